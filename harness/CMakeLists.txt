@@ -1,5 +1,16 @@
 include_directories(${CMAKE_CURRENT_SOURCE_DIR})
 
+# The stream's version is a hash of the headers that define it, so no change can forget to bump it.
+file(GLOB protocol CONFIGURE_DEPENDS common/stream/*.h common/base/verdict.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${protocol})
+set(stream_version "")
+foreach(header IN LISTS protocol)
+    file(READ ${header} text)
+    string(SHA1 stream_version "${stream_version}${text}")
+endforeach()
+string(SUBSTRING ${stream_version} 0 7 stream_version)
+add_compile_definitions(RTK_STREAM_VERSION=0x1${stream_version})
+
 file(GLOB_RECURSE common CONFIGURE_DEPENDS common/*.c)
 add_library(retake-common STATIC ${common})
 

@@ -19,7 +19,8 @@
 // All of the harness's code in a subject lies in the ELF section of this name.
 #define RTK_OWN_SECTION "retake_text"
 
-enum { RTK_STREAM_VERSION = 1, RTK_RING_BYTES = 4 << 20 };
+// The build defines RTK_STREAM_VERSION, as a hash of this folder's headers.
+enum { RTK_RING_BYTES = 4 << 20 };
 
 // Bytes after the rtk_stream. The offset counts from its start, and is a multiple of 8.
 typedef struct rtk_span {
@@ -94,9 +95,11 @@ typedef struct rtk_request {
     uint64_t slack_ns;
     uint64_t frames; // A run ends, with no leak check, after this many frames. 0: no limit.
     uint64_t max_steps, max_events, max_memory;
-    rtk_span scenario; // Its text. Empty for a program.
-    rtk_span choices;  // rtk_choice[], for `follow`.
-    rtk_span muted;    // uint64_t[]: keys of findings to pass over, as if their kind were ignored.
+    uint32_t cores;        // The processor count that the program sees.
+    uint8_t private_files; // Each run starts from the same files, and its changes go to copies.
+    rtk_span scenario;     // Its text. Empty for a program.
+    rtk_span choices;      // rtk_choice[], for `follow`.
+    rtk_span muted; // uint64_t[]: keys of findings to pass over, as if their kind were ignored.
     uint32_t stop_frame; // Call RTK_STOP_FUNCTION as this frame begins. 0: only at findings.
     uint8_t backend;     // An rtk_backend_choice.
     uint8_t pin; // ONCE with `follow`: also send the run as the lines of a `schedule` block.
@@ -114,6 +117,7 @@ typedef struct rtk_request {
     uint64_t end_ns;     // The same, at this virtual time.
 } rtk_request;
 
+enum { RTK_DEFAULT_CORES = 4, RTK_MOST_CORES = 1024 };
 #define RTK_DEFAULT_SLACK_NS UINT64_C(100000000)
 #define RTK_DEFAULT_MAX_STEPS UINT64_C(100000000)
 #define RTK_DEFAULT_MAX_EVENTS UINT64_C(10000000)

@@ -56,8 +56,15 @@ bool rtk_confirm(const rtk_subject *subject, const rtk_run *seen, const char *re
                  rtk_run *out, rtk_error *error) {
     *out = (rtk_run){0};
     rtk_once once = {.follow = &seen->choices};
-    if (!rtk_begin_recording(recording, &once.recorder, error)) return false;
+    bool can_record = rtk_begin_recording(recording, &once.recorder, error);
     rtk_supervise_once(subject, &once, out);
+    // A recorder that fails stops its run, and that must not cost the finding.
+    if (once.recorder && rtk_recorder_has_failed(once.recorder)) {
+        can_record = rtk_recorder_finish(once.recorder, out, error);
+        rtk_run_free(out);
+        once = (rtk_once){.follow = &seen->choices};
+        rtk_supervise_once(subject, &once, out);
+    }
     out->schedule = seen->schedule;
     out->budget = seen->budget;
     // A search passes over findings that it has had before, so its `inconclusive` may hide one.
@@ -66,5 +73,5 @@ bool rtk_confirm(const rtk_subject *subject, const rtk_run *seen, const char *re
         rtk_run_give_up(out, "%s", seen->reason);
     else
         judge_return(seen, out, out);
-    return rtk_end_recording(once.recorder, out, error);
+    return rtk_end_recording(once.recorder, out, error) && can_record;
 }

@@ -12,7 +12,8 @@
 bool rtk_run_and_confirm(const rtk_subject *subject, const char *recording, rtk_event_sink events,
                          rtk_run *out, rtk_error *error);
 // Makes the choices of `seen` again. `out` has all of that run's findings, with their sites; or it
-// is inconclusive, if `seen` was or if it turned out otherwise.
+// is inconclusive, if `seen` was or if it turned out otherwise. That holds even if it can't be
+// recorded.
 bool rtk_confirm(const rtk_subject *subject, const rtk_run *seen, const char *recording,
                  rtk_run *out, rtk_error *error);
 

@@ -33,14 +33,14 @@ static rtk_budget budget_for(const rtk_options *options, const rtk_config *confi
 
 static bool record_reported(const rtk_named_target *target, const rtk_search *search,
                             rtk_runs *recorded, rtk_error *error) {
+    bool ok = true;
     for (size_t i = 0; i < search->reported.count && !rtk_interrupted; i++) {
         rtk_run run;
-        bool ok = rtk_confirm(&target->subject, &search->reported.items[i], target->recording, &run,
-                              error);
+        ok &= rtk_confirm(&target->subject, &search->reported.items[i],
+                          ok ? target->recording : NULL, &run, error);
         RTK_PUSH(recorded, run);
-        if (!ok) return false;
     }
-    return true;
+    return ok;
 }
 
 // The first confirmed finding gives the verdict, unless another didn't come back. A search that
@@ -130,11 +130,11 @@ static rtk_exit explore_target(const rtk_options *options, rtk_named_target *tar
     rtk_text detail = {0};
     describe_search(options, &outcome, &detail);
     outcome.detail = detail.bytes;
-    if (ok) rtk_print_outcome(options->json, NULL, &outcome);
+    rtk_exit status = rtk_conclude(options->json, NULL, &outcome, ok ? NULL : error);
     rtk_text_free(&detail);
     rtk_runs_free(&recorded);
     rtk_search_free(&search);
-    return ok ? rtk_exit_for(outcome.verdict) : RTK_EXIT_ERROR;
+    return status;
 }
 
 static bool check_from(const rtk_options *options, rtk_error *error) {

@@ -82,6 +82,7 @@ void rtk_from_plan(const rtk_options *options, const rtk_run *recorded, rtk_plan
     if (!(options->given & RTK_OPT(MAX_MEMORY))) plan->max_memory = recorded->plan.max_memory;
     if (!(options->given & RTK_OPT(MAX_EVENTS))) plan->max_events = recorded->plan.max_events;
     if (!(options->given & RTK_OPT(MAX_STEPS))) plan->max_steps = recorded->plan.max_steps;
+    if (!(options->given & RTK_OPT(CORES))) plan->cores = recorded->plan.cores;
     if (!options->frames) plan->frames = recorded->plan.frames;
     if (!play->is_play) return;
 

@@ -231,6 +231,11 @@ static const option options[RTK_OPT_COUNT] = {
     [RTK_OPT_SLACK] =
         OPTION("--slack", "TIME", read_duration, slack_ns,
                "how far a sleeper may get ahead of others (default: 100ms)", 0, INT64_MAX),
+    [RTK_OPT_CORES] =
+        OPTION("--cores", "N", read_count, cores,
+               "the processor count that a program sees (default: 4)", 1, RTK_MOST_CORES),
+    [RTK_OPT_REAL_FILES] = OPTION("--real-files", NULL, read_flag, real_files,
+                                  "let every run change the real files, in one job"),
     [RTK_OPT_FRAMES] = OPTION("--frames", "N", read_count, frames,
                               "end a run after N frames, with no leak check", 1),
     [RTK_OPT_IGNORE] =
@@ -309,8 +314,21 @@ static bool read_program(char *const *words, size_t count, rtk_options *out, rtk
     return true;
 }
 
+// Two jobs would read each other's half-written files.
+static bool limit_jobs(rtk_options *out, rtk_error *error) {
+    if (!out->real_files) return true;
+    if (out->jobs > 1) {
+        rtk_fail(error, NULL, RTK_NOWHERE, "--real-files can't be used with --jobs %" PRIu64,
+                 out->jobs);
+        return rtk_hint(error, "runs that share the real files must take turns; leave out --jobs");
+    }
+    out->jobs = 1;
+    return true;
+}
+
 static bool finish(rtk_option_set allowed, rtk_options *out, rtk_error *error) {
-    return (!(allowed & RTK_OPT(FROM)) || rtk_from_load(out, error)) && check_target(out, error);
+    return (!(allowed & RTK_OPT(FROM)) || rtk_from_load(out, error)) && check_target(out, error) &&
+           limit_jobs(out, error);
 }
 
 bool rtk_options_parse(const char *command, rtk_option_set allowed, char *const *words,
@@ -319,6 +337,7 @@ bool rtk_options_parse(const char *command, rtk_option_set allowed, char *const 
         .strategy = RTK_STRATEGY_MIX,
         .seed = 1,
         .shards = 1,
+        .cores = RTK_DEFAULT_CORES,
         .slack_ns = RTK_DEFAULT_SLACK_NS,
         .timeout_ns = UINT64_C(10000000000),
         .max_steps = RTK_DEFAULT_MAX_STEPS,

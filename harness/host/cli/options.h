@@ -41,6 +41,8 @@ typedef enum rtk_option {
     RTK_OPT_NO_SHRINK,
     RTK_OPT_BACKEND,
     RTK_OPT_SLACK,
+    RTK_OPT_CORES,
+    RTK_OPT_REAL_FILES,
     RTK_OPT_FRAMES,
     RTK_OPT_IGNORE,
     RTK_OPT_SUPPRESSIONS,
@@ -68,7 +70,7 @@ typedef uint64_t rtk_option_set;
 #define RTK_OPTS_RUNNING                                                                          \
     (RTK_OPT(SEED) | RTK_OPT(SLACK) | RTK_OPT(FRAMES) | RTK_OPT(IGNORE) | RTK_OPT(SUPPRESSIONS) | \
      RTK_OPT(DB) | RTK_OPT(TIMEOUT) | RTK_OPT(MAX_STEPS) | RTK_OPT(MAX_EVENTS) |                  \
-     RTK_OPT(MAX_MEMORY) | RTK_OPT(BACKEND))
+     RTK_OPT(MAX_MEMORY) | RTK_OPT(BACKEND) | RTK_OPT(CORES) | RTK_OPT(REAL_FILES))
 
 // The strings are borrowed from the command line. An option that wasn't given has its default.
 typedef struct rtk_options {
@@ -85,11 +87,11 @@ typedef struct rtk_options {
     rtk_run *recorded; // The run that `from` names, whose target fills in the above; or NULL.
     const char *variant, *engine, *goldens, *object, *format, *output, *strategy, *db;
     uint64_t jobs, run, seed, runs, time_ns, slack_ns, frames, timeout_ns;
-    uint64_t max_steps, max_events, max_memory, frame, preemptions;
+    uint64_t max_steps, max_events, max_memory, frame, preemptions, cores;
     uint64_t shard, shards; // The first counts from 0.
     rtk_backend_choice backend;
     uint32_t ignored;
-    bool update, exhaustive, keep_going, no_shrink, inputs_only, gdb, json, help;
+    bool update, exhaustive, keep_going, no_shrink, inputs_only, real_files, gdb, json, help;
 } rtk_options;
 
 // As --backend spells each rtk_backend_choice. Ends with NULL.

@@ -137,6 +137,6 @@ const rtk_command rtk_command_pin = {
                 "  retake pin ci-failure.db --run 2\n",
     .least_operands = 1,
     .most_operands = 1,
-    .options = RTK_OPT(RUN) | RTK_OPT(TIMEOUT),
+    .options = RTK_OPT(RUN) | RTK_OPT(TIMEOUT) | RTK_OPT(REAL_FILES),
     .run = pin,
 };

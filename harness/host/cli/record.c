@@ -56,10 +56,10 @@ static rtk_exit record_target(const rtk_options *options, rtk_named_target *targ
     rtk_play_describe(&run.play, &detail);
     outcome.detail = detail.bytes;
     outcome.output_was_shown = true;
-    if (ok) rtk_print_outcome(options->json, NULL, &outcome);
+    rtk_exit status = rtk_conclude(options->json, NULL, &outcome, ok ? NULL : error);
     rtk_text_free(&detail);
     rtk_run_free(&run);
-    return ok ? rtk_exit_for(outcome.verdict) : RTK_EXIT_ERROR;
+    return status;
 }
 
 static rtk_exit record(const rtk_options *options, rtk_error *error) {
@@ -87,6 +87,7 @@ const rtk_command rtk_command_record = {
                 "  retake record --db crash.db --ignore leak -- ./game --level 2\n",
     .most_operands = 1,
     .options = RTK_OPT(ENV) | RTK_OPT(SEED) | RTK_OPT(FRAMES) | RTK_OPT(IGNORE) | RTK_OPT(DB) |
-               RTK_OPT(MAX_STEPS) | RTK_OPT(MAX_MEMORY) | RTK_TAKES_PROGRAM,
+               RTK_OPT(MAX_STEPS) | RTK_OPT(MAX_MEMORY) | RTK_OPT(CORES) | RTK_OPT(REAL_FILES) |
+               RTK_TAKES_PROGRAM,
     .run = record,
 };

@@ -207,6 +207,7 @@ const rtk_command rtk_command_replay = {
     .least_operands = 1,
     .most_operands = 1,
     .options = RTK_OPT(RUN) | RTK_OPT(DB) | RTK_OPT(TIMEOUT) | RTK_OPT(PLAYER) | RTK_OPT(GDB) |
-               RTK_OPT(FRAME) | RTK_OPT(BACKEND) | RTK_OPT(INPUTS_ONLY) | RTK_TAKES_PROGRAM,
+               RTK_OPT(FRAME) | RTK_OPT(BACKEND) | RTK_OPT(INPUTS_ONLY) | RTK_OPT(REAL_FILES) |
+               RTK_TAKES_PROGRAM,
     .run = replay,
 };

@@ -27,10 +27,10 @@ static rtk_exit run_target(const rtk_options *options, rtk_named_target *target,
 
     rtk_outcome outcome = rtk_outcome_of(&run, target->recording);
     outcome.always_show_output = !subject->target.scenario;
-    if (ok) rtk_print_outcome(options->json, trace, &outcome);
+    rtk_exit status = rtk_conclude(options->json, trace, &outcome, ok ? NULL : error);
     rtk_trace_free(trace);
     rtk_run_free(&run);
-    return ok ? rtk_exit_for(outcome.verdict) : RTK_EXIT_ERROR;
+    return status;
 }
 
 static rtk_exit run(const rtk_options *options, rtk_error *error) {

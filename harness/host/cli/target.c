@@ -33,6 +33,7 @@ rtk_subject rtk_subject_for(const rtk_options *options, const char *executable,
         .max_steps = options->max_steps,
         .max_events = options->max_events,
         .max_memory = options->max_memory,
+        .cores = (uint32_t)options->cores,
         .ignored = options->ignored,
         .suppressions = options->suppressions,
     };
@@ -41,6 +42,7 @@ rtk_subject rtk_subject_for(const rtk_options *options, const char *executable,
                          .target = *target,
                          .plan = plan,
                          .backend = options->backend,
+                         .real_files = options->real_files,
                          .timeout_ns = options->timeout_ns,
                          .patient = (options->given & RTK_OPT(TIMEOUT)) != 0};
 }

@@ -45,6 +45,16 @@ void rtk_print_outcome(bool json, const rtk_trace *trace, const rtk_outcome *out
     rtk_json_end_object(&writer);
 }
 
+rtk_exit rtk_conclude(bool json, const rtk_trace *trace, rtk_outcome *outcome,
+                      const rtk_error *unrecorded) {
+    if (unrecorded && !rtk_verdict_is_finding(outcome->verdict)) return RTK_EXIT_ERROR;
+    if (unrecorded) outcome->recording = NULL;
+    rtk_print_outcome(json, trace, outcome);
+    fflush(stdout);
+    if (unrecorded) rtk_error_print(unrecorded, stderr);
+    return rtk_exit_for(outcome->verdict);
+}
+
 rtk_progress_line rtk_progress_begin(void) {
     return (rtk_progress_line){.enabled = is_terminal(stderr), .next_ns = uv_hrtime() + REDRAW_NS};
 }

@@ -2,6 +2,7 @@
 #ifndef RTK_CLI_TERMINAL_H
 #define RTK_CLI_TERMINAL_H
 
+#include "host/cli/command.h"
 #include "host/report/outcome.h"
 #include "host/report/trace.h"
 #include "host/supervise/process.h"
@@ -13,6 +14,10 @@ void rtk_print(FILE *out, rtk_text *text);
 void rtk_print_text(FILE *out, const rtk_trace *trace, const rtk_outcome *outcome);
 // To standard output. JSON leaves out the trace.
 void rtk_print_outcome(bool json, const rtk_trace *trace, const rtk_outcome *outcome);
+// Prints how a command turned out, and returns its exit status. `unrecorded` is NULL, or says why
+// the run couldn't be recorded: that is the command's error, unless there is a finding to print.
+rtk_exit rtk_conclude(bool json, const rtk_trace *trace, rtk_outcome *outcome,
+                      const rtk_error *unrecorded);
 
 // A line on standard error that is rewritten in place, if that is a terminal.
 typedef struct rtk_progress_line {

@@ -160,6 +160,7 @@ const rtk_command rtk_command_why = {
                 "  retake why .retake/particles.db 'Particle#3' --run 2 --json\n",
     .least_operands = 2,
     .most_operands = 2,
-    .options = RTK_OPT(RUN) | RTK_OPT(TIMEOUT) | RTK_OPT(PLAYER) | RTK_TAKES_PROGRAM,
+    .options =
+        RTK_OPT(RUN) | RTK_OPT(TIMEOUT) | RTK_OPT(PLAYER) | RTK_OPT(REAL_FILES) | RTK_TAKES_PROGRAM,
     .run = why,
 };

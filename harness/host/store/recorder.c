@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/stream/stream.h"
 #include "host/store/batch.h"
 #include "host/store/folders.h"
 #include "host/store/play_rows.h"
@@ -202,6 +203,13 @@ static void write_setup(rtk_database *db, const rtk_run *run) {
                                 rtk_sql_text(target->folder), rtk_sql_text(target->scenario)));
     write_list(db, run->id, "argument", &target->arguments);
     write_list(db, run->id, "env", &target->variables);
+    if (target->input.size)
+        rtk_database_run(db, "INSERT INTO setup_lists VALUES (?,'stdin',1,?)",
+                         RTK_VALUES(rtk_sql_integer(run->id),
+                                    {RTK_SQL_BLOB, target->input.size, target->input.bytes}));
+    if (plan->cores != RTK_DEFAULT_CORES)
+        rtk_database_run(db, "INSERT INTO setup_lists VALUES (?,'cores',1,?)",
+                         RTK_VALUES(rtk_sql_integer(run->id), rtk_sql_integer(plan->cores)));
     write_list(db, run->id, "suppress", &plan->suppressions);
     for (size_t i = 0; i < plan->muted.count; i++)
         rtk_database_run(db, "INSERT INTO muted VALUES (?,?,?)",
@@ -247,6 +255,10 @@ static void commit(rtk_recorder *recorder, const rtk_run *run) {
     rtk_database_run(db, "COMMIT", NULL, 0);
     recorder->was_saved = true;
     db->cancel = NULL; // Ctrl-C ends a play, and must not lose its last part.
+}
+
+bool rtk_recorder_has_failed(const rtk_recorder *recorder) {
+    return recorder->db.failed;
 }
 
 bool rtk_recorder_save(rtk_recorder *recorder, const rtk_run *run, const char *reason) {

@@ -93,6 +93,25 @@ static void read_setup(rtk_database *db, rtk_run *run) {
     plan->suppressions = read_list(db, run, "suppress");
 }
 
+static void read_cores(rtk_database *db, rtk_run *run) {
+    run->plan.cores = RTK_DEFAULT_CORES;
+    rtk_rows query = rtk_select_for(
+        db, run, "SELECT CAST(value AS INTEGER) FROM setup_lists WHERE run = ? AND list = 'cores'");
+    while (rtk_next_row(&query))
+        run->plan.cores = (uint32_t)rtk_take_number(&query, RTK_MOST_CORES, 0);
+    if (!run->plan.cores) rtk_database_damaged(db, "a run's count of cores is malformed");
+}
+
+static void read_input(rtk_database *db, rtk_run *run) {
+    rtk_rows query =
+        rtk_select_for(db, run, "SELECT value FROM setup_lists WHERE run = ? AND list = 'stdin'");
+    while (rtk_next_row(&query)) {
+        const char *bytes = sqlite3_column_blob(query.statement, 0);
+        size_t size = (size_t)sqlite3_column_bytes(query.statement, 0);
+        if (size) run->target.input = (rtk_bytes){rtk_arena_copy(&run->arena, bytes, size), size};
+    }
+}
+
 static void read_muted(rtk_database *db, rtk_run *run) {
     rtk_keys *keys = &run->plan.muted;
     rtk_rows query = rtk_select_for(db, run, "SELECT key FROM muted WHERE run = ? ORDER BY seq");
@@ -221,6 +240,8 @@ bool rtk_recording_run(rtk_recording *recording, int64_t id, rtk_run *out, rtk_e
         return rtk_hint(error, "its newest is run %" PRId64, newest);
     }
     read_setup(db, out);
+    read_cores(db, out);
+    read_input(db, out);
     read_muted(db, out);
     read_builds(db, out);
     read_choices(db, out, choice_count);

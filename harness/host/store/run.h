@@ -14,6 +14,11 @@ typedef RTK_ARRAY(const char *) rtk_strings;
 typedef RTK_ARRAY(uint64_t) rtk_keys;
 typedef RTK_ARRAY(rtk_choice) rtk_choices;
 
+typedef struct rtk_bytes {
+    const char *bytes;
+    size_t size;
+} rtk_bytes;
+
 // What is run: a scenario or a program. Everything is borrowed.
 typedef struct rtk_target {
     const char *path;     // As the user gave it; only for messages.
@@ -23,6 +28,7 @@ typedef struct rtk_target {
     const char *folder; // Where a program runs, absolute.
     rtk_strings arguments; // After the program's own name.
     rtk_strings variables; // The part of its environment that is recorded, each NAME=VALUE.
+    rtk_bytes input;       // What each run of a program reads on its standard input.
 } rtk_target;
 
 // With the target and the choices, all that decides what a run does.
@@ -30,6 +36,7 @@ typedef struct rtk_plan {
     const char *strategy; // What made the choices. Borrowed.
     uint64_t seed, slack_ns, frames;
     uint64_t max_steps, max_events, max_memory;
+    uint32_t cores;           // The processor count that the program sees.
     uint32_t ignored;         // RTK_VERDICT_BIT of each kind of finding to pass over.
     rtk_strings suppressions; // Each is KIND:PATTERN. Borrowed.
     rtk_keys muted;           // Of the findings that those have matched. Borrowed.

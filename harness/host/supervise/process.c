@@ -10,14 +10,13 @@
 #include <uv.h>
 
 #include "host/supervise/interrupt.h"
+#include "host/supervise/live_stop.h"
 #include "host/supervise/stall.h"
 
 // A subject is plainly asleep once this many looks in a row have found that no thread of it woke.
 // On a loaded machine a thread that wants to run doesn't count as asleep, however long it waits.
 #define LOOK_EVERY_NS UINT64_C(250000000)
 enum { LOOKS_ASLEEP = 8 };
-
-#define TIME_TO_STOP_NS UINT64_C(1000000000)
 
 #define QUERY_PERSONALITY 0xffffffffu
 
@@ -38,7 +37,8 @@ typedef struct supervision {
     rtk_text *output;
     uint64_t cursor;
     uint64_t last_sum, last_moved_ns;
-    uint64_t last_look_ns, sleep_mark, asked_to_stop_ns;
+    uint64_t last_look_ns, sleep_mark;
+    rtk_live_stop live_stop;
     unsigned looks_asleep, quiet_ticks;
     bool attended;
     unsigned starts; // Of the subject, by a debugger.
@@ -131,9 +131,7 @@ static void pass_on_last_run(supervision *it, uint64_t run) {
 
 static bool has_had_time_to_stop(supervision *it, uint64_t now_ns) {
     if (!it->watch->is_live) return true;
-    if (!it->asked_to_stop_ns) it->asked_to_stop_ns = now_ns;
-    it->stream->progress.must_stop = 1;
-    if (now_ns - it->asked_to_stop_ns <= TIME_TO_STOP_NS) return false;
+    if (!rtk_live_stop_is_due(&it->live_stop, it->stream, it->process.pid, now_ns)) return false;
     if (it->end.fate == RTK_FATE_ENDED) rtk_stall_describe(it->process.pid, &it->end.stall);
     return true;
 }

@@ -2,7 +2,6 @@
 #include "host/supervise/service.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <string.h>
 
 #include "host/binary/build.h"
@@ -26,6 +25,7 @@ rtk_request rtk_request_for(rtk_mode mode, const rtk_subject *subject, const cha
         .max_steps = plan->max_steps,
         .max_events = plan->max_events,
         .max_memory = plan->max_memory,
+        .cores = plan->cores,
         .backend = (uint8_t)subject->backend,
         .from_frame = mode == RTK_MODE_ONCE ? 0 : plan->from_frame,
         .last_step = plan->last_step,
@@ -90,9 +90,9 @@ static void put_subject(const rtk_subject *subject, const rtk_service *served, r
 static void explain_death(const rtk_subject *subject, const rtk_service *served, rtk_text *out) {
     if (served->attached && served->attached != RTK_STREAM_VERSION) {
         rtk_text_printf(out,
-                        "%s has stream version %" PRIu32 ", and this retake has %d; "
-                        "build both from the same source",
-                        subject->executable, served->attached, RTK_STREAM_VERSION);
+                        "%s was linked by another version of retake; link it again with this "
+                        "one's `retake cc`",
+                        subject->executable);
         return;
     }
     put_subject(subject, served, out);

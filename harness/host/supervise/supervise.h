@@ -14,6 +14,7 @@ typedef struct rtk_subject {
     rtk_target target;
     rtk_plan plan;
     rtk_backend_choice backend;
+    bool real_files; // Its runs change the user's files, and not private copies.
     uint64_t timeout_ns;
     bool patient;                 // Wait for all of that, even if the subject is plainly asleep.
     const rtk_debugger *debugger; // May be NULL. A run that is left unfinished keeps its findings.

@@ -37,6 +37,7 @@ static void give_turn(rtk_thread *next) {
 static void live(void *argument, uintptr_t top, uintptr_t kept) {
     (void)kept;
     rtk_thread *self = argument;
+    __atomic_store_n(&self->kernel_id, (int)RTK_SYSCALL(SYS_gettid), __ATOMIC_RELAXED);
     await_turn(self);
     rtk_stack_take_signals(self->stack_index);
     rtk_context_call(self, (uintptr_t)rtk_thread_live, top);

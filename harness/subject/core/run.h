@@ -48,17 +48,18 @@ typedef enum rtk_effect {
 
 typedef struct rtk_run_state {
     bool accesses_are_steps;
-    bool detailed;     // Findings get their sites.
-    bool scripted;     // The program is the scenario player.
-    bool learning;     // It is part of the warm-up.
-    bool has_hooks;    // Some of the program was compiled with them.
-    bool is_live;      // Someone is playing it now.
-    bool is_play;      // It is live, or has the inputs of a run that was.
-    bool under_way;    // Its main thread has started, and this is no child of the program's.
-    bool has_raced;    // Even if that is ignored or suppressed.
-    bool outsider_ran; // Instrumented code ran on a thread outside control.
-    uint64_t alarm_ns; // When a signal would come, or 0.
-    uint64_t changes;  // Moves whenever something happens that could end a spin.
+    bool detailed;      // Findings get their sites.
+    bool scripted;      // The program is the scenario player.
+    bool learning;      // It is part of the warm-up.
+    bool has_hooks;     // Some of the program was compiled with them.
+    bool is_live;       // Someone is playing it now.
+    bool is_play;       // It is live, or has the inputs of a run that was.
+    bool under_way;     // Its main thread has started, and this is no child of the program's.
+    bool has_raced;     // Even if that is ignored or suppressed.
+    bool outsider_ran;  // Instrumented code ran on a thread outside control.
+    int parent_process; // In a child that the program has forked, the run's own process. Else 0.
+    uint64_t alarm_ns;  // When a signal would come, or 0.
+    uint64_t changes;   // Moves whenever something happens that could end a spin.
     uint64_t steps, events;
     uint64_t now_ns;
     uint32_t frame;

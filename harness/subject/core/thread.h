@@ -144,6 +144,7 @@ typedef struct rtk_thread {
     const struct rtk_fault *handled; // By the program's own handler, unless that has jumped out.
     bool is_aborting;
     pthread_t handle;
+    int kernel_id; // Of its real thread, once that has started. 0 for a fiber.
     _Atomic uint32_t baton;
 } rtk_thread;
 

@@ -126,6 +126,7 @@ static void add_settings(rtk_prober *it, rtk_strings *words, uint32_t ignored) {
         add_number(it, words, "--max-events", options->max_events, "");
     if (options->given & RTK_OPT(MAX_MEMORY))
         add_number(it, words, "--max-memory", options->max_memory, "");
+    if (options->given & RTK_OPT(CORES)) add_number(it, words, "--cores", options->cores, "");
     if (!options->recorded) return;
     add_text(it, words, "--from", it->play);
     add_number(it, words, "--run", (uint64_t)options->recorded->id, "");
@@ -185,6 +186,7 @@ static void finish(rtk_prober *it, rtk_strings *words, rtk_evidence *out) {
     const rtk_options *options = it->options;
     const char *path = FORMAT(it, "%s/%u.db", it->tree->scratch, ++it->recordings);
     add_text(it, words, "--db", path);
+    if (options->real_files) RTK_PUSH(words, "--real-files");
     if (options->given & RTK_OPT(TIMEOUT))
         add_number(it, words, "--timeout", options->timeout_ns, "ns");
     RTK_PUSH(words, it->scenario ? "--player" : "--");

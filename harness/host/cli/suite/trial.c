@@ -54,8 +54,6 @@ static void record(trial *it, const rtk_subject *subject, const rtk_run *seen, r
     }
     free(path);
     rtk_put_error(&it->result.report, &error);
-    rtk_run_free(out);
-    rtk_confirm(subject, seen, NULL, out, &error);
 }
 
 static void put_replay(trial *it, const rtk_run *run) {

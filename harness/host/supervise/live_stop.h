@@ -1,0 +1,18 @@
+// live_stop.h: ends a game that someone is playing, once retake has been interrupted.
+#ifndef RTK_SUPERVISE_LIVE_STOP_H
+#define RTK_SUPERVISE_LIVE_STOP_H
+
+#include <sys/types.h>
+
+#include "common/stream/stream.h"
+
+// Zero: the game hasn't been asked.
+typedef struct rtk_live_stop {
+    uint64_t asked_ns;
+} rtk_live_stop;
+
+// Call it often while retake is interrupted. True once the game, which leads a process group, has
+// had its time and must be killed.
+bool rtk_live_stop_is_due(rtk_live_stop *stop, rtk_stream *stream, pid_t game, uint64_t now_ns);
+
+#endif

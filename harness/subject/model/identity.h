@@ -1,0 +1,32 @@
+// identity.h: the process and thread ids that the program sees.
+//
+// They are made up, so that they are the same in every run: a program may hash them, or seed its
+// random numbers with them. The kernel has never heard of them, so every call that hands an id back
+// to the kernel must translate it first.
+#ifndef RTK_MODEL_IDENTITY_H
+#define RTK_MODEL_IDENTITY_H
+
+#include <limits.h>
+#include <sys/types.h>
+
+#include "subject/core/thread.h"
+
+// Above any id that Linux gives out, so an untranslated one can reach no other process.
+enum { RTK_PROCESS_ID = 4200000 };
+
+// Main's id is the process's.
+static inline pid_t rtk_identity_of(const rtk_thread *thread) {
+    return RTK_PROCESS_ID + (pid_t)thread->id;
+}
+
+// These work on any thread, inside or outside control, and leave a real id as it is.
+pid_t rtk_identity_real_process(pid_t id);
+pid_t rtk_identity_real_thread(pid_t id);
+// Translates the ids in a path such as /proc/PID/task/TID/stat. Returns `out`, or else `path`
+// itself, which may be NULL, if that holds none.
+const char *rtk_identity_real_path(const char *path, char out[PATH_MAX]);
+
+// The id that the program knows for one that the kernel has given.
+pid_t rtk_identity_seen(pid_t real);
+
+#endif
