@@ -5,6 +5,7 @@
 
 #include "subject/core/finding.h"
 #include "subject/core/objects.h"
+#include "subject/detect/exempt.h"
 #include "subject/detect/order.h"
 #include "subject/detect/pools.h"
 
@@ -28,20 +29,6 @@ static verb verb_of(rtk_cell cell) {
     return cell & RTK_CELL_WRITE ? (verb){"write", "wrote"} : (verb){"read", "read"};
 }
 
-// C++ lets threads share these, though `cout << setw(3)` writes to one with no lock.
-static bool is_in_standard_stream(uintptr_t address) {
-    enum { STREAM_SIZE = 272 };
-    static const char *const names[] = {"_ZSt4cout",  "_ZSt4cerr",  "_ZSt4clog",
-                                        "_ZSt5wcout", "_ZSt5wcerr", "_ZSt5wclog"};
-    static uintptr_t streams[sizeof names / sizeof *names];
-    if (rtk_heap_owns(address)) return false;
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        if (!streams[i]) streams[i] = (uintptr_t)rtk_find_global(names[i]) | 1;
-        if (address - (streams[i] - 1) < STREAM_SIZE) return true;
-    }
-    return false;
-}
-
 static void note_racy(uint64_t site) {
     uint64_t *word = &rtk_run.ledger->racy_sites[site / 64];
     rtk_run.ledger->racy_count += !(*word >> site % 64 & 1);
@@ -50,7 +37,7 @@ static void note_racy(uint64_t site) {
 
 __attribute__((cold)) static void report(rtk_thread *thread, uintptr_t address, rtk_cell earlier,
                                          verb now, uintptr_t pc) {
-    if (is_in_standard_stream(address)) return;
+    if (rtk_race_is_exempt(address)) return;
     thread->raced = rtk_run.has_raced = true;
     // Either order of the same two places is the same race.
     uint64_t a = rtk_site_key(rtk_cell_site(earlier)), b = rtk_site_hash(thread, pc);

@@ -4,6 +4,7 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+#include "subject/abi/libc/ids.h"
 #include "subject/intercept/intercept.h"
 
 // A futex orders nothing itself. But a library's atomics round it are hidden, so there it must.
@@ -65,11 +66,11 @@ long syscall(long number, ...) {
     for (int i = 0; i < 6; i++) argument[i] = va_arg(list, long);
     va_end(list);
 
+    long result;
+    if (rtk_identity_syscall(number, argument, &result)) return result;
     const struct timespec *time = (const struct timespec *)argument[0];
     switch (rtk_self ? number : -1) {
     case SYS_futex: return futex(rtk_self, argument, RTK_CALLER);
-    case SYS_getpid: return getpid();
-    case SYS_gettid: return gettid();
     case SYS_getrandom: return getrandom((void *)argument[0], argument[1], argument[2]);
     case SYS_clock_gettime:
         return clock_gettime((clockid_t)argument[0], (struct timespec *)argument[1]);
