@@ -4,7 +4,15 @@ set(wrapped
     strlen strnlen strcmp strncmp strchr strrchr strstr strcpy stpcpy strncpy strcat __strcpy_chk
     strdup strndup puts fputs fwrite fread
     printf fprintf sprintf snprintf vprintf vfprintf vsprintf vsnprintf
+    __stpcpy_chk __strcat_chk __strncpy_chk __fread_chk __printf_chk __fprintf_chk __sprintf_chk
+    __snprintf_chk __vprintf_chk __vfprintf_chk __vsprintf_chk __vsnprintf_chk
     dlopen dlclose dl_iterate_phdr)
+# Only where glibc has them, or a program's own test for strlcpy would find retake's.
+include(CheckSymbolExists)
+check_symbol_exists(strlcpy string.h RETAKE_HAS_STRLCPY)
+if(RETAKE_HAS_STRLCPY)
+    list(APPEND wrapped strlcpy strlcat __strlcpy_chk __strlcat_chk)
+endif()
 
 set(kit ${PROJECT_BINARY_DIR}/lib/retake)
 list(TRANSFORM wrapped REPLACE "(.+)" "--redefine-sym=\\1=__real_\\1" OUTPUT_VARIABLE unwrap)
@@ -25,11 +33,14 @@ file(CONFIGURE OUTPUT ${kit}/library.rsp CONTENT "${options}\n")
 file(CONFIGURE OUTPUT ${kit}/program.rsp CONTENT "${options}\n-no-pie\n-Wl,-z,now\n-pthread\n")
 configure_file(exports.list ${kit}/exports.list COPYONLY)
 
+# Distributions define it through -Wp, which a plain -U doesn't undo.
+set(unfortified -U_FORTIFY_SOURCE -Wp,-U_FORTIFY_SOURCE)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(retake-subject-parts OBJECT ${sources} ../common/stream/stream.c)
 target_include_directories(retake-subject-parts PRIVATE ${PROJECT_SOURCE_DIR}/runtime/include)
 # Exceptions pass through some interceptors, and libc's names must keep their plain meaning.
-target_compile_options(retake-subject-parts PRIVATE -fexceptions -U_FORTIFY_SOURCE -UNDEBUG -fno-lto)
+target_compile_options(retake-subject-parts PRIVATE -fexceptions ${unfortified} -UNDEBUG -fno-lto)
 
 add_custom_command(OUTPUT ${kit}/subject.o
     COMMAND ${CMAKE_LINKER} -r -T ${CMAKE_CURRENT_SOURCE_DIR}/own-text.ld -o whole.o
@@ -45,7 +56,7 @@ add_library(retake-hooks SHARED intercept/accesses.c intercept/atomics.c interce
     intercept/ownership.c)
 target_include_directories(retake-hooks PRIVATE ${PROJECT_SOURCE_DIR}/runtime/include)
 target_compile_definitions(retake-hooks PRIVATE RTK_IDLE_HOOKS)
-target_compile_options(retake-hooks PRIVATE -O2 -U_FORTIFY_SOURCE)
+target_compile_options(retake-hooks PRIVATE -O2 ${unfortified})
 target_link_options(retake-hooks PRIVATE LINKER:--no-undefined)
 set_target_properties(retake-hooks PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${kit})
 

@@ -43,6 +43,12 @@ NEW(_ZnwmRKSt9nothrow_t, _Znwm, 1, (size_t size, void *tag),
     RTK_REAL(_ZnwmRKSt9nothrow_t)(size, tag))
 NEW(_ZnamRKSt9nothrow_t, _Znwm, 1, (size_t size, void *tag),
     RTK_REAL(_ZnamRKSt9nothrow_t)(size, tag))
+NEW(_ZnwmSt11align_val_tRKSt9nothrow_t, _ZnwmSt11align_val_t, alignment,
+    (size_t size, size_t alignment, void *tag),
+    RTK_REAL(_ZnwmSt11align_val_tRKSt9nothrow_t)(size, alignment, tag))
+NEW(_ZnamSt11align_val_tRKSt9nothrow_t, _ZnwmSt11align_val_t, alignment,
+    (size_t size, size_t alignment, void *tag),
+    RTK_REAL(_ZnamSt11align_val_tRKSt9nothrow_t)(size, alignment, tag))
 
 #define DELETE(name, parameters, is_ours, otherwise) \
     void name parameters {                           \
@@ -70,4 +76,7 @@ DELETE(_ZdlPvmSt11align_val_t, (void *memory, UNUSED size_t size, size_t alignme
        IS_OURS(_ZdlPvSt11align_val_t), _ZdlPvSt11align_val_t(memory, alignment))
 DELETE(_ZdaPvSt11align_val_t, (void *memory, size_t alignment), IS_OURS(_ZdlPvSt11align_val_t),
        _ZdlPvSt11align_val_t(memory, alignment))
+DELETE(_ZdaPvmSt11align_val_t, (void *memory, UNUSED size_t size, size_t alignment),
+       IS_OURS(_ZdlPvSt11align_val_t) && IS_OURS(_ZdaPvSt11align_val_t),
+       _ZdaPvSt11align_val_t(memory, alignment))
 // NOLINTEND(bugprone-macro-parentheses)

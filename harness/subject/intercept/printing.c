@@ -50,39 +50,60 @@ static void before_format(const char *format, va_list arguments, uintptr_t pc) {
     va_end(copy);
 }
 
-static int print_to_stream(FILE *stream, const char *format, va_list arguments, uintptr_t pc) {
+static void before_stream(FILE *stream, const char *format, va_list arguments, uintptr_t pc) {
     before_format(format, arguments, pc);
     if (rtk_self) rtk_stream_use(rtk_self, stream, pc);
-    return vfprintf(stream, format, arguments);
 }
 
-static int print_to_text(char *out, size_t size, const char *format, va_list arguments,
-                         uintptr_t pc) {
-    before_format(format, arguments, pc);
-    int length = size == SIZE_MAX ? vsprintf(out, format, arguments)
-                                  : vsnprintf(out, size, format, arguments);
+static int after_text(char *out, size_t size, int length, uintptr_t pc) {
     if (length >= 0)
         rtk_on_call_range(out, (size_t)length < size ? (size_t)length + 1 : size, RTK_WRITE, pc);
     return length;
 }
 
-#define PRINTS(name, print, target, ...)                                  \
-    int __wrap_v##name(__VA_ARGS__, va_list arguments) {                  \
-        return print(EXPAND target, format, arguments, RTK_CALLER);       \
-    }                                                                     \
-    int __wrap_##name(__VA_ARGS__, ...) {                                 \
-        va_list arguments;                                                \
-        va_start(arguments, format);                                      \
-        int length = print(EXPAND target, format, arguments, RTK_CALLER); \
-        va_end(arguments);                                                \
-        return length;                                                    \
+// Defines the form that takes a va_list, and the form that takes `...`.
+#define PRINTS(name, list_name, body, ...)                   \
+    int __wrap_##list_name(__VA_ARGS__, va_list arguments) { \
+        return body;                                         \
+    }                                                        \
+    int __wrap_##name(__VA_ARGS__, ...) {                    \
+        va_list arguments;                                   \
+        va_start(arguments, format);                         \
+        int length = body;                                   \
+        va_end(arguments);                                   \
+        return length;                                       \
     }
-#define EXPAND(...) __VA_ARGS__
+#define TO_STREAM(stream, real) (before_stream(stream, format, arguments, RTK_CALLER), real)
+#define TO_TEXT(size, real) \
+    (before_format(format, arguments, RTK_CALLER), after_text(out, size, real, RTK_CALLER))
 
-PRINTS(printf, print_to_stream, (stdout), const char *format)
-PRINTS(fprintf, print_to_stream, (stream), FILE *stream, const char *format)
-PRINTS(sprintf, print_to_text, (out, SIZE_MAX), char *out, const char *format)
-PRINTS(snprintf, print_to_text, (out, size), char *out, size_t size, const char *format)
+PRINTS(printf, vprintf, TO_STREAM(stdout, vfprintf(stdout, format, arguments)), const char *format)
+PRINTS(fprintf, vfprintf, TO_STREAM(stream, vfprintf(stream, format, arguments)), FILE *stream,
+       const char *format)
+PRINTS(sprintf, vsprintf, TO_TEXT(SIZE_MAX, vsprintf(out, format, arguments)), char *out,
+       const char *format)
+PRINTS(snprintf, vsnprintf, TO_TEXT(size, vsnprintf(out, size, format, arguments)), char *out,
+       size_t size, const char *format)
+
+// `retake cc` undefines _FORTIFY_SOURCE, but a source file that defines it again calls these.
+int __vfprintf_chk(FILE *stream, int level, const char *format, va_list arguments);
+int __vsprintf_chk(char *out, int level, size_t room, const char *format, va_list arguments);
+int __vsnprintf_chk(char *out, size_t size, int level, size_t room, const char *format,
+                    va_list arguments);
+size_t __fread_chk(void *items, size_t room, size_t size, size_t count, FILE *stream);
+
+PRINTS(__printf_chk, __vprintf_chk,
+       TO_STREAM(stdout, __vfprintf_chk(stdout, level, format, arguments)), int level,
+       const char *format)
+PRINTS(__fprintf_chk, __vfprintf_chk,
+       TO_STREAM(stream, __vfprintf_chk(stream, level, format, arguments)), FILE *stream, int level,
+       const char *format)
+PRINTS(__sprintf_chk, __vsprintf_chk,
+       TO_TEXT(SIZE_MAX, __vsprintf_chk(out, level, room, format, arguments)), char *out, int level,
+       size_t room, const char *format)
+PRINTS(__snprintf_chk, __vsnprintf_chk,
+       TO_TEXT(size, __vsnprintf_chk(out, size, level, room, format, arguments)), char *out,
+       size_t size, int level, size_t room, const char *format)
 
 int __wrap_puts(const char *text) {
     if (rtk_self) rtk_on_call_range(text, strlen(text) + 1, RTK_READ, RTK_CALLER);
@@ -105,6 +126,13 @@ size_t __wrap_fwrite(const void *items, size_t size, size_t count, FILE *stream)
 size_t __wrap_fread(void *items, size_t size, size_t count, FILE *stream) {
     if (rtk_self) rtk_stream_use(rtk_self, stream, RTK_CALLER);
     count = fread(items, size, count, stream);
+    rtk_on_call_range(items, size * count, RTK_WRITE, RTK_CALLER);
+    return count;
+}
+
+size_t __wrap___fread_chk(void *items, size_t room, size_t size, size_t count, FILE *stream) {
+    if (rtk_self) rtk_stream_use(rtk_self, stream, RTK_CALLER);
+    count = __fread_chk(items, room, size, count, stream);
     rtk_on_call_range(items, size * count, RTK_WRITE, RTK_CALLER);
     return count;
 }

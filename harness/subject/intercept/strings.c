@@ -44,6 +44,13 @@ void *__wrap___memset_chk(void *to, int byte, size_t size, size_t room) {
     return __builtin___memset_chk(to, byte, size, room);
 }
 
+// From version 16, clang calls these for the copies and fills that it makes itself, as of a struct.
+void *__tsan_memcpy(void *to, const void *from, size_t size)
+    __attribute__((alias("__wrap_memcpy")));
+void *__tsan_memmove(void *to, const void *from, size_t size)
+    __attribute__((alias("__wrap_memmove")));
+void *__tsan_memset(void *to, int byte, size_t size) __attribute__((alias("__wrap_memset")));
+
 void __wrap_bzero(void *to, size_t size) {
     if (JUDGED) WRITES(to, size);
     memset(to, 0, size);
@@ -112,12 +119,40 @@ COPIES_TEXT(strcpy, to, strcpy(to, from))
 COPIES_TEXT(stpcpy, to, stpcpy(to, from))
 COPIES_TEXT(strcat, to + strlen(to), strcat(to, from))
 COPIES_TEXT(__strcpy_chk, to, __builtin___strcpy_chk(to, from, room), size_t room)
+COPIES_TEXT(__stpcpy_chk, to, __builtin___stpcpy_chk(to, from, room), size_t room)
+COPIES_TEXT(__strcat_chk, to + strlen(to), __builtin___strcat_chk(to, from, room), size_t room)
 // NOLINTEND(clang-analyzer-security.insecureAPI.strcpy)
 
 char *__wrap_strncpy(char *to, const char *from, size_t size) {
     if (JUDGED) READS(from, span_of(from, size)), WRITES(to, size);
     return strncpy(to, from, size);
 }
+
+char *__wrap___strncpy_chk(char *to, const char *from, size_t size, size_t room) {
+    if (JUDGED) READS(from, span_of(from, size)), WRITES(to, size);
+    return __builtin___strncpy_chk(to, from, size, room);
+}
+
+#if __GLIBC_PREREQ(2, 38)
+size_t __strlcpy_chk(char *to, const char *from, size_t size, size_t room);
+size_t __strlcat_chk(char *to, const char *from, size_t size, size_t room);
+
+// `kept` is how many bytes at the start of the target stay as they are.
+#define COPIES_WITHIN(name, kept, real, ...)                                       \
+    size_t __wrap_##name(char *to, const char *from, size_t size, ##__VA_ARGS__) { \
+        if (JUDGED) {                                                              \
+            size_t start = kept;                                                   \
+            READS(from, strlen(from) + 1), READS(to, start);                       \
+            WRITES(to + start, span_of(from, size - start));                       \
+        }                                                                          \
+        return real;                                                               \
+    }
+
+COPIES_WITHIN(strlcpy, 0, strlcpy(to, from, size))
+COPIES_WITHIN(strlcat, strnlen(to, size), strlcat(to, from, size))
+COPIES_WITHIN(__strlcpy_chk, 0, __strlcpy_chk(to, from, size, room), size_t room)
+COPIES_WITHIN(__strlcat_chk, strnlen(to, size), __strlcat_chk(to, from, size, room), size_t room)
+#endif
 
 // The copy is the program's own block, which it can leak.
 static char *duplicate(const char *text, size_t limit, uintptr_t pc) {
