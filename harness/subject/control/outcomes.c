@@ -7,6 +7,8 @@
 // Each skip of a live clock is an input, so it is worth one only once it is this far behind.
 enum { CLOCK_LAG_NS = 2000000 };
 
+enum { LOSSES_BEFORE_A_YIELD = 2 };
+
 uint32_t rtk_wake_all(const void *key) {
     uint32_t woken = 0;
     for (rtk_thread *thread = rtk_queue_first(RTK_THREAD_WAITING), *next; thread; thread = next) {
@@ -16,6 +18,12 @@ uint32_t rtk_wake_all(const void *key) {
         woken++;
     }
     return woken;
+}
+
+bool rtk_has_losing_waiter(const void *key) {
+    RTK_EACH (thread, RTK_THREAD_WAITING)
+        if (thread->wait.key == key && thread->wait.losses >= LOSSES_BEFORE_A_YIELD) return true;
+    return false;
 }
 
 bool rtk_wake_one(rtk_thread *self, const void *key) {

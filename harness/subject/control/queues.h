@@ -33,6 +33,13 @@ static inline bool rtk_thread_sleeps(const rtk_thread *thread) {
     return thread->state == RTK_THREAD_WAITING && thread->wait.deadline_ns != RTK_NEVER;
 }
 
+// Of the ready threads that a strategy holds back, the one that has waited longest. May be NULL.
+static inline rtk_thread *rtk_first_held(void) {
+    RTK_EACH (thread, RTK_THREAD_READY)
+        if (thread->held_until) return thread;
+    return NULL;
+}
+
 // False only if none sleeps.
 static inline bool rtk_may_have_sleeper(void) {
     return rtk_queues.no_deadline_before_ns != RTK_NEVER;

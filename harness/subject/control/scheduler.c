@@ -3,6 +3,7 @@
 #include "subject/control/scheduler.h"
 
 #include "subject/control/backend.h"
+#include "subject/control/fairness.h"
 #include "subject/control/frames.h"
 #include "subject/control/queues.h"
 #include "subject/control/spins.h"
@@ -39,6 +40,7 @@ const rtk_strategy *rtk_strategy_in_use;
 
 static struct {
     uint64_t points, switches;
+    uint64_t cost;        // As of the latest count of steps.
     uint64_t limit;       // Of what those and the plain accesses may cost.
     uint64_t busy_points; // Since a sleeper last woke.
     uint64_t changes_spun_on, changes_polled_on;
@@ -51,8 +53,14 @@ static inline uint64_t cost_so_far(void) {
            scheduler.switches * STEPS_A_SWITCH_COSTS;
 }
 
+static inline rtk_work work_so_far(void) {
+    return (rtk_work){scheduler.cost, scheduler.points};
+}
+
 void rtk_scheduler_renew_limit(void) {
-    scheduler.limit = cost_so_far() + rtk_run.request->max_steps;
+    scheduler.cost = cost_so_far();
+    scheduler.limit = scheduler.cost + rtk_run.request->max_steps;
+    rtk_fairness_renew(work_so_far(), rtk_run.request->max_steps);
 }
 
 void rtk_scheduler_begin(const rtk_strategy *strategy) {
@@ -88,7 +96,8 @@ static inline void count_steps(rtk_thread *self) {
     _Atomic uint64_t *shown = &rtk_run.stream->progress.steps;
     atomic_store_explicit(shown, atomic_load_explicit(shown, memory_order_relaxed) + steps,
                           memory_order_relaxed);
-    if (RTK_UNLIKELY(cost_so_far() > scheduler.limit)) rtk_stuck_at_limit(self);
+    scheduler.cost = cost_so_far();
+    if (RTK_UNLIKELY(scheduler.cost > scheduler.limit)) rtk_stuck_at_limit(self);
 }
 
 static inline void plan_next_stop(rtk_thread *thread) {
@@ -98,8 +107,11 @@ static inline void plan_next_stop(rtk_thread *thread) {
     if (wanted < thread->stop_at) thread->stop_at = wanted;
 }
 
-static inline __attribute__((always_inline)) void decide(const rtk_decision *decision) {
-    rtk_thread *self = decision->self, *next = rtk_strategy_in_use->pick(decision);
+static inline __attribute__((always_inline)) void decide(rtk_decision *decision) {
+    if (RTK_UNLIKELY(scheduler.cost >= rtk_fairness_due))
+        decision->starving = rtk_fairness_demand(decision, work_so_far());
+    rtk_thread *self = decision->self, *next = rtk_strategy_pick(rtk_strategy_in_use, decision);
+    if (next != self || decision->turn_is_over) rtk_fairness_note(decision, next, work_so_far());
     if (next != decision->canonical) {
         rtk_run_log_choice(
             self, rtk_run.is_decisive ? RTK_CHOICE_DECISIVE_SWITCH : RTK_CHOICE_SWITCH, next->id);
@@ -118,6 +130,7 @@ static inline __attribute__((always_inline)) void decide(const rtk_decision *dec
     if (rtk_run.accesses_are_steps) plan_next_stop(next);
     if (next == self) return;
     scheduler.switches++;
+    self->stopped_at = decision->point.pc;
     rtk_backend_in_use->pass(self, next);
 }
 
@@ -287,6 +300,7 @@ bool rtk_block_on(rtk_thread *self, rtk_wait wait) {
         rtk_yield(self, wait.pc);
         return false;
     }
+    rtk_fairness_note_stop(self);
     self->wait = wait;
     self->timed_out = false;
     bool is_timed = wait.deadline_ns != RTK_NEVER || wait.polls;
@@ -306,6 +320,8 @@ bool rtk_block_loosely(rtk_thread *self, rtk_wait wait) {
 }
 
 void rtk_spin(rtk_thread *self, uintptr_t pc) {
+    rtk_fairness_note_stop(self);
+    self->timed_out = false;
     self->wait = (rtk_wait){.deadline_ns = RTK_NEVER, .pc = pc};
     rtk_depend(0, RTK_EFFECT_UNKNOWN);
     stop(self, RTK_THREAD_SPINNING);

@@ -24,6 +24,7 @@ void rtk_step_with(rtk_decision *decision);
 static inline __attribute__((always_inline)) void
 rtk_decision_fill(rtk_decision *out, rtk_thread *self, rtk_point point) {
     out->self = out->canonical = self;
+    out->starving = NULL;
     out->can_stay = true;
     out->turn_is_over = false;
     out->point.kind = point.kind;
@@ -82,6 +83,9 @@ bool rtk_block_on(rtk_thread *self, rtk_wait wait);
 bool rtk_block_loosely(rtk_thread *self, rtk_wait wait);
 // Returns how many waited.
 uint32_t rtk_wake_all(const void *key);
+// Whether a thread keeps being woken for this lock in vain. The canonical schedule then ends the
+// holder's turn as it unlocks.
+bool rtk_has_losing_waiter(const void *key);
 // Which one is a choice. False if none waits.
 bool rtk_wake_one(rtk_thread *self, const void *key);
 // The thread is in a loop that will repeat itself until another thread changes something.

@@ -29,6 +29,7 @@ typedef struct rtk_decision {
     rtk_thread *self;
     rtk_point point;
     rtk_thread *canonical; // Who goes on, unless the strategy says otherwise.
+    rtk_thread *starving;  // Who must go on, by the rule of fairness. Mostly NULL.
     bool can_stay;
     bool turn_is_over; // To stay would be unfair, though it is allowed.
 } rtk_decision;
@@ -58,6 +59,20 @@ typedef struct rtk_strategy {
     uint64_t (*draw)(rtk_thread *self, uint64_t bound, uint64_t seeded);
     // The program has run to its end.
     void (*end)(void);
+    // `pick` is asked even when a thread is starving, since it follows a given schedule or must see
+    // every decision.
+    bool hears_all;
 } rtk_strategy;
+
+static inline rtk_thread *rtk_strategy_pick(const rtk_strategy *strategy,
+                                            const rtk_decision *decision) {
+    if (__builtin_expect(decision->starving && !strategy->hears_all, 0)) return decision->starving;
+    return strategy->pick(decision);
+}
+
+// For a strategy that has no wish of its own.
+static inline rtk_thread *rtk_fair_choice(const rtk_decision *decision) {
+    return decision->starving ? decision->starving : decision->canonical;
+}
 
 #endif

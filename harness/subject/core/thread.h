@@ -37,6 +37,14 @@ typedef struct rtk_spin_probe {
     uint32_t steps_left, tries_left;
 } rtk_spin_probe;
 
+// What the rule of fairness keeps for a thread.
+typedef struct rtk_share {
+    uint64_t passed_over_at; // The run's cost when it first lost a turn that was its own, or 0.
+    uint32_t times_starved, fruitless_turns;
+    bool goes_early;
+    uint64_t early_at; // The run's count of points at which it does. 0: not yet ready.
+} rtk_share;
+
 typedef struct rtk_callback {
     rtk_name name, object;
     uint32_t object_index;
@@ -60,6 +68,7 @@ typedef struct rtk_wait {
     // Where the one thread that can end the wait stands, by its id plus one. May be NULL.
     const uint32_t *holder;
     uintptr_t pc;
+    uint32_t losses; // How often this call has been woken, only to find the lock taken again.
     bool takes_lock; // The waiter says itself what it depends on, once it has it.
     bool polls;      // What it waits for can come unseen, so it looks again when all else is still.
 } rtk_wait;
@@ -112,6 +121,8 @@ typedef struct rtk_thread {
     uint32_t syncs_in_a_row, points_in_a_row, stretches_in_a_row;
     uint32_t keeps_turn; // It holds a lock of libc's own, so it may be switched only if it waits.
     rtk_spin_probe probe;
+    rtk_share share;
+    uintptr_t stopped_at;                 // Where it was last switched out.
     uint32_t last_word, syncs_since_word; // Tell apart the locks and atomics of one line.
 
     // For the strategies.

@@ -1,28 +1,53 @@
 // barrier.c: pthread barriers and spinlocks.
+#include <string.h>
+
 #include "subject/intercept/intercept.h"
+#include "subject/model/primitives.h"
 
-// glibc's layout, as its own pthread_barrier_init leaves it.
-typedef struct barrier {
+typedef struct barrier_state {
     unsigned arrived, round, count;
-} barrier;
+} barrier_state;
 
-int pthread_barrier_wait(pthread_barrier_t *opaque) {
-    RTK_CONTROLLED(pthread_barrier_wait, opaque);
-    barrier *it = (barrier *)opaque;
-    rtk_step_on(self, RTK_POINT_SYNC, it, RTK_EFFECT_WRITE, pc);
-    rtk_lifetimes_check_alive(self, (uintptr_t)it, pc);
+static barrier_state *state_of(const pthread_barrier_t *barrier) {
+    static rtk_primitives barriers;
+    return rtk_primitive_state(&barriers, barrier, sizeof(barrier_state));
+}
+
+int pthread_barrier_init(pthread_barrier_t *barrier, const pthread_barrierattr_t *attributes,
+                         unsigned count) {
+    int error = RTK_REAL(pthread_barrier_init)(barrier, attributes, count);
+    if (rtk_self && !error) *state_of(barrier) = (barrier_state){.count = count};
+    return error;
+}
+
+// For a barrier that was made before control began: the count for which libc makes the same bytes.
+static unsigned count_of(const pthread_barrier_t *barrier) {
+    for (unsigned count = 1; count <= RTK_MAX_LIVE_THREADS; count++) {
+        pthread_barrier_t copy = *barrier;
+        RTK_REAL(pthread_barrier_init)(&copy, NULL, count);
+        if (memcmp((const char *)&copy, (const char *)barrier, sizeof copy) == 0) return count;
+    }
+    rtk_refuse_call("pthread_barrier_wait", "retake never saw that barrier initialized");
+}
+
+int pthread_barrier_wait(pthread_barrier_t *barrier) {
+    RTK_CONTROLLED(pthread_barrier_wait, barrier);
+    rtk_step_on(self, RTK_POINT_SYNC, barrier, RTK_EFFECT_WRITE, pc);
+    rtk_lifetimes_check_alive(self, (uintptr_t)barrier, pc);
+    barrier_state *it = state_of(barrier);
+    if (!it->count) it->count = count_of(barrier);
     rtk_run.changes++;
     // A thread that hurries on to the next round must not order itself before the slow ones of
     // this.
-    const char *key = (const char *)it + it->round % 2;
+    const char *key = (const char *)barrier + it->round % 2;
     rtk_order_release(self, key);
     bool is_last = ++it->arrived == it->count;
     if (is_last) {
         it->arrived = 0;
         it->round++;
-        rtk_wake_all(it);
+        rtk_wake_all(barrier);
     } else {
-        rtk_block_on(self, (rtk_wait){it, RTK_NEVER, "a barrier", .pc = pc});
+        rtk_block_on(self, (rtk_wait){barrier, RTK_NEVER, "a barrier", .pc = pc});
     }
     rtk_order_acquire(self, key);
     return is_last ? PTHREAD_BARRIER_SERIAL_THREAD : 0;

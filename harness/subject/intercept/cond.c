@@ -3,12 +3,24 @@
 
 #include "subject/control/queues.h"
 #include "subject/intercept/sync.h"
+#include "subject/model/primitives.h"
 
 static uint32_t destroyers;
 
-// Where glibc keeps the clock of pthread_condattr_setclock.
+static void make_with_clock(pthread_cond_t *cond, clockid_t clock) {
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, clock);
+    pthread_cond_init(cond, &attributes);
+    pthread_condattr_destroy(&attributes);
+}
+
 static clockid_t clock_of(const pthread_cond_t *cond) {
-    return cond->__data.__wrefs & 2 ? CLOCK_MONOTONIC : CLOCK_REALTIME;
+    pthread_cond_t monotonic = PTHREAD_COND_INITIALIZER, wall = PTHREAD_COND_INITIALIZER;
+    make_with_clock(&monotonic, CLOCK_MONOTONIC);
+    make_with_clock(&wall, CLOCK_REALTIME);
+    return rtk_primitive_has(cond, &monotonic, &wall, sizeof wall) ? CLOCK_MONOTONIC
+                                                                   : CLOCK_REALTIME;
 }
 
 int rtk_cond_wait(rtk_thread *self, pthread_cond_t *cond, pthread_mutex_t *mutex, clockid_t clock,

@@ -1,26 +1,51 @@
-// rwlock.c: reader-writer locks, which prefer readers unless told otherwise, as glibc's do.
+// rwlock.c: reader-writer locks. libc takes and releases each one, and only the waiting is ours.
+// They prefer readers unless told otherwise, as glibc's do.
 #include "subject/intercept/intercept.h"
+#include "subject/model/primitives.h"
+
+typedef struct rwlock_state {
+    uint32_t writer; // The id plus one.
+    uint32_t waiting_writers;
+    bool is_wanted; // A thread has tried it in vain since it was last free.
+} rwlock_state;
+
+static rwlock_state *state_of(const pthread_rwlock_t *lock) {
+    static rtk_primitives locks;
+    return rtk_primitive_state(&locks, lock, sizeof(rwlock_state));
+}
 
 // Readers release a key of their own, which only writers acquire.
 static const void *readers_key(const pthread_rwlock_t *lock) {
     return (const char *)lock + 1;
 }
 
-// The writer's id plus one.
-static uint32_t *writer_of(pthread_rwlock_t *lock) {
-    return (uint32_t *)&lock->__data.__cur_writer;
+static bool prefers_writers(const pthread_rwlock_t *lock) {
+    static const pthread_rwlock_t with = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP,
+                                  without = PTHREAD_RWLOCK_INITIALIZER;
+    return rtk_primitive_has(lock, &with, &without, sizeof with);
+}
+
+static bool is_free(pthread_rwlock_t *lock) {
+    if (RTK_REAL(pthread_rwlock_trywrlock)(lock) != 0) return false;
+    RTK_REAL(pthread_rwlock_unlock)(lock);
+    return true;
+}
+
+static bool try_in_libc(pthread_rwlock_t *lock, const rwlock_state *it, bool write) {
+    if (write) return RTK_REAL(pthread_rwlock_trywrlock)(lock) == 0;
+    // libc doesn't know of the writers that wait in the model.
+    if (it->waiting_writers && prefers_writers(lock)) return false;
+    return RTK_REAL(pthread_rwlock_tryrdlock)(lock) == 0;
 }
 
 static bool try_take(rtk_thread *self, pthread_rwlock_t *lock, bool write, uintptr_t pc) {
     rtk_touch(self, lock, RTK_ATOMIC_READ, pc);
-    bool writers_first = lock->__data.__flags == PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP;
-    if (*writer_of(lock) ||
-        (write ? lock->__data.__readers : writers_first && lock->__data.__writers)) {
-        lock->__data.__writers_futex = 1; // Somebody wants it.
+    rwlock_state *it = state_of(lock);
+    if (!try_in_libc(lock, it, write)) {
+        it->is_wanted = true;
         return false;
     }
-    if (write) *writer_of(lock) = self->id + 1;
-    lock->__data.__readers += !write;
+    it->writer = write ? self->id + 1 : 0;
     rtk_order_acquire(self, lock);
     if (write) rtk_order_acquire(self, readers_key(lock));
     return true;
@@ -30,13 +55,14 @@ static int take(rtk_thread *self, pthread_rwlock_t *lock, bool write, clockid_t 
                 const struct timespec *time, uintptr_t pc) {
     if (!rtk_time_is_valid(time)) return EINVAL;
     rtk_step_on(self, RTK_POINT_SYNC, lock, RTK_EFFECT_WRITE, pc);
-    if (*writer_of(lock) == self->id + 1) return EDEADLK;
+    rwlock_state *it = state_of(lock);
     rtk_wait wait = {lock, rtk_deadline_at(clock, time), write ? "a write lock" : "a read lock",
-                     .holder = writer_of(lock), .pc = pc};
+                     .holder = &it->writer, .pc = pc};
     while (!try_take(self, lock, write, pc)) {
-        lock->__data.__writers += write;
+        if (it->writer == self->id + 1) return EDEADLK;
+        it->waiting_writers += write;
         bool woken = rtk_block_on(self, wait);
-        lock->__data.__writers -= write;
+        it->waiting_writers -= write;
         if (woken) continue;
         rtk_wake_all(lock); // Readers may have been giving way to this writer.
         return ETIMEDOUT;
@@ -71,16 +97,15 @@ int pthread_rwlock_unlock(pthread_rwlock_t *lock) {
     RTK_CONTROLLED(pthread_rwlock_unlock, lock);
     rtk_step_on(self, RTK_POINT_CALL, lock, RTK_EFFECT_WRITE, pc);
     rtk_touch(self, lock, RTK_ATOMIC_READ, pc);
-    bool wrote = *writer_of(lock);
-    if (!wrote && !lock->__data.__readers) return EPERM;
-    rtk_order_release(self, wrote ? lock : readers_key(lock));
-    *writer_of(lock) = 0;
-    lock->__data.__readers -= !wrote;
-    if (lock->__data.__readers || !lock->__data.__writers_futex) return 0;
-    lock->__data.__writers_futex = 0;
+    rwlock_state *it = state_of(lock);
+    if (is_free(lock)) return EPERM;
+    rtk_order_release(self, it->writer ? lock : readers_key(lock));
+    it->writer = 0;
+    RTK_REAL(pthread_rwlock_unlock)(lock);
+    if (!it->is_wanted || !is_free(lock)) return 0;
+    it->is_wanted = false;
     rtk_run.changes++;
     rtk_wake_all(lock);
-    // Or a loop that takes it again at once could starve the waiters.
     rtk_step(self, (rtk_point){.kind = RTK_POINT_TURN_END, .effect = RTK_EFFECT_NONE, .pc = pc});
     return 0;
 }

@@ -11,7 +11,7 @@ static pthread_mutex_t *lock_of(FILE *stream) {
     uint64_t *lock = rtk_map_at(&locks, (uintptr_t)stream);
     if (!*lock) {
         pthread_mutex_t *fresh = rtk_take(sizeof *fresh);
-        fresh->__data.__kind = PTHREAD_MUTEX_RECURSIVE;
+        *fresh = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
         *lock = (uintptr_t)fresh;
     }
     return (pthread_mutex_t *)*lock;

@@ -79,7 +79,7 @@ static void visit(rtk_learned_site *site, const rtk_decision *decision) {
 
 static rtk_thread *observe(const rtk_decision *decision) {
     rtk_thread *self = decision->self;
-    if (!rtk_sites_matter(decision)) return lesson.teacher->pick(decision);
+    if (!rtk_sites_matter(decision)) return rtk_strategy_pick(lesson.teacher, decision);
     if (self->raced && self->last_site)
         add_evidence(&rtk_learned->sites[self->last_site - 1], BEFORE_A_RACE);
     self->raced = false;
@@ -97,7 +97,7 @@ static rtk_thread *observe(const rtk_decision *decision) {
                                   ? learn(site)
                                   : NULL;
     if (known) visit(known, decision);
-    return lesson.teacher->pick(decision);
+    return rtk_strategy_pick(lesson.teacher, decision);
 }
 
 static uint8_t promise_of(const rtk_learned_site *site) {
@@ -137,5 +137,6 @@ const rtk_strategy *rtk_lessons_from(const rtk_strategy *inner) {
     rtk_run.finish = sum_up;
     observer = *inner;
     observer.pick = observe;
+    observer.hears_all = true;
     return &observer;
 }

@@ -55,7 +55,7 @@ static rtk_thread *write_switch(const rtk_decision *decision) {
     uint32_t site = decision->point.kind == RTK_POINT_ACCESS ? 0 : rtk_sites_at(decision);
     if (site) ++*visits_to(self, site);
     look_for_finding();
-    rtk_thread *next = writer.inner->pick(decision);
+    rtk_thread *next = rtk_strategy_pick(writer.inner, decision);
     rtk_outline *out = writer.out;
     bool would_stay = decision->canonical == self && decision->can_stay;
     if (next != decision->canonical) {
@@ -125,7 +125,7 @@ const rtk_strategy *rtk_outline_from(const rtk_strategy *inner, const rtk_outlin
         .inner = inner, .out = out, .draws = draws, .first_step = rtk_run.steps};
     if (draws) index_outcomes(&writer.drawn, draws);
     strategy = (rtk_strategy){inner->begin, write_switch, inner->next_stop, write_choice,
-                              write_oddity, write_draw,   inner->end};
+                              write_oddity, write_draw,   inner->end,       .hears_all = true};
     rtk_run.finish = finish_writing;
     return &strategy;
 }
@@ -157,7 +157,7 @@ static rtk_thread *follow(const rtk_decision *decision) {
             return thread;
         }
     }
-    return decision->canonical;
+    return rtk_fair_choice(decision);
 }
 
 static uint64_t next_stop(const rtk_thread *thread) {
@@ -178,8 +178,11 @@ static bool oddity(rtk_thread *self, rtk_oddity which) {
 }
 
 const rtk_strategy *rtk_outline_follow(const rtk_outline *outline) {
-    static const rtk_strategy strategy = {
-        .pick = follow, .next_stop = next_stop, .choose = choose, .oddity = oddity};
+    static const rtk_strategy strategy = {.pick = follow,
+                                          .next_stop = next_stop,
+                                          .choose = choose,
+                                          .oddity = oddity,
+                                          .hears_all = true};
     guide.now = outline->stretches;
     guide.end = outline->stretches + outline->count;
     index_outcomes(&guide.outcomes, outline);

@@ -63,7 +63,7 @@ static void note(const rtk_point *point) {
 }
 
 static rtk_thread *pick(const rtk_decision *decision) {
-    rtk_thread *self = decision->self, *next = pin.inner->pick(decision);
+    rtk_thread *self = decision->self, *next = rtk_strategy_pick(pin.inner, decision);
     if (pin.is_done || !rtk_pinned_has_begun() || decision->point.kind == RTK_POINT_ACCESS)
         return next;
     note(&decision->point);
@@ -121,6 +121,7 @@ const rtk_strategy *rtk_pin_from(const rtk_strategy *inner) {
     pin.inner = inner;
     pinner = *inner;
     pinner.pick = pick;
+    pinner.hears_all = true;
     pinner.draw = draw;
     pinner.choose = choose;
     pinner.oddity = oddity;

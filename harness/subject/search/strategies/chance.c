@@ -1,5 +1,5 @@
 // chance.c: what the random strategies have in common: when sleepers wake early, what calls do, and
-// that no thread starves.
+// threads' priorities.
 #include "subject/control/queues.h"
 #include "subject/control/threads.h"
 #include "subject/search/lessons.h"
@@ -53,8 +53,7 @@ rtk_thread *rtk_chance_runner(const rtk_decision *decision, rtk_ranker *rank) {
     if (decision->turn_is_over && self->state == RTK_THREAD_RUNNING) {
         // The scheduler wakes a sleeper beside a runner only when it has waited far too long.
         if (rtk_thread_sleeps(decision->canonical)) return decision->canonical;
-        // A fresh priority now and then keeps a thread from starving the rest, yet lets it get far
-        // ahead.
+        // A fresh priority now and then lets each thread in turn get far ahead.
         if (!decision->can_stay || rtk_below(4) == 0) self->priority = 0;
     }
     rtk_thread *best = rank(decision, can_stay);

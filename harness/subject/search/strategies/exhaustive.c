@@ -170,14 +170,15 @@ static void grow(rtk_node *node, const rtk_decision *decision, uint64_t enabled,
         walk.is_pruned = true;
         rtk_run_end(RTK_ENDED_NORMALLY, RTK_OK);
     }
-    node->chosen =
-        left & BIT(decision->canonical) ? decision->canonical->id : (uint32_t)__builtin_ctzl(left);
+    const rtk_thread *first = rtk_fair_choice(decision);
+    node->chosen = left & BIT(first) ? first->id : (uint32_t)__builtin_ctzl(left);
     node->wanted = is_timed || !walk.reduces ? enabled : (uint64_t)1 << node->chosen;
 }
 
 static uint64_t within_bound(const rtk_decision *decision, uint64_t enabled) {
     const rtk_thread *self = decision->self;
-    bool would_preempt = decision->canonical == self && decision->can_stay && (enabled & BIT(self));
+    bool would_preempt =
+        rtk_fair_choice(decision) == self && decision->can_stay && (enabled & BIT(self));
     if (!would_preempt || rtk_run.preemptions + 1 < rtk_schedules->preemption_limit) return enabled;
     rtk_schedules->was_bounded |= enabled != BIT(self);
     return BIT(self);
@@ -271,5 +272,5 @@ static void begin(void) {
     rtk_run.finish = finish;
 }
 
-const rtk_strategy rtk_strategy_exhaustive = {begin, pick, rtk_sites_next_stop, choose, oddity,
-                                              draw,  NULL};
+const rtk_strategy rtk_strategy_exhaustive = {begin,  pick, rtk_sites_next_stop, choose,
+                                              oddity, draw, .hears_all = true};

@@ -75,4 +75,5 @@ static void end(void) {
     if (choices.next < choices.end) depart("the run ended before it");
 }
 
-const rtk_strategy rtk_strategy_follow = {begin, pick, next_stop, choose, oddity, draw, end};
+const rtk_strategy rtk_strategy_follow = {begin,  pick, next_stop, choose,
+                                          oddity, draw, end,       .hears_all = true};

@@ -7,6 +7,10 @@
 #include "subject/search/sites.h"
 #include "subject/search/strategies/strategies.h"
 
+// While a thread is held the others may only spin, and each decision may then be a switch. This
+// keeps all of that within a quarter of the limit of steps.
+enum { DECISIONS_COST_AT_MOST = 256 };
+
 typedef struct trap {
     uint32_t site;
     uint64_t visits_to_pass;
@@ -18,7 +22,7 @@ static struct {
     int64_t lead;   // The thread that is hurried to the first trap, or -1.
     uint64_t steps; // That a hold lasts at most.
     bool lets_time_pass;
-    uint32_t held;
+    bool may_be_holding; // The scheduler too may end a hold.
     uint64_t
         budget; // Of decisions with a thread held or hurried. They must not make a run endless.
 } hold;
@@ -92,6 +96,8 @@ static void begin(void) {
     if (plain || rtk_below(2)) hold.lead = site->visitor;
     hold.budget = all->canonical_steps * 2 + 2000;
     hold.steps = plain || rtk_below(2) ? hold.budget : (uint64_t)4 << rtk_below(10);
+    uint64_t affordable = rtk_run.request->max_steps / DECISIONS_COST_AT_MOST + 2000;
+    if (hold.budget > affordable) hold.budget = affordable;
     hold.lets_time_pass = plain || rtk_below(4);
 }
 
@@ -106,8 +112,11 @@ static bool is_caught(uint32_t site) {
 
 static rtk_thread *release(rtk_thread *thread) {
     thread->held_until = 0;
-    hold.held--;
     return thread;
+}
+
+static bool is_holding(const rtk_thread *self) {
+    return hold.may_be_holding && (hold.may_be_holding = self->held_until || rtk_first_held());
 }
 
 static rtk_thread *release_any(rtk_thread *self) {
@@ -141,10 +150,10 @@ static rtk_thread *pick(const rtk_decision *decision) {
     uint32_t site = rtk_sites_at(decision);
     if (hold.budget && decision->can_stay && is_caught(site) && rtk_threads_live() > 1) {
         self->held_until = rtk_run.steps + hold.steps;
-        hold.held++;
+        hold.may_be_holding = true;
         hold.lead = -1;
     }
-    if (!hold.held) {
+    if (!is_holding(self)) {
         rtk_thread *lead = hold.lead >= 0 && rtk_threads_live() > 1 ? hurry(decision) : NULL;
         return lead ? lead : rtk_chance_pick(decision, hold.rank);
     }

@@ -72,7 +72,7 @@ static const char *obstacle(const rtk_thread *thread) {
 }
 
 static rtk_thread *pick(const rtk_decision *decision) {
-    if (pin.line == pin.end) return decision->canonical;
+    if (pin.line == pin.end) return rtk_fair_choice(decision);
     if (pin.is_first && is_called(decision->self->name, pin.line->thread))
         pin.thread = decision->self;
     pin.is_first = false;
@@ -131,5 +131,10 @@ static void begin(void) {
     rtk_run.stops_at_unlocks = true;
 }
 
-const rtk_strategy rtk_strategy_pinned = {
-    .begin = begin, .pick = pick, .choose = choose, .oddity = oddity, .draw = draw, .end = end};
+const rtk_strategy rtk_strategy_pinned = {.begin = begin,
+                                          .pick = pick,
+                                          .choose = choose,
+                                          .oddity = oddity,
+                                          .draw = draw,
+                                          .end = end,
+                                          .hears_all = true};

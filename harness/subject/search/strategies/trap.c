@@ -7,7 +7,6 @@
 
 static struct {
     rtk_trap *rule;
-    uint32_t held;
     uint64_t turns; // A thread's `held_until` counts these.
     uint64_t last_step;
 } trap;
@@ -22,16 +21,16 @@ static bool is_caught(const rtk_decision *decision) {
     return visit >= rule->from;
 }
 
-static rtk_thread *first_ready(bool is_held) {
+static rtk_thread *first_unheld(void) {
     RTK_EACH (thread, RTK_THREAD_READY)
-        if ((thread->held_until != 0) == is_held) return thread;
+        if (!thread->held_until) return thread;
     return NULL;
 }
 
 // Who can go on while a thread is held since `since_ns`, or NULL.
 static rtk_thread *stand_in(const rtk_decision *decision, uint64_t since_ns) {
     rtk_thread *self = decision->self;
-    rtk_thread *next = decision->canonical->held_until ? first_ready(false) : decision->canonical;
+    rtk_thread *next = decision->canonical->held_until ? first_unheld() : decision->canonical;
     if (next) return next;
     if (decision->can_stay && !self->held_until) return self;
     next = rtk_first_sleeper();
@@ -44,24 +43,21 @@ static rtk_thread *pick(const rtk_decision *decision) {
     rtk_thread *self = decision->self;
     bool has_found = rtk_run.ledger->found;
     trap.turns += decision->turn_is_over;
-    if (!has_found && is_caught(decision)) {
+    if (!has_found && is_caught(decision))
         self->held_until = trap.turns + trap.rule->hold_rounds * rtk_threads_live();
-        trap.held++;
-    }
     if (!has_found &&
         (rtk_run.steps > trap.last_step || trap.rule->visits > trap.rule->most_visits))
         rtk_run_end(RTK_ENDED_NORMALLY, RTK_OK);
-    if (!trap.held || (decision->canonical == self && !self->held_until))
-        return decision->canonical;
+    if (decision->canonical == self && !self->held_until) return self;
+    rtk_thread *longest = rtk_first_held();
+    if (!longest && !self->held_until) return decision->canonical;
 
-    rtk_thread *longest = first_ready(true);
     uint64_t since_ns = longest ? longest->ready_since_ns : rtk_run.now_ns;
     if (!longest) longest = self;
     bool is_over = has_found || trap.turns >= longest->held_until;
     rtk_thread *next = is_over ? NULL : stand_in(decision, since_ns);
     if (next) return next;
     longest->held_until = 0;
-    trap.held--;
     return longest;
 }
 
