@@ -92,7 +92,7 @@ void rtk_script_dropped(const void *object, const char *place);
 void rtk_script_report(rtk_verdict kind, const void *object, const char *message);
 // Ends the run with a finding if a thread was never joined or an object never freed.
 void rtk_script_check_leaks(void);
-// Ends a run that can't go on after an ignored finding.
+// Ends a run that can't go on after an ignored crash.
 noreturn void rtk_script_stop(void);
 noreturn void rtk_script_give_up(const char *reason);
 

@@ -28,7 +28,25 @@ static inline bool rtk_verdict_is_finding(rtk_verdict verdict) {
     return verdict >= RTK_USE_AFTER_FREE;
 }
 
-const char *rtk_verdict_name(rtk_verdict verdict);
+static inline const char *rtk_verdict_name(rtk_verdict verdict) {
+    static const char *const names[RTK_VERDICT_COUNT] = {
+        [RTK_OK] = "ok",
+        [RTK_INCONCLUSIVE] = "inconclusive",
+        [RTK_USE_AFTER_FREE] = "use-after-free",
+        [RTK_USE_AFTER_DISPOSE] = "use-after-dispose",
+        [RTK_DOUBLE_FREE] = "double-free",
+        [RTK_DATA_RACE] = "data-race",
+        [RTK_DEADLOCK] = "deadlock",
+        [RTK_LIVELOCK] = "livelock",
+        [RTK_LEAK] = "leak",
+        [RTK_GROWTH] = "growth",
+        [RTK_WRONG_THREAD] = "wrong-thread",
+        [RTK_ASSERTION] = "assertion",
+        [RTK_CRASH] = "crash",
+    };
+    return names[verdict];
+}
+
 // Ignores letter case.
 bool rtk_verdict_parse(const char *name, rtk_verdict *out);
 

@@ -21,6 +21,8 @@ typedef enum rtk_record_type {
     RTK_RECORD_INPUT,
     RTK_RECORD_FRAME,
     RTK_RECORD_FILE,
+    // Where each thread was as a single run met a limit, in the same form as a WHY.
+    RTK_RECORD_STACKS,
     RTK_RECORD_TYPE_COUNT,
 } rtk_record_type;
 
@@ -95,9 +97,11 @@ typedef struct rtk_finding_record {
 typedef enum rtk_ending {
     RTK_ENDED_NORMALLY,   // The verdict is the run's first finding, or ok.
     RTK_ENDED_BY_FINDING, // The verdict is `kind`.
-    RTK_ENDED_BY_LIMIT,   // Or by anything uncontrolled. Its first finding, or inconclusive.
-    RTK_ENDED_ASTRAY,     // A schedule or the choices couldn't be followed: inconclusive.
-    RTK_ENDED_UNSEEN,     // A search's run died with no word; `kind` is its wait status.
+    // It couldn't go to its end, though another schedule might. Its first finding, or inconclusive.
+    RTK_ENDED_BY_LIMIT,
+    RTK_ENDED_ASTRAY,   // A schedule or the choices couldn't be followed: inconclusive.
+    RTK_ENDED_UNSEEN,   // A search's run died with no word; `kind` is its wait status.
+    RTK_ENDED_GIVEN_UP, // At something uncontrolled. Its first finding, or inconclusive.
     RTK_ENDING_COUNT,
 } rtk_ending;
 
@@ -108,7 +112,7 @@ typedef struct rtk_end_record {
     uint32_t line; // The scenario's line that `reason` is about, or 0.
     uint64_t run;  // From 1.
     uint64_t steps, time_ns;
-    char reason[RTK_MAX_MESSAGE]; // For LIMIT and ASTRAY.
+    char reason[RTK_MAX_MESSAGE]; // For BY_LIMIT, ASTRAY and GIVEN_UP.
 } rtk_end_record;
 
 // One line of a `schedule` block. Cut short like a name.

@@ -19,6 +19,7 @@ static const struct {
     [RTK_RECORD_FINDING] = {offsetof(rtk_finding_record, sites), sizeof(rtk_finding_record)},
     [RTK_RECORD_END] = {sizeof(rtk_end_record), sizeof(rtk_end_record)},
     [RTK_RECORD_WHY] = {offsetof(rtk_finding_record, sites), sizeof(rtk_finding_record)},
+    [RTK_RECORD_STACKS] = {offsetof(rtk_finding_record, sites), sizeof(rtk_finding_record)},
     [RTK_RECORD_PIN] = {1, sizeof(rtk_pin_record)},
     [RTK_RECORD_INPUT] = {offsetof(rtk_input_record, data) + 1, sizeof(rtk_input_record)},
     [RTK_RECORD_FRAME] = {sizeof(rtk_frame_record), sizeof(rtk_frame_record)},

@@ -32,14 +32,13 @@ typedef enum rtk_mode {
     // come, and an END unless it is killed.
     RTK_MODE_ONCE,
     // Runs 1 to `runs`. It is silent about a run, unless that has a finding that no earlier one
-    // had,
-    // or ends early for another cause: then it sends the run's new findings, choices and END.
-    // It stops after such a run, unless `keep_going` is set and the run was not inconclusive.
+    // had, or ends early: then it sends the run's new findings, choices and END. It stops after a
+    // finding unless `keep_going` is set, and after any early end but a limit. Of the runs that
+    // only meet a limit, all but the first send just their END.
     RTK_MODE_SEARCH,
     // Looks for a simpler schedule than `choices` that has the finding `sought`. It sends the best
     // one's choices, which may be the same, and then an END whose `run` counts the runs that it
-    // took.
-    // That ends ASTRAY, with no choices, if even the given ones don't have the finding.
+    // took. That ends ASTRAY, with no choices, if even the given ones don't have the finding.
     RTK_MODE_SHRINK,
 } rtk_mode;
 
@@ -131,11 +130,19 @@ typedef enum rtk_coverage {
     RTK_COVERED_ALL,
 } rtk_coverage;
 
+// Why a search has ended by itself.
+typedef enum rtk_finish {
+    RTK_UNFINISHED,
+    RTK_FINISHED,
+    RTK_FINISHED_ONLY_SCHEDULE, // By `stop_if_only_one`.
+    RTK_FINISHED_AT_LIMITS,     // Its runs keep meeting a limit.
+} rtk_finish;
+
 // What the host watches while it waits.
 typedef struct rtk_progress {
     _Atomic uint32_t attached; // The subject's RTK_STREAM_VERSION, once it has the stream.
     _Atomic uint32_t line;     // The scenario's line that last began, or 0.
-    _Atomic uint32_t finished; // 1 once a search has ended by itself; 2 if by stop_if_only_one.
+    _Atomic uint32_t finished; // An rtk_finish.
     _Atomic uint64_t runs;     // The number of the latest that has begun.
     _Atomic uint64_t steps;    // Over all runs so far. If it stands still, the subject is stuck.
     _Atomic uint32_t coverage; // An rtk_coverage, once an exhaustive search has ended by itself.

@@ -151,6 +151,7 @@ void rtk_resolve_sites(rtk_run *run) {
     modules all = {0};
     resolve_each(run, &run->findings, &all);
     resolve_each(run, &run->why, &all);
+    resolve_each(run, &run->stacks, &all);
     for (size_t i = 0; i < all.count; i++) close_module(&all.items[i]);
     free(all.items);
     pthread_mutex_unlock(&lock);

@@ -31,6 +31,21 @@ static rtk_budget budget_for(const rtk_options *options, const rtk_config *confi
     return budget;
 }
 
+// A run that only met a limit says less than any finding, and takes long to record.
+static void drop_limited_if_found(rtk_runs *reported) {
+    size_t found = 0, kept = 0;
+    for (size_t i = 0; i < reported->count; i++) found += reported->items[i].findings.count;
+    if (!found) return;
+    for (size_t i = 0; i < reported->count; i++) {
+        rtk_run *run = &reported->items[i];
+        if (run->met_limit && !run->findings.count)
+            rtk_run_free(run);
+        else
+            reported->items[kept++] = *run;
+    }
+    reported->count = kept;
+}
+
 static bool record_reported(const rtk_named_target *target, const rtk_search *search,
                             rtk_runs *recorded, rtk_error *error) {
     bool ok = true;
@@ -78,6 +93,8 @@ static void describe_search(const rtk_options *options, const rtk_outcome *outco
     if (options->frame) rtk_text_printf(out, " and frame %" PRIu64, options->frame);
     if (options->shards > 1)
         rtk_text_printf(out, ", shard %" PRIu64 "/%" PRIu64, options->shard + 1, options->shards);
+    if (outcome->limited_runs)
+        rtk_text_printf(out, ", of which %zu didn't come to an end", outcome->limited_runs);
     if (outcome->verdict == RTK_OK || outcome->claim.coverage != RTK_COVERED_SOME)
         rtk_claim_describe(&outcome->claim, out);
 }
@@ -109,6 +126,8 @@ static rtk_exit explore_target(const rtk_options *options, rtk_named_target *tar
     rtk_runs recorded = {0};
     rtk_interrupt_catch();
     rtk_search_muting(&target->subject, &budget, &search);
+    size_t limited_runs = rtk_count_limited(&search.reported);
+    drop_limited_if_found(&search.reported);
     // Ctrl-C ends the search, but keeps what it has found. A second one ends that too.
     if (atomic_exchange(&rtk_interrupted, 0)) {
         rtk_mute_reported(&target->subject, &search);
@@ -122,9 +141,10 @@ static rtk_exit explore_target(const rtk_options *options, rtk_named_target *tar
 
     rtk_outcome outcome = judge(&search, &recorded);
     outcome.suppressed = target->subject.plan.muted.count;
+    outcome.limited_runs = limited_runs;
     outcome.seed = options->seed;
     outcome.claim = (rtk_claim){options->exhaustive, search.coverage, budget.preemption_limit};
-    if (outcome.reason) outcome.claim.coverage = RTK_COVERED_SOME;
+    if (outcome.reason || limited_runs) outcome.claim.coverage = RTK_COVERED_SOME;
     if (search.backend) outcome.backend = rtk_backend_names[search.backend];
     outcome.recording = target->recording;
     rtk_text detail = {0};

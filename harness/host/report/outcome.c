@@ -2,6 +2,7 @@
 #include "host/report/outcome.h"
 
 #include <assert.h>
+#include <inttypes.h>
 
 #include "host/report/finding.h"
 #include "host/report/words.h"
@@ -16,6 +17,7 @@ rtk_outcome rtk_outcome_of(const rtk_run *run, const char *recording) {
         .first_failing_run = rtk_verdict_is_finding(run->verdict),
         .steps = run->steps,
         .seed = run->plan.seed,
+        .limited_runs = run->met_limit,
         .suppressed = run->plan.muted.count,
         .recording = recording,
         .recorded = run,
@@ -43,6 +45,14 @@ static void put_output(const rtk_text *output, size_t most_lines, rtk_text *out)
 
 void rtk_output_format(const rtk_text *output, rtk_text *out) {
     put_output(output, TAIL_LINES, out);
+}
+
+void rtk_stacks_format(const rtk_run *run, rtk_text *out) {
+    if (!run->stacks.count || !run->stacks.items->site_count) return;
+    rtk_text_puts(out, "the threads, as the run ended");
+    if (run->schedule) rtk_text_printf(out, " (schedule %" PRIu64 ")", run->schedule);
+    rtk_text_puts(out, ":\n");
+    rtk_sites_format(run, run->stacks.items, out);
 }
 
 static void put_reason(const char *reason, bool decisive, bool colour, rtk_text *out) {
@@ -85,6 +95,7 @@ static void put_findings(const rtk_outcome *outcome, size_t index, bool colour, 
         if (!rtk_finding_format_once(run, finding, colour, out)) continue;
         rtk_finding_hint_why(outcome->recording, run, finding, out);
     }
+    if (run->verdict == RTK_INCONCLUSIVE) rtk_stacks_format(run, out);
     if (outcome->output_was_shown) return;
     if (outcome->always_show_output)
         put_output(&run->output, SIZE_MAX, out);
@@ -129,6 +140,18 @@ static void play_json(rtk_json *json, const rtk_outcome *outcome, const rtk_play
     rtk_json_end_array(json);
 }
 
+static void stacks_json(rtk_json *json, const rtk_outcome *outcome) {
+    for (size_t i = 0; i < outcome->recorded_count; i++) {
+        const rtk_run *run = &outcome->recorded[i];
+        if (!run->stacks.count) continue;
+        rtk_json_begin_object(json, "stacks");
+        rtk_sites_json(json, run, run->stacks.items);
+        rtk_json_end_object(json);
+        return;
+    }
+    rtk_json_string(json, "stacks", NULL);
+}
+
 void rtk_outcome_json(rtk_json *json, const rtk_outcome *outcome) {
     assert(outcome->recorded || outcome->recorded_count == 0);
     const rtk_run *first = outcome->recorded_count ? outcome->recorded : NULL;
@@ -145,6 +168,8 @@ void rtk_outcome_json(rtk_json *json, const rtk_outcome *outcome) {
     rtk_json_optional_number(json, "run", first ? (uint64_t)first->id : 0, 0);
     rtk_replay_json(json, recording, first);
     rtk_json_string(json, "reason", outcome->reason);
+    rtk_json_number(json, "limited_runs", outcome->limited_runs);
+    stacks_json(json, outcome);
     rtk_json_number(json, "suppressed", outcome->suppressed);
     rtk_json_bool(json, "binary_changed", outcome->changed != NULL);
     if (first && first->play.is_play) play_json(json, outcome, &first->play);

@@ -13,6 +13,7 @@ typedef struct rtk_outcome {
     const char *detail;  // Follows the verdict, in text. May be NULL.
     const char *changed; // A replay's word that its binary isn't the recorded one. May be NULL.
     const char *note;    // May be NULL.
+    size_t limited_runs; // That met a limit.
     size_t suppressed;   // Distinct findings.
     uint64_t runs, first_failing_run, steps, seed;
     rtk_claim claim;
@@ -34,6 +35,8 @@ void rtk_outcome_format(const rtk_outcome *outcome, bool colour, rtk_text *out);
 // Writes the members, into an object that the caller opens and closes.
 void rtk_outcome_json(rtk_json *json, const rtk_outcome *outcome);
 
+// Appends where each thread was, if the run met a limit.
+void rtk_stacks_format(const rtk_run *run, rtk_text *out);
 // Appends the heading `output:` and the last lines, unless there are none.
 void rtk_output_format(const rtk_text *output, rtk_text *out);
 

@@ -35,9 +35,24 @@ bool rtk_run_has_finding(const rtk_run *run, const rtk_finding *finding) {
     return false;
 }
 
+rtk_run *rtk_first_limited(const rtk_runs *runs) {
+    for (size_t i = 0; i < runs->count; i++)
+        if (runs->items[i].met_limit) return &runs->items[i];
+    return NULL;
+}
+
+size_t rtk_count_limited(const rtk_runs *runs) {
+    size_t count = 0;
+    for (size_t i = 0; i < runs->count; i++)
+        count += runs->items[i].met_limit + runs->items[i].also_limited.count;
+    return count;
+}
+
 void rtk_run_free(rtk_run *run) {
     free(run->findings.items);
     free(run->why.items);
+    free(run->stacks.items);
+    free(run->also_limited.items);
     free(run->choices.items);
     free(run->builds.items);
     rtk_play_free(&run->play);

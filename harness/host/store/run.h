@@ -111,10 +111,14 @@ typedef struct rtk_run {
     rtk_verdict verdict;
     const char *reason;  // Why it ended early or is inconclusive, or NULL.
     bool stopped_itself; // The subject gave that reason: a limit, or a schedule it can't follow.
+    bool met_limit;      // And another schedule might not have.
+    // In a search's first run that met a limit: the numbers of the later ones that only met one.
+    rtk_keys also_limited;
     uint64_t steps, event_count;
     char trace_hash[RTK_HASH_TEXT];
     rtk_findings findings; // The one that gave the verdict is first.
     rtk_findings why;      // Paragraphs about an object, if they were asked for. Never recorded.
+    rtk_findings stacks;   // If it met a limit: one, with a site for each thread. Never recorded.
     rtk_choices choices;
     rtk_play play;               // Under a plan's tape it has no inputs of its own.
     RTK_ARRAY(rtk_build) builds; // The target's binary is first.
@@ -132,6 +136,10 @@ void rtk_run_give_up(rtk_run *run, const char *format, ...) __attribute__((forma
 bool rtk_site_is_switch(const rtk_site *site);
 // Matches on kind and key.
 bool rtk_run_has_finding(const rtk_run *run, const rtk_finding *finding);
+// NULL if none met a limit.
+rtk_run *rtk_first_limited(const rtk_runs *runs);
+// How many of a search's runs met one.
+size_t rtk_count_limited(const rtk_runs *runs);
 void rtk_run_free(rtk_run *run);
 void rtk_runs_free(rtk_runs *runs);
 

@@ -165,6 +165,12 @@ static bool take_why(rtk_intake *intake, const rtk_record *record) {
     return keep_finding(intake, record, &intake->open.why);
 }
 
+static bool take_stacks(rtk_intake *intake, const rtk_record *record) {
+    if (record->finding.kind != RTK_OK || intake->open.stacks.count)
+        return refuse(intake, "the threads' stacks are malformed");
+    return keep_finding(intake, record, &intake->open.stacks);
+}
+
 static bool take_input(rtk_intake *intake, const rtk_record *record) {
     return (intake->fault = rtk_intake_input(intake, record)) == NULL;
 }
@@ -201,12 +207,20 @@ static void explain_early_end(rtk_intake *intake, const rtk_end_record *end) {
     } else {
         rtk_text_puts(&reason, end->reason[0] ? end->reason : "the run ended early");
     }
-    if (end->ending == RTK_ENDED_BY_LIMIT && run->findings.count > 0)
+    run->met_limit = end->ending == RTK_ENDED_BY_LIMIT;
+    if ((run->met_limit || end->ending == RTK_ENDED_GIVEN_UP) && run->findings.count > 0)
         run->reason = rtk_run_keep(run, reason.bytes);
     else
         rtk_run_give_up(run, "%s", reason.bytes);
     run->stopped_itself = end->ending != RTK_ENDED_UNSEEN;
     rtk_text_free(&reason);
+}
+
+// False unless an earlier run of the search has met a limit too.
+static bool count_with_first_limited(rtk_intake *intake, uint64_t number) {
+    rtk_run *first = rtk_first_limited(&intake->ended);
+    if (first) RTK_PUSH(&first->also_limited, number);
+    return first != NULL;
 }
 
 static bool take_end(rtk_intake *intake, const rtk_record *record) {
@@ -217,6 +231,10 @@ static bool take_end(rtk_intake *intake, const rtk_record *record) {
     if (!IS_TEXT(end->reason)) return refuse(intake, "a reason has no end");
     if (search && (end->run == 0 || (intake->request->runs && end->run > intake->request->runs)))
         return refuse(intake, "a run's number is out of range");
+
+    if (search && end->ending == RTK_ENDED_BY_LIMIT && !run->findings.count &&
+        !run->choices.count && count_with_first_limited(intake, end->run))
+        return true;
 
     run->verdict = run->findings.count ? run->findings.items[0].kind : RTK_OK;
     if (end->ending == RTK_ENDED_BY_FINDING) {
@@ -252,6 +270,7 @@ bool rtk_intake_take(rtk_intake *intake, const rtk_record *record) {
         [RTK_RECORD_END] = take_end,       [RTK_RECORD_PIN] = take_pin,
         [RTK_RECORD_WHY] = take_why,       [RTK_RECORD_INPUT] = take_input,
         [RTK_RECORD_FRAME] = take_frame,   [RTK_RECORD_FILE] = take_file,
+        [RTK_RECORD_STACKS] = take_stacks,
     };
     if (intake->request->mode != RTK_MODE_SEARCH && intake->ended.count > 0)
         return refuse(intake, "a record came after the run's end");

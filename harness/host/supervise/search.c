@@ -12,9 +12,13 @@ static uint64_t least(uint64_t a, uint64_t b) {
     return a < b ? a : b;
 }
 
-static int by_number(const void *a, const void *b) {
-    uint64_t left = ((const rtk_run *)a)->schedule, right = ((const rtk_run *)b)->schedule;
+static int ascending(const void *a, const void *b) {
+    uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
     return (left > right) - (left < right);
+}
+
+static int by_number(const void *a, const void *b) {
+    return ascending(&((const rtk_run *)a)->schedule, &((const rtk_run *)b)->schedule);
 }
 
 static bool is_known(const rtk_runs *runs, const rtk_finding *finding) {
@@ -33,7 +37,34 @@ static bool keep_news(const rtk_runs *earlier, rtk_run *run) {
             run->findings.items[kept++] = run->findings.items[i];
     run->findings.count = kept;
     if (!kept && run->reason) run->verdict = RTK_INCONCLUSIVE;
-    return kept || run->reason;
+    return kept || (run->reason && !(run->met_limit && rtk_first_limited(earlier)));
+}
+
+// Takes from the runs the numbers of all that met a limit. Each job has made the warm-up's runs, so
+// a number may come more than once.
+static rtk_keys take_limited(rtk_runs *runs) {
+    rtk_keys numbers = {0};
+    for (rtk_run *run = runs->items; run < runs->items + runs->count; run++) {
+        if (run->met_limit) RTK_PUSH(&numbers, run->schedule);
+        for (size_t i = 0; i < run->also_limited.count; i++)
+            RTK_PUSH(&numbers, run->also_limited.items[i]);
+        run->also_limited.count = 0;
+    }
+    if (numbers.count) qsort(numbers.items, numbers.count, sizeof *numbers.items, ascending);
+    return numbers;
+}
+
+// Gives the first limited run those of the numbers, up to `last`, that no report stands for.
+static void list_limited(const rtk_keys *numbers, uint64_t last, rtk_runs *reports) {
+    rtk_run *first = rtk_first_limited(reports);
+    size_t report = 0;
+    for (size_t i = 0; first && i < numbers->count && numbers->items[i] <= last; i++) {
+        uint64_t number = numbers->items[i];
+        while (report < reports->count && reports->items[report].schedule < number) report++;
+        bool is_reported = report < reports->count && reports->items[report].schedule == number;
+        if (!is_reported && (i == 0 || number != numbers->items[i - 1]))
+            RTK_PUSH(&first->also_limited, number);
+    }
 }
 
 static void gather_reports(rtk_job *jobs, size_t count, uint64_t last, rtk_runs *out) {
@@ -44,6 +75,7 @@ static void gather_reports(rtk_job *jobs, size_t count, uint64_t last, rtk_runs 
         own->count = 0;
     }
     if (all.count) qsort(all.items, all.count, sizeof *all.items, by_number);
+    rtk_keys limited = take_limited(&all);
     for (size_t i = 0; i < all.count; i++) {
         rtk_run *run = &all.items[i];
         if (run->schedule <= last && (count == 1 || keep_news(out, run)))
@@ -51,6 +83,8 @@ static void gather_reports(rtk_job *jobs, size_t count, uint64_t last, rtk_runs 
         else
             rtk_run_free(run);
     }
+    list_limited(&limited, last, out);
+    free(limited.items);
     free(all.items);
 }
 

@@ -1,5 +1,6 @@
 // context.c: the switch itself, for each processor. It keeps what a call must keep, the
-// floating-point modes, and the thread pointer, through which errno, TLS and exceptions are found.
+// floating-point modes and flags, and the thread pointer, through which errno, TLS and exceptions
+// are found.
 #include "subject/control/context.h"
 
 #include <sys/auxv.h>
@@ -24,23 +25,27 @@ __asm__(BEGIN(rtk_context_call)
         END(rtk_context_start)
         BEGIN(rtk_context_switch)
         "push %rbp\n push %rbx\n push %r12\n push %r13\n push %r14\n push %r15\n"
-        "sub $8, %rsp\n stmxcsr (%rsp)\n fnstcw 4(%rsp)\n mov (%rsp), %eax\n movzwl 4(%rsp), %ecx\n"
+        "sub $8, %rsp\n stmxcsr (%rsp)\n fnstcw 4(%rsp)\n fnstsw 6(%rsp)\n"
+        "mov (%rsp), %eax\n movzwl 4(%rsp), %ecx\n movzbl 6(%rsp), %r8d\n"
         "mov %rsp, (%rdi)\n mov %rsi, %rsp\n wrfsbase %rdx\n"
-        "cmp (%rsp), %eax\n jne 2f\n cmp 4(%rsp), %cx\n jne 2f\n"
+        "cmp (%rsp), %eax\n jne 2f\n cmp 4(%rsp), %cx\n jne 2f\n cmp 6(%rsp), %r8b\n jne 2f\n"
         "1: add $8, %rsp\n pop %r15\n pop %r14\n pop %r13\n pop %r12\n pop %rbx\n pop %rbp\n ret\n"
-        "2: ldmxcsr (%rsp)\n fldcw 4(%rsp)\n jmp 1b\n"
+        // The x87 flags can be loaded only with its whole environment.
+        "2: ldmxcsr (%rsp)\n fnstenv -32(%rsp)\n movzwl 4(%rsp), %eax\n mov %ax, -32(%rsp)\n"
+        "movzbl 6(%rsp), %eax\n mov %al, -28(%rsp)\n fldenv -32(%rsp)\n jmp 1b\n"
         END(rtk_context_switch));
 // clang-format on
 
 typedef struct saved {
     uint32_t sse_modes;
-    uint16_t x87_modes;
+    uint16_t x87_modes, x87_flags;
     uintptr_t r15, r14, function, argument, rbx, rbp, resume;
 } saved;
 
 static void inherit_modes(saved *registers) {
-    __asm__ volatile("stmxcsr %0\n fnstcw %1"
-                     : "=m"(registers->sse_modes), "=m"(registers->x87_modes));
+    __asm__ volatile("stmxcsr %0\n fnstcw %1\n fnstsw %2"
+                     : "=m"(registers->sse_modes), "=m"(registers->x87_modes),
+                       "=m"(registers->x87_flags));
 }
 
 bool rtk_context_can_switch(void) {
@@ -75,20 +80,22 @@ __asm__(BEGIN(rtk_context_call)
         ".cfi_endproc\n"
         END(rtk_context_start)
         BEGIN(rtk_context_switch)
-        "sub sp, sp, #176\n" PAIRS("stp") "mrs x9, fpcr\n str x9, [sp, #160]\n"
+        "sub sp, sp, #176\n" PAIRS("stp") "mrs x9, fpcr\n mrs x11, fpsr\n"
+        "stp x9, x11, [sp, #160]\n"
         "mov x10, sp\n str x10, [x0]\n mov sp, x1\n msr tpidr_el0, x2\n"
-        "ldr x10, [sp, #160]\n cmp x9, x10\n b.eq 1f\n msr fpcr, x10\n"
+        "ldp x10, x11, [sp, #160]\n msr fpsr, x11\n cmp x9, x10\n b.eq 1f\n msr fpcr, x10\n"
         "1:\n" PAIRS("ldp") "add sp, sp, #176\n ret\n"
         END(rtk_context_switch));
 // clang-format on
 
 typedef struct saved {
     uintptr_t argument, function, x21_to_x29[9], resume;
-    uint64_t d8_to_d15[8], modes, padding;
+    uint64_t d8_to_d15[8], modes, flags;
 } saved;
 
 static void inherit_modes(saved *registers) {
-    __asm__ volatile("mrs %0, fpcr" : "=r"(registers->modes));
+    __asm__ volatile("mrs %0, fpcr\n mrs %1, fpsr"
+                     : "=r"(registers->modes), "=r"(registers->flags));
 }
 
 bool rtk_context_can_switch(void) {

@@ -40,7 +40,6 @@ const rtk_strategy *rtk_strategy_in_use;
 
 static struct {
     uint64_t points, switches;
-    uint64_t cost;        // As of the latest count of steps.
     uint64_t limit;       // Of what those and the plain accesses may cost.
     uint64_t busy_points; // Since a sleeper last woke.
     uint64_t changes_spun_on, changes_polled_on;
@@ -54,17 +53,19 @@ static inline uint64_t cost_so_far(void) {
 }
 
 static inline rtk_work work_so_far(void) {
-    return (rtk_work){scheduler.cost, scheduler.points};
+    return (rtk_work){rtk_run.cost, scheduler.points};
 }
 
 void rtk_scheduler_renew_limit(void) {
-    scheduler.cost = cost_so_far();
-    scheduler.limit = scheduler.cost + rtk_run.request->max_steps;
-    rtk_fairness_renew(work_so_far(), rtk_run.request->max_steps);
+    rtk_run.cost = cost_so_far();
+    uint64_t limit = rtk_run.request->max_steps, lower = rtk_run.ledger->step_limit;
+    scheduler.limit = rtk_run.cost + (lower && lower < limit ? lower : limit);
+    rtk_fairness_renew(work_so_far(), limit);
 }
 
 void rtk_scheduler_begin(const rtk_strategy *strategy) {
     rtk_strategy_in_use = strategy;
+    rtk_run.show_threads = rtk_stuck_show_threads;
     rtk_scheduler_renew_limit();
     if (strategy->begin) strategy->begin();
 }
@@ -89,15 +90,15 @@ void rtk_scheduler_end(void) {
     rtk_run_end(RTK_ENDED_NORMALLY, RTK_OK);
 }
 
-static inline void count_steps(rtk_thread *self) {
+static inline void count_steps(rtk_thread *self, uintptr_t pc) {
     uint64_t steps = self->steps - self->counted_steps;
     self->counted_steps = self->steps;
     rtk_run.steps += steps;
     _Atomic uint64_t *shown = &rtk_run.stream->progress.steps;
     atomic_store_explicit(shown, atomic_load_explicit(shown, memory_order_relaxed) + steps,
                           memory_order_relaxed);
-    scheduler.cost = cost_so_far();
-    if (RTK_UNLIKELY(scheduler.cost > scheduler.limit)) rtk_stuck_at_limit(self);
+    rtk_run.cost = cost_so_far();
+    if (RTK_UNLIKELY(rtk_run.cost > scheduler.limit)) rtk_stuck_at_limit(self, pc);
 }
 
 static inline void plan_next_stop(rtk_thread *thread) {
@@ -108,7 +109,7 @@ static inline void plan_next_stop(rtk_thread *thread) {
 }
 
 static inline __attribute__((always_inline)) void decide(rtk_decision *decision) {
-    if (RTK_UNLIKELY(scheduler.cost >= rtk_fairness_due))
+    if (RTK_UNLIKELY(rtk_run.cost >= rtk_fairness_due))
         decision->starving = rtk_fairness_demand(decision, work_so_far());
     rtk_thread *self = decision->self, *next = rtk_strategy_pick(rtk_strategy_in_use, decision);
     if (next != self || decision->turn_is_over) rtk_fairness_note(decision, next, work_so_far());
@@ -164,12 +165,12 @@ static void next_checkpoint(rtk_thread *self) {
     self->checkpoint = self->steps + (rtk_spins_probing(self) ? 1 : ACCESSES_IN_A_STRETCH);
 }
 
-static inline void begin_point(rtk_thread *self) {
+static inline void begin_point(rtk_thread *self, uintptr_t pc) {
     self->steps++;
     scheduler.points++;
     self->stretches_in_a_row = 0;
     self->checkpoint = self->steps + ACCESSES_IN_A_STRETCH;
-    count_steps(self);
+    count_steps(self, pc);
     ready_spinners();
 }
 
@@ -202,7 +203,7 @@ void rtk_step_with(rtk_decision *decision) {
     rtk_thread *self = decision->self;
     const rtk_point *point = &decision->point;
     if (RTK_LIKELY(!self->keeps_turn) && !spin_if_proven(self, point->pc)) {
-        begin_point(self);
+        begin_point(self, point->pc);
         scheduler.busy_points++;
         if (RTK_UNLIKELY(point->kind >= RTK_POINT_TURN_END ||
                          self->syncs_in_a_row >= SYNCS_IN_A_TURN ||
@@ -249,7 +250,7 @@ static void look_at_stretch(rtk_thread *self, uintptr_t pc) {
 // Strategies stop at different accesses, so only a checkpoint may bear on a later canonical
 // decision.
 void rtk_stop_at_access(rtk_thread *self, uintptr_t address, uintptr_t pc) {
-    count_steps(self);
+    count_steps(self, pc);
     if (self->keeps_turn) return;
     offer(self, RTK_POINT_ACCESS, address, pc);
     if (self->steps >= self->checkpoint) look_at_stretch(self, pc);
@@ -282,7 +283,7 @@ static void stop(rtk_thread *self, rtk_thread_state state) {
         state != RTK_THREAD_SPINNING && !self->wait.polls && rtk_run.accesses_are_steps;
     if (rtk_run.detailed && state != RTK_THREAD_ENDED)
         self->way_in = rtk_site_way_in(self, self->wait.pc);
-    begin_point(self);
+    begin_point(self, self->wait.pc);
     self->stops++;
     rtk_queue_move(self, state);
     if (state == RTK_THREAD_WAITING) rtk_stuck_check_cycle(self);

@@ -24,6 +24,24 @@ typedef void rtk_real_body(void *argument, uintptr_t top, uintptr_t kept);
 
 // Returns an error number. Call it outside control.
 int rtk_stack_start_thread(uint32_t index, rtk_real_body *body, void *argument, pthread_t *handle);
+// The stack that a new thread would have with these attributes, which may be NULL.
+size_t rtk_stack_size_for(const pthread_attr_t *attributes);
+// The main thread's, by the limit that the process started with.
+size_t rtk_stack_size_at_start(void);
+// For a thread that starts: makes it overflow about where it would without retake.
+void rtk_stack_guard(const rtk_thread *thread);
+
+typedef enum rtk_overflow {
+    RTK_OVERFLOW_NONE,    // The address isn't below the thread's stack.
+    RTK_OVERFLOW_EXCUSED, // The room went to retake's own frames, and there is now more.
+    RTK_OVERFLOW_OURS,    // The thread has a right to more than retake can give.
+    RTK_OVERFLOW_REAL,
+} rtk_overflow;
+
+// For a fault of the thread at `address`. `in_harness`: it was running retake's code, or a call of
+// retake's.
+rtk_overflow rtk_stack_judge_fault(const rtk_thread *thread, uintptr_t address, bool in_harness);
+
 // The calling real thread takes its signals on this span's stack for them.
 void rtk_stack_take_signals(uint32_t index);
 

@@ -37,8 +37,8 @@ static uint32_t take_stack(const rtk_thread *parent) {
         return index;
     }
     if (threads.stack_count == RTK_MAX_STACKS)
-        rtk_run_give_up("more than %d threads are running or have yet to be joined",
-                        RTK_MAX_STACKS);
+        rtk_run_meet_limit(0, "more than %d threads are running or have yet to be joined",
+                           RTK_MAX_STACKS);
     RTK_RESERVE(threads.stacks, threads.stack_capacity, threads.stack_count);
     threads.stacks[threads.stack_count].thread = rtk_take(sizeof(rtk_thread));
     return threads.stack_count++;
@@ -53,7 +53,7 @@ static void vacate(const rtk_thread *thread) {
 
 static rtk_thread *create(rtk_thread *parent, const char *name, rtk_thread_body *body) {
     if (++rtk_run.live_threads > RTK_MAX_LIVE_THREADS)
-        rtk_run_give_up("more than %d threads are alive at once", RTK_MAX_LIVE_THREADS);
+        rtk_run_meet_limit(0, "more than %d threads are alive at once", RTK_MAX_LIVE_THREADS);
     uint32_t index = take_stack(parent), id = threads.started++;
     RTK_RESERVE(threads.stack_of_id, threads.id_capacity, id);
     threads.stack_of_id[id] = index;
@@ -78,7 +78,9 @@ static rtk_thread *create(rtk_thread *parent, const char *name, rtk_thread_body 
 }
 
 void rtk_threads_run_main(rtk_thread_body *body) {
-    rtk_backend_in_use->run(create(NULL, "main", body));
+    rtk_thread *main = create(NULL, "main", body);
+    main->stack_size = rtk_run.scripted ? 0 : rtk_stack_size_at_start();
+    rtk_backend_in_use->run(main);
 }
 
 rtk_thread *rtk_thread_start(rtk_thread *self, rtk_thread_body *body, uintptr_t pc) {
@@ -96,6 +98,7 @@ rtk_thread *rtk_thread_start(rtk_thread *self, rtk_thread_body *body, uintptr_t 
 void rtk_thread_live(rtk_thread *self) {
     rtk_self = self;
     self->stack_top = (uintptr_t)__builtin_frame_address(0);
+    rtk_stack_guard(self);
     // A step before its first instruction lets the search hold a thread back.
     rtk_step_on(self, RTK_POINT_CALL, NULL, RTK_EFFECT_NONE, (uintptr_t)self->start + 1);
     self->body(self);

@@ -5,6 +5,7 @@
 
 #include "common/base/hash.h"
 #include "subject/core/memory.h"
+#include "subject/core/system.h"
 
 enum { MOST_FRAMES = 64, MOST_STALE_CALLS = 256, LARGEST_PRINTED_STACK = 1 << 20 };
 
@@ -25,11 +26,27 @@ typedef struct walk {
     int frames;
 } walk;
 
+// Set while this thread walks its stack, which the program may have left in any state.
+static _Thread_local void **volatile escape __attribute__((tls_model("initial-exec")));
+
 static uint64_t unwind(_Unwind_Trace_Fn visit, walk state) {
     rtk_thread *self = rtk_leave_control();
-    _Unwind_Backtrace(visit, &state);
+    void *place[5];
+    volatile uint64_t result = 0;
+    if (__builtin_setjmp(place) == 0) {
+        escape = place;
+        _Unwind_Backtrace(visit, &state);
+        result = state.result;
+    }
+    escape = NULL;
     rtk_self = self;
-    return state.result;
+    return result;
+}
+
+void rtk_callers_abandon_walk(void) {
+    if (!escape) return;
+    rtk_unblock_faults();
+    __builtin_longjmp(escape, 1);
 }
 
 static uintptr_t function_of(uintptr_t pc) {
@@ -37,6 +54,10 @@ static uintptr_t function_of(uintptr_t pc) {
     void *start = _Unwind_FindEnclosingFunction((void *)pc);
     rtk_self = self;
     return (uintptr_t)start;
+}
+
+bool rtk_callers_is_code(uintptr_t pc) {
+    return function_of(pc) != 0;
 }
 
 // A function is instrumented if it has announced its entry. That is nearly always the innermost

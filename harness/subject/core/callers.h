@@ -10,6 +10,11 @@ enum { RTK_KNOWN_CALLERS = 4096 };
 extern uint64_t *rtk_known_callers;
 
 void rtk_callers_prepare(void);
+// For the handler of a fault. If that came while this file walked a broken stack, the walk ends
+// with no result and this doesn't return.
+void rtk_callers_abandon_walk(void);
+// Whether the address lies in a function of any module.
+bool rtk_callers_is_code(uintptr_t pc);
 bool rtk_callers_classify(const rtk_thread *thread, uintptr_t pc);
 
 // Whether the call that returns to `pc` was made by code with the compiler's hooks. A library's own

@@ -76,7 +76,14 @@ static bool is_news(uint64_t key) {
     return true;
 }
 
+void rtk_finding_transmit(rtk_record_type type, const rtk_finding_record *finding) {
+    if (finding->site_count) rtk_modules_send();
+    size_t sites_size = finding->site_count * sizeof *finding->sites;
+    rtk_run_send(type, finding, offsetof(rtk_finding_record, sites) + sites_size);
+}
+
 void rtk_finding_send(rtk_finding_record *finding) {
+    rtk_run.has_finding = true;
     if (rtk_run.request->mode == RTK_MODE_SHRINK) {
         rtk_run.ledger->found |= finding->key == rtk_run.request->sought;
         return;
@@ -85,10 +92,7 @@ void rtk_finding_send(rtk_finding_record *finding) {
     rtk_run.ledger->found = true;
     if (finding->site_count == RTK_MAX_SITES && rtk_run.decisive.thread) finding->site_count--;
     rtk_finding_add_site(finding, "switch", &rtk_run.decisive, rtk_name_text(rtk_run.decisive_to));
-    if (finding->site_count) rtk_modules_send();
-    rtk_run_send(RTK_RECORD_FINDING, finding,
-                 offsetof(rtk_finding_record, sites) +
-                     finding->site_count * sizeof *finding->sites);
+    rtk_finding_transmit(RTK_RECORD_FINDING, finding);
     retake_stop();
 }
 

@@ -16,6 +16,8 @@ void rtk_finding_add_site(rtk_finding_record *finding, const char *role, const r
 // For a scenario's line, or 0, where thread and frame aren't known.
 void rtk_finding_add_line(rtk_finding_record *finding, const char *role, uint32_t line,
                           const char *note);
+// For a record that has the form of a finding, and may be none.
+void rtk_finding_transmit(rtk_record_type type, const rtk_finding_record *finding);
 // Reports it and lets the run go on.
 void rtk_finding_send(rtk_finding_record *finding);
 // Reports it and ends the run.

@@ -1,8 +1,10 @@
 // heap.c: bump allocation, a queue of freed blocks, and lists of spares by size.
 #include "subject/core/heap.h"
 
+#include <assert.h>
 #include <string.h>
 
+#include "subject/core/map.h"
 #include "subject/core/run.h"
 
 enum {
@@ -19,6 +21,7 @@ static struct {
     size_t freed_bytes;
     bool reuses_at_once;
     uint32_t spares[SIZE_CLASSES];
+    rtk_map saved_bytes; // What poisoned blocks held, by their address.
 } heap = {.used = FIRST_OFFSET};
 
 // Sizes go up by a unit at first, and then in four steps for each doubling.
@@ -43,7 +46,8 @@ static rtk_block *carve(unsigned class, size_t alignment) {
     size_t offset = (heap.used + RTK_HEAP_UNIT + alignment - 1) & ~(alignment - 1);
     size_t end = offset + class_size(class);
     rtk_memory_charge((int64_t)(end - heap.used));
-    if (end > RTK_HEAP_SIZE) rtk_run_give_up("the heap is full at %lu GB", RTK_HEAP_SIZE >> 30);
+    if (end > RTK_HEAP_SIZE)
+        rtk_run_meet_limit(0, "the heap is full at %lu GB", RTK_HEAP_SIZE >> 30);
     heap.used = end;
     RTK_RESERVE(heap.blocks, heap.capacity, heap.count);
     ((uint32_t *)(RTK_HEAP + offset))[-1] = heap.count;
@@ -51,11 +55,14 @@ static rtk_block *carve(unsigned class, size_t alignment) {
     return &heap.blocks[heap.count++];
 }
 
+static void drop_saved_bytes(const rtk_block *block);
+
 static rtk_block *reuse(unsigned class, size_t alignment) {
     if (!heap.spares[class]) return NULL;
     rtk_block *block = &heap.blocks[heap.spares[class] - 1];
     if (block->address & (alignment - 1)) return NULL;
     heap.spares[class] = block->next;
+    drop_saved_bytes(block);
     mark(block->address, block->size, RTK_UNIT_NO_BLOCK);
     *block = (rtk_block){.address = block->address, .size_class = class, .reused = true};
     return block;
@@ -64,6 +71,7 @@ static rtk_block *reuse(unsigned class, size_t alignment) {
 rtk_block *rtk_heap_allocate(size_t size, size_t alignment) {
     if (alignment < RTK_HEAP_UNIT) alignment = RTK_HEAP_UNIT;
     unsigned class = size_class(size);
+    assert(class < SIZE_CLASSES);
     rtk_block *block = reuse(class, alignment);
     if (!block) block = carve(class, alignment);
     block->size = size;
@@ -98,10 +106,34 @@ void rtk_heap_release(rtk_block *block) {
 // offsets.
 enum { POISON_TAG = 0xdead, POISON_MIDDLE = 0x8000, MOST_POISONED = 1 << 14 };
 
-void rtk_heap_poison(const rtk_block *block) {
+static size_t poisoned_size(const rtk_block *block) {
+    return block->size < MOST_POISONED ? block->size : MOST_POISONED;
+}
+
+static uint64_t *saved_bytes_of(const rtk_block *block) {
+    return rtk_map_at(&heap.saved_bytes, block->address);
+}
+
+static void drop_saved_bytes(const rtk_block *block) {
+    if (!heap.saved_bytes.count) return;
+    rtk_give((void *)*saved_bytes_of(block), poisoned_size(block));
+    *saved_bytes_of(block) = 0;
+}
+
+void rtk_heap_unpoison(const rtk_block *block) {
+    const void *bytes = (const void *)rtk_map_get(&heap.saved_bytes, block->address);
+    if (bytes) memcpy((void *)block->address, bytes, poisoned_size(block));
+    drop_saved_bytes(block);
+}
+
+void rtk_heap_poison(const rtk_block *block, bool can_be_undone) {
+    size_t size = poisoned_size(block);
+    if (can_be_undone) {
+        void *bytes = memcpy(rtk_take(size), (const void *)block->address, size);
+        *saved_bytes_of(block) = (uintptr_t)bytes;
+    }
     uint64_t word =
         (uint64_t)POISON_TAG << 48 | (uint64_t)(block - heap.blocks) << 16 | POISON_MIDDLE;
-    size_t size = block->size < MOST_POISONED ? block->size : MOST_POISONED;
     for (size_t i = 0; i < size / sizeof word; i++) ((uint64_t *)block->address)[i] = word;
 }
 

@@ -6,6 +6,9 @@
 #include "subject/core/memory.h"
 #include "subject/core/thread.h"
 
+// No machine has this much, and programs test that such a request fails.
+#define RTK_IMPOSSIBLE_SIZE RTK_GB(512)
+
 enum { RTK_HEAP_UNIT = 16, RTK_HEAP_PATTERN = 0xbe };
 
 typedef enum rtk_unit_state {
@@ -35,12 +38,14 @@ static inline uint8_t *rtk_unit_state_of(uintptr_t address) {
 }
 
 // Blocks are valid until the next allocation. The contents are not set. `alignment` is a power of
-// two.
+// two, and `size` is below RTK_IMPOSSIBLE_SIZE.
 rtk_block *rtk_heap_allocate(size_t size, size_t alignment) __attribute__((returns_nonnull));
 // The block waits among the freed for as long as it can, so that a late use is seen.
 void rtk_heap_release(rtk_block *block);
 // Fills a freed block with pointers that fault, since a library reads it with no hook to stop it.
-void rtk_heap_poison(const rtk_block *block);
+void rtk_heap_poison(const rtk_block *block, bool can_be_undone);
+// Gives a freed block its bytes back, if they were kept.
+void rtk_heap_unpoison(const rtk_block *block);
 // The block that such a pointer, or one near it, was read from. NULL for any other word.
 rtk_block *rtk_heap_poisoner(uint64_t word);
 // Makes all that the run has used zero again.

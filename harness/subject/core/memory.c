@@ -10,6 +10,7 @@
 static struct {
     size_t used;
     int64_t charged;
+    bool was_exhausted;
     void *spare[40]; // By the logarithm of their size.
 } own;
 
@@ -67,9 +68,15 @@ void *rtk_memory_shared(size_t size) {
 void rtk_memory_charge(int64_t bytes) {
     own.charged += bytes;
     if (own.charged <= (int64_t)rtk_run.request->max_memory) return;
+    own.was_exhausted = true;
     own.charged = 0; // Ending the run takes a little more.
-    rtk_run_give_up("the run needs more than %lu MB of memory; --max-memory raises the limit",
-                    rtk_run.request->max_memory >> 20);
+    rtk_run_meet_limit(0, "the run needs more than %lu MB of memory; --max-memory raises the limit",
+                       rtk_run.request->max_memory >> 20);
+}
+
+uint64_t rtk_memory_cost(void) {
+    enum { BYTES_IN_A_STEP = 64 };
+    return own.was_exhausted ? rtk_run.request->max_memory / BYTES_IN_A_STEP : 0;
 }
 
 static unsigned size_log(size_t size) {

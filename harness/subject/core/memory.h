@@ -46,6 +46,8 @@ void rtk_memory_wipe_own(void);
 
 // Counts toward the memory limit, and ends the run past it.
 void rtk_memory_charge(int64_t bytes);
+// If the run has met that limit: about how many steps take as long as to fill so much. Otherwise 0.
+uint64_t rtk_memory_cost(void);
 
 // Zeroed memory that lasts for the run, or until it is given back with the same size.
 void *rtk_take(size_t size) __attribute__((returns_nonnull));

@@ -102,6 +102,11 @@ void rtk_on_signal(int number, void (*handler)(int, siginfo_t *, void *)) {
     RTK_SYSCALL(SYS_rt_sigaction, number, &action, NULL, sizeof action.mask);
 }
 
+void rtk_unblock_faults(void) {
+    uint64_t mask = (uint64_t)1 << (SIGSEGV - 1) | (uint64_t)1 << (SIGBUS - 1);
+    RTK_SYSCALL(SYS_rt_sigprocmask, SIG_UNBLOCK, &mask, NULL, sizeof mask);
+}
+
 void rtk_die_with_parent(long parent) {
     RTK_SYSCALL(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
     if (RTK_SYSCALL(SYS_getppid) != parent) RTK_SYSCALL(SYS_exit_group, 3);

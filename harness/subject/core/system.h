@@ -48,6 +48,8 @@ void *rtk_find_global(const char *name);
 uintptr_t rtk_stack_in_use(void);
 // The handler runs on the stack for signals, and returns with no system call from outside our code.
 void rtk_on_signal(int number, void (*handler)(int, siginfo_t *, void *));
+// Inside the handler of a bad access, lets a second one be handled too.
+void rtk_unblock_faults(void);
 void rtk_die_with_parent(long parent);
 uint64_t rtk_real_now_ns(void);
 // For a fault in the harness or its surroundings. The host reports it as inconclusive.

@@ -147,7 +147,7 @@ typedef struct rtk_thread {
     uint32_t self_holder; // Its id plus one, for those who join it.
     uint32_t stack_index;
     uintptr_t stack_top, stack_pointer; // The second as of its last switch, or 0.
-    bool wants_larger_stack;
+    size_t stack_size; // What it would have without retake. 0: all that retake can give.
     void *exit_buffer;
     struct rtk_destructor *destructors; // Of its `thread_local` objects.
     uintptr_t context, thread_pointer;  // A fiber's. The first is the one that it starts in.

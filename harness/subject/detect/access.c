@@ -13,6 +13,10 @@ enum {
 
 // False if the access is a fault that the user has asked to pass over.
 static bool admit(rtk_thread *thread, uintptr_t address, rtk_cell access, uintptr_t pc) {
+    if (!rtk_heap_owns(address)) {
+        rtk_shadow_charge(address);
+        return true;
+    }
     uint8_t *state = rtk_unit_state_of(address);
     if (*state == RTK_UNIT_UNTOUCHED) {
         rtk_memory_charge(SHADOW_OF_UNIT);
@@ -26,7 +30,7 @@ static bool admit(rtk_thread *thread, uintptr_t address, rtk_cell access, uintpt
 static __attribute__((noinline)) void judge(rtk_thread *thread, uintptr_t address, rtk_cell access,
                                             uintptr_t pc) {
     rtk_granule *granule = rtk_granule_of(address);
-    if (!granule->cells[0] && rtk_heap_owns(address) && !admit(thread, address, access, pc)) return;
+    if (!granule->cells[0] && !admit(thread, address, access, pc)) return;
     rtk_races_access(thread, granule, address, access, pc);
 }
 

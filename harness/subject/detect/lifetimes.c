@@ -40,7 +40,8 @@ static rtk_story story_of_block(const rtk_block *block, uintptr_t address) {
 }
 
 void rtk_lifetimes_bad_access(rtk_thread *thread, uintptr_t address, bool write, uintptr_t pc) {
-    rtk_story story = story_of_block(rtk_heap_block_before(address), address);
+    const rtk_block *block = rtk_heap_block_before(address);
+    rtk_story story = story_of_block(block, address);
     story.role = "use";
     if (*rtk_unit_state_of(address) == RTK_UNIT_FREED) {
         story.kind = RTK_USE_AFTER_FREE;
@@ -50,6 +51,7 @@ void rtk_lifetimes_bad_access(rtk_thread *thread, uintptr_t address, bool write,
         story.happened = write ? "written out of bounds" : "read out of bounds";
     }
     rtk_lifetimes_tell(thread, pc, story);
+    if (block && block->freed) rtk_heap_unpoison(block);
 }
 
 rtk_block *rtk_lifetimes_block_to_free(rtk_thread *thread, uintptr_t address, uintptr_t pc) {

@@ -17,7 +17,8 @@ typedef struct tenant {
 
 typedef struct slot {
     tenant *tenant;
-    uint32_t last_epoch; // Once it is vacant.
+    const rtk_thread *thread; // While it is taken.
+    uint32_t last_epoch;      // Once it is vacant.
     bool taken;
 } slot;
 
@@ -30,6 +31,7 @@ static struct {
     slot *slots;
     uint32_t slot_count, slot_capacity;
     rtk_map carriers;
+    rtk_vector_clock leaked; // What writes that raced may have told any thread.
     // An unlock mostly follows its own lock. Inverted, or the leak check would take it for a
     // holder.
     uintptr_t latest_key;
@@ -62,9 +64,10 @@ static void empty(rtk_vector_clock *clock) {
 static inline void tick(rtk_thread *thread) {
     uint32_t epoch = ++thread->clock.epochs[thread->slot];
     if (epoch > RTK_CELL_MAX_EPOCH)
-        rtk_run_give_up("'%s' synchronised more than %u times, which is more than the race "
-                        "detector can count",
-                        rtk_name_text(thread->name), RTK_CELL_MAX_EPOCH);
+        rtk_run_meet_limit(0,
+                           "'%s' synchronised more than %u times, which is more than the race "
+                           "detector can count",
+                           rtk_name_text(thread->name), RTK_CELL_MAX_EPOCH);
     thread->stamp = rtk_cell_stamp(thread->slot, epoch);
     thread->shared_depth = thread->call_depth;
 }
@@ -90,6 +93,7 @@ void rtk_order_start(rtk_thread *parent, rtk_thread *child) {
     *fresh = (tenant){child->name, home->last_epoch + 1, home->tenant};
     home->tenant = fresh;
     home->taken = true;
+    home->thread = child;
 
     if (parent) {
         join(&child->clock, &parent->clock);
@@ -178,6 +182,31 @@ void rtk_order_fence(rtk_thread *thread, bool acquire, bool release) {
     if (!release) return;
     join(&thread->fenced, &thread->clock);
     tick(thread);
+}
+
+static void leak(uint32_t index, uint32_t epoch) {
+    widen(&order.leaked, index + 1);
+    if (order.leaked.epochs[index] < epoch) order.leaked.epochs[index] = epoch;
+}
+
+// What the writer knew then is gone, but it knew no more than it does now, or than there is to
+// know.
+void rtk_order_note_racy_write(uint32_t writer, uint32_t epoch) {
+    const slot *home = &order.slots[writer];
+    bool is_running = home->taken && home->tenant->first_epoch <= epoch;
+    for (uint32_t i = 0; i < order.slot_count; i++) {
+        const slot *other = &order.slots[i];
+        if (i == writer)
+            leak(i, epoch);
+        else if (!is_running)
+            leak(i, other->taken ? other->thread->clock.epochs[i] : other->last_epoch);
+        else if (i < home->thread->clock.size)
+            leak(i, home->thread->clock.epochs[i]);
+    }
+}
+
+bool rtk_order_has_leaked(uint32_t index, uint32_t epoch) {
+    return index < order.leaked.size && epoch <= order.leaked.epochs[index];
 }
 
 void rtk_order_rename(const rtk_thread *thread) {

@@ -28,6 +28,11 @@ static inline bool rtk_order_knows(const rtk_thread *thread, uint32_t slot, uint
     return slot < thread->clock.size && epoch <= thread->clock.epochs[slot];
 }
 
+// A write that races orders nothing, but whoever reads it may learn what its thread knew.
+void rtk_order_note_racy_write(uint32_t slot, uint32_t epoch);
+// Whether any thread may have learnt of that epoch in such a way.
+bool rtk_order_has_leaked(uint32_t slot, uint32_t epoch);
+
 // Accesses that the thread has made go by its new name too.
 void rtk_order_rename(const rtk_thread *thread);
 // The thread that had the slot in that epoch.

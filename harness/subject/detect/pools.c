@@ -40,6 +40,7 @@ static void repaint_granule(rtk_granule *granule, rtk_cell bytes, bool poison) {
 static void repaint(uintptr_t address, size_t size, bool poison) {
     while (size) {
         size_t room = RTK_GRANULE - address % RTK_GRANULE, part = size < room ? size : room;
+        if (poison && !rtk_heap_owns(address)) rtk_shadow_charge(address);
         if (!rtk_heap_owns(address) || *rtk_unit_state_of(address) == RTK_UNIT_TOUCHED)
             repaint_granule(rtk_granule_of(address),
                             (((rtk_cell)1 << part) - 1) << address % RTK_GRANULE, poison);

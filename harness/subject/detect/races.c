@@ -8,6 +8,7 @@
 #include "subject/detect/exempt.h"
 #include "subject/detect/order.h"
 #include "subject/detect/pools.h"
+#include "subject/detect/racy.h"
 
 static bool conflict(rtk_cell a, rtk_cell b) {
     return ((a | b) & RTK_CELL_WRITE) && !(a & b & RTK_CELL_ATOMIC);
@@ -23,27 +24,26 @@ static bool happened_before(rtk_cell cell, const rtk_thread *thread) {
 
 typedef struct verb {
     const char *role, *past;
+    bool writes;
 } verb;
 
 static verb verb_of(rtk_cell cell) {
-    return cell & RTK_CELL_WRITE ? (verb){"write", "wrote"} : (verb){"read", "read"};
-}
-
-static void note_racy(uint64_t site) {
-    uint64_t *word = &rtk_run.ledger->racy_sites[site / 64];
-    rtk_run.ledger->racy_count += !(*word >> site % 64 & 1);
-    *word |= (uint64_t)1 << site % 64;
+    return cell & RTK_CELL_WRITE ? (verb){"write", "wrote", true} : (verb){"read", "read", false};
 }
 
 __attribute__((cold)) static void report(rtk_thread *thread, uintptr_t address, rtk_cell earlier,
                                          verb now, uintptr_t pc) {
     if (rtk_race_is_exempt(address)) return;
-    thread->raced = rtk_run.has_raced = true;
+    thread->raced = true;
+    if (earlier & RTK_CELL_WRITE)
+        rtk_order_note_racy_write(rtk_cell_slot(earlier), rtk_cell_epoch(earlier));
+    if (now.writes) rtk_order_note_racy_write(thread->slot, thread->clock.epochs[thread->slot]);
     // Either order of the same two places is the same race.
     uint64_t a = rtk_site_key(rtk_cell_site(earlier)), b = rtk_site_hash(thread, pc);
     if (rtk_run.learning) {
-        note_racy(a);
-        note_racy(b);
+        rtk_racy_add_site((uint32_t)a);
+        rtk_racy_add_site((uint32_t)b);
+        rtk_racy_add_address(address);
     }
     rtk_name object = rtk_object_get(rtk_object_around(address))->name;
     rtk_finding_record *finding =
@@ -128,5 +128,5 @@ void rtk_races_free(rtk_thread *thread, const rtk_granule *granule, uintptr_t ad
     for (const rtk_granule *at = granule; at; at = rtk_granule_next(at))
         for (const rtk_cell *cell = at->cells; cell < at->cells + RTK_CELLS; cell++)
             if ((*cell & RTK_CELL_BYTES) && !happened_before(*cell, thread))
-                report(thread, address, *cell, (verb){"free", "freed"}, pc);
+                report(thread, address, *cell, (verb){"free", "freed", false}, pc);
 }

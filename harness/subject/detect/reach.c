@@ -1,5 +1,7 @@
-// reach.c: a conservative mark from globals, TLS and stacks. Any aligned word that points into a
-// block holds it, so a leak can be missed but not made up.
+// reach.c: a conservative mark from globals, TLS and stacks. Any word that points into a block
+// holds it, so a leak can be missed but not made up. Words are taken to be aligned at first. Only
+// if that leaves a block unmarked does a second, slower pass look at every byte, for packed
+// structs.
 #include "subject/detect/reach.h"
 
 #include <link.h>
@@ -16,6 +18,7 @@ static struct {
     uint32_t count;
     uint32_t missing; // The program's blocks that aren't marked yet.
     bool *marks;
+    size_t stride; // Between the words that are looked at.
     uint32_t *pending;
     uint32_t pending_count, pending_capacity;
 } survey;
@@ -32,9 +35,11 @@ static void visit(uintptr_t word) {
 }
 
 static void visit_words(uintptr_t start, uintptr_t end) {
-    start = (start + sizeof start - 1) & ~(sizeof start - 1);
-    for (; start + sizeof start <= end && survey.missing; start += sizeof start)
-        visit(*(const uintptr_t *)start);
+    start = (start + survey.stride - 1) & ~(survey.stride - 1);
+    for (uintptr_t word; start + sizeof word <= end && survey.missing; start += survey.stride) {
+        __builtin_memcpy(&word, (const void *)start, sizeof word);
+        if (word) visit(word);
+    }
 }
 
 static void mark_pending(void) {
@@ -50,6 +55,7 @@ static void mark_from(uintptr_t start, uintptr_t end) {
 }
 
 static void mark_from_globals(uintptr_t start, uintptr_t end) {
+    if (survey.stride == 1) return mark_from(start, end);
     uintptr_t *word = (uintptr_t *)((start + sizeof start - 1) & ~(sizeof start - 1));
     for (uintptr_t *last = (uintptr_t *)end - 1; word <= last && survey.missing; word++) {
         if (!*word) continue;
@@ -93,6 +99,21 @@ static void mark_from_thread(const rtk_thread *thread) {
     mark_from(thread->stack_pointer, has_stack ? thread->stack_base + RTK_STACK_SPAN : 0);
 }
 
+static void mark_from_roots(const rtk_thread *const *threads, size_t stride) {
+    survey.stride = stride;
+    for (; *threads; threads++) mark_from_thread(*threads);
+    if (survey.missing) dl_iterate_phdr(mark_from_module, NULL);
+    if (survey.missing) rtk_maps_each_private(mark_from_mapping);
+}
+
+static void mark_unaligned(const rtk_thread *const *threads) {
+    mark_from_roots(threads, 1);
+    for (uint32_t i = 0; i < survey.count && survey.missing; i++) {
+        const rtk_block *block = &survey.blocks[i];
+        if (survey.marks[i]) mark_from(block->address, block->address + block->size);
+    }
+}
+
 const bool *rtk_reach_survey(const rtk_thread *const *threads) {
     survey.blocks = rtk_heap_blocks(&survey.count);
     for (uint32_t i = 0; i < survey.count; i++)
@@ -101,9 +122,8 @@ const bool *rtk_reach_survey(const rtk_thread *const *threads) {
 
     survey.marks = rtk_take(survey.count);
     rtk_thread *self = rtk_leave_control();
-    for (; *threads; threads++) mark_from_thread(*threads);
-    if (survey.missing) dl_iterate_phdr(mark_from_module, NULL);
-    if (survey.missing) rtk_maps_each_private(mark_from_mapping);
+    mark_from_roots(threads, sizeof(void *));
+    if (survey.missing) mark_unaligned(threads);
     rtk_self = self;
     return survey.missing ? survey.marks : NULL;
 }

@@ -90,17 +90,16 @@ void rtk_returns_note_relaxed(const void *at, size_t size) {
     }
 }
 
-// A relaxed load orders nothing, but it does bring news.
+// A relaxed load or a race orders nothing, but it does bring news.
 static bool has_heard(const rtk_thread *thread, uint32_t slot, uint32_t epoch) {
-    return rtk_order_knows(thread, slot, epoch) ||
+    return rtk_order_knows(thread, slot, epoch) || rtk_order_has_leaked(slot, epoch) ||
            (slot < thread->unfenced.size && epoch <= thread->unfenced.epochs[slot]);
 }
 
 void rtk_returns_check(const rtk_thread *thread, uintptr_t address, bool write, uintptr_t pc) {
     uintptr_t index = (address - RTK_STACKS) / RTK_STACK_SPAN;
     if (index >= stacks.capacity || address >= stacks.items[index].highest) return;
-    // A race may have told the thread of a newer local.
-    if (rtk_run.has_raced || thread->blind) return;
+    if (thread->blind) return;
     const stack *home = &stacks.items[index];
     const frame *first = NULL;
     for (const frame *at = home->frames; at < home->frames + home->count; at++)

@@ -1,9 +1,19 @@
 // shadow.c: finds, extends and clears the shadow.
 #include "subject/detect/shadow.h"
 
+#include <string.h>
+#include <sys/mman.h>
+
 #include "subject/core/map.h"
 
 enum { PAGE = 4096, GRANULES_IN_PAGE = PAGE / RTK_GRANULE, RECENT_PAGES = 64 };
+
+enum {
+    SHADOWED_BY_A_PAGE = PAGE / sizeof(rtk_granule) * RTK_GRANULE,
+    CHUNK = 64 * SHADOWED_BY_A_PAGE,
+    COST_OF_A_PAGE = PAGE + SHADOWED_BY_A_PAGE, // The memory itself is in use too.
+    MOST_CLEARED_BY_HAND = 16,
+};
 
 static struct {
     struct {
@@ -11,6 +21,9 @@ static struct {
         rtk_granule *granules;
     } recent[RECENT_PAGES];
     rtk_map pages;
+    // Outside the heap: for each chunk of memory, a bit for each page of its shadow that is in use.
+    rtk_map used;
+    uintptr_t last_used;
 } shadow;
 
 rtk_shadow_journal rtk_journal;
@@ -29,6 +42,16 @@ rtk_granule *rtk_far_granule(uintptr_t address) {
         recent->granules = (rtk_granule *)*granules;
     }
     return recent->granules + address % PAGE / RTK_GRANULE;
+}
+
+void rtk_shadow_charge(uintptr_t address) {
+    uintptr_t page = address / SHADOWED_BY_A_PAGE;
+    if (page == shadow.last_used || address >= RTK_SHADOW) return;
+    shadow.last_used = page;
+    uint64_t *used = rtk_map_at(&shadow.used, address / CHUNK + 1), bit = (uint64_t)1 << page % 64;
+    if (*used & bit) return;
+    *used |= bit;
+    rtk_memory_charge(COST_OF_A_PAGE);
 }
 
 rtk_cell *rtk_granule_extend(rtk_granule *last) {
@@ -59,12 +82,32 @@ void rtk_shadow_wipe(void) {
     for (size_t i = 0; i < rtk_journal.count; i++) *rtk_journal.granules[i] = (rtk_granule){0};
 }
 
-void rtk_shadow_clear(uintptr_t address, size_t size) {
-    if (address + size <= RTK_SHADOW) {
-        rtk_memory_wipe((uintptr_t)rtk_near_granule(address),
-                        size / RTK_GRANULE * sizeof(rtk_granule));
-        return;
+// `pages` has a bit for each page of the chunk's shadow that is to be emptied.
+static void clear_in_chunk(uintptr_t chunk, uint64_t pages) {
+    uint64_t used = rtk_map_get(&shadow.used, chunk / CHUNK + 1) & pages;
+    if (!used) return;
+    *rtk_map_at(&shadow.used, chunk / CHUNK + 1) &= ~used;
+    int count = __builtin_popcountl(used);
+    rtk_memory_charge(-count * (int64_t)COST_OF_A_PAGE);
+    char *first = (char *)rtk_near_granule(chunk);
+    if (pages == UINT64_MAX && count > MOST_CLEARED_BY_HAND)
+        RTK_SYSCALL(SYS_madvise, first, 64 * PAGE, MADV_DONTNEED);
+    else
+        for (; used; used &= used - 1) memset(first + __builtin_ctzl(used) * PAGE, 0, PAGE);
+}
+
+static void clear_near(uintptr_t start, uintptr_t end) {
+    shadow.last_used = 0;
+    for (uintptr_t chunk = start / CHUNK * CHUNK; chunk < end; chunk += CHUNK) {
+        uint64_t pages = UINT64_MAX;
+        if (start > chunk) pages <<= (start - chunk) / SHADOWED_BY_A_PAGE;
+        if (end < chunk + CHUNK) pages &= UINT64_MAX >> (chunk + CHUNK - end) / SHADOWED_BY_A_PAGE;
+        clear_in_chunk(chunk, pages);
     }
+}
+
+void rtk_shadow_clear(uintptr_t address, size_t size) {
+    if (address + size <= RTK_SHADOW) return clear_near(address, address + size);
     for (uintptr_t page = address; page < address + size; page += PAGE) {
         rtk_granule *granules = (rtk_granule *)rtk_map_get(&shadow.pages, page_key(page));
         for (size_t i = 0; granules && i < GRANULES_IN_PAGE; i++) rtk_granule_clear(&granules[i]);

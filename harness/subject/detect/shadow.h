@@ -84,6 +84,10 @@ void rtk_shadow_keep_journal(void);
 // Empties every granule.
 void rtk_shadow_wipe(void);
 
+// Outside the heap, call it before an empty granule gets a cell. It counts the page toward the
+// limit of memory, and lets rtk_shadow_clear find it.
+void rtk_shadow_charge(uintptr_t address);
+
 // Returns an empty cell, having linked further cells to the granule, which must be full.
 rtk_cell *rtk_granule_extend(rtk_granule *last);
 void rtk_granule_clear(rtk_granule *granule);

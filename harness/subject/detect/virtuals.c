@@ -44,5 +44,5 @@ void rtk_virtuals_report(rtk_thread *thread, const void *object, uintptr_t pc) {
             .ended_role = "destroyed",
             .role = "use",
         });
-    rtk_run_end(RTK_ENDED_NORMALLY, RTK_OK);
+    rtk_run_end_at_ignored(too_soon ? RTK_CRASH : RTK_USE_AFTER_FREE, pc);
 }

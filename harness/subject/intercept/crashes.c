@@ -6,10 +6,12 @@
 
 #include "subject/control/backend.h"
 #include "subject/control/stacks.h"
+#include "subject/control/threads.h"
 #include "subject/core/finding.h"
 #include "subject/core/site.h"
 #include "subject/intercept/devices/device.h"
 #include "subject/intercept/handlers.h"
+#include "subject/model/children.h"
 #include "subject/search/reset.h"
 
 static const struct {
@@ -25,17 +27,20 @@ static const struct {
     {SIGABRT, RTK_ASSERTION, "aborted"},
 };
 
-// Nothing can run on after these, so an ignored one still ends the run. Where a stack overflows
-// depends on our own frames too, so that has no `pc`.
-static noreturn void fail(rtk_thread *self, rtk_verdict kind, uintptr_t pc, const char *what,
-                          const char *detail) {
+// Nothing can run on after these, so an ignored one still ends the run.
+static noreturn void fail_as(rtk_thread *self, rtk_verdict kind, uint64_t key, uintptr_t pc,
+                             const char *what, const char *detail) {
     rtk_moment now = rtk_moment_of(self, pc);
-    rtk_finding_record *finding =
-        rtk_finding_open(kind, now.callee, pc ? rtk_site_key(now.site) : 0);
-    if (!finding) rtk_run_end(RTK_ENDED_NORMALLY, RTK_OK);
+    rtk_finding_record *finding = rtk_finding_open(kind, now.callee, key);
+    if (!finding) rtk_run_end_at_ignored(kind, pc);
     rtk_finding_say(finding, "%s %s%s", rtk_name_text(self->name), what, detail);
     rtk_finding_add_site(finding, "fault", &now, NULL);
     rtk_finding_raise(finding);
+}
+
+static noreturn void fail(rtk_thread *self, rtk_verdict kind, uintptr_t pc, const char *what,
+                          const char *detail) {
+    fail_as(self, kind, rtk_site_hash(self, pc), pc, what, detail);
 }
 
 // One past the faulting instruction's first byte, as a return address would be.
@@ -45,6 +50,33 @@ static uintptr_t fault_pc(const ucontext_t *context) {
 #else
     return (uintptr_t)context->uc_mcontext.pc + 1;
 #endif
+}
+
+static uintptr_t stack_pointer_of(const ucontext_t *context) {
+#if defined(__x86_64__)
+    return (uintptr_t)context->uc_mcontext.gregs[REG_RSP];
+#else
+    return (uintptr_t)context->uc_mcontext.sp;
+#endif
+}
+
+// The processor has just jumped to where no code is, so the return address is still where the call
+// left it. Moves the context back to that call, for the unwinder too. False if it was no call.
+static bool undo_call(const rtk_thread *self, ucontext_t *context) {
+#if defined(__x86_64__)
+    uintptr_t top = stack_pointer_of(context);
+    bool is_readable = top - self->stack_base - RTK_BELOW_STACK < RTK_STACK_SPAN - RTK_BELOW_STACK;
+    uintptr_t caller = is_readable || rtk_heap_owns(top) ? *(const uintptr_t *)top : 0;
+    if (!rtk_callers_is_code(caller)) return false;
+    context->uc_mcontext.gregs[REG_RIP] = (greg_t)caller - 1;
+    context->uc_mcontext.gregs[REG_RSP] += sizeof caller;
+#else
+    (void)self;
+    uintptr_t caller = context->uc_mcontext.regs[30];
+    if (!rtk_callers_is_code(caller)) return false;
+    context->uc_mcontext.pc = caller - 1;
+#endif
+    return true;
 }
 
 // The address of such a fault is lost or cut short, but some register still holds it.
@@ -64,15 +96,31 @@ typedef struct rtk_fault {
     rtk_thread *thread;
     uint32_t call_depth;
     const siginfo_t *info;
-    const ucontext_t *context;
+    ucontext_t *context;
 } fault;
+
+static noreturn void report_jump(const fault *it) {
+    rtk_thread *self = it->thread;
+    bool is_null = (uintptr_t)it->info->si_addr < 4096;
+    if (!undo_call(self, it->context))
+        fail(self, RTK_CRASH, self->call_depth ? rtk_call_at(self, self->call_depth)->entry : 0,
+             "jumped or returned to an address that holds no code", " (SIGSEGV)");
+    blame_freed_block(self, it->context);
+    fail(self, RTK_CRASH, fault_pc(it->context), "called an address that holds no code (SIGSEGV)",
+         is_null ? ", through a null pointer"
+                 : ": a wild pointer, or one into an unloaded library");
+}
 
 static noreturn void report(const fault *it) {
     rtk_thread *self = it->thread;
     const siginfo_t *info = it->info;
     int number = info->si_signo;
     self->call_depth = it->call_depth;
-    if (number == SIGSEGV || number == SIGBUS) blame_freed_block(self, it->context);
+    rtk_unblock_faults();
+    bool is_access = number == SIGSEGV || number == SIGBUS;
+    if (is_access && info->si_code > 0 && (uintptr_t)info->si_addr + 1 == fault_pc(it->context))
+        report_jump(it);
+    if (is_access) blame_freed_block(self, it->context);
     size_t i = 0;
     while (faults[i].number != number) i++;
     bool is_null = number == SIGSEGV && info->si_code > 0 && info->si_code != SI_KERNEL &&
@@ -86,14 +134,6 @@ void rtk_crashes_report_handled(void) {
         report(rtk_self->handled);
 }
 
-static uintptr_t stack_pointer_of(const ucontext_t *context) {
-#if defined(__x86_64__)
-    return (uintptr_t)context->uc_mcontext.gregs[REG_RSP];
-#else
-    return (uintptr_t)context->uc_mcontext.sp;
-#endif
-}
-
 // A handler may recover. A crash reporter instead ends the program, and the crash is the finding.
 static void handle(fault now) {
     rtk_thread *self = now.thread;
@@ -103,8 +143,7 @@ static void handle(fault now) {
     bool is_fatal = self->is_aborting;
     self->is_aborting = false;
     self->handled = &now;
-    if (!rtk_handlers_call(now.info->si_signo, (siginfo_t *)now.info, (void *)now.context) ||
-        is_fatal)
+    if (!rtk_handlers_call(now.info->si_signo, (siginfo_t *)now.info, now.context) || is_fatal)
         report(&now);
     self->handled = NULL;
 }
@@ -115,11 +154,34 @@ void abort(void) {
     __builtin_unreachable();
 }
 
+// True if the thread can go on. The thread is found by its stack, since it may be outside control.
+static bool was_excusable_overflow(uintptr_t address, const ucontext_t *context) {
+    rtk_thread *owner = rtk_thread_with_handle((pthread_t)address);
+    if (!owner || stack_pointer_of(context) - owner->stack_base >= RTK_STACK_SPAN) return false;
+    uintptr_t pc = fault_pc(context);
+    bool in_harness = !rtk_self || rtk_is_own_code(pc);
+    rtk_overflow overflow = rtk_stack_judge_fault(owner, address, in_harness);
+    if (overflow <= RTK_OVERFLOW_EXCUSED || rtk_run.parent_process)
+        return overflow == RTK_OVERFLOW_EXCUSED;
+    rtk_reset_distrust();
+    rtk_unblock_faults();
+    rtk_self = owner;
+    if (overflow == RTK_OVERFLOW_OURS)
+        rtk_run_give_up("'%s' needs more than the %lu MB of stack that retake gives a thread",
+                        rtk_name_text(owner->name), (RTK_STACK_SPAN - RTK_BELOW_STACK) >> 20);
+    // Where a stack overflows depends on our own frames too, so the place is no part of the key.
+    fail_as(owner, RTK_CRASH, 0, in_harness ? 0 : pc, "overflowed its stack", "");
+}
+
 static void on_signal(int number, siginfo_t *info, void *context) {
     if (number == SIGSEGV && info->si_code == SEGV_ACCERR &&
         rtk_reset_expect_write((uintptr_t)info->si_addr, 1))
         return;
+    if (number == SIGSEGV && info->si_code == SEGV_ACCERR &&
+        was_excusable_overflow((uintptr_t)info->si_addr, context))
+        return;
     rtk_reset_distrust(); // The signal stays blocked, unless this returns.
+    if (info->si_code > 0) rtk_callers_abandon_walk();
     bool from_outside = info->si_code <= 0 && info->si_pid != RTK_SYSCALL(SYS_getpid);
     const rtk_device_call *away = from_outside ? NULL : rtk_device_away;
     if (away) {
@@ -130,17 +192,12 @@ static void on_signal(int number, siginfo_t *info, void *context) {
     rtk_thread *self = rtk_self;
     if (!self || from_outside) {
         // Not the program's doing under control, so the host must see the death as it is.
+        rtk_child_note_exit();
         struct sigaction plain = {.sa_handler = SIG_DFL};
         RTK_REAL(sigaction)(number, &plain, NULL);
         RTK_SYSCALL(SYS_tgkill, RTK_SYSCALL(SYS_getpid), RTK_SYSCALL(SYS_gettid), number);
         return;
     }
-    bool overflows =
-        number == SIGSEGV && (uintptr_t)info->si_addr - self->stack_base < RTK_BELOW_STACK;
-    if (overflows && self->wants_larger_stack)
-        rtk_run_give_up("'%s' needs more than the %lu MB of stack that retake gives a thread",
-                        rtk_name_text(self->name), (RTK_STACK_SPAN - RTK_BELOW_STACK) >> 20);
-    if (overflows) fail(self, RTK_CRASH, 0, "overflowed its stack", "");
     handle((fault){self, self->call_depth, info, context});
 }
 

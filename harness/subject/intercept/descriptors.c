@@ -11,6 +11,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "subject/abi/libc/credentials.h"
+
 typedef struct end {
     const void *key; // The same for both ends. NULL: no channel.
     ino_t inode;
@@ -142,6 +144,7 @@ ssize_t recvfrom(int descriptor, void *out, size_t size, int flags, __SOCKADDR_A
 
 ssize_t recvmsg(int descriptor, struct msghdr *message, int flags) {
     READS(recvmsg, flags, message, flags);
+    if (result >= 0) rtk_credentials_translate(message);
     return result;
 }
 
@@ -178,7 +181,8 @@ ssize_t send(int descriptor, const void *bytes, size_t size, int flags) {
 }
 
 ssize_t sendmsg(int descriptor, const struct msghdr *message, int flags) {
-    WRITES(sendmsg, flags, message, flags);
+    if (rtk_self) before_write(rtk_self, descriptor, flags, RTK_CALLER);
+    return rtk_credentials_send(descriptor, message, flags);
 }
 
 int eventfd_write(int descriptor, eventfd_t value) {

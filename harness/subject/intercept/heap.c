@@ -24,8 +24,7 @@ static void *refuse(void) {
 }
 
 static void *take(rtk_thread *self, size_t size, size_t alignment, int fill, uintptr_t pc) {
-    // No machine has this much, and programs test that such a request fails.
-    if (size > RTK_GB(1024) || alignment > RTK_GB(1)) return refuse();
+    if (size >= RTK_IMPOSSIBLE_SIZE || alignment > RTK_GB(1)) return refuse();
     rtk_block *block = rtk_heap_allocate(size, alignment);
     block->made_at = rtk_moment_of(self, pc);
     block->by_program = !rtk_run.scripted && rtk_is_instrumented(self, pc);
@@ -38,6 +37,8 @@ static void *take(rtk_thread *self, size_t size, size_t alignment, int fill, uin
 
 void *rtk_allocate(size_t size, size_t alignment, uintptr_t pc) {
     if (rtk_self) return take(rtk_self, size, alignment, RTK_HEAP_PATTERN, pc);
+    // In a child, the executable's own use of the heap is work that nothing checks.
+    if (rtk_run.parent_process && pc < RTK_RESERVED) rtk_run.outsider_ran = true;
     return alignment <= RTK_HEAP_UNIT ? __libc_malloc(size) : __libc_memalign(alignment, size);
 }
 
@@ -57,11 +58,11 @@ static rtk_block *block_to_free(rtk_thread *self, void *memory, uintptr_t pc) {
 
 static void give(rtk_thread *self, rtk_block *block, uintptr_t pc) {
     rtk_run.changes += !rtk_run.scripted;
-    rtk_access_free(self, block, rtk_is_instrumented(self, pc), pc);
+    rtk_access_free(self, block, !self->ignores && rtk_is_instrumented(self, pc), pc);
     rtk_lifetimes_block_freed(self, block, pc);
-    bool may_run_on = rtk_run.request->muted.size ||
-                      rtk_run.request->ignored & RTK_VERDICT_BIT(RTK_USE_AFTER_FREE);
-    if (!rtk_run.scripted && !may_run_on) rtk_heap_poison(block);
+    // A program runs on after a use that is passed over, and then needs the bytes that were there.
+    if (!rtk_run.scripted && !(rtk_run.request->ignored & RTK_VERDICT_BIT(RTK_USE_AFTER_FREE)))
+        rtk_heap_poison(block, rtk_run.request->muted.size != 0);
     rtk_heap_release(block);
 }
 

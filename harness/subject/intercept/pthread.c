@@ -5,17 +5,16 @@
 #include "subject/control/backend.h"
 #include "subject/control/threads.h"
 #include "subject/intercept/sync.h"
+#include "subject/model/children.h"
 
 int rtk_create(rtk_thread *self, pthread_t *handle, const pthread_attr_t *attributes,
                void *(*start)(void *), void *argument, uintptr_t pc) {
     int state = PTHREAD_CREATE_JOINABLE;
-    size_t stack_size = 0;
     if (attributes) pthread_attr_getdetachstate(attributes, &state);
-    if (attributes) pthread_attr_getstacksize(attributes, &stack_size);
     rtk_thread *thread = rtk_thread_start(self, rtk_run_thread, pc);
     thread->start = start;
     thread->argument = argument;
-    thread->wants_larger_stack = stack_size > RTK_STACK_SPAN - RTK_BELOW_STACK;
+    thread->stack_size = rtk_run.scripted ? 0 : rtk_stack_size_for(attributes);
     if (state == PTHREAD_CREATE_DETACHED) rtk_thread_detach(thread);
     *handle = thread->handle;
     rtk_step_on(self, RTK_POINT_CALL, NULL, RTK_EFFECT_NONE, pc);
@@ -25,6 +24,7 @@ int rtk_create(rtk_thread *self, pthread_t *handle, const pthread_attr_t *attrib
 int pthread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*start)(void *),
                    void *argument) {
     if (rtk_is_in_device) return rtk_device_start_thread(handle, attributes, start, argument);
+    rtk_child_note_unchecked();
     RTK_CONTROLLED(pthread_create, handle, attributes, start, argument);
     return rtk_create(self, handle, attributes, start, argument, pc);
 }

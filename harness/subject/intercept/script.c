@@ -51,9 +51,11 @@ rtk_script_scope rtk_script_enter(void) {
     rtk_thread *self = rtk_self;
     uintptr_t room = (uintptr_t)__builtin_frame_address(0) - self->stack_base - RTK_BELOW_STACK;
     if (self->callback_depth > MAX_NESTED_HOOKS || room < STACK_MARGIN)
-        rtk_run_give_up("hooks are nested %u deep, which is the limit; does one of them set itself "
-                        "off again and again?",
-                        self->callback_depth - 1);
+        rtk_run_meet_limit(
+            0,
+            "hooks are nested %u deep, which is the limit; does one of them set itself "
+            "off again and again?",
+            self->callback_depth - 1);
     rtk_script_scope outer = {self->line, self->call_floor};
     self->call_floor = self->call_depth;
     return outer;
@@ -116,13 +118,15 @@ uint64_t rtk_script_changes(void) {
 void rtk_script_turn(uint64_t turns, uint32_t first_frame) {
     enum { STEPS_A_TURN_IS_ALLOWED = 50, MOST_FRAMES = 100000 };
     if (turns > rtk_run.request->max_steps / STEPS_A_TURN_IS_ALLOWED)
-        rtk_run_give_up("the loop was still going after %lu turns; if it isn't an endless loop, "
-                        "--max-steps raises the limit",
-                        turns - 1);
+        rtk_run_meet_limit(0,
+                           "the loop was still going after %lu turns; if it isn't an endless loop, "
+                           "--max-steps raises the limit",
+                           turns - 1);
     if (rtk_run.frame - first_frame > MOST_FRAMES && !rtk_run.request->frames)
-        rtk_run_give_up("the loop was still going after %d frames; if it isn't an endless loop, "
-                        "--frames raises the limit",
-                        MOST_FRAMES);
+        rtk_run_meet_limit(0,
+                           "the loop was still going after %d frames; if it isn't an endless loop, "
+                           "--frames raises the limit",
+                           MOST_FRAMES);
 }
 
 void rtk_script_spin(void) {
@@ -179,7 +183,7 @@ void rtk_script_check_leaks(void) {
 }
 
 void rtk_script_stop(void) {
-    rtk_run_end(RTK_ENDED_NORMALLY, RTK_OK);
+    rtk_run_end_at_ignored(RTK_CRASH, 0);
 }
 
 void rtk_script_give_up(const char *reason) {

@@ -11,6 +11,7 @@
 #include "subject/intercept/file_names.h"
 #include "subject/intercept/heap.h"
 #include "subject/intercept/sync.h"
+#include "subject/model/children.h"
 #include "subject/search/serve.h"
 
 typedef void routine(void);
@@ -35,7 +36,10 @@ static noreturn void end_with(int status) {
     if (status == SKIPPED)
         rtk_run_give_up("the program skipped its test: it exited with status 77");
     rtk_finding_record *finding = status ? rtk_finding_open(RTK_ASSERTION, 0, status) : NULL;
-    if (!finding) rtk_scheduler_end();
+    if (!finding) {
+        rtk_children_require_checked();
+        rtk_scheduler_end();
+    }
     rtk_finding_say(finding, "the program exited with status %d", status);
     rtk_moment now = rtk_moment_of(rtk_self, 0);
     if (rtk_self->call_depth) rtk_finding_add_site(finding, "fault", &now, NULL);
@@ -64,14 +68,20 @@ static void exited(int status, void *unused) {
     end_with(status);
 }
 
-void exit(int status) {
+static void begin_exit(void) {
     if (rtk_self) rtk_stale_begin_exit(rtk_self);
+    rtk_child_note_exit();
+}
+
+void exit(int status) {
+    begin_exit();
     RTK_REAL(exit)(status);
     __builtin_unreachable();
 }
 
 void _exit(int status) {
     if (rtk_self) end_with(status);
+    rtk_child_note_exit();
     for (;;) RTK_SYSCALL(SYS_exit_group, status);
 }
 
@@ -93,7 +103,7 @@ static int controlled_main(int argc, char **argv, char **environment) {
     rtk_catch_thread_exit(rtk_self);
     int status = program.main(argc, argv, environment);
     program.returned = true;
-    if (rtk_self) rtk_stale_begin_exit(rtk_self);
+    begin_exit();
     return status;
 }
 
@@ -144,6 +154,7 @@ int __libc_start_main(rtk_main *main, int argc, char **argv, routine *init, rout
                               fini, loader_fini, stack_end, .had_threads = !__libc_single_threaded};
     if (rtk_serve_attach()) {
         rtk_crashes_watch();
+        rtk_children_watch();
         rtk_devices_prepare();
         rtk_serve(live_as_main, (uintptr_t)argv);
     }

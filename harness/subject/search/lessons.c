@@ -68,7 +68,7 @@ static void visit(rtk_learned_site *site, const rtk_decision *decision) {
     if (!site->visits++) site->visitor = self->id;
     self->last_site = (uint16_t)(site - rtk_learned->sites + 1);
     if (point->kind == RTK_POINT_NAMED) add_evidence(site, AT_A_NAMED_POINT);
-    if (point->kind == RTK_POINT_ACCESS && rtk_site_is_racy(self, point->pc))
+    if (point->kind == RTK_POINT_ACCESS && rtk_access_is_racy(decision))
         add_evidence(site, AT_A_RACE);
     if (point->effect < RTK_EFFECT_READ || !point->address) return;
     site->writes |= point->effect != RTK_EFFECT_READ;

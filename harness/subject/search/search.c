@@ -2,18 +2,35 @@
 // warm-up taught, so jobs and shards can each take their own share of the numbers.
 #include <string.h>
 
+#include "subject/core/memory.h"
 #include "subject/core/run.h"
 #include "subject/core/system.h"
 #include "subject/search/campaign.h"
 #include "subject/search/plan.h"
 #include "subject/search/strategies/tree.h"
 
-enum { ENDED_BY_ITSELF = 1, HAD_ONE_SCHEDULE = 2 };
+enum {
+    // A game that never ends meets the limit in every run. That is plain enough after a few runs of
+    // the default length, or after as many short ones as cost the same.
+    HOPELESS_COST = RTK_DEFAULT_MAX_STEPS * 5 / 2,
+    // Once a run has met a limit the search can't end with `ok`, so it need no longer let each
+    // endless run go all the way. Later runs get this many times the longest that came to its end.
+    LIMIT_IN_LONGEST_RUNS = 20,
+    LOWEST_LIMIT = 1000000,
+};
+
+typedef struct tally {
+    uint64_t longest_whole_run; // Of the warm-up, which every job shares.
+    uint64_t wasted;            // By runs that met a limit.
+    bool has_whole_run, is_hopeless;
+} tally;
 
 static uint64_t start_ns;
 static bool is_exhaustive;
+static tally *costs;
 
 static void open_search(void) {
+    costs = rtk_memory_shared(sizeof *costs);
     start_ns = rtk_real_now_ns();
     is_exhaustive = strcmp(rtk_run.request->strategy, RTK_STRATEGY_EXHAUSTIVE) == 0;
     if (is_exhaustive) rtk_tree_open(rtk_run.request->preemption_limit);
@@ -27,15 +44,40 @@ static uint64_t number_after(uint64_t number) {
                request->shares;
 }
 
+static void count_whole_run(const rtk_ledger *ledger) {
+    costs->has_whole_run = true;
+    if (ledger->number <= RTK_WARM_UP_RUNS && ledger->cost > costs->longest_whole_run)
+        costs->longest_whole_run = ledger->cost;
+}
+
+static void count_limited_run(rtk_ledger *ledger) {
+    costs->wasted += ledger->cost;
+    // An exhaustive search has no budget of runs, and an endless run has endless neighbours.
+    if (is_exhaustive
+            ? ledger->cost >= rtk_run.request->max_steps || costs->wasted >= HOPELESS_COST
+            : !costs->has_whole_run && !rtk_run.request->time_ns && costs->wasted >= HOPELESS_COST)
+        costs->is_hopeless = true;
+    if (costs->longest_whole_run && ledger->number > RTK_WARM_UP_RUNS)
+        ledger->step_limit = costs->longest_whole_run * LIMIT_IN_LONGEST_RUNS + LOWEST_LIMIT;
+}
+
 static bool has_its_answer(void) {
     const rtk_request *request = rtk_run.request;
-    const rtk_ledger *ledger = rtk_run.ledger;
+    rtk_ledger *ledger = rtk_run.ledger;
     if (ledger->gave_up || (ledger->found && !request->keep_going)) return true;
+    if (ledger->ending == RTK_ENDED_BY_LIMIT)
+        count_limited_run(ledger);
+    else
+        count_whole_run(ledger);
+    if (costs->is_hopeless) return true;
     if (is_exhaustive && !rtk_tree_advance()) {
         rtk_run.stream->progress.coverage = rtk_tree_coverage();
         return true;
     }
-    return request->stop_if_only_one && ledger->number == 1 && !ledger->had_choice;
+    // With no choice to make, every later run would meet the same limit.
+    if (ledger->number > 1 || ledger->had_choice) return false;
+    costs->is_hopeless = ledger->ending == RTK_ENDED_BY_LIMIT;
+    return request->stop_if_only_one || costs->is_hopeless;
 }
 
 static bool next(void) {
@@ -54,14 +96,18 @@ static bool next(void) {
 }
 
 static bool can_repeat(void) {
-    return !is_exhaustive && rtk_run.ledger->number > RTK_WARM_UP_RUNS;
+    const rtk_ledger *ledger = rtk_run.ledger;
+    return !is_exhaustive && ledger->number > RTK_WARM_UP_RUNS &&
+           ledger->ending != RTK_ENDED_BY_LIMIT;
 }
 
 static void close_search(void) {
     const rtk_ledger *ledger = rtk_run.ledger;
     bool had_one = rtk_run.request->stop_if_only_one && ledger->number == 1 &&
                    !ledger->had_choice && !ledger->gave_up;
-    rtk_run.stream->progress.finished = had_one ? HAD_ONE_SCHEDULE : ENDED_BY_ITSELF;
+    rtk_run.stream->progress.finished = costs->is_hopeless ? RTK_FINISHED_AT_LIMITS
+                                        : had_one          ? RTK_FINISHED_ONLY_SCHEDULE
+                                                           : RTK_FINISHED;
 }
 
 const rtk_campaign rtk_campaign_search = {open_search, next, rtk_plan_run, can_repeat,

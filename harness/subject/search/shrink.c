@@ -238,7 +238,7 @@ static bool weigh_last_run(void) {
     if (it->phase == GIVEN) {
         it->ending = ledger->ending;
         it->kind = ledger->kind;
-        it->is_lost = !has_failed_alike() || ledger->ending >= RTK_ENDED_ASTRAY;
+        it->is_lost = !has_failed_alike() || ledger->ending >= RTK_ENDED_BY_LIMIT;
         if (it->is_lost) return false;
     }
     bool has_failed = has_failed_alike();

@@ -5,6 +5,7 @@
 #include "subject/control/threads.h"
 #include "subject/core/memory.h"
 #include "subject/core/site.h"
+#include "subject/detect/racy.h"
 
 enum { SYNCS_TOLD_APART = 3 };
 
@@ -19,9 +20,17 @@ static uint64_t place_in_script(rtk_thread *self, const rtk_point *point) {
     return (uint64_t)self->last_word << 32 | self->line << 2 | self->syncs_since_word;
 }
 
-bool rtk_site_is_racy(const rtk_thread *self, uintptr_t pc) {
-    uint32_t site = rtk_site_hash(self, pc);
-    return rtk_run.ledger->racy_sites[site / 64] >> site % 64 & 1;
+bool rtk_access_is_racy(const rtk_decision *decision) {
+    uint32_t site = rtk_site_hash(decision->self, decision->point.pc);
+    uintptr_t address = decision->point.address;
+    if (rtk_racy_has_site(site)) {
+        // A wide access is known by where it starts, which may not be where it raced.
+        if (rtk_run.is_exhaustive) rtk_racy_add_address(address);
+        return true;
+    }
+    if (!rtk_racy_has_address(address)) return false;
+    if (rtk_run.learning && !rtk_run.is_exhaustive) rtk_racy_add_site(site);
+    return true;
 }
 
 bool rtk_looks_past_races(void) {
@@ -40,7 +49,7 @@ bool rtk_sites_access_matters(const rtk_decision *decision) {
     // The warm-up may have missed the race, and a lock or an atomic has just let others in.
     if (!self->accessed_at && decision->point.address - self->stack_base >= RTK_STACK_SPAN)
         self->accessed_at = self->steps;
-    return self->accessed_at == self->steps || rtk_site_is_racy(self, decision->point.pc);
+    return self->accessed_at == self->steps || rtk_access_is_racy(decision);
 }
 
 uint32_t rtk_sites_at(const rtk_decision *decision) {

@@ -7,7 +7,8 @@
 // A switch at a plain access can only do what a race allows, and most searches end at the first
 // race.
 bool rtk_looks_past_races(void);
-bool rtk_site_is_racy(const rtk_thread *self, uintptr_t pc);
+// For a decision at a plain access.
+bool rtk_access_is_racy(const rtk_decision *decision);
 bool rtk_sites_access_matters(const rtk_decision *decision);
 uint64_t rtk_sites_next_stop(const rtk_thread *thread);
 

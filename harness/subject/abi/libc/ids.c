@@ -1,12 +1,179 @@
 // ids.c: the calls that give the program an id, or hand one back to the kernel.
 #include "subject/abi/libc/ids.h"
 
-#include <sys/syscall.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
+#include "subject/control/threads.h"
+#include "subject/intercept/intercept.h"
+#include "subject/model/identity.h"
+
+#define PROCESS rtk_identity_real_process
+#define THREAD rtk_identity_real_thread
+#define SEEN rtk_identity_seen
+
+pid_t getpid(void) {
+    return rtk_self ? RTK_PROCESS_ID : (pid_t)RTK_SYSCALL(SYS_getpid);
+}
+
+pid_t gettid(void) {
+    return rtk_self ? rtk_identity_of(rtk_self) : (pid_t)RTK_SYSCALL(SYS_gettid);
+}
+
+// A child may check that its parent is still the one whose id it was given.
+pid_t getppid(void) {
+    pid_t parent = (pid_t)RTK_SYSCALL(SYS_getppid);
+    return parent && parent == rtk_run.parent_process ? RTK_PROCESS_ID : parent;
+}
+
+// Any thread may take a signal for the process, so let it be the one that has the turn.
+int kill(pid_t process, int number) {
+    if (rtk_self && process == RTK_PROCESS_ID) return number ? raise(number) : 0;
+    return RTK_REAL(kill)(process < 0 ? -PROCESS(-process) : PROCESS(process), number);
+}
+
+int tgkill(pid_t process, pid_t id, int number) {
+    if (!rtk_self || process != RTK_PROCESS_ID)
+        return RTK_REAL(tgkill)(PROCESS(process), THREAD(id), number);
+    const rtk_thread *thread = id < RTK_PROCESS_ID ? NULL : rtk_thread_with_id(id - RTK_PROCESS_ID);
+    int error = thread && thread->alive ? pthread_kill(thread->handle, number) : ESRCH;
+    return error ? rtk_fail_with(error) : 0;
+}
+
+int sigqueue(pid_t process, int number, const union sigval value) {
+    if (rtk_self && process == RTK_PROCESS_ID && number) {
+        siginfo_t info = {.si_signo = number, .si_code = SI_QUEUE};
+        info.si_pid = (pid_t)RTK_SYSCALL(SYS_getpid);
+        info.si_uid = getuid();
+        info.si_value = value;
+        long error =
+            RTK_SYSCALL(SYS_rt_tgsigqueueinfo, info.si_pid, RTK_SYSCALL(SYS_gettid), number, &info);
+        return error ? rtk_fail_with((int)-error) : 0;
+    }
+    return RTK_REAL(sigqueue)(PROCESS(process), number, value);
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations.
+#define TRANSLATES(type, name, parameters, ...) \
+    type name parameters {                      \
+        return RTK_REAL(name)(__VA_ARGS__);     \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+
+// clang-format off
+TRANSLATES(int, killpg, (pid_t group, int number), PROCESS(group), number)
+TRANSLATES(int, setpgid, (pid_t id, pid_t group), PROCESS(id), PROCESS(group))
+TRANSLATES(int, tcsetpgrp, (int terminal, pid_t group), terminal, PROCESS(group))
+TRANSLATES(int, prlimit,
+           (pid_t id, enum __rlimit_resource what, const struct rlimit *limit, struct rlimit *old),
+           PROCESS(id), what, limit, old)
+TRANSLATES(int, prlimit64,
+           (pid_t id, enum __rlimit_resource what, const struct rlimit64 *limit,
+            struct rlimit64 *old),
+           PROCESS(id), what, limit, old)
+TRANSLATES(int, getpriority, (__priority_which_t which, id_t id), which, THREAD((pid_t)id))
+TRANSLATES(int, setpriority, (__priority_which_t which, id_t id, int priority),
+           which, THREAD((pid_t)id), priority)
+TRANSLATES(int, sched_getparam, (pid_t id, struct sched_param *out), THREAD(id), out)
+TRANSLATES(int, sched_setparam, (pid_t id, const struct sched_param *it), THREAD(id), it)
+TRANSLATES(int, sched_getscheduler, (pid_t id), THREAD(id))
+TRANSLATES(int, sched_setscheduler, (pid_t id, int policy, const struct sched_param *it),
+           THREAD(id), policy, it)
+TRANSLATES(int, sched_rr_get_interval, (pid_t id, struct timespec *out), THREAD(id), out)
+TRANSLATES(int, clock_getcpuclockid, (pid_t id, clockid_t *out), id == RTK_PROCESS_ID ? 0 : id, out)
+TRANSLATES(ssize_t, process_vm_readv,
+           (pid_t id, const struct iovec *to, unsigned long to_count, const struct iovec *from,
+            unsigned long from_count, unsigned long flags),
+           PROCESS(id), to, to_count, from, from_count, flags)
+TRANSLATES(ssize_t, process_vm_writev,
+           (pid_t id, const struct iovec *from, unsigned long from_count, const struct iovec *to,
+            unsigned long to_count, unsigned long flags),
+           PROCESS(id), from, from_count, to, to_count, flags)
+// clang-format on
+
+// Older versions of libc have no header for this one.
+int pidfd_open(pid_t process, unsigned flags);
+
+int pidfd_open(pid_t process, unsigned flags) {
+    return (int)syscall(SYS_pidfd_open, process, flags);
+}
+
+// A process that leads its group or session finds its own id there.
+pid_t getpgid(pid_t process) {
+    return SEEN(RTK_REAL(getpgid)(PROCESS(process)));
+}
+
+pid_t getpgrp(void) {
+    return getpgid(0);
+}
+
+pid_t getsid(pid_t process) {
+    return SEEN(RTK_REAL(getsid)(PROCESS(process)));
+}
+
+pid_t setsid(void) {
+    return SEEN(RTK_REAL(setsid)());
+}
+
+// Which arguments of a system call are ids, as a bit for each.
+static const struct {
+    long number;
+    unsigned processes, threads;
+} takers[] = {
+    {SYS_prlimit64, 1, 0},
+    {SYS_setpgid, 3, 0},
+    {SYS_getpgid, 1, 0},
+    {SYS_getsid, 1, 0},
+    {SYS_pidfd_open, 1, 0},
+    {SYS_process_vm_readv, 1, 0},
+    {SYS_process_vm_writev, 1, 0},
+    {SYS_kcmp, 3, 0},
+    {SYS_rt_sigqueueinfo, 1, 0},
+    {SYS_rt_tgsigqueueinfo, 1, 2},
+    {SYS_move_pages, 1, 0},
+    {SYS_migrate_pages, 1, 0},
+    {SYS_getpriority, 0, 2},
+    {SYS_setpriority, 0, 2},
+    {SYS_ioprio_get, 0, 2},
+    {SYS_ioprio_set, 0, 2},
+    {SYS_sched_getparam, 0, 1},
+    {SYS_sched_setparam, 0, 1},
+    {SYS_sched_getscheduler, 0, 1},
+    {SYS_sched_setscheduler, 0, 1},
+    {SYS_sched_getattr, 0, 1},
+    {SYS_sched_setattr, 0, 1},
+    {SYS_sched_getaffinity, 0, 1},
+    {SYS_sched_setaffinity, 0, 1},
+    {SYS_get_robust_list, 0, 1},
+    {SYS_sched_rr_get_interval, 0, 1},
+    {SYS_perf_event_open, 0, 2},
+};
+
+static void translate(long number, long *argument) {
+    for (size_t i = 0; i < sizeof takers / sizeof *takers; i++) {
+        for (int at = 0; takers[i].number == number && at < 2; at++) {
+            if (takers[i].processes >> at & 1) argument[at] = PROCESS((pid_t)argument[at]);
+            if (takers[i].threads >> at & 1) argument[at] = THREAD((pid_t)argument[at]);
+        }
+    }
+}
+
 bool rtk_identity_syscall(long number, long *argument, long *result) {
-    (void)argument;
-    if (number != SYS_getpid && number != SYS_gettid) return false;
-    *result = number == SYS_getpid ? getpid() : gettid();
-    return true;
+    pid_t first = (pid_t)argument[0];
+    switch (number) {
+    case SYS_futex: return false; // By far the commonest.
+    case SYS_getpid: *result = getpid(); return true;
+    case SYS_gettid: *result = gettid(); return true;
+    case SYS_getppid: *result = getppid(); return true;
+    case SYS_kill: *result = kill(first, (int)argument[1]); return true;
+    case SYS_tgkill: *result = tgkill(first, (pid_t)argument[1], (int)argument[2]); return true;
+    case SYS_tkill:
+        if (first < RTK_PROCESS_ID) return false;
+        *result = tgkill(RTK_PROCESS_ID, first, (int)argument[1]);
+        return true;
+    default: translate(number, argument); return rtk_processors_syscall(number, argument, result);
+    }
 }

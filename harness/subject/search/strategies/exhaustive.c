@@ -188,7 +188,7 @@ static rtk_thread *pick(const rtk_decision *decision) {
     rtk_thread *self = decision->self;
     const rtk_point *point = &decision->point;
     if (point->kind == RTK_POINT_ACCESS &&
-        !(rtk_run.stops_at_accesses && rtk_site_is_racy(self, point->pc)))
+        !(rtk_run.stops_at_accesses && rtk_access_is_racy(decision)))
         return self;
     if (rtk_threads_started() == 1) return decision->canonical;
     if (rtk_threads_started() > RTK_TREE_THREADS)
@@ -264,7 +264,7 @@ static void begin(void) {
     walk.first_new = rtk_schedules->depth;
     walk.reduces = !rtk_schedules->preemption_limit;
     walk.threads = rtk_take(RTK_TREE_THREADS * sizeof *walk.threads);
-    rtk_run.stops_at_unlocks = true;
+    rtk_run.stops_at_unlocks = rtk_run.is_exhaustive = true;
     rtk_run.learning = rtk_run.stops_at_accesses = rtk_looks_past_races();
     if (!walk.reduces) return;
     rtk_run.depend = rtk_move_touch;

@@ -2,7 +2,7 @@
 #include "subject/search/strategies/tree.h"
 
 #include "subject/core/memory.h"
-#include "subject/core/run.h"
+#include "subject/detect/racy.h"
 
 rtk_tree *rtk_schedules;
 
@@ -11,7 +11,7 @@ void rtk_tree_open(uint32_t preemption_limit) {
     rtk_tree *tree = rtk_schedules;
     tree->depth = 0;
     tree->preemption_limit = preemption_limit;
-    tree->racy_count = rtk_run.ledger->racy_count;
+    tree->racy_count = rtk_racy_count();
     tree->was_bounded = tree->missed_draws = false;
 }
 
@@ -30,7 +30,7 @@ static bool advance(rtk_node *node) {
 bool rtk_tree_advance(void) {
     rtk_tree *tree = rtk_schedules;
     // A race has made a new place to switch at, which earlier runs went past.
-    if (tree->racy_count != rtk_run.ledger->racy_count) {
+    if (tree->racy_count != rtk_racy_count()) {
         rtk_tree_open(tree->preemption_limit);
         return true;
     }

@@ -1,0 +1,96 @@
+// children.c: fork, exec and spawn.
+#include <spawn.h>
+#include <stdarg.h>
+#include <unistd.h>
+
+#include "subject/intercept/descriptors.h"
+#include "subject/model/children.h"
+#include "subject/model/identity.h"
+
+static pid_t fork_with(pid_t (*real_fork)(void)) {
+    if (rtk_self) rtk_descriptors_share();
+    return rtk_children_fork(real_fork);
+}
+
+pid_t fork(void) {
+    return fork_with(RTK_REAL(fork));
+}
+
+pid_t _Fork(void) {
+    return fork_with(RTK_REAL(_Fork));
+}
+
+// A real vfork's child shares our memory, so its `_exit` would end the run. It may do nothing that
+// a fork's child can't, and like `_Fork` it runs no handlers.
+pid_t vfork(void) {
+    return _Fork();
+}
+
+#define SPAWN(name)                                                                                \
+    int name(pid_t *child, const char *path, const posix_spawn_file_actions_t *actions,            \
+             const posix_spawnattr_t *attributes, char *const argv[], char *const environment[]) { \
+        if (rtk_self) rtk_descriptors_share();                                                     \
+        char real[PATH_MAX];                                                                       \
+        return RTK_REAL(name)(child, rtk_identity_real_path(path, real), actions, attributes,      \
+                              argv, environment);                                                  \
+    }
+
+SPAWN(posix_spawn)
+SPAWN(posix_spawnp)
+
+typedef int exec_function(const char *path, char *const argv[], char *const environment[]);
+
+static int exec_with(exec_function *real_exec, const char *path, char *const argv[],
+                     char *const environment[]) {
+    rtk_child_note_exec();
+    char real[PATH_MAX];
+    return real_exec(rtk_identity_real_path(path, real), argv, environment);
+}
+
+int execve(const char *path, char *const argv[], char *const environment[]) {
+    return exec_with(RTK_REAL(execve), path, argv, environment);
+}
+
+int execvpe(const char *name, char *const argv[], char *const environment[]) {
+    return exec_with(RTK_REAL(execvpe), name, argv, environment);
+}
+
+int execv(const char *path, char *const argv[]) {
+    return execve(path, argv, environ);
+}
+
+int execvp(const char *name, char *const argv[]) {
+    return execvpe(name, argv, environ);
+}
+
+int fexecve(int file, char *const argv[], char *const environment[]) {
+    rtk_child_note_exec();
+    return RTK_REAL(fexecve)(file, argv, environment);
+}
+
+// `rest` holds the arguments after `first`, a NULL, and perhaps the environment.
+static int exec_listed(exec_function *exec, const char *path, const char *first, va_list rest,
+                       bool has_environment) {
+    va_list counting;
+    va_copy(counting, rest);
+    size_t count = 1;
+    for (const char *word = first; word; word = va_arg(counting, const char *)) count++;
+    va_end(counting);
+    char *argv[count];
+    argv[0] = (char *)first;
+    for (size_t i = 1; i < count; i++) argv[i] = va_arg(rest, char *);
+    return exec(path, argv, has_environment ? va_arg(rest, char **) : environ);
+}
+
+#define EXEC_LISTED(name, exec, has_environment)                            \
+    int name(const char *path, const char *first, ...) {                    \
+        va_list rest;                                                       \
+        va_start(rest, first);                                              \
+        int result = exec_listed(exec, path, first, rest, has_environment); \
+        va_end(rest);                                                       \
+        return result;                                                      \
+    }
+
+EXEC_LISTED(execl, execve, false)
+EXEC_LISTED(execlp, execvpe, false)
+EXEC_LISTED(execle, execve, true)

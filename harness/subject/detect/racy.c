@@ -1,0 +1,42 @@
+// racy.c: two sets of hashes, which outlive each run. A collision only adds a place to switch at.
+#include "subject/detect/racy.h"
+
+#include "subject/detect/shadow.h"
+
+// A race on a large array would fill the set, and then every access would seem racy.
+enum { MOST_SAMPLED_ADDRESSES = 4096 };
+
+static bool has(const uint64_t *set, uint32_t hash) {
+    return set[hash / 64] >> hash % 64 & 1;
+}
+
+static void add(uint64_t *set, uint32_t *count, uint32_t hash) {
+    *count += !has(set, hash);
+    set[hash / 64] |= (uint64_t)1 << hash % 64;
+}
+
+// A library's data moves with ASLR, and keeps only its place in a page.
+static uint32_t hash_of(uintptr_t address) {
+    uint64_t granule = (address < RTK_SHADOW ? address : address % 4096) / RTK_GRANULE;
+    return (uint32_t)(granule * 0x9e3779b97f4a7c15u >> (64 - RTK_SITE_BITS));
+}
+
+void rtk_racy_add_site(uint32_t site) {
+    rtk_racy_places *racy = &rtk_run.ledger->racy;
+    add(racy->sites, &racy->site_count, site);
+}
+
+void rtk_racy_add_address(uintptr_t address) {
+    rtk_racy_places *racy = &rtk_run.ledger->racy;
+    // An exhaustive search may leave out no place.
+    if (rtk_run.is_exhaustive || racy->address_count < MOST_SAMPLED_ADDRESSES)
+        add(racy->addresses, &racy->address_count, hash_of(address));
+}
+
+bool rtk_racy_has_site(uint32_t site) {
+    return has(rtk_run.ledger->racy.sites, site);
+}
+
+bool rtk_racy_has_address(uintptr_t address) {
+    return has(rtk_run.ledger->racy.addresses, hash_of(address));
+}

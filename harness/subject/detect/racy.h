@@ -1,0 +1,23 @@
+// racy.h: the sites and the addresses at which a search has seen races. Past a race, those are the
+// plain accesses at which a switch can make a difference.
+//
+// Sites alone won't do. The detector passes over an access that repeats an earlier one, such as the
+// second read in `if (p) p->x`, so it never learns that site. Addresses alone won't do either: in
+// another schedule a block may lie elsewhere on the heap.
+#ifndef RTK_DETECT_RACY_H
+#define RTK_DETECT_RACY_H
+
+#include "subject/core/run.h"
+
+// `site` is from rtk_site_hash.
+void rtk_racy_add_site(uint32_t site);
+void rtk_racy_add_address(uintptr_t address);
+bool rtk_racy_has_site(uint32_t site);
+bool rtk_racy_has_address(uintptr_t address);
+
+// Grows whenever either set does.
+static inline uint32_t rtk_racy_count(void) {
+    return rtk_run.ledger->racy.site_count + rtk_run.ledger->racy.address_count;
+}
+
+#endif
