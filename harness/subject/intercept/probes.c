@@ -35,9 +35,9 @@ static rtk_name word_of(const char *text) {
 // Returns the object's index. Memory with no name gets one, so that its events can be told apart.
 static uint32_t log_event(rtk_thread *self, rtk_name event, const void *address, const char *detail,
                           uintptr_t pc) {
-    uint32_t index = address ? rtk_object_around((uintptr_t)address) : 0;
+    uint32_t index = address ? rtk_object_owning((uintptr_t)address) : 0;
     if (address && !index)
-        index = rtk_object_add(address, rtk_name_next(RTK_SERIES_OBJECTS, NULL), 0);
+        index = rtk_object_add_anonymous(address, rtk_name_next(RTK_SERIES_OBJECTS, NULL));
     // Its events have an order that the detector of lifetimes sees.
     if (index) rtk_depend((uintptr_t)address, RTK_EFFECT_WRITE);
     note_for_why(self, index, event, pc);
