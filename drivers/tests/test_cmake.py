@@ -27,7 +27,11 @@ int main(int count, char **words) {
 """,
     "game.cpp": """\
 #include <retake/game.h>
-int main() { rtk_game_destroy(rtk_game_create(nullptr)); }
+#include <retake/probe.h>
+int main() {
+    rtk_probe_note("mark", "start");
+    rtk_game_destroy(rtk_game_create(nullptr));
+}
 """,
 }
 

@@ -12,10 +12,17 @@
 #include "host/report/golden_write.h"
 #include "host/store/folders.h"
 
-void rtk_golden_format(const rtk_trace *trace, rtk_text *out) {
+static void format(const rtk_trace *trace, bool is_marked, rtk_text *out) {
     rtk_text_printf(out, "retake golden %d\n", RTK_GOLDEN_FORMAT);
+    if (is_marked)
+        rtk_text_puts(out,
+                      RTK_GOLDEN_PROGRAM_MARK ", for `retake check --golden`. Keep this line.\n");
     rtk_golden_format_events(trace, out);
     rtk_text_printf(out, "verdict %s\n", rtk_verdict_name(rtk_trace_verdict(trace)));
+}
+
+void rtk_golden_format(const rtk_trace *trace, rtk_text *out) {
+    format(trace, false, out);
 }
 
 void rtk_golden_format_events(const rtk_trace *trace, rtk_text *out) {
@@ -90,11 +97,11 @@ static bool save_text(const char *path, const rtk_text *text, rtk_error *error) 
     return rtk_hint(error, "check the folder's permissions and free space; nothing was changed");
 }
 
-bool rtk_golden_save(const char *path, const rtk_trace *trace, rtk_error *error) {
+static bool save(const char *path, const rtk_trace *trace, bool is_marked, rtk_error *error) {
     rtk_text text = {0};
     // What couldn't be loaded again is not written.
     bool ok = unfolded_lines(trace) <= RTK_GOLDEN_MAX_LINES;
-    if (ok) rtk_golden_format(trace, &text);
+    if (ok) format(trace, is_marked, &text);
     if (ok && text.size <= RTK_GOLDEN_MAX_BYTES) {
         ok = save_text(path, &text, error);
     } else {
@@ -104,4 +111,12 @@ bool rtk_golden_save(const char *path, const rtk_trace *trace, rtk_error *error)
     }
     rtk_text_free(&text);
     return ok;
+}
+
+bool rtk_golden_save(const char *path, const rtk_trace *trace, rtk_error *error) {
+    return save(path, trace, false, error);
+}
+
+bool rtk_golden_save_for_program(const char *path, const rtk_trace *trace, rtk_error *error) {
+    return save(path, trace, true, error);
 }

@@ -16,6 +16,10 @@ enum {
 #endif
 };
 
+// The second line of a program's golden. A comment, so that every reader of format 1 passes over
+// it.
+#define RTK_GOLDEN_PROGRAM_MARK "# The golden of a program"
+
 // Appends the whole file: header, events and verdict.
 void rtk_golden_format(const rtk_trace *trace, rtk_text *out);
 // Appends only the events, folded in the same way.
@@ -28,5 +32,7 @@ rtk_trace *rtk_golden_load(const char *path, bool *newer, rtk_error *error);
 rtk_trace *rtk_golden_parse(const char *path, const char *text, bool *newer, rtk_error *error);
 // Writes the file whole or not at all, and makes its folders.
 bool rtk_golden_save(const char *path, const rtk_trace *trace, rtk_error *error);
+// The same, with the mark.
+bool rtk_golden_save_for_program(const char *path, const rtk_trace *trace, rtk_error *error);
 
 #endif

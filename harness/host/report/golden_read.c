@@ -215,8 +215,9 @@ static bool parse_file(rtk_golden_reader *r, const char *text, bool *newer) {
         rtk_fail(r->error, r->path, start,
                  empty ? "the file is empty, so it is not a golden"
                        : "this is not a golden: it doesn't start with 'retake golden 1'");
-        return rtk_hint(r->error, "check that this is the right file; 'retake check --update' "
-                                  "writes goldens");
+        return rtk_hint(r->error, empty ? "'retake check --update' writes it"
+                                        : "check that this is the right file; 'retake check "
+                                          "--update' replaces only a golden");
     }
     if (!end_line(r)) return false;
     next_line(r);

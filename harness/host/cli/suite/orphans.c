@@ -7,15 +7,35 @@
 #include "common/base/text.h"
 #include "host/cli/paths.h"
 #include "host/cli/suite/folder.h"
+#include "host/report/golden_kind.h"
+
+static bool is_in(const rtk_intern *paths, const char *path) {
+    return rtk_intern_find(paths, path, strlen(path)) != RTK_NOT_INTERNED;
+}
 
 static bool is_known(const rtk_census *census, const char *path) {
-    return rtk_intern_find(&census->known, path, strlen(path)) != RTK_NOT_INTERNED;
+    return is_in(&census->known, path);
 }
 
 bool rtk_census_add(rtk_census *census, const char *path) {
     if (is_known(census, path)) return false;
     rtk_intern_add(&census->known, &census->arena, path, strlen(path));
     return true;
+}
+
+void rtk_census_add_linked(rtk_census *census, const char *golden) {
+    char *real = realpath(golden, NULL);
+    if (real && !is_in(&census->linked, real))
+        rtk_intern_add(&census->linked, &census->arena, real, strlen(real));
+    free(real);
+}
+
+// A link that is an orphan leads to a file that is not.
+static bool is_linked_to(const rtk_census *census, const char *path) {
+    char *real = realpath(path, NULL), first;
+    bool found = real && is_in(&census->linked, real) && readlink(path, &first, 1) < 0;
+    free(real);
+    return found;
 }
 
 static const char *keep(rtk_census *census, const char *text) {
@@ -60,7 +80,8 @@ static bool search(rtk_census *census, const rtk_area *area, rtk_paths *out, rtk
             ok = !area->deep || search(census, &below, out, error);
             free(scenarios);
         } else if (is_watched(area, entry->name) && !has_unread_owner(census, area, entry->name) &&
-                   rtk_census_add(census, entry->path)) {
+                   rtk_census_add(census, entry->path) && !is_linked_to(census, entry->path) &&
+                   rtk_golden_kind_of(entry->path) == RTK_KIND_UNMARKED) {
             RTK_PUSH(out, rtk_path_shorten(entry->path));
         }
     }
@@ -76,6 +97,7 @@ bool rtk_census_find_orphans(rtk_census *census, rtk_paths *out, rtk_error *erro
 
 void rtk_census_free(rtk_census *census) {
     rtk_intern_free(&census->known);
+    rtk_intern_free(&census->linked);
     free(census->areas.items);
     rtk_arena_free(&census->arena);
 }

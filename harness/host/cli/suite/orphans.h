@@ -16,13 +16,16 @@ typedef struct rtk_area {
 
 // Zero is empty.
 typedef struct rtk_census {
-    rtk_intern known; // The scenarios that were read, and their variants' goldens.
+    rtk_intern known;  // The scenarios that were read, and their variants' goldens.
+    rtk_intern linked; // The files that those goldens really are, behind any links.
     RTK_ARRAY(rtk_area) areas;
     rtk_arena arena;
 } rtk_census;
 
 // False if the path was known already.
 bool rtk_census_add(rtk_census *census, const char *path);
+// Keeps the file that a test's golden leads to from being an orphan.
+void rtk_census_add_linked(rtk_census *census, const char *golden);
 // Copies the strings.
 void rtk_census_watch(rtk_census *census, const rtk_area *area);
 // Appends short paths, which the caller frees.

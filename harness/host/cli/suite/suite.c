@@ -37,6 +37,7 @@ static bool add_test(loader *it, const rtk_scenario_file *file, const char *vari
         .golden = rtk_path_shorten(golden.bytes),
     };
     bool is_new = rtk_census_add(&it->census, golden.bytes);
+    rtk_census_add_linked(&it->census, golden.bytes);
     rtk_text_free(&golden);
 
     if (wanted && variant) rtk_suggest(&it->variant, variant);

@@ -11,10 +11,12 @@
 #include "host/cli/mute.h"
 #include "host/cli/shrink.h"
 #include "host/cli/suite/expect.h"
+#include "host/cli/suite/owner.h"
 #include "host/report/collect.h"
 #include "host/report/diff.h"
 #include "host/report/finding.h"
 #include "host/report/golden.h"
+#include "host/report/golden_kind.h"
 #include "host/report/outcome.h"
 #include "host/report/words.h"
 #include "host/supervise/interrupt.h"
@@ -206,6 +208,31 @@ static void report_difference(trial *it, const rtk_trace *golden, const rtk_trac
     record_canonical(it, seen);
 }
 
+// Such a golden would match whatever the test did.
+static void refuse_empty_trace(trial *it) {
+    rtk_error error;
+    rtk_fail(&error, it->test->golden, RTK_NOWHERE,
+             "the run logged no event, and an empty golden checks nothing");
+    rtk_hint(&error, it->test->scenario ? "add a component or a `mark`, or search it with `retake "
+                                          "explore`, which needs no golden"
+                                        : "call the probes of <retake/probe.h>, or use `retake "
+                                          "explore`, which needs no golden");
+    rtk_put_error(worsen(it, RTK_FAILED), &error);
+}
+
+static void update_golden(trial *it, const rtk_trace *trace) {
+    const rtk_test *test = it->test;
+    rtk_error error;
+    if (it->result.status != RTK_PASSED)
+        rtk_text_puts(&it->result.report, "--update writes a golden only if `expect` is met\n");
+    else if (rtk_test_owns_golden(test, &error) &&
+             (test->scenario ? rtk_golden_save : rtk_golden_save_for_program)(test->golden, trace,
+                                                                              &error))
+        it->result.golden = RTK_GOLDEN_WRITTEN;
+    else
+        rtk_put_error(worsen(it, RTK_FAILED), &error);
+}
+
 static void compare_with_golden(trial *it, const rtk_trace *trace, const rtk_run *seen) {
     const char *path = it->test->golden;
     rtk_golden_status *status = &it->result.golden;
@@ -217,14 +244,16 @@ static void compare_with_golden(trial *it, const rtk_trace *trace, const rtk_run
     else
         *status = missing ? RTK_GOLDEN_MISSING : RTK_GOLDEN_UNREADABLE;
 
-    bool due = it->setup->options->update && *status != RTK_GOLDEN_SAME && !newer;
-    if (due && it->result.status == RTK_PASSED) {
-        if (rtk_golden_save(path, trace, &error))
-            *status = RTK_GOLDEN_WRITTEN;
-        else
-            rtk_put_error(worsen(it, RTK_FAILED), &error);
+    // Without its mark, a program's golden could be taken for a scenario's orphan.
+    bool due = it->setup->options->update && !newer &&
+               (*status != RTK_GOLDEN_SAME ||
+                (!it->test->scenario && rtk_golden_kind_of(path) == RTK_KIND_UNMARKED));
+    // A trace that has lost all its events is best shown as a difference.
+    if (rtk_trace_count(trace) == 0 && rtk_trace_verdict(trace) == RTK_OK &&
+        (due || *status != RTK_GOLDEN_DIFFERS)) {
+        refuse_empty_trace(it);
     } else if (due) {
-        rtk_text_puts(&it->result.report, "--update writes a golden only if `expect` is met\n");
+        update_golden(it, trace);
     } else if (*status == RTK_GOLDEN_DIFFERS) {
         report_difference(it, golden, trace, seen);
     } else if (*status == RTK_GOLDEN_UNREADABLE) {
