@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "host/supervise/service.h"
+#include "host/supervise/skips.h"
 
 // Counts from run 0, which cancels out in a difference.
 static uint64_t share_up_to(const rtk_job *job, uint64_t last) {
@@ -73,6 +74,17 @@ static void drop_reports_past(uint64_t last, rtk_runs *reported) {
         rtk_run_free(&reported->items[--reported->count]);
 }
 
+// Leaves out the runs whose exit status only says that their tests were skipped.
+static void drop_skipped_reports(const char *skipped, rtk_runs *reported) {
+    size_t kept = 0;
+    for (size_t i = 0; i < reported->count; i++)
+        if (rtk_skip_explains(skipped, &reported->items[i]))
+            rtk_run_free(&reported->items[i]);
+        else
+            reported->items[kept++] = reported->items[i];
+    reported->count = kept;
+}
+
 void rtk_job_run(rtk_job *job) {
     rtk_request request = request_for(job);
     rtk_intake intake = {.request = &request, .path = job->subject.target.path};
@@ -90,7 +102,9 @@ void rtk_job_run(rtk_job *job) {
 
     bool overtaken = served.end.fate == RTK_FATE_OVERTAKEN;
     if (overtaken) drop_reports_past(*job->last_run, &out->reported);
-    if (!overtaken && (!was_finished(job, &served) || intake.open.findings.count > 0))
+    bool fell_short = !overtaken && (!was_finished(job, &served) || intake.open.findings.count > 0);
+    drop_skipped_reports(served.skipped, &out->reported);
+    if (fell_short)
         rtk_explain_service(&job->subject, &served, intake.fault, &intake.open, &out->reason);
     else if (served.skipped && out->reported.count == 0)
         rtk_text_puts(&out->reason, served.skipped);

@@ -1,20 +1,24 @@
-// skips.h: notices a GoogleTest run that skips a test or has none. It exits with 0 all the same, so
-// only its output can tell.
+// skips.h: notices a run of GoogleTest, doctest or Catch2 that skips a test or has none. Its exit
+// status is that of a pass or of a failure, so only its output can tell.
 #ifndef RTK_SUPERVISE_SKIPS_H
 #define RTK_SUPERVISE_SKIPS_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "host/store/run.h"
 
 // Zero has seen nothing.
 typedef struct rtk_skip_scan {
-    const char *reason; // Why a pass would mean nothing, or NULL. Static.
-    bool in_colour;     // Within an escape sequence.
+    const rtk_target *target; // Whose arguments may filter the tests. NULL if that isn't known.
+    const char *reason;       // Why a pass would mean nothing, or NULL. Static.
+    bool has_failure;         // Catch2 has counted a failed test.
+    bool in_colour;           // Within an escape sequence.
     size_t size;
     char line[4096];
 } rtk_skip_scan;
 
 // Takes the output in pieces of any size.
 void rtk_skip_scan_add(rtk_skip_scan *scan, const char *bytes, size_t size);
+// Whether all that the run found is an exit status, by which its framework only means `reason`.
+// That is a scan's, and may be NULL.
+bool rtk_skip_explains(const char *reason, const rtk_run *run);
 
 #endif
