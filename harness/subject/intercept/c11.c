@@ -1,7 +1,12 @@
 // c11.c: C11's threads. glibc builds them on pthreads, but by calls that we can't intercept.
+#include <assert.h>
 #include <threads.h>
 
 #include "subject/intercept/sync.h"
+
+static_assert(sizeof(mtx_t) == sizeof(pthread_mutex_t) && sizeof(cnd_t) == sizeof(pthread_cond_t) &&
+                  sizeof(once_flag) == sizeof(pthread_once_t),
+              "each of C11's types must hold its pthread twin");
 
 static int outcome(int error) {
     if (error == EBUSY) return thrd_busy;
@@ -42,6 +47,17 @@ void thrd_yield(void) {
 int thrd_sleep(const struct timespec *span, struct timespec *left) {
     RTK_CONTROLLED(thrd_sleep, span, left);
     return rtk_sleep(self, CLOCK_MONOTONIC, 0, span, pc) ? -2 : 0;
+}
+
+int mtx_init(mtx_t *mutex, int type) {
+    if (!rtk_self) return RTK_REAL(mtx_init)(mutex, type);
+    rtk_touch(rtk_self, mutex, RTK_WRITE, RTK_CALLER);
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_init(&attributes);
+    if (type & mtx_recursive) pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_RECURSIVE);
+    int error = pthread_mutex_init((pthread_mutex_t *)mutex, &attributes);
+    pthread_mutexattr_destroy(&attributes);
+    return outcome(error);
 }
 
 int mtx_lock(mtx_t *mutex) {
@@ -93,9 +109,13 @@ int cnd_broadcast(cnd_t *cond) {
     return outcome(rtk_cond_signal(self, (pthread_cond_t *)cond, true, pc));
 }
 
+void cnd_destroy(cnd_t *cond) {
+    pthread_cond_destroy((pthread_cond_t *)cond);
+}
+
 void call_once(once_flag *flag, void (*routine)(void)) {
     if (rtk_self)
-        rtk_once(rtk_self, &flag->__data, routine, RTK_CALLER);
+        rtk_once(rtk_self, (pthread_once_t *)flag, routine, RTK_CALLER);
     else
         RTK_REAL(call_once)(flag, routine);
 }

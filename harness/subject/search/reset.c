@@ -12,7 +12,7 @@
 #include "subject/detect/shadow.h"
 #include "subject/search/dispatch.h"
 
-enum { PAGE = 4096, MOST_RANGES = 1024, MOST_PAGES = 4096, CONTROL_BLOCK = 2560 };
+enum { PAGE = 4096, MOST_RANGES = 1024, MOST_PAGES = 4096 };
 
 typedef struct range {
     uintptr_t start, end;
@@ -84,6 +84,20 @@ static void track(const rtk_mapping *mapping) {
         kept->ranges[kept->range_count++] = (range){start, mapping->end};
 }
 
+// glibc has these from 2.35, which is also when it began to register the area.
+extern const ptrdiff_t __rseq_offset __attribute__((weak));
+extern const unsigned __rseq_size __attribute__((weak));
+
+// The kernel itself writes to this thread's area for restartable sequences, at any time, and kills
+// the process if that faults. Empty if there is no such area.
+static range pages_of_rseq(void) {
+    enum { SMALLEST_AREA = 32 }; // `__rseq_size` may count only the fields that are in use.
+    if (!&__rseq_size || !__rseq_size) return (range){0};
+    uintptr_t start = rtk_context_thread_pointer() + (uintptr_t)__rseq_offset;
+    size_t size = __rseq_size > SMALLEST_AREA ? __rseq_size : SMALLEST_AREA;
+    return (range){start & -PAGE, (start + size + PAGE - 1) & -PAGE};
+}
+
 bool rtk_reset_arm(uintptr_t floor) {
     kept = (tracker *)(((uintptr_t)rtk_memory_kept(sizeof *kept + PAGE) + PAGE - 1) & -PAGE);
     kept->floor = floor;
@@ -93,10 +107,8 @@ bool rtk_reset_arm(uintptr_t floor) {
     kept->trusted = true;
     rtk_run.distrust = rtk_reset_distrust;
     rtk_shadow_keep_journal();
-    // The kernel itself writes to this thread's control block, at any time, and must never fault
-    // there.
-    uintptr_t open = rtk_context_thread_pointer() & -PAGE,
-              shut = (rtk_context_thread_pointer() + CONTROL_BLOCK + PAGE - 1) & -PAGE;
+    range rseq = pages_of_rseq();
+    uintptr_t open = rseq.start, shut = rseq.end;
     rtk_reset_expect_write(open, shut - open);
     for (const range *at = kept->ranges; at < kept->ranges + kept->range_count; at++) {
         if (at->start < open) protect(at->start, at->end < open ? at->end : open, PROT_READ);
