@@ -53,7 +53,8 @@ add_custom_command(OUTPUT ${kit}/subject.o
 
 add_library(retake-hooks SHARED intercept/accesses.c intercept/atomics.c intercept/probes.c
     intercept/strings.c intercept/printing.c intercept/loader.c intercept/annotations.c
-    intercept/ownership.c)
+    intercept/ownership.c abi/tsan/accesses.c abi/tsan/allocator.c abi/tsan/reports.c
+    abi/tsan/symbols.c)
 target_include_directories(retake-hooks PRIVATE ${PROJECT_SOURCE_DIR}/runtime/include)
 target_compile_definitions(retake-hooks PRIVATE RTK_IDLE_HOOKS)
 target_compile_options(retake-hooks PRIVATE -O2 ${unfortified})

@@ -1,23 +1,106 @@
-// exempt.c: finds the library's shared objects by their symbols.
+// exempt.c: finds the C++ library's shared objects by their symbols.
 #include "subject/detect/exempt.h"
+
+#include <errno.h>
 
 #include "subject/core/heap.h"
 #include "subject/core/system.h"
+#include "subject/detect/shadow.h"
+
+enum { WORD = sizeof(uintptr_t), SMALLEST_PAGE = 4096 };
+
+// 0 if no module has it. `known` remembers the answer, which is slow to find.
+static uintptr_t find_symbol(const char *name, uintptr_t *known) {
+    if (!*known) *known = (uintptr_t)rtk_find_global(name) | 1;
+    return *known - 1;
+}
 
 // C++ lets threads share these, though `cout << setw(3)` writes to one with no lock.
 static bool is_in_standard_stream(uintptr_t address) {
-    enum { STREAM_SIZE = 272 };
-    static const char *const names[] = {"_ZSt4cout",  "_ZSt4cerr",  "_ZSt4clog",
-                                        "_ZSt5wcout", "_ZSt5wcerr", "_ZSt5wclog"};
-    static uintptr_t streams[sizeof names / sizeof *names];
+    static const struct {
+        const char *name;
+        size_t size;
+    } streams[] = {
+        // libstdc++
+        {"_ZSt4cout", 272},
+        {"_ZSt4cerr", 272},
+        {"_ZSt4clog", 272},
+        {"_ZSt3cin", 280},
+        {"_ZSt5wcout", 272},
+        {"_ZSt5wcerr", 272},
+        {"_ZSt5wclog", 272},
+        {"_ZSt4wcin", 280},
+        // libc++
+        {"_ZNSt3__14coutE", 160},
+        {"_ZNSt3__14cerrE", 160},
+        {"_ZNSt3__14clogE", 160},
+        {"_ZNSt3__13cinE", 168},
+        {"_ZNSt3__15wcoutE", 160},
+        {"_ZNSt3__15wcerrE", 160},
+        {"_ZNSt3__15wclogE", 160},
+        {"_ZNSt3__14wcinE", 168},
+    };
+    enum { COUNT = sizeof streams / sizeof *streams };
+    RTK_APART static uintptr_t known[COUNT];
     if (rtk_heap_owns(address)) return false;
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        if (!streams[i]) streams[i] = (uintptr_t)rtk_find_global(names[i]) | 1;
-        if (address - (streams[i] - 1) < STREAM_SIZE) return true;
+    for (size_t i = 0; i < COUNT; i++) {
+        uintptr_t stream = find_symbol(streams[i].name, &known[i]);
+        if (stream && address - stream < streams[i].size) return true;
+    }
+    return false;
+}
+
+// The kernel reads a signal mask before it finds that the request makes no sense.
+static bool can_read(uintptr_t word) {
+    return word && RTK_SYSCALL(SYS_rt_sigprocmask, -1, word, NULL, WORD) != -EFAULT;
+}
+
+// Found here if libstdc++ is linked statically, and by name if a plugin brought it.
+extern const uintptr_t _ZTVSt5ctypeIcE[] __attribute__((weak));
+
+// libstdc++'s ctype<char> fills its tables for `narrow` and `widen` on first use, with no lock.
+// Every thread stores the same values. <bits/locale_facets.h> puts them at these offsets.
+static bool is_in_ctype_cache(uintptr_t address) {
+    enum { CACHE_START = 56, CACHE_END = 570, FIRST_FUNCTION = 2, DO_TOUPPER = 2 };
+    static uintptr_t known;
+    const uintptr_t *table = _ZTVSt5ctypeIcE;
+    if (!table) table = (const uintptr_t *)find_symbol("_ZTVSt5ctypeIcE", &known);
+    if (!table || address - RTK_STACKS < RTK_STACKS_SIZE) return false;
+    table += FIRST_FUNCTION;
+
+    // A named locale's facet, or the program's own, is of a derived class and has a block to
+    // itself.
+    if (rtk_heap_owns(address)) {
+        const rtk_block *block = rtk_heap_block_before(address);
+        if (!block || block->size < CACHE_END) return false;
+        uintptr_t offset = address - block->address;
+        uintptr_t function = *(const uintptr_t *)block->address + DO_TOUPPER * (uintptr_t)WORD;
+        return offset >= CACHE_START && offset < CACHE_END && function % WORD == 0 &&
+               can_read(function) && *(const uintptr_t *)function == table[DO_TOUPPER];
+    }
+    // The "C" locale's facet is a global with no symbol, so look back for its virtual table.
+    for (uintptr_t at = (address - CACHE_START) & -(uintptr_t)WORD; address - at < CACHE_END;
+         at -= WORD) {
+        bool is_new_page = at / SMALLEST_PAGE != address / SMALLEST_PAGE &&
+                           (at + WORD > address - CACHE_START || (at + WORD) % SMALLEST_PAGE == 0);
+        if (is_new_page && !can_read(at)) return false;
+        if (*(const uintptr_t *)at == (uintptr_t)table) return true;
     }
     return false;
 }
 
 bool rtk_race_is_exempt(uintptr_t address) {
-    return is_in_standard_stream(address);
+    return is_in_standard_stream(address) || is_in_ctype_cache(address);
+}
+
+void rtk_race_exempt_read(const rtk_thread *thread, uintptr_t word, bool only_if_zero) {
+    for (rtk_granule *at = rtk_granule_of(word); at; at = rtk_granule_next(at)) {
+        for (rtk_cell *cell = at->cells; cell < at->cells + RTK_CELLS; cell++) {
+            bool is_whole_read =
+                (*cell & (RTK_CELL_BYTES | RTK_CELL_WRITE | RTK_CELL_ATOMIC)) == RTK_CELL_BYTES;
+            if (!is_whole_read || rtk_cell_is_poison(*cell) || rtk_cell_slot(*cell) != thread->slot)
+                continue;
+            if (!only_if_zero || !*(const uintptr_t *)word) *cell = 0;
+        }
+    }
 }

@@ -3,10 +3,12 @@
 #ifndef RTK_DETECT_EXEMPT_H
 #define RTK_DETECT_EXEMPT_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "subject/core/thread.h"
 
 // Asked only once a race has been seen there.
 bool rtk_race_is_exempt(uintptr_t address);
+// Forgets that the thread has read this whole, aligned word, so that no later write races with
+// that.
+void rtk_race_exempt_read(const rtk_thread *thread, uintptr_t word, bool only_if_zero);
 
 #endif

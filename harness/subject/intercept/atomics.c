@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "subject/detect/exempt.h"
+
 // Wide atomics need a lock outside control, where threads really run at once.
 static void lock_wide(bool lock) {
     static bool locked;
@@ -25,18 +27,25 @@ static bool swap_wide(size_t size, volatile void *at, void *old, const void *val
     return same;
 }
 
-// libstdc++ 12's atomic<shared_ptr> locks by a pointer's low bit, and a load unlocks with a relaxed
-// subtraction. That is a race on paper only, and not one that its users can mend.
-static int order_of_update(const volatile void *at, bool clears_low_bit, int order) {
-    if (!rtk_self || rtk_self->bit_lock != (uintptr_t)at) return order;
-    rtk_self->bit_lock = 0;
-    return clears_low_bit && order == __ATOMIC_RELAXED ? __ATOMIC_RELEASE : order;
+// libstdc++ 12's atomic<shared_ptr> is two words: the pointer to the object, and then the pointer
+// to its control block, whose low bit is a lock. A load sets that bit with a compare-and-swap,
+// reads the first word, and unlocks with a relaxed subtraction. So that read races with the next
+// store, on paper only, and the type's users can't mend it.
+//
+// A lock of the program's own may look the same. So the unlock still orders nothing, and we pass
+// over just that one read.
+static void note_swap(const volatile void *at, uintptr_t old, uintptr_t value) {
+    enum { LOWEST_POINTER = 1 << 16 };
+    bool is_pointer = old == 0 || (old >= LOWEST_POINTER && old % sizeof old == 0);
+    if (rtk_self) rtk_self->bit_lock = is_pointer && value == old + 1 ? (uintptr_t)at : 0;
 }
 
-static void note_swap(const volatile void *at, uintptr_t old, uintptr_t value) {
-    bool is_pointer = old == 0 || rtk_heap_owns(old);
-    if (rtk_self)
-        rtk_self->bit_lock = is_pointer && value == old + 1 && value % 2 ? (uintptr_t)at : 0;
+static void note_update(const volatile void *at, bool subtracts_one, uintptr_t result, int order) {
+    if (!rtk_self || rtk_self->bit_lock != (uintptr_t)at) return;
+    rtk_self->bit_lock = 0;
+    // With no control block there is no object either.
+    if (subtracts_one && !rtk_atomic_releases(order))
+        rtk_race_exempt_read(rtk_self, (uintptr_t)at - sizeof result, !result);
 }
 
 #define LOAD(at) __atomic_load_n(at, __ATOMIC_SEQ_CST)
@@ -49,7 +58,8 @@ static void note_swap(const volatile void *at, uintptr_t old, uintptr_t value) {
         rtk_atomic_step(at, true, RTK_CALLER);                                              \
         word##bits old = LOAD(at);                                                          \
         while (!SWAP(at, &old, (word##bits)(result))) continue;                             \
-        order = order_of_update(at, old - 1 == (word##bits)(result), order);                \
+        note_update(at, strcmp(#name, "fetch_sub") == 0 && value == 1, (uintptr_t)(result), \
+                    order);                                                                 \
         rtk_atomic_updated(at, sizeof *at, order, old != (word##bits)(result), RTK_CALLER); \
         return old;                                                                         \
     }

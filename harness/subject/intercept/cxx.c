@@ -1,5 +1,5 @@
-// cxx.c: what libstdc++ does out of sight: static-local guards, the count in an exception, and the
-// pure virtual call.
+// cxx.c: what the C++ runtime does out of sight: static-local guards, the count in an exception,
+// and the pure virtual call.
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,6 +17,7 @@ void __cxa_guard_release(guard *it);
 void __cxa_guard_abort(guard *it);
 void __cxa_end_catch(void);
 void _ZNSt15__exception_ptr13exception_ptr10_M_releaseEv(void **pointer);
+void __cxa_decrement_exception_refcount(void *exception);
 
 // With a static libstdc++ there is no other definition to pass these on to, so they work alone.
 int __cxa_guard_acquire(guard *it) {
@@ -69,6 +70,12 @@ void __cxa_end_catch(void) {
 void _ZNSt15__exception_ptr13exception_ptr10_M_releaseEv(void **pointer) {
     if (*pointer) count_exception();
     RTK_REAL(_ZNSt15__exception_ptr13exception_ptr10_M_releaseEv)(pointer);
+}
+
+// The same in libc++.
+void __cxa_decrement_exception_refcount(void *exception) {
+    if (exception) count_exception();
+    RTK_REAL(__cxa_decrement_exception_refcount)(exception);
 }
 
 // It gets the arguments of the call that went wrong, so `this` comes first.

@@ -13,6 +13,7 @@ uint32_t arc4random_uniform(uint32_t bound);
 void arc4random_buf(void *out, size_t size);
 #endif
 unsigned _ZNSt13random_device9_M_getvalEv(void *device);
+unsigned _ZNSt3__113random_deviceclEv(void *device);
 
 static void fill(void *out, size_t size, uintptr_t pc) {
     rtk_on_call_range(out, size, RTK_WRITE, pc);
@@ -53,6 +54,12 @@ void arc4random_buf(void *out, size_t size) {
 // std::random_device, which uses the processor's own instruction where it can.
 unsigned _ZNSt13random_device9_M_getvalEv(void *device) {
     if (!rtk_self) return RTK_REAL(_ZNSt13random_device9_M_getvalEv)(device);
+    return (unsigned)rtk_draw(rtk_self, 0);
+}
+
+// libc++'s, which reads /dev/urandom.
+unsigned _ZNSt3__113random_deviceclEv(void *device) {
+    if (!rtk_self) return RTK_REAL(_ZNSt3__113random_deviceclEv)(device);
     return (unsigned)rtk_draw(rtk_self, 0);
 }
 

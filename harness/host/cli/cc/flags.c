@@ -53,11 +53,17 @@ static void add_code_generation(builder *build, bool is_clang, bool links) {
     rtk_cc_split(build->out, "-fno-builtin -fno-finite-loops -fasynchronous-unwind-tables");
 }
 
-static void add_preprocessing(builder *build) {
+static void add_preprocessing(builder *build, bool is_clang) {
     // Distributions define _FORTIFY_SOURCE through -Wp, which a plain -U doesn't undo.
     rtk_cc_split(build->out, "-DRETAKE -U_FORTIFY_SOURCE -Wp,-U_FORTIFY_SOURCE");
     // This makes each file compile std::string's code, and not call the copy in libstdc++.so.
     rtk_cc_add(build->out, "-D_GLIBCXX_ASSERTIONS");
+    // libc++ has no switch for that. So we stand in for the header that lists the members of
+    // std::string that are left to libc++.so, with empty lists.
+    if (is_clang)
+        rtk_cc_split(build->out, "-D_LIBCPP___STRING_EXTERN_TEMPLATE_LISTS_H "
+                                 "-D_LIBCPP_STRING_V1_EXTERN_TEMPLATE_LIST(f,t)= "
+                                 "-D_LIBCPP_STRING_UNSTABLE_EXTERN_TEMPLATE_LIST(f,t)=");
     // Last in the search, since the prefix may be /usr.
     rtk_cc_add(build->out, "-idirafter%s/include", build->prefix);
 }
@@ -98,7 +104,7 @@ bool rtk_cc_flags(const rtk_cc_job *job, bool is_clang, rtk_cc_words *out, rtk_e
     // With -flto gcc instruments when it links. clang has done so by then, and would warn.
     if (job->compiles || !is_clang)
         add_code_generation(&build, is_clang, job->product != RTK_CC_COMPILED);
-    if (job->preprocesses) add_preprocessing(&build);
+    if (job->preprocesses) add_preprocessing(&build, is_clang);
     if (job->compiles && !job->chose_debug_info) rtk_cc_add(out, "-g");
     if (job->product == RTK_CC_LIBRARY) add_library_link(&build);
     if (job->product == RTK_CC_PROGRAM) add_program_link(&build, job);

@@ -1,0 +1,149 @@
+"""Newer compilers, libc++, and the sanitizers' interface: each links, fires and stays silent."""
+
+import fcntl
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).resolve().parent
+HOOKS = HERE / "toolchains/hooks.c"
+HIDDEN = HERE / "toolchains/hidden.cpp"
+STANDARD = HERE / "programs/standard.cpp"
+COMPILERS = {"gcc": "g++", "clang-19": "clang++-19 -stdlib=libc++ -fexperimental-library"}
+NOT_IN_LIBCXX = "atomic_shared_pointer"
+
+
+def cases(source, *compilers):
+    found = re.findall(r'^CASE\((\w+), "(.*)"\)', source.read_text(), re.MULTILINE)
+    return [
+        pytest.param(source, compiler, name, verdict, id=f"{name}-{compiler}")
+        for compiler in compilers
+        for name, verdict in found
+        if name not in (NOT_IN_LIBCXX, "thread_never_joined")
+    ]
+
+
+def compile_with(retake, compiler, command, *words):
+    names = {"RETAKE_CC": compiler, "RETAKE_CXX": COMPILERS[compiler]}
+    done = retake(command, "-w", *words, env=retake.env | names)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.fixture
+def build(retake, tmp_path_factory):
+    """Builds each program once, whichever worker asks first."""
+    folder = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        folder = folder.parent
+
+    def built(source, compiler):
+        program = folder / f"toolchains-{source.stem}-{compiler}"
+        with Path(f"{program}.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not program.exists():
+                # Blank lines take the place of a case that can't be built, so the others stay put.
+                copy = folder / f"{program.name}{source.suffix}"
+                missing = re.compile(rf"^CASE\({NOT_IN_LIBCXX}.*?^}}", re.MULTILINE | re.DOTALL)
+                copy.write_text(
+                    missing.sub(lambda it: "\n" * it[0].count("\n"), source.read_text())
+                )
+                command = ["cc"] if source.suffix == ".c" else ["c++", "-std=c++20"]
+                compile_with(
+                    retake, compiler, *command, "-O1", "-I", source.parent, copy, "-o", program
+                )
+        return program
+
+    return built
+
+
+@pytest.mark.parametrize(
+    ("source", "compiler", "name", "verdict"),
+    cases(HOOKS, *COMPILERS) + cases(HIDDEN, *COMPILERS) + cases(STANDARD, "clang-19"),
+)
+def test_a_case_gets_its_verdict(retake, build, source, compiler, name, verdict):
+    runs = 200 if verdict == "ok" else 2000
+    program = build(source, compiler)
+    report = retake.json("explore", "--jobs", 1, "--runs", runs, "--", program, name)
+    assert report["verdict"] == verdict, [
+        report["reason"],
+        *(it["message"] for it in report["findings"]),
+    ]
+    if verdict != "ok":
+        lines = source.read_text().splitlines()
+        sites = [site for finding in report["findings"] for site in finding["sites"]]
+        own = [site for site in sites if site["line"] and Path(site["file"]).stem == program.name]
+        assert any("// here" in lines[site["line"] - 1] for site in own)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "call_once_orders_its_routine",
+        "the_last_weak_pointer_frees_the_block",
+        "a_barrier_orders_every_arrival",
+        "a_promise_of_void_carries_its_exception",
+        "a_notify_ends_a_wait",
+    ],
+)
+def test_a_program_with_libcxx_still_runs_on_its_own(build, name):
+    assert (
+        subprocess.run([build(HIDDEN, "clang-19"), name], check=False, timeout=120).returncode == 0
+    )
+
+
+def test_whatever_threadsanitizer_offers_links_into_a_program_and_a_plugin(retake):
+    def clang(option):
+        return subprocess.check_output(["clang-19", option], text=True).strip()
+
+    headers = Path(clang("-print-resource-dir"), "include/sanitizer")
+    declared = set()
+    for name in [
+        "common_interface_defs",
+        "tsan_interface",
+        "tsan_interface_atomic",
+        "allocator_interface",
+        "lsan_interface",
+    ]:
+        declared |= set(re.findall(r"\b(__\w+)\(", (headers / f"{name}.h").read_text()))
+    machine = clang("-dumpmachine").partition("-")[0]
+    runtime = next(headers.parents[1].glob(f"lib/**/libclang_rt.tsan-{machine}.a"))
+    table = subprocess.run(["nm", "-g", runtime], capture_output=True, text=True, check=True).stdout
+    # Its weak functions are there for a program to define.
+    defined = set(re.findall(r" T (\w+)$", table, re.MULTILINE))
+    names = sorted(
+        name for name in defined if name in declared or re.match(r"(WTF)?Annotate", name)
+    )
+    assert len(names) > 150
+
+    uses = "".join(f"void {name}(void);\n" for name in names)
+    uses += f"void (*uses[])(void) = {{{', '.join(names)}}};\n"
+    compile_with(
+        retake,
+        "gcc",
+        "cc",
+        "-shared",
+        "-fPIC",
+        "-Wl,--no-undefined",
+        retake.write(uses, "plugin.c"),
+        "-o",
+        "plugin.so",
+    )
+    host = retake.build(
+        """
+        #include <assert.h>
+        #include <dlfcn.h>
+        #include <string.h>
+        int main(int count, char **words) {
+            void **uses = dlsym(dlopen("./plugin.so", RTLD_NOW), "uses");
+            for (int i = 0; i < %d; i++) {
+                Dl_info from;
+                assert(dladdr(uses[i], &from) && !strstr(from.dli_fname, ".so"));
+            }
+        }
+    """.replace("%d", str(len(names))),
+        flags=["-D_GNU_SOURCE"],
+    )
+    assert retake.json("run", "--", host)["verdict"] == "ok"
