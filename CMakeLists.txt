@@ -1,4 +1,7 @@
 cmake_minimum_required(VERSION 3.20)
+if(POLICY CMP0177)
+    cmake_policy(SET CMP0177 NEW) # An install folder such as ./lib is normalized.
+endif()
 project(retake VERSION 0.1.0 LANGUAGES C)
 
 set(CMAKE_C_STANDARD 11)

@@ -9,6 +9,13 @@ foreach(name IN ITEMS retake retake-runtime)
     configure_file(${name}.pc.in ${PROJECT_BINARY_DIR}/lib/pkgconfig/${name}.pc @ONLY)
 endforeach()
 
+# One for each release of LLVM that can scan for modules. The script says why.
+set(scanners 16.0 17.0 18.1 19.1 20.1 21.1 22.1 23.1)
+list(TRANSFORM scanners PREPEND ${PROJECT_BINARY_DIR}/bin/clang-scan-deps-)
+foreach(scanner IN LISTS scanners)
+    configure_file(clang-scan-deps ${scanner} COPYONLY)
+endforeach()
+
 set(shells bash zsh fish)
 set(scripts
     bash-completion/completions/retake zsh/site-functions/_retake
@@ -37,6 +44,7 @@ if(SKBUILD)
     set(bin ${SKBUILD_SCRIPTS_DIR})
 endif()
 install(TARGETS retake DESTINATION ${bin})
+install(PROGRAMS ${scanners} DESTINATION ${bin})
 install(TARGETS retake-player DESTINATION ${top}/libexec)
 install(TARGETS retake-runtime DESTINATION ${top}/lib)
 foreach(folder IN ITEMS include/retake lib/retake lib/cmake/retake lib/pkgconfig share)

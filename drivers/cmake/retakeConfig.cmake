@@ -82,6 +82,9 @@ function(retake_instrument)
         endforeach()
         # Editors see this, and Makefiles rebuild for it, which they don't for a launcher.
         target_compile_definitions(${target} PRIVATE RETAKE)
+        # The scan for C++ modules runs no launcher, and must find <retake/probe.h> too.
+        get_target_property(headers retake::headers INTERFACE_INCLUDE_DIRECTORIES)
+        target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-idirafter${headers}>")
         if(type STREQUAL "EXECUTABLE")
             set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${kit}/subject.o")
         elseif(type MATCHES "STATIC|OBJECT")

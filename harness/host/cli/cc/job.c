@@ -17,7 +17,8 @@ static const char stop_before_linking[] =
     "-c -S -E -M -MM -fsyntax-only --compile --assemble --preprocess --dependencies "
     "--user-dependencies --precompile --analyze -emit-ast";
 static const char header_suffixes[] = ".h .hh .H .hp .hxx .hpp .HPP .h++ .tcc";
-static const char source_suffixes[] = ".c .cc .cp .cxx .cpp .CPP .c++ .C .cppm .m .mm .M .S .sx";
+static const char source_suffixes[] =
+    ".c .cc .cp .cxx .cpp .CPP .c++ .C .cppm .ccm .cxxm .c++m .m .mm .M .S .sx";
 static const char preprocessed_suffixes[] = ".i .ii .bc .ll .pcm";
 static const char *const clashing_sanitizers[] = {"address", "hwaddress", "thread", "memory",
                                                   "leak"};
