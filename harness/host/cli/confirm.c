@@ -2,6 +2,7 @@
 #include "host/cli/confirm.h"
 
 #include "host/binary/symbols.h"
+#include "host/report/collect.h"
 #include "host/supervise/interrupt.h"
 
 bool rtk_begin_recording(const char *recording, rtk_recorder **out, rtk_error *error) {
@@ -42,14 +43,45 @@ void rtk_confirm_in_place(const rtk_subject *subject, rtk_run *run) {
     rtk_run_free(&again);
 }
 
-bool rtk_run_and_confirm(const rtk_subject *subject, const char *recording, rtk_event_sink events,
-                         rtk_run *out, rtk_error *error) {
+static bool begin_once(const char *recording, rtk_trace **trace, rtk_once *once, rtk_error *error) {
+    if (trace) {
+        rtk_trace_free(*trace);
+        *trace = rtk_trace_create();
+    }
+    *once = (rtk_once){.events = rtk_collect_into(trace ? *trace : NULL)};
+    return rtk_begin_recording(recording, &once->recorder, error);
+}
+
+// Once a run has changed the real files, no other can start from the same ones. So the private run
+// comes first. If it changes nothing, it is the run. Otherwise the real run follows, and the
+// private one is the fresh process that confirms its findings.
+bool rtk_run_and_confirm(const rtk_subject *subject, bool changes_files, const char *recording,
+                         rtk_trace **trace, rtk_run *out, rtk_error *error) {
     *out = (rtk_run){0};
-    rtk_once once = {.events = events};
-    if (!rtk_begin_recording(recording, &once.recorder, error)) return false;
+    if (trace) *trace = NULL;
+    rtk_once once;
+    if (!begin_once(recording, trace, &once, error)) return false;
+    bool would_change = false;
+    once.would_change_files = &would_change;
     rtk_supervise_once(subject, &once, out);
-    rtk_confirm_in_place(subject, out);
-    return rtk_end_recording(once.recorder, out, error);
+    if (!would_change || !changes_files || rtk_interrupted) {
+        rtk_confirm_in_place(subject, out);
+        return rtk_end_recording(once.recorder, out, error);
+    }
+
+    rtk_run rehearsal = *out;
+    *out = (rtk_run){0};
+    bool ok = rtk_end_recording(once.recorder, &rehearsal, error) &&
+              begin_once(recording, trace, &once, error);
+    if (ok) {
+        rtk_subject real = *subject;
+        real.real_files = true;
+        rtk_supervise_once(&real, &once, out);
+        judge_return(out, &rehearsal, out);
+        ok = rtk_end_recording(once.recorder, out, error);
+    }
+    rtk_run_free(&rehearsal);
+    return ok;
 }
 
 bool rtk_confirm(const rtk_subject *subject, const rtk_run *seen, const char *recording,

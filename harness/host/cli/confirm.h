@@ -6,11 +6,14 @@
 #ifndef RTK_CLI_CONFIRM_H
 #define RTK_CLI_CONFIRM_H
 
+#include "host/report/trace.h"
 #include "host/supervise/supervise.h"
 
-// Runs the subject's own strategy once, and then again if there are findings to confirm.
-bool rtk_run_and_confirm(const rtk_subject *subject, const char *recording, rtk_event_sink events,
-                         rtk_run *out, rtk_error *error);
+// Runs the subject's own strategy once, and then again if there are findings to confirm. With
+// `changes_files`, the user's files end as one run of the program would leave them. Unless `trace`
+// is NULL it gets the run's events, and the caller frees it.
+bool rtk_run_and_confirm(const rtk_subject *subject, bool changes_files, const char *recording,
+                         rtk_trace **trace, rtk_run *out, rtk_error *error);
 // Makes the choices of `seen` again. `out` has all of that run's findings, with their sites; or it
 // is inconclusive, if `seen` was or if it turned out otherwise. That holds even if it can't be
 // recorded.

@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "host/cli/paths.h"
+#include "host/cli/preload.h"
 #include "host/cli/suite/folder.h"
 #include "host/store/recording.h"
-#include "host/supervise/environment.h"
 
 enum {
     FRAMES_PAST_THE_END = 60, // In which a rebuilt game may still quit, or crash.
@@ -18,7 +18,8 @@ enum {
 
 static bool take_program(rtk_options *options, rtk_error *error) {
     const rtk_target *target = &options->recorded->target;
-    if (!options->program.count) {
+    bool is_users_build = options->program.count > 0;
+    if (!is_users_build) {
         if (!options->good && access(target->binary, F_OK) != 0) {
             rtk_fail(error, options->from, RTK_NOWHERE, "the recorded program, %s, isn't there",
                      target->binary);
@@ -33,8 +34,9 @@ static bool take_program(rtk_options *options, rtk_error *error) {
     bool has_arguments = options->program.count > 1;
     for (size_t i = 0; i < target->arguments.count && !has_arguments; i++)
         RTK_PUSH(&options->program, target->arguments.items[i]);
-    for (size_t i = 0; i < target->variables.count && !(options->given & RTK_OPT(ENV)); i++)
-        rtk_environment_set(&options->environment, target->variables.items[i]);
+    if (!(options->given & RTK_OPT(ENV)))
+        rtk_take_recorded_variables(options->from, &target->variables, is_users_build,
+                                    &options->environment);
     return true;
 }
 

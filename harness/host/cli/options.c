@@ -344,7 +344,9 @@ bool rtk_options_parse(const char *command, rtk_option_set allowed, char *const 
         .max_events = RTK_DEFAULT_MAX_EVENTS,
         .max_memory = RTK_DEFAULT_MAX_MEMORY,
         .folder = rtk_path_absolute("."),
+        .is_probe = getenv(RTK_PROBE_VARIABLE) != NULL,
     };
+    unsetenv(RTK_PROBE_VARIABLE);
     rtk_environment_keep(&out->environment);
     for (size_t i = 0; i < count && !out->help; i++) {
         const char *word = words[i];

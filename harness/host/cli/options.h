@@ -72,6 +72,9 @@ typedef uint64_t rtk_option_set;
      RTK_OPT(DB) | RTK_OPT(TIMEOUT) | RTK_OPT(MAX_STEPS) | RTK_OPT(MAX_EVENTS) |                  \
      RTK_OPT(MAX_MEMORY) | RTK_OPT(BACKEND) | RTK_OPT(CORES) | RTK_OPT(REAL_FILES))
 
+// Set for each retake that `bisect` starts to run the target.
+#define RTK_PROBE_VARIABLE "RETAKE_BISECT_PROBE"
+
 // The strings are borrowed from the command line. An option that wasn't given has its default.
 typedef struct rtk_options {
     rtk_option_set given;
@@ -92,6 +95,7 @@ typedef struct rtk_options {
     rtk_backend_choice backend;
     uint32_t ignored;
     bool update, exhaustive, keep_going, no_shrink, inputs_only, real_files, gdb, json, help;
+    bool is_probe; // Of `bisect`: even `run` changes no file, and a recording is bisect's own.
 } rtk_options;
 
 // As --backend spells each rtk_backend_choice. Ends with NULL.

@@ -8,6 +8,7 @@
 #include "host/binary/build.h"
 #include "host/cli/from.h"
 #include "host/cli/mute.h"
+#include "host/cli/preload.h"
 #include "host/cli/program.h"
 #include "host/cli/suite/folder.h"
 #include "host/cli/target.h"
@@ -88,12 +89,16 @@ static bool use_gdb(const rtk_options *options, const rtk_run *stored, rtk_reviv
 }
 
 char *rtk_revive_target(const rtk_options *options, const rtk_run *stored, rtk_target *out,
-                        rtk_error *error) {
+                        rtk_strings *variables, rtk_error *error) {
     *out = stored->target;
     char *executable =
         check_kind(options, out, error) ? find_executable(options, out, error) : NULL;
     const rtk_strings *words = &options->program;
     bool replaced = words->count || options->player;
+    if (executable)
+        rtk_take_recorded_variables(recording_of(options), &stored->target.variables,
+                                    replaced && !options->is_probe, variables);
+    out->variables = *variables;
     if (replaced || out->binary) out->binary = executable;
     if (replaced || (out->folder && !rtk_is_folder(out->folder))) out->folder = options->folder;
     if (words->count) out->path = words->items[0];
@@ -106,9 +111,10 @@ bool rtk_revive(const rtk_options *options, const rtk_run *stored, rtk_revival *
                 rtk_error *error) {
     *out = (rtk_revival){0};
     rtk_target target;
-    out->executable = rtk_revive_target(options, stored, &target, error);
+    out->executable = rtk_revive_target(options, stored, &target, &out->variables, error);
     if (!out->executable) return false;
     out->subject = rtk_subject_for(options, out->executable, &target);
+    out->subject.has_own_input = false;
     rtk_plan *plan = &out->subject.plan;
     *plan = stored->plan;
     if (stored->play.is_play) rtk_from_plan(options, stored, plan);
@@ -132,6 +138,7 @@ bool rtk_revive(const rtk_options *options, const rtk_run *stored, rtk_revival *
 void rtk_revival_free(rtk_revival *revival) {
     free(revival->executable);
     free(revival->gdb);
+    free(revival->variables.items);
     free(revival->subject.plan.muted.items);
     rtk_text_free(&revival->changed);
 }

@@ -9,6 +9,7 @@ typedef struct rtk_revival {
     rtk_subject subject;
     rtk_debugger debugger;
     char *executable, *gdb;
+    rtk_strings variables;
     rtk_text changed; // Says which file isn't the build that was recorded, or is empty.
 } rtk_revival;
 
@@ -19,8 +20,9 @@ bool rtk_revive(const rtk_options *options, const rtk_run *stored, rtk_revival *
 void rtk_revival_free(rtk_revival *revival);
 
 // The target alone. The caller frees the result, which is its executable, or NULL on an error.
+// Either way it frees the items of `variables`, which the target borrows.
 char *rtk_revive_target(const rtk_options *options, const rtk_run *stored, rtk_target *out,
-                        rtk_error *error);
+                        rtk_strings *variables, rtk_error *error);
 // Says in `out`, which is empty, which file isn't the build that was recorded, if any.
 void rtk_describe_changed_build(const rtk_run *stored, const char *executable, rtk_text *out);
 

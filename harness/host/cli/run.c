@@ -5,7 +5,6 @@
 #include "host/cli/mute.h"
 #include "host/cli/target.h"
 #include "host/cli/terminal.h"
-#include "host/report/collect.h"
 #include "host/supervise/interrupt.h"
 
 static rtk_exit run_target(const rtk_options *options, rtk_named_target *target, rtk_error *error) {
@@ -17,11 +16,12 @@ static rtk_exit run_target(const rtk_options *options, rtk_named_target *target,
     rtk_progress_line progress = rtk_progress_begin();
     subject->progress = rtk_progress_of_subject(&progress);
 
-    rtk_trace *trace = options->json ? NULL : rtk_trace_create();
+    rtk_trace *trace = NULL;
     rtk_run run;
     rtk_interrupt_catch();
     rtk_mute_run(subject, NULL);
-    bool ok = rtk_run_and_confirm(subject, target->recording, rtk_collect_into(trace), &run, error);
+    bool ok = rtk_run_and_confirm(subject, !options->is_probe, target->recording,
+                                  options->json ? NULL : &trace, &run, error);
     rtk_interrupt_release();
     rtk_progress_clear(&progress);
 

@@ -38,13 +38,17 @@ rtk_subject rtk_subject_for(const rtk_options *options, const char *executable,
         .suppressions = options->suppressions,
     };
     if (options->recorded) rtk_from_plan(options, options->recorded, &plan);
-    return (rtk_subject){.executable = executable,
-                         .target = *target,
-                         .plan = plan,
-                         .backend = options->backend,
-                         .real_files = options->real_files,
-                         .timeout_ns = options->timeout_ns,
-                         .patient = (options->given & RTK_OPT(TIMEOUT)) != 0};
+    rtk_bytes input = options->recorded ? options->recorded->target.input : target->input;
+    rtk_subject subject = {.executable = executable,
+                           .target = *target,
+                           .plan = plan,
+                           .backend = options->backend,
+                           .real_files = options->real_files,
+                           .has_own_input = !input.size && !target->scenario,
+                           .timeout_ns = options->timeout_ns,
+                           .patient = (options->given & RTK_OPT(TIMEOUT)) != 0};
+    subject.target.input = input;
+    return subject;
 }
 
 void rtk_target_use_player(const rtk_options *options, const char *player, rtk_target *target) {
@@ -127,7 +131,8 @@ static bool load_recorded_scenario(const rtk_options *options, rtk_named_target 
         return rtk_fail(error, options->from, RTK_NOWHERE,
                         "the recording says which variant, engine and constants to use");
     rtk_target target;
-    out->executable = rtk_revive_target(options, options->recorded, &target, error);
+    out->executable =
+        rtk_revive_target(options, options->recorded, &target, &out->variables, error);
     out->config.runs = RTK_DEFAULT_RUNS;
     out->subject = rtk_subject_for(options, out->executable, &target);
     return out->executable != NULL;
@@ -151,5 +156,6 @@ void rtk_named_target_free(rtk_named_target *target) {
     rtk_scenario_file_free(&target->file);
     free(target->executable);
     free(target->recording);
+    free(target->variables.items);
     free(target->subject.plan.muted.items);
 }

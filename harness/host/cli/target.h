@@ -30,6 +30,7 @@ typedef struct rtk_named_target {
     rtk_config config;
     char *executable, *recording;
     rtk_subject subject;
+    rtk_strings variables; // Those of a recorded scenario's player.
 } rtk_named_target;
 
 // Whatever this returns, the caller frees `out`.

@@ -8,7 +8,8 @@
 #include "host/binary/symbols.h"
 #include "host/supervise/environment.h"
 
-_Static_assert(RTK_OUTPUT_DESCRIPTOR == 4, "the redirections spell it out");
+_Static_assert(RTK_OUTPUT_DESCRIPTOR == 4 && RTK_INPUT_DESCRIPTOR == 5,
+               "the redirections spell them out");
 
 // Makes each stop select the innermost frame that is the user's, by the rule of symbols.c. A gdb
 // with no Python complains of this, and stops in the harness.
@@ -75,7 +76,7 @@ static void add_environment(script *it, const char *const *gdbs, const char *con
         if (!holds(gdbs, *variable)) add(it, "set environment ", *variable);
 }
 
-static void add_arguments(script *it, const char *const *arguments) {
+static void add_arguments(script *it, const char *const *arguments, bool has_input) {
     rtk_text command = {0};
     rtk_text_puts(&command, "set args");
     for (; *arguments; arguments++) {
@@ -87,7 +88,9 @@ static void add_arguments(script *it, const char *const *arguments) {
                 rtk_text_add(&command, at, 1);
         rtk_text_puts(&command, "'");
     }
-    rtk_text_puts(&command, " </dev/null >&4 2>&4 4>&-");
+    // Opened anew, so that each `run` reads it from its start.
+    rtk_text_puts(&command, has_input ? " </proc/self/fd/5 5<&-" : " </dev/null");
+    rtk_text_puts(&command, " >&4 2>&4 4>&-");
     add_text(it, &command);
 }
 
@@ -118,7 +121,7 @@ void rtk_launch_in_gdb(rtk_launch *launch, const rtk_debugger *debugger) {
     add_plain(&it, "set print thread-events off");
     if (launch->folder) add(&it, "set cwd ", launch->folder);
     add_environment(&it, environment.items, launch->environment.items);
-    add_arguments(&it, launch->argv.items + 1);
+    add_arguments(&it, launch->argv.items + 1, launch->input.descriptor >= 0);
     add_stop(&it, debugger->passed_stops);
     add_plain(&it, "run");
     RTK_PUSH(&it.argv, launch->argv.items[0]);

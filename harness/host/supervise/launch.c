@@ -10,6 +10,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "common/stream/files.h"
 #include "host/supervise/environment.h"
 
 _Static_assert(RTK_STREAM_DESCRIPTOR == 3, "the environment spells it out");
@@ -71,7 +72,10 @@ bool rtk_launch_prepare(rtk_launch *launch, const char *executable, const rtk_ta
                         const rtk_request *request, const rtk_choices *choices,
                         const rtk_plan *plan) {
     const rtk_keys *muted = &plan->muted;
-    *launch = (rtk_launch){.folder = target->folder, .stream_fd = -1};
+    *launch = (rtk_launch){.folder = target->folder,
+                           .stream_fd = -1,
+                           .has_private_files = request->private_files,
+                           .input = RTK_NO_FEED};
     RTK_PUSH(&launch->argv, executable);
     add_selection(launch, &target->selection);
     for (size_t i = 0; i < target->arguments.count; i++)
@@ -87,7 +91,7 @@ bool rtk_launch_prepare(rtk_launch *launch, const char *executable, const rtk_ta
     whole.choices = reserve(&size, choices ? choices->count * sizeof *choices->items : 0);
     whole.muted = reserve(&size, muted->count * sizeof *muted->items);
     whole.tape = reserve(&size, plan->tape ? rtk_play_tape_size(plan->tape) : 0);
-    if (!make_stream(launch, size)) return false;
+    if (!make_stream(launch, size + sizeof(rtk_file_state))) return false;
 
     launch->stream->version = RTK_STREAM_VERSION;
     launch->stream->request = whole;
@@ -101,6 +105,7 @@ bool rtk_launch_prepare(rtk_launch *launch, const char *executable, const rtk_ta
 void rtk_launch_free(rtk_launch *launch) {
     if (launch->stream) munmap(launch->stream, launch->stream_size);
     if (launch->stream_fd >= 0) close(launch->stream_fd);
+    rtk_feed_close(&launch->input);
     free(launch->argv.items);
     rtk_arena_free(&launch->arena);
     free(launch->environment.items);

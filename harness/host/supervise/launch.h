@@ -4,10 +4,12 @@
 
 #include "common/stream/stream.h"
 #include "host/store/run.h"
+#include "host/supervise/input.h"
 
 enum {
     RTK_STREAM_DESCRIPTOR = 3, // In the subject.
     RTK_OUTPUT_DESCRIPTOR = 4, // In a debugger, for it to hand on.
+    RTK_INPUT_DESCRIPTOR = 5,  // The same.
 };
 
 // Said of a program before it runs, or if that can't be told, afterwards.
@@ -21,6 +23,8 @@ typedef struct rtk_launch {
     rtk_stream *stream;
     size_t stream_size;
     int stream_fd;
+    bool has_private_files;
+    rtk_feed input; // None until the caller opens it.
 } rtk_launch;
 
 // Finds the player that was built or installed with this command. The caller frees the result.

@@ -9,6 +9,7 @@
 #include <unistd.h>
 #include <uv.h>
 
+#include "host/files/server.h"
 #include "host/supervise/interrupt.h"
 #include "host/supervise/live_stop.h"
 #include "host/supervise/stall.h"
@@ -30,10 +31,14 @@ enum {
 
 typedef struct supervision {
     const rtk_watch *watch;
+    rtk_launch *launch;
+    rtk_file_server *files; // NULL if they are the real ones.
     rtk_stream *stream;
+    uv_loop_t loop;
     uv_process_t process;
     uv_timer_t timer;
-    int output_fd;
+    int output_fd, subjects_output_fd;
+    int spawn_status;
     rtk_text *output;
     uint64_t cursor;
     uint64_t last_sum, last_moved_ns;
@@ -151,7 +156,9 @@ static void on_tick(uv_timer_t *timer) {
 
     // The cursor counts too: a subject that waits for room in the ring isn't stuck.
     uint64_t sum = runs + steps + it->cursor, now_ns = uv_hrtime();
-    if (sum != it->last_sum) {
+    if (it->files && rtk_file_server_has_refused(it->files) && !it->attended)
+        stop(it, RTK_FATE_NOT_PRIVATE);
+    if (sum != it->last_sum || (it->files && rtk_file_server_is_busy(it->files))) {
         it->last_sum = sum;
         it->last_moved_ns = it->last_look_ns = now_ns;
         it->sleep_mark = 0;
@@ -176,13 +183,20 @@ static void on_end(uv_process_t *process, int64_t status, int signal) {
     drain_output(it);
 }
 
-static int spawn(supervision *it, uv_loop_t *loop, const rtk_launch *launch, int output_fd) {
+// The file server calls this on a thread of its own, while the loop's thread waits.
+static void spawn(void *context) {
+    supervision *it = context;
+    const rtk_launch *launch = it->launch;
+    int output_fd = it->subjects_output_fd;
+    uv_stdio_container_t input = {.flags = UV_INHERIT_FD, .data.fd = launch->input.descriptor};
+    if (input.data.fd < 0) input.flags = UV_IGNORE;
     uv_stdio_container_t stdio[] = {
-        [STDIN_FILENO] = {.flags = UV_IGNORE},
+        [STDIN_FILENO] = input,
         [STDOUT_FILENO] = {.flags = UV_INHERIT_FD, .data.fd = output_fd},
         [STDERR_FILENO] = {.flags = UV_INHERIT_FD, .data.fd = output_fd},
         [RTK_STREAM_DESCRIPTOR] = {.flags = UV_INHERIT_FD, .data.fd = launch->stream_fd},
         [RTK_OUTPUT_DESCRIPTOR] = {.flags = UV_INHERIT_FD, .data.fd = output_fd},
+        [RTK_INPUT_DESCRIPTOR] = input,
     };
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO && it->attended; fd++)
         stdio[fd] = (uv_stdio_container_t){.flags = UV_INHERIT_FD, .data.fd = fd};
@@ -195,44 +209,77 @@ static int spawn(supervision *it, uv_loop_t *loop, const rtk_launch *launch, int
         // In a session of its own, Ctrl-C reaches only the host, which decides.
         .flags = it->attended ? 0 : UV_PROCESS_DETACHED,
         .stdio = stdio,
-        .stdio_count = RTK_OUTPUT_DESCRIPTOR + it->attended,
+        .stdio_count = 1 + (it->attended ? RTK_INPUT_DESCRIPTOR : RTK_STREAM_DESCRIPTOR),
     };
     // The child inherits this thread's personality. Containers often forbid the change, and runs
     // don't depend on it: it only steadies the addresses that a program itself prints.
     int persona = personality(QUERY_PERSONALITY);
     if (persona != -1) personality((unsigned)persona | ADDR_NO_RANDOMIZE);
-    int status = uv_spawn(loop, &it->process, &options);
+    it->spawn_status = uv_spawn(&it->loop, &it->process, &options);
     if (persona != -1) personality((unsigned)persona);
+}
+
+static void fill_input(void *context, const char *link) {
+    supervision *it = context;
+    rtk_feed_fill(&it->launch->input, link);
+}
+
+static int start(supervision *it) {
+    const rtk_launch *launch = it->launch;
+    if (launch->has_private_files)
+        it->files = rtk_file_server_start(&(rtk_file_server_desc){
+            .state = rtk_file_state_of(launch->stream, launch->stream_size),
+            .spawn = spawn,
+            .before_input = launch->input.is_pending ? fill_input : NULL,
+            .context = it,
+            .spawns_debugger = it->attended,
+        });
+    else
+        spawn(it);
     it->process.data = it;
-    if (status != 0) {
+    if (it->spawn_status != 0) {
         uv_close((uv_handle_t *)&it->process, NULL);
-        return status;
+        return it->spawn_status;
     }
     it->last_moved_ns = it->last_look_ns = uv_hrtime();
-    uv_timer_init(loop, &it->timer);
+    uv_timer_init(&it->loop, &it->timer);
     it->timer.data = it;
     return uv_timer_start(&it->timer, on_tick, TICK_MS, TICK_MS);
 }
 
-rtk_process_end rtk_process_run(const rtk_launch *launch, const rtk_watch *watch,
-                                rtk_text *output) {
+// A refusal counts even if the subject ended before a tick saw it.
+static void stop_serving_files(supervision *it) {
+    rtk_text refusal = {0};
+    it->end.would_change_files = rtk_file_server_stop(it->files, &refusal);
+    if (!refusal.size || (it->end.fate != RTK_FATE_ENDED && it->end.fate != RTK_FATE_NOT_PRIVATE))
+        return rtk_text_free(&refusal);
+    it->end.fate = RTK_FATE_NOT_PRIVATE;
+    rtk_text_free(&it->end.stall);
+    it->end.stall = refusal;
+}
+
+rtk_process_end rtk_process_run(rtk_launch *launch, const rtk_watch *watch, rtk_text *output) {
     if (rtk_interrupted) return (rtk_process_end){.fate = RTK_FATE_INTERRUPTED};
-    supervision it = {
-        .watch = watch, .stream = launch->stream, .output = output, .attended = launch->attended};
-    uv_loop_t loop;
-    int status = uv_loop_init(&loop);
+    supervision it = {.watch = watch,
+                      .launch = launch,
+                      .stream = launch->stream,
+                      .output = output,
+                      .attended = launch->attended};
+    int status = uv_loop_init(&it.loop);
     if (status != 0) return (rtk_process_end){.fate = RTK_FATE_NOT_STARTED, .status = -status};
 
     uv_file ends[2];
     status = uv_pipe(ends, UV_NONBLOCK_PIPE, 0);
     if (status == 0) {
         it.output_fd = ends[0];
-        status = spawn(&it, &loop, launch, ends[1]);
+        it.subjects_output_fd = ends[1];
+        status = start(&it);
         close(ends[1]);
-        uv_run(&loop, UV_RUN_DEFAULT);
+        uv_run(&it.loop, UV_RUN_DEFAULT);
+        if (it.files) stop_serving_files(&it);
         close(ends[0]);
     }
-    uv_loop_close(&loop);
+    uv_loop_close(&it.loop);
     return status == 0 ? it.end
                        : (rtk_process_end){.fate = RTK_FATE_NOT_STARTED, .status = -status};
 }

@@ -32,9 +32,10 @@ typedef enum rtk_fate {
     RTK_FATE_NOT_STARTED,
     RTK_FATE_STUCK,
     RTK_FATE_INTERRUPTED,
-    RTK_FATE_OVERTAKEN, // It was in a run past `last_run`.
-    RTK_FATE_CORRUPT,   // The stream's framing.
-    RTK_FATE_REFUSED,   // By `take`.
+    RTK_FATE_OVERTAKEN,   // It was in a run past `last_run`.
+    RTK_FATE_CORRUPT,     // The stream's framing.
+    RTK_FATE_REFUSED,     // By `take`.
+    RTK_FATE_NOT_PRIVATE, // It was about to make a change to files that can't be kept private.
 } rtk_fate;
 
 typedef struct rtk_process_end {
@@ -42,11 +43,13 @@ typedef struct rtk_process_end {
     int status; // As from waitpid; for NOT_STARTED, an errno.
     // For STUCK: how long, and where if that is known. For a live game that was INTERRUPTED: where,
     // if it wasn't just waiting. The caller frees it.
+    // For NOT_PRIVATE: the whole reason.
     rtk_text stall;
+    bool would_change_files; // It had private files, and with real ones it would have.
 } rtk_process_end;
 
 // No process of the subject's outlives this call. `output` gets the last RTK_MAX_OUTPUT bytes of
 // what it printed.
-rtk_process_end rtk_process_run(const rtk_launch *launch, const rtk_watch *watch, rtk_text *output);
+rtk_process_end rtk_process_run(rtk_launch *launch, const rtk_watch *watch, rtk_text *output);
 
 #endif

@@ -26,6 +26,9 @@ rtk_request rtk_request_for(rtk_mode mode, const rtk_subject *subject, const cha
         .max_events = plan->max_events,
         .max_memory = plan->max_memory,
         .cores = plan->cores,
+        // The built-in player changes no file, and someone who plays a game wants it to save.
+        .private_files = subject->target.binary && !subject->real_files &&
+                         strcmp(strategy, RTK_STRATEGY_LIVE) != 0,
         .backend = (uint8_t)subject->backend,
         .from_frame = mode == RTK_MODE_ONCE ? 0 : plan->from_frame,
         .last_step = plan->last_step,
@@ -45,7 +48,9 @@ rtk_service rtk_serve_request(const rtk_subject *subject, const rtk_choices *cho
     rtk_service result = {0};
     rtk_launch launch;
     if (rtk_launch_prepare(&launch, subject->executable, &subject->target, intake->request, choices,
-                           &subject->plan)) {
+                           &subject->plan) &&
+        rtk_feed_open(&launch.input, subject->has_own_input ? NULL : &subject->target.input,
+                      launch.has_private_files)) {
         if (subject->debugger) rtk_launch_in_gdb(&launch, subject->debugger);
         rtk_skip_scan skips = {0};
         rtk_watch watch = {
@@ -61,9 +66,18 @@ rtk_service rtk_serve_request(const rtk_subject *subject, const rtk_choices *cho
         };
         rtk_process_end end = rtk_process_run(&launch, &watch, output);
         const rtk_progress *last = &launch.stream->progress;
-        result = (rtk_service){
-            end,           last->attached, last->line,  last->finished, last->coverage,
-            last->backend, last->runs,     last->steps, skips.reason};
+        bool has_read = rtk_feed_was_read(&launch.input);
+        if (has_read && !skips.reason) skips.reason = launch.input.withheld;
+        result = (rtk_service){end,
+                               last->attached,
+                               last->line,
+                               last->finished,
+                               last->coverage,
+                               last->backend,
+                               last->runs,
+                               last->steps,
+                               skips.reason,
+                               has_read ? launch.input.bytes : (rtk_bytes){0}};
     } else {
         result.end = (rtk_process_end){.fate = RTK_FATE_NOT_STARTED, .status = errno};
     }
@@ -121,6 +135,7 @@ static void explain(const rtk_subject *subject, const rtk_service *served, const
         if (served->end.stall.size)
             rtk_text_printf(out, ", and the game didn't respond%s", served->end.stall.bytes);
         break;
+    case RTK_FATE_NOT_PRIVATE: rtk_text_puts(out, served->end.stall.bytes); break;
     case RTK_FATE_OVERTAKEN: rtk_text_puts(out, "the run was stopped"); break;
     case RTK_FATE_CORRUPT:
         rtk_text_puts(out, "the subject's stream is corrupt: a record is malformed");

@@ -10,7 +10,9 @@ typedef struct rtk_service {
     rtk_process_end end;
     uint32_t attached, line, finished, coverage, backend;
     uint64_t runs, steps;
-    const char *skipped; // What its output says of tests that didn't run, or NULL.
+    // Why it can't have passed, or NULL: tests that didn't run, or input that it didn't get.
+    const char *skipped;
+    rtk_bytes input; // Its standard input, if it read that.
 } rtk_service;
 
 // For one run.

@@ -32,6 +32,29 @@ static void leave_unfinished(rtk_run *run) {
         run->findings.count ? run->findings.items[run->findings.count - 1].kind : RTK_INCONCLUSIVE;
 }
 
+// The program exits with 0 once its run has ended. A script that started it goes on from there.
+static void judge_script(const rtk_subject *subject, const rtk_service *served, rtk_run *run) {
+    rtk_text reason = {0};
+    if (served->end.fate == RTK_FATE_STUCK) {
+        rtk_text_printf(&reason, "made no progress for %s", served->end.stall.bytes);
+    } else if (served->end.fate == RTK_FATE_ENDED && served->end.status != 0) {
+        rtk_describe_death(served->end.status, &reason);
+    }
+    if (reason.size)
+        rtk_run_give_up(run, "the program's run had no finding, but then %s %s",
+                        subject->target.path, reason.bytes);
+    rtk_text_free(&reason);
+}
+
+// A live run is saved before it is known whether the game reads its input.
+static rtk_bytes live_input(const rtk_subject *subject) {
+    rtk_feed feed;
+    rtk_feed_open(&feed, subject->has_own_input ? NULL : &subject->target.input, false);
+    rtk_bytes bytes = feed.bytes;
+    rtk_feed_close(&feed);
+    return bytes;
+}
+
 void rtk_supervise_once(const rtk_subject *subject, const rtk_once *once, rtk_run *out) {
     const char *strategy = once->follow ? RTK_STRATEGY_FOLLOW : subject->plan.strategy;
     rtk_request request = rtk_request_for(RTK_MODE_ONCE, subject, strategy);
@@ -54,6 +77,7 @@ void rtk_supervise_once(const rtk_subject *subject, const rtk_once *once, rtk_ru
     };
     // The binary may be rebuilt before a long play ends.
     if (is_live) note_builds(&intake, &intake.open);
+    if (is_live) intake.open.target.input = live_input(subject);
     if (intake.saver) rtk_intake_save(&intake);
     rtk_text output = {0};
     rtk_service served = rtk_serve_request(subject, once->follow, NULL, &intake, &output);
@@ -63,6 +87,8 @@ void rtk_supervise_once(const rtk_subject *subject, const rtk_once *once, rtk_ru
     *out = *run;
     *run = (rtk_run){0};
     out->output = output;
+    out->target.input = served.input;
+    if (once->would_change_files) *once->would_change_files = served.end.would_change_files;
     if (once->recorder) note_builds(&intake, out);
     bool is_cut = is_live && !ended;
     char unused[RTK_HASH_TEXT];
@@ -76,13 +102,16 @@ void rtk_supervise_once(const rtk_subject *subject, const rtk_once *once, rtk_ru
     } else if (is_cut && served.end.fate == RTK_FATE_INTERRUPTED && !served.end.stall.size) {
         // Ctrl-C is how a play is meant to end.
         out->verdict = out->findings.count ? out->findings.items[0].kind : RTK_OK;
-    } else if (!ended || !rtk_stream_was_whole(&served)) {
+    } else if (!ended || !rtk_stream_was_whole(&served) ||
+               served.end.fate == RTK_FATE_NOT_PRIVATE) {
         rtk_text reason = {0};
         rtk_explain_service(subject, &served, intake.fault, out, &reason);
         rtk_run_give_up(out, "%s", reason.bytes);
         rtk_text_free(&reason);
     } else if (served.skipped && out->verdict == RTK_OK) {
         rtk_run_give_up(out, "%s", served.skipped);
+    } else if (out->verdict == RTK_OK && !subject->debugger) {
+        judge_script(subject, &served, out);
     }
     rtk_text_free(&served.end.stall);
     rtk_intake_free(&intake);

@@ -14,7 +14,8 @@ typedef struct rtk_subject {
     rtk_target target;
     rtk_plan plan;
     rtk_backend_choice backend;
-    bool real_files; // Its runs change the user's files, and not private copies.
+    bool real_files;    // Its runs change the user's files, and not private copies.
+    bool has_own_input; // It reads this command's standard input, and not the target's.
     uint64_t timeout_ns;
     bool patient;                 // Wait for all of that, even if the subject is plainly asleep.
     const rtk_debugger *debugger; // May be NULL. A run that is left unfinished keeps its findings.
@@ -30,6 +31,8 @@ typedef struct rtk_once {
     bool hashes;     // It gets a trace hash, even with neither of those.
     rtk_text *pin;   // With `follow`: gets the lines of a `schedule` block, each with a line end.
     const char *why; // The name of an object, for the run's `why` to tell of.
+    // May be NULL. Is set if the files were private, and the run would have changed the real ones.
+    bool *would_change_files;
 } rtk_once;
 
 // The caller frees `out`, which has a trace hash if there was a recorder or a sink, or if asked.

@@ -14,6 +14,8 @@
 #include "subject/core/memory.h"
 #include "subject/core/run.h"
 #include "subject/core/system.h"
+#include "subject/model/private_files.h"
+#include "subject/search/branch.h"
 #include "subject/search/reset.h"
 
 enum { SET_DISPATCH = 59, MOST_DESCRIPTORS = 256, SYSCALL_SIZE = 2, LARGEST_STRUCT = 512 };
@@ -63,7 +65,7 @@ static bool can_be_undone(long number, const long *argument) {
     case SYS_writev: return descriptor == 1 || descriptor == 2 || is_opened(descriptor);
     case SYS_read:
     case SYS_pread64:
-    case SYS_lseek:
+    case SYS_lseek: return is_opened(descriptor) || rtk_branch_rewinds(descriptor);
     case SYS_epoll_ctl:
     case SYS_epoll_wait:
     case SYS_close: return is_opened(descriptor);
@@ -84,8 +86,15 @@ static void expect_results(long number, const long *argument) {
             rtk_reset_expect_write((uintptr_t)argument[i], i < 2 ? size : LARGEST_STRUCT);
 }
 
+// These come to the host's file server, unless they show it a pass.
+static bool is_about_files(long number) {
+    return number == SYS_openat || number == SYS_fstat || number == SYS_newfstatat ||
+           number == SYS_statx || number == SYS_access;
+}
+
 static void on_syscall(int signal, siginfo_t *info, void *context) {
     (void)signal;
+    if (rtk_file_guard_handle(info, context)) return;
     greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
     long number = info->si_syscall;
     const long argument[] = {registers[REG_RDI], registers[REG_RSI], registers[REG_RDX],
@@ -98,8 +107,9 @@ static void on_syscall(int signal, siginfo_t *info, void *context) {
     }
     rtk_run.ledger->syscalls++;
     expect_results(number, argument);
-    long result = rtk_syscall(number, argument[0], argument[1], argument[2], argument[3],
-                              argument[4], argument[5]);
+    long last = is_about_files(number) ? rtk_private_files_pass() : argument[5];
+    long result =
+        rtk_syscall(number, argument[0], argument[1], argument[2], argument[3], argument[4], last);
     registers[REG_RAX] = result;
     if (number == SYS_openat || number == SYS_epoll_create1 || number == SYS_eventfd2)
         note_opened(result);

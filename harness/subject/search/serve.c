@@ -10,6 +10,7 @@
 #include "subject/core/callers.h"
 #include "subject/core/memory.h"
 #include "subject/core/system.h"
+#include "subject/model/private_files.h"
 #include "subject/search/campaign.h"
 #include "subject/search/lessons.h"
 
@@ -30,6 +31,8 @@ bool rtk_serve_attach(void) {
     stream->progress.attached = RTK_STREAM_VERSION;
     if (stream->version != RTK_STREAM_VERSION)
         rtk_die("this program was built with another version of retake", "build it again");
+
+    rtk_private_files_attach(rtk_file_state_of(stream, (size_t)size));
 
     // A copy, since the host reuses none of it and the program may scribble on the stream.
     static rtk_request request;

@@ -40,6 +40,7 @@ static void number_run(void) {
 
 static void begin_run(const rtk_strategy *(*plan)(void), rtk_thread_body *program) {
     number_run();
+    rtk_branch_rewind();
     rtk_run.random.state = rtk_run.seed;
     if (rtk_run.is_play) rtk_realtime_begin();
     rtk_scheduler_begin(plan());
@@ -126,7 +127,8 @@ static const rtk_campaign *branching;
 
 // The runs are the same up to here, so where it can, one worker plays that part for them all.
 static void branch(void) {
-    if (rtk_backend_in_use == &rtk_backend_fibers && rtk_branch_prepare()) fork_each_run(branching);
+    if (rtk_backend_in_use == &rtk_backend_fibers && rtk_branch_prepare(RTK_BASELINE_BRANCH))
+        fork_each_run(branching);
     rtk_run.stops_at_accesses = rtk_run.stops_at_unlocks = false;
     rtk_run.preemptions = 0;
     rtk_scheduler_begin(branching->plan());
@@ -184,6 +186,7 @@ void rtk_workers_serve(const rtk_campaign *campaign, rtk_thread_body *program, u
         ledger->backend = RTK_BACKEND_FORK;
     choose_backend();
     if (ledger->backend != RTK_BACKEND_THREADS) rtk_stack_take_signals(0);
+    rtk_branch_prepare(RTK_BASELINE_START);
     campaign->open();
     int short_lives = 0;
     for (bool goes_on = campaign->next(); goes_on;) {

@@ -12,6 +12,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "host/cli/options.h"
+#include "host/supervise/input.h"
 #include "host/supervise/interrupt.h"
 
 enum { NOT_STARTED = 127, POLL_NS = 50000000, GRACE_POLLS = 40 };
@@ -37,12 +39,13 @@ void rtk_children_release_signals(void) {
     for (size_t i = 0; i < RTK_COUNT(endings); i++) sigaction(endings[i], &saved[i], NULL);
 }
 
-static _Noreturn void become(const rtk_child *child, const char *const *words, int out,
+static _Noreturn void become(const rtk_child *child, const char *const *words, int input, int out,
                              int errors) {
     setsid();
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     signal(SIGXFSZ, SIG_DFL);
-    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    if (child->is_probe) setenv(RTK_PROBE_VARIABLE, "1", 1);
+    dup2(input < 0 ? open("/dev/null", O_RDONLY | O_CLOEXEC) : input, STDIN_FILENO);
     dup2(out, STDOUT_FILENO);
     dup2(child->one_stream ? out : errors, STDERR_FILENO);
     if (child->path) setenv("PATH", child->path, 1);
@@ -96,8 +99,10 @@ bool rtk_child_run(rtk_child *child, const char *const *words) {
     child->status = NOT_STARTED;
     if (rtk_interrupted && !child->must_finish) return false;
     int out = open_output(), errors = open_output();
+    int input = child->is_probe ? rtk_input_for_child() : -1;
     pid_t pid = out < 0 || errors < 0 ? -1 : fork();
-    if (pid == 0) become(child, words, out, errors);
+    if (pid == 0) become(child, words, input, out, errors);
+    if (input >= 0) close(input);
     if (pid > 0)
         child->status = wait_for(child, pid);
     else

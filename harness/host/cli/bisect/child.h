@@ -5,12 +5,13 @@
 #include "common/base/error.h"
 #include "host/store/run.h"
 
-// Set the first four as needed, and zero the rest.
+// Set the first five as needed, and zero the rest.
 typedef struct rtk_child {
     const char *folder; // NULL: ours.
     const char *path;   // Its PATH. NULL: ours.
     bool one_stream;    // Its errors go to `out` too.
     bool must_finish;   // It runs even after Ctrl-C, as cleaning up has to.
+    bool is_probe;      // It is a retake that runs the target, and gets our standard input.
     int status;         // 128 + N after signal N, and 127 if it didn't start.
     rtk_text out, errors;
 } rtk_child;

@@ -194,7 +194,7 @@ static void finish(rtk_prober *it, rtk_strings *words, rtk_evidence *out) {
     for (size_t i = 1; i < options->program.count; i++) RTK_PUSH(words, options->program.items[i]);
     RTK_PUSH(words, NULL);
 
-    rtk_child child = {.folder = it->tree->folder, .path = it->path};
+    rtk_child child = {.folder = it->tree->folder, .path = it->path, .is_probe = true};
     rtk_child_run(&child, words->items);
     size_t count = out->found.count;
     out->doubt = doubt_about(it, &child);

@@ -1,0 +1,30 @@
+// private_files.c: a run that follows one that changed nothing costs no word with the server.
+#include "subject/model/private_files.h"
+
+#include "subject/core/system.h"
+
+static rtk_file_state *shared;
+
+void rtk_private_files_attach(rtk_file_state *state) {
+    shared = state;
+}
+
+static void order(int what, rtk_baseline which) {
+    if (RTK_SYSCALL(SYS_faccessat, what, NULL, which) != 0)
+        rtk_die("can't start a run", "the host doesn't serve its files");
+}
+
+void rtk_private_files_keep(rtk_baseline which) {
+    if (shared->is_served) order(RTK_FILES_KEEP, which);
+}
+
+void rtk_private_files_rewind(rtk_baseline which) {
+    // After a branch, the server's flag speaks of that baseline and not of the start.
+    if (shared->needs_rewind || (which == RTK_BASELINE_START && shared->has_branched))
+        order(RTK_FILES_REWIND, which);
+}
+
+long rtk_private_files_pass(void) {
+    // Not 0, which would let an fstat through as the harness's own.
+    return shared->differs ? -1 : RTK_FILES_PASS;
+}
