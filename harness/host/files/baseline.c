@@ -81,6 +81,7 @@ static bool restore(rtk_node *node, const rtk_kept_node *kept) {
     free(node->entries.items);
     assign(node, &kept->node);
     if (!must_copy) return true;
+    assert(node->copy);
     rtk_copy_attributes(kept->bytes, node->copy);
     if (S_ISDIR(node->status.st_mode)) return true;
     const struct timespec times[] = {kept->copy_status.st_atim, kept->copy_status.st_mtim};

@@ -34,9 +34,9 @@ static long rtk_serve_never(rtk_call *call) {
 }
 
 #define WITH(flags, name, effect, serve, arguments) \
-    { SYS_##name, #name, RTK_CALL_##effect, rtk_serve_##serve, arguments, flags }
+    { SYS_##name, RTK_CALL_##effect, #name, rtk_serve_##serve, arguments, flags }
 #define CALL(name, effect, serve, arguments) \
-    { SYS_##name, #name, RTK_CALL_##effect, rtk_serve_##serve, arguments, 0 }
+    { SYS_##name, RTK_CALL_##effect, #name, rtk_serve_##serve, arguments, 0 }
 
 const rtk_call_type rtk_call_types[] = {
     CALL(openat, OPENS, open, "dpfv"),

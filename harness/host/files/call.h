@@ -51,8 +51,8 @@ typedef enum rtk_call_effect {
 
 typedef struct rtk_call_type {
     int number;
-    const char *name;
     rtk_call_effect effect;
+    const char *name;
     long (*serve)(rtk_call *call);
     // A letter for each argument: `d` is a descriptor and `p` the path that starts from it, `D` and
     // `P` are a second such pair, `f` is the flags, and `v` is any other value.

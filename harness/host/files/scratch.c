@@ -104,6 +104,8 @@ bool rtk_copy_bytes(const char *from, const char *to) {
     int target = source < 0 ? -1 : open(to, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
     ssize_t size = target < 0 ? -1 : 1;
     off_t copied = 0;
+    // The first call shares the blocks where it can, but works only within one file system.
+    while (size > 0 && copy_file_range(source, &copied, target, NULL, INT_MAX, 0) > 0) continue;
     while (size > 0) size = sendfile(target, source, &copied, INT_MAX);
     bool ok = size == 0 && ftruncate(target, copied) == 0;
     int error = errno;

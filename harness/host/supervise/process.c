@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/personality.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <uv.h>
@@ -224,6 +225,13 @@ static void fill_input(void *context, const char *link) {
     rtk_feed_fill(&it->launch->input, link);
 }
 
+// The kernel writes those itself, into the real working folder.
+static void forbid_core_files(pid_t process) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_CORE, &limit) == 0 && limit.rlim_cur)
+        prlimit(process, RLIMIT_CORE, &(struct rlimit){0, limit.rlim_max}, NULL);
+}
+
 static int start(supervision *it) {
     const rtk_launch *launch = it->launch;
     if (launch->has_private_files)
@@ -241,6 +249,7 @@ static int start(supervision *it) {
         uv_close((uv_handle_t *)&it->process, NULL);
         return it->spawn_status;
     }
+    if (it->files && !it->attended) forbid_core_files(it->process.pid);
     it->last_moved_ns = it->last_look_ns = uv_hrtime();
     uv_timer_init(&it->loop, &it->timer);
     it->timer.data = it;

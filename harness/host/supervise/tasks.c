@@ -81,6 +81,8 @@ static void add_threads(pid_t process, rtk_tasks *out) {
             .in_subject = harness.sh_size > 0,
         };
         read_call(&task, &harness);
+        // The file server answers in a moment, so a thread that waits for it is as good as running.
+        if (strstr(read_page(process, thread, "wchan").text, "seccomp")) task.state = 'R';
         if (task.state != 'Z') RTK_PUSH(out, task);
     }
     if (folder) closedir(folder);

@@ -27,7 +27,7 @@ def test_a_program_gets_its_arguments_folder_and_environment(retake: Retake) -> 
     with (retake.folder / "echo-test.c").open() as stdin:
         report = retake.json("run", "--", "echo-test", "--help", "", "a b", env=env, stdin=stdin)
     assert report["output"].startswith("<--help><><a b> t - ")
-    assert report["output"].endswith(f" in {retake.folder}, input -1\n")
+    assert report["output"].endswith(f" in {retake.folder}, input {ord(ECHO.lstrip()[0])}\n")
     assert (report.status, report["recording"]) == (0, ".retake/echo-test.db")
 
 
@@ -39,9 +39,10 @@ def test_a_replay_works_from_anywhere_and_no_secret_is_recorded(retake: Retake) 
     recording = retake.folder / report["recording"]
     assert b"hunter2" not in recording.read_bytes()
 
-    env = retake.env | {"TOKEN": "mine", "GTEST_FILTER": "B.*", "OUT": "out.txt"}
-    assert retake.json("replay", recording, cwd="/", env=env)["verdict"] == "ok"
-    printed = (retake.folder / "out.txt").read_text()
+    env = retake.env | {"TOKEN": "mine", "GTEST_FILTER": "B.*", "OUT": "/dev/stdout"}
+    replay = retake.json("replay", recording, cwd="/", env=env)
+    assert replay["verdict"] == "ok"
+    printed = replay["output"]
     assert printed.startswith("<x> mine 7 A.* ")
     assert f" in {retake.folder}," in printed
 

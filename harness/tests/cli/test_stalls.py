@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fcntl
 from typing import TYPE_CHECKING
 
 import pytest
@@ -29,6 +28,7 @@ STUCK = """\
 static void *work(void *how) {
     struct timespec nap = {.tv_sec = 3};
     int file = open("held", O_RDONLY);
+    flock(open("held", O_RDONLY), LOCK_EX);
     if (!strcmp(how, "nap")) KERNEL(SYS_nanosleep, &nap, 0L);
     if (!strcmp(how, "lock")) KERNEL(SYS_flock, (long)file, (long)LOCK_EX); // blocks
     if (!strcmp(how, "spin")) for (;;) __asm__ volatile("nop"); // spins
@@ -60,9 +60,8 @@ int main(int argc, char **argv) {
 
 @pytest.mark.parametrize("command", ["run", "explore"])
 def test_a_blocked_call_is_named_without_the_full_wait(retake: Retake, command: str) -> None:
-    with (retake.folder / "held").open("w") as held:
-        fcntl.flock(held, fcntl.LOCK_EX)
-        report = retake.json(command, "--", retake.build(STUCK), "lock")
+    retake.write("", "held")
+    report = retake.json(command, "--", retake.build(STUCK), "lock")
     place = f"test.c:{line_of(STUCK, 'blocks')}, in work"
     assert report.status == 3
     assert f"for 2 s: it is blocked in an uncontrolled flock at {place}; --" in report["reason"]
