@@ -6,38 +6,54 @@
 
 enum {
     // In the units of --max-steps. A turn of the canonical schedule is about 150.
-    FIRST_ALLOWANCE = 1 << 15,
-    HALVINGS = 5,
-    FAVOURED_TURN = FIRST_ALLOWANCE >> HALVINGS,
+    LARGEST_ALLOWANCE = 1 << 15,
+    HALVINGS = 7,
+    SMALLEST_ALLOWANCE = LARGEST_ALLOWANCE >> HALVINGS,
+    FAVOURED_TURN = 1024,
     // A strategy holds a thread on purpose, and may do so for this part of the run's limit.
     HOLDS_IN_A_LIMIT = 8,
     // An idle worker's turns are fruitless too, so goldens must not feel the first few hundred.
     FRUITLESS_TURNS = 256,
     TURNS_BETWEEN_EARLY_ONES = 4,
     LONGEST_DELAY = 128, // In points: longer than a turn, so that it can fall anywhere in one.
-    POINTS_BETWEEN_IRREGULAR_ENDS = 256,
+    // A search's run has overrun once it has this many times the points that a run takes steps.
+    OVERRUN_TIMES = 4,
+    OVERRUN_MARGIN = 20000,
+    UNKNOWN_OVERRUN = 4000000, // For a strategy that hasn't learnt how long a run takes.
+    SHORTEST_RUN = 2048,
 };
 
 uint64_t rtk_fairness_due;
 
 static struct {
-    uint64_t limit, irregular_from; // Costs.
-    rtk_thread *favoured;           // It was starving, and now has the turn.
-    uint64_t favoured_until;
-    uint64_t changes_seen; // As the running thread's turn began.
-    bool has_changed;      // That thread has made headway, as far as it has been noted.
-    uint32_t early_count;  // Of the threads whose `goes_early` is set.
+    uint64_t limit;       // Of the cost.
+    uint64_t most_points; // 0: only the limit says when the run has overrun.
+    rtk_work overrun_from;
+    rtk_thread *favoured;          // It was starving, and now has the turn.
+    uint64_t favoured_until, turn; // The second is the length of the next one's.
+    uint64_t changes_seen;         // As the running thread's turn began.
+    bool has_changed;              // That thread has made headway, as far as it has been noted.
+    uint32_t halvings;             // That every thread's allowance starts with.
+    uint32_t early_count;          // Of the threads whose `goes_early` is set.
 } fairness;
 
 void rtk_fairness_renew(rtk_work work, uint64_t limit) {
     fairness.limit = limit;
-    fairness.irregular_from = work.cost + limit / 2;
+    fairness.overrun_from = (rtk_work){work.cost + limit / 2, work.points + fairness.most_points};
     rtk_fairness_due = 0;
+}
+
+void rtk_fairness_expect(uint64_t steps) {
+    fairness.most_points = steps ? steps * OVERRUN_TIMES + OVERRUN_MARGIN : UNKNOWN_OVERRUN;
+    fairness.overrun_from.points += fairness.most_points;
+    if (steps < SHORTEST_RUN) steps = steps ? SHORTEST_RUN : LARGEST_ALLOWANCE;
+    while ((uint64_t)LARGEST_ALLOWANCE >> (fairness.halvings + 1) >= steps) fairness.halvings++;
 }
 
 // The cost at which a thread that has been passed over is starving.
 static uint64_t deadline_of(const rtk_thread *thread) {
-    uint64_t allowance = FIRST_ALLOWANCE >> thread->share.times_starved;
+    uint64_t allowance = LARGEST_ALLOWANCE >> (fairness.halvings + thread->share.times_starved);
+    if (allowance < SMALLEST_ALLOWANCE) allowance = SMALLEST_ALLOWANCE;
     if (thread->held_until && allowance < fairness.limit / HOLDS_IN_A_LIMIT)
         allowance = fairness.limit / HOLDS_IN_A_LIMIT;
     return thread->share.passed_over_at + allowance;
@@ -47,8 +63,8 @@ static void look_again_by(uint64_t cost) {
     if (cost < rtk_fairness_due) rtk_fairness_due = cost;
 }
 
-static rtk_thread *passed_over_too_long(rtk_thread_state state, uint64_t cost) {
-    RTK_EACH (thread, state) {
+static rtk_thread *passed_over_too_long(uint64_t cost) {
+    RTK_EACH (thread, RTK_THREAD_READY) {
         if (!thread->share.passed_over_at) continue;
         if (deadline_of(thread) <= cost) return thread;
         look_again_by(deadline_of(thread));
@@ -71,28 +87,58 @@ static rtk_thread *due_early(uint64_t points) {
     return NULL;
 }
 
-// A build decides where the plain accesses are, and a golden must not depend on that.
-static rtk_thread *out_of_rhythm(const rtk_decision *decision, rtk_work work) {
-    if (decision->point.kind <= RTK_POINT_UNLOCK) return NULL;
-    rtk_thread *early = fairness.early_count ? due_early(work.points) : NULL;
-    if (early || work.cost < fairness.irregular_from) return early;
-    bool ends_turn = rtk_hash_mix(work.points) % POINTS_BETWEEN_IRREGULAR_ENDS == 0;
-    return ends_turn ? rtk_queue_first(RTK_THREAD_READY) : NULL;
+static void favour(rtk_thread *thread, uint64_t cost) {
+    thread->held_until = 0;
+    fairness.favoured = thread;
+    fairness.favoured_until = cost + fairness.turn;
+}
+
+static bool has_overrun(rtk_work work) {
+    look_again_by(fairness.overrun_from.cost);
+    if (work.cost >= fairness.overrun_from.cost) return true;
+    if (!fairness.most_points) return false;
+    if (work.points >= fairness.overrun_from.points) return true;
+    look_again_by(work.cost + fairness.overrun_from.points - work.points);
+    return false;
+}
+
+// Any ready thread, for a turn of any length up to about a thousand steps.
+static rtk_thread *draw_lots(const rtk_decision *decision, rtk_work work) {
+    if (rtk_thread_sleeps(decision->canonical)) return decision->canonical;
+    rtk_random random = {rtk_hash_mix(work.points)};
+    fairness.turn = 1 + rtk_random_below(&random, (uint64_t)2 << rtk_random_below(&random, 10));
+    rtk_thread *chosen = decision->can_stay ? decision->self : NULL;
+    uint64_t seen = chosen != NULL;
+    RTK_EACH (thread, RTK_THREAD_READY)
+        if (rtk_random_below(&random, ++seen) == 0) chosen = thread;
+    return chosen;
+}
+
+static rtk_thread *find_starving(const rtk_decision *decision, rtk_work work) {
+    rtk_thread *starving = passed_over_too_long(work.cost), *canonical = decision->canonical;
+    if (starving) return starving;
+    // Time is overdue to pass for a sleeper only when the canonical schedule says so.
+    if (rtk_thread_sleeps(canonical) && canonical->share.passed_over_at) {
+        if (deadline_of(canonical) <= work.cost) return canonical;
+        look_again_by(deadline_of(canonical));
+    }
+    // A build decides where the plain accesses are, and a golden must not depend on that.
+    bool is_point = decision->point.kind > RTK_POINT_UNLOCK;
+    return fairness.early_count && is_point ? due_early(work.points) : NULL;
 }
 
 rtk_thread *rtk_fairness_demand(const rtk_decision *decision, rtk_work work) {
-    if (fairness.favoured == decision->self && !decision->turn_is_over &&
-        work.cost < fairness.favoured_until)
-        return decision->self;
-    fairness.favoured = NULL;
-    rtk_fairness_due = fairness.early_count ? 0 : fairness.irregular_from;
-    rtk_thread *starving = passed_over_too_long(RTK_THREAD_READY, work.cost);
-    // Time is overdue to pass for a sleeper only when the canonical schedule says so.
-    rtk_thread *sleeper = rtk_thread_sleeps(decision->canonical) ? decision->canonical : NULL;
-    if (!starving && sleeper && sleeper->share.passed_over_at && deadline_of(sleeper) <= work.cost)
-        starving = sleeper;
-    if (!starving) starving = out_of_rhythm(decision, work);
-    if (starving) rtk_fairness_due = 0;
+    rtk_fairness_due = fairness.early_count ? 0 : RTK_NEVER;
+    bool overruns = has_overrun(work);
+    bool keeps_turn = fairness.favoured == decision->self && work.cost < fairness.favoured_until &&
+                      (overruns ? decision->can_stay : !decision->turn_is_over);
+    if (!keeps_turn) fairness.favoured = NULL;
+    fairness.turn = FAVOURED_TURN;
+    rtk_thread *starving = keeps_turn ? decision->self
+                           : overruns ? draw_lots(decision, work)
+                                      : find_starving(decision, work);
+    if (starving == decision->self && !keeps_turn) favour(starving, work.cost);
+    if (starving || overruns) rtk_fairness_due = 0;
     return starving;
 }
 
@@ -139,12 +185,10 @@ void rtk_fairness_note(const rtk_decision *decision, rtk_thread *next, rtk_work 
     note_departure(decision->self, decision);
     if (next != decision->canonical && next != decision->starving)
         note_passed_over(decision, next, work.cost);
-    if (next == decision->starving) {
+    if (next == decision->starving && next != decision->self) {
         if (next->share.passed_over_at && next->share.times_starved < HALVINGS)
             next->share.times_starved++;
-        next->held_until = 0;
-        fairness.favoured = next;
-        fairness.favoured_until = work.cost + FAVOURED_TURN;
+        favour(next, work.cost + RTK_COST_OF_A_SWITCH);
     }
     next->share.passed_over_at = 0;
     if (next->share.goes_early) set_goes_early(next, false);

@@ -12,14 +12,20 @@
 //   few such turns it goes early, either as soon as it is woken or at some other point in the
 //   running thread's turn.
 //
-// Neither shows for a thread that counts its failed tries, or that is never woken. So once half of
-// a run's limit is spent, turns also end at irregular points, which breaks any fixed rhythm.
+// Neither shows for a thread that counts its failed tries, or for threads that keep each other
+// busy. So a run that overruns is finished by drawing lots for each turn and its length, which
+// breaks any rhythm. A run has overrun at half its limit, or in a search at several times the usual
+// length.
 //
 // Such a switch is logged as any other choice is, so a replay doesn't depend on this rule.
 #ifndef RTK_CONTROL_FAIRNESS_H
 #define RTK_CONTROL_FAIRNESS_H
 
 #include "subject/control/strategy.h"
+
+enum {
+    RTK_COST_OF_A_SWITCH = 50
+}; // So that the limit of steps bounds real time, switches and all.
 
 // How much a run has done, in the units of --max-steps, and in steps other than plain accesses.
 // The second is the same in every build of a program.
@@ -32,6 +38,10 @@ extern uint64_t rtk_fairness_due;
 
 // The run has done `work`, and may cost `limit` more.
 void rtk_fairness_renew(rtk_work work, uint64_t limit);
+// For a strategy that leaves the canonical schedule: a whole run takes about this many steps, or 0
+// if that isn't known. To pass a thread over for longer shows nothing more, and only lets others
+// spin.
+void rtk_fairness_expect(uint64_t steps);
 // The thread that must go on, or NULL if the strategy may pick.
 rtk_thread *rtk_fairness_demand(const rtk_decision *decision, rtk_work work);
 // For each decision that switches threads or ends a turn, before the queues change.

@@ -25,7 +25,6 @@ enum {
     POINTS_A_YIELD_COSTS = 20,
     // A library may have state that the proof of a spin can't see, so a livelock must persist.
     ROUNDS_BEFORE_LIVELOCK = 20000,
-    STEPS_A_SWITCH_COSTS = 50, // So that the step limit bounds real time, switches and all.
     // A busy thread may be waiting for a sleeper in a way that we can't see. So work takes time
     // too, though only so much of it as no frame would do.
     BUSY_POINTS = 2000000,
@@ -49,7 +48,7 @@ static struct {
 
 static inline uint64_t cost_so_far(void) {
     return scheduler.points + (rtk_run.steps - scheduler.points) / ACCESSES_IN_A_POINT +
-           scheduler.switches * STEPS_A_SWITCH_COSTS;
+           scheduler.switches * RTK_COST_OF_A_SWITCH;
 }
 
 static inline rtk_work work_so_far(void) {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "subject/core/memory.h"
+#include "subject/core/system.h"
 #include "subject/search/campaign.h"
 #include "subject/search/outline.h"
 #include "subject/search/strategies/strategies.h"
@@ -21,7 +22,14 @@ enum {
     A_RESET_COSTS = 300,
     A_FORK_COSTS = 25000,
     LEAST_TRAPS = 24,
-    LEAST_EDITS = 16
+    LEAST_EDITS = 16,
+    // Long runs get those least numbers of trials only within this bound on all the stages
+    // together.
+    TOTAL_BUDGET = 400000000,
+    // A trial that leaves out a switch may spin for ever. It can't be simpler if it is much longer
+    // than the given run, so it ends at twice that one's cost, and this much more.
+    SPARE_COST = 50000,
+    REAL_THREADS_COST = 4, // Times as much, for their switches.
 };
 
 typedef enum phase { GIVEN, TRAPPING, SKETCHING, EDITING, PROVING, WEIGHING } phase;
@@ -30,7 +38,8 @@ typedef enum edit { DROP_OUTCOMES, COLLAPSE, DROP, SOFTEN, MERGE, EDIT_COUNT } e
 typedef struct shrinker {
     phase phase;
     uint32_t ending, kind; // Of the given run. A simpler one must end the same way.
-    uint64_t spent, edits;
+    uint64_t spent, edits; // In this stage.
+    uint64_t total_spent, start_ns;
     uint32_t sketches;
     edit edit;
     uint32_t size, end; // The edit covers the `size` stretches before `end`.
@@ -46,6 +55,7 @@ static void open_shrinker(void) {
     it = rtk_memory_shared(sizeof *it);
     it->best = &it->outlines[0];
     it->made = &it->outlines[1];
+    it->start_ns = rtk_real_now_ns();
     rtk_tree_open(1);
 }
 
@@ -231,25 +241,43 @@ static bool go_on_proving(bool improved) {
     return true;
 }
 
+static void charge_last_run(const rtk_ledger *ledger) {
+    uint64_t spent = ledger->steps + ledger->syscalls * A_SYSCALL_COSTS +
+                     (ledger->backend == RTK_BACKEND_FIBERS ? A_RESET_COSTS : A_FORK_COSTS);
+    it->spent += spent;
+    // After a branch, `steps` leaves out the part that the runs share, and `cost` doesn't.
+    uint64_t cost = rtk_run.request->from_frame ? 0 : ledger->cost;
+    it->total_spent +=
+        spent + cost * (ledger->backend == RTK_BACKEND_THREADS ? REAL_THREADS_COST : 1);
+}
+
+static bool is_out_of_time(void) {
+    uint64_t time_ns = rtk_run.request->time_ns;
+    return time_ns && rtk_real_now_ns() - it->start_ns >= time_ns;
+}
+
 static bool weigh_last_run(void) {
-    const rtk_ledger *ledger = rtk_run.ledger;
-    it->spent += ledger->steps + ledger->syscalls * A_SYSCALL_COSTS +
-                 (ledger->backend == RTK_BACKEND_FIBERS ? A_RESET_COSTS : A_FORK_COSTS);
+    rtk_ledger *ledger = rtk_run.ledger;
+    charge_last_run(ledger);
     if (it->phase == GIVEN) {
         it->ending = ledger->ending;
         it->kind = ledger->kind;
         it->is_lost = !has_failed_alike() || ledger->ending >= RTK_ENDED_BY_LIMIT;
         if (it->is_lost) return false;
+        ledger->step_limit = ledger->cost * 2 + SPARE_COST;
     }
     bool has_failed = has_failed_alike();
     bool improved = keep_if_simpler();
+    if (it->phase == WEIGHING) it->has_decisive = !ledger->found;
+    if (is_out_of_time()) return false;
+    if (it->total_spent >= TOTAL_BUDGET) return it->phase != WEIGHING && begin_weighing();
     switch (it->phase) {
     case GIVEN:
     case TRAPPING: return go_on_trapping(has_failed);
     case SKETCHING: return go_on_sketching();
     case EDITING: return go_on_editing(!improved);
     case PROVING: return go_on_proving(improved);
-    default: it->has_decisive = !ledger->found; return improved && begin_weighing();
+    default: return improved && begin_weighing();
     }
 }
 
@@ -280,7 +308,7 @@ static void close_shrinker(void) {
     rtk_end_record end = {.ending = it->is_lost ? RTK_ENDED_ASTRAY : RTK_ENDED_NORMALLY,
                           .run = rtk_run.ledger->number};
     rtk_run_send(RTK_RECORD_END, &end, sizeof end);
-    rtk_run.stream->progress.finished = 1;
+    rtk_run.stream->progress.finished = RTK_FINISHED;
 }
 
 const rtk_campaign rtk_campaign_shrink = {open_shrinker, next, plan, NULL, close_shrinker};

@@ -1,5 +1,6 @@
 // chance.c: what the random strategies have in common: when sleepers wake early, what calls do, and
 // threads' priorities.
+#include "subject/control/fairness.h"
 #include "subject/control/queues.h"
 #include "subject/control/threads.h"
 #include "subject/search/lessons.h"
@@ -23,6 +24,7 @@ void rtk_chance_begin(void) {
     temper.last_early_wake = is_long ? RTK_NEVER : rtk_learned->canonical_steps * 5 / 4 + 2000;
     temper.wakes_spuriously = rtk_below(4) == 0;
     temper.spawns_between_failures = switches[rtk_run.number % 3];
+    rtk_fairness_expect(rtk_learned->canonical_steps);
     rtk_run.stops_at_accesses = rtk_looks_past_races();
     rtk_run.stops_at_unlocks = rtk_learned->tries_locks || rtk_below(16) == 0;
 }
