@@ -73,6 +73,9 @@ typedef struct rtk_tape_entry {
     uint64_t size;
 } rtk_tape_entry;
 
+// The host adds this source to a play that was inconclusive: the reason, at its last whole frame.
+#define RTK_SOURCE_GAVE_UP "gave up"
+
 static inline size_t rtk_tape_footprint(size_t size) {
     return sizeof(rtk_tape_entry) + (size + 7) / 8 * 8;
 }
@@ -149,8 +152,11 @@ typedef struct rtk_progress {
     _Atomic uint32_t backend;  // The rtk_backend_choice that made the latest run.
     // The host may set this at any time. No run of a higher number starts then. 0: no limit.
     _Atomic uint64_t last_run;
-    _Atomic uint32_t must_stop; // The host asks a live game to end with its frame.
+    // The host asks a live game to end: by a signal to pass on to it, or by RTK_STOP_WITH_FRAME.
+    _Atomic uint32_t must_stop;
 } rtk_progress;
+
+enum { RTK_STOP_WITH_FRAME = 256 }; // No signal has this number.
 
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): each side writes its own cache line.
 typedef struct rtk_stream {

@@ -1,5 +1,6 @@
 // record.c: `retake record`: a game played in real time, with all that its replay needs.
 #include <signal.h>
+#include <string.h>
 #include <uv.h>
 
 #include "common/base/hash.h"
@@ -33,6 +34,15 @@ static void confirm(const rtk_options *options, const rtk_subject *live, rtk_rec
     rtk_progress_clear(&progress);
 }
 
+// A play that was only killed is whole as far as it goes, and so is left alone.
+static void note_refusal(rtk_run *run) {
+    if (run->verdict != RTK_INCONCLUSIVE || run->play.is_cut || !run->reason) return;
+    rtk_input refusal = {.frame = rtk_play_last_frame(&run->play),
+                         .size = strlen(run->reason),
+                         .bytes = run->reason};
+    rtk_play_add_input(&run->play, RTK_SOURCE_GAVE_UP, refusal);
+}
+
 static rtk_exit record_target(const rtk_options *options, rtk_named_target *target,
                               rtk_error *error) {
     rtk_subject *subject = &target->subject;
@@ -47,6 +57,7 @@ static rtk_exit record_target(const rtk_options *options, rtk_named_target *targ
     rtk_interrupt_catch();
     rtk_supervise_once(subject, &once, &run);
     rtk_interrupted = 0;
+    note_refusal(&run);
     confirm(options, subject, once.recorder, &run);
     bool ok = rtk_end_recording(once.recorder, &run, error);
     rtk_interrupt_release();
@@ -82,7 +93,8 @@ const rtk_command rtk_command_record = {
     .description =
         "Runs a game that was built with `retake cc` in real time, with its window and its\n"
         "sound. It records the clock, the input, the random numbers and the schedule, by\n"
-        "default under .retake/. A crash, a kill or Ctrl-C leaves a recording that replays.\n",
+        "default under .retake/. Ctrl-C asks the game to quit, and a second one cuts it off.\n"
+        "Either leaves a recording that replays, and so does a crash or a kill.\n",
     .examples = "  retake record -- ./game\n"
                 "  retake record --db crash.db --ignore leak -- ./game --level 2\n",
     .most_operands = 1,

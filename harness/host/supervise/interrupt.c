@@ -6,8 +6,10 @@
 #include <stddef.h>
 
 atomic_int rtk_interrupted;
+atomic_uint rtk_interrupt_count;
 
 static void note(int number) {
+    rtk_interrupt_count++;
     rtk_interrupted = number;
 }
 

@@ -6,6 +6,8 @@
 
 // The signal that came, or 0.
 extern atomic_int rtk_interrupted;
+// How many have come in all.
+extern atomic_uint rtk_interrupt_count;
 
 void rtk_interrupt_catch(void);
 // The signals end the process again. Call it before output, which may block.

@@ -1,4 +1,5 @@
-// live_stop.h: ends a game that someone is playing, once retake has been interrupted.
+// live_stop.h: ends a game that someone is playing, once retake has been interrupted. The first
+// signal is passed on, so that the game can save and quit in its own time. A second cuts it off.
 #ifndef RTK_SUPERVISE_LIVE_STOP_H
 #define RTK_SUPERVISE_LIVE_STOP_H
 
@@ -8,7 +9,9 @@
 
 // Zero: the game hasn't been asked.
 typedef struct rtk_live_stop {
-    uint64_t asked_ns;
+    uint64_t asked_ns, cut_ns;
+    unsigned signals; // How many had come when it was asked.
+    bool has_told_user;
 } rtk_live_stop;
 
 // Call it often while retake is interrupted. True once the game, which leads a process group, has

@@ -4,6 +4,7 @@
 #include "subject/control/realtime.h"
 #include "subject/control/scheduler.h"
 #include "subject/core/digest.h"
+#include "subject/play/stop_signal.h"
 
 static struct {
     uint64_t state, picture;
@@ -17,7 +18,7 @@ static void log_state(const rtk_thread *self) {
 }
 
 static void send_and_maybe_end(rtk_frame_record *record) {
-    record->is_last |= rtk_run.is_live && rtk_run.stream->progress.must_stop;
+    record->is_last |= rtk_stop_signal_cuts_play();
     record->time_ns = rtk_run.now_ns;
     if (rtk_run.is_play && rtk_run.request->mode == RTK_MODE_ONCE)
         rtk_run_send(RTK_RECORD_FRAME, record, sizeof *record);
@@ -40,6 +41,7 @@ static void close_frame(const rtk_thread *self) {
     frames.state = frames.picture = 0;
     frames.is_open = false;
     send_and_maybe_end(&record);
+    if (rtk_run.is_play) rtk_frames_give_up_if_due();
 }
 
 static void open_frame(void) {
@@ -80,6 +82,14 @@ void rtk_frames_add_picture(const void *memory, size_t size) {
 
 bool rtk_frames_were_all_missed(void) {
     return rtk_tape_plays() && !rtk_run.frame && rtk_tape_peek(RTK_SOURCE("frame clock"));
+}
+
+void rtk_frames_give_up_if_due(void) {
+    const rtk_tape_entry *refusal = rtk_tape_peek(RTK_SOURCE(RTK_SOURCE_GAVE_UP));
+    if (!refusal || rtk_run.frame < refusal->frame) return;
+    char reason[RTK_MAX_MESSAGE] = "";
+    rtk_entry_copy(refusal, reason, sizeof reason - 1);
+    rtk_run_give_up("the play goes no further, since `retake record` gave up here: %s", reason);
 }
 
 void rtk_frames_mark(void) {

@@ -6,6 +6,7 @@
 
 #include "subject/control/queues.h"
 #include "subject/control/scheduler.h"
+#include "subject/play/stop_signal.h"
 
 enum { SHORTEST_SLEEP_NS = 200000, SECOND_NS = 1000000000 };
 
@@ -48,4 +49,5 @@ void rtk_realtime_catch_up(rtk_source *source, uint64_t lag_ns) {
         time_ns = 0;
     while (rtk_entry_copy(rtk_tape_take(source), &time_ns, sizeof time_ns)) continue;
     if (time_ns) rtk_advance_time(time_ns);
+    rtk_stop_signal_deliver();
 }

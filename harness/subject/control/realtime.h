@@ -13,7 +13,8 @@ uint64_t rtk_realtime_date(void);
 uint64_t rtk_realtime_ns(void);
 // Virtual time is about to move this far.
 void rtk_realtime_reach(uint64_t time_ns);
-// Moves virtual time up to real time, if it is more than `lag_ns` behind.
+// Moves virtual time up to real time, if it is more than `lag_ns` behind. The game may then get the
+// player's Ctrl-C.
 void rtk_realtime_catch_up(rtk_source *source, uint64_t lag_ns);
 
 #endif

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "subject/control/frames.h"
 #include "subject/core/digest.h"
 #include "subject/core/format.h"
 #include "subject/core/memory.h"
@@ -51,6 +52,7 @@ static void set_place_in_home(int index, const char *name, const char *variable)
 }
 
 void rtk_file_names_begin(void) {
+    rtk_frames_give_up_if_due();
     places = rtk_take(PLACES * sizeof *places);
     char *origin = places[ORIGIN].path;
     RTK_SYSCALL(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", origin, PATH_MAX - 1);

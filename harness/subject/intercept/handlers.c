@@ -3,6 +3,7 @@
 
 #include "subject/control/backend.h"
 #include "subject/intercept/intercept.h"
+#include "subject/play/stop_signal.h"
 
 enum { PLAIN_SIGNALS = 32 };
 
@@ -40,6 +41,11 @@ sighandler_t signal(int number, sighandler_t handler) {
 sighandler_t __sysv_signal(int number, sighandler_t handler) {
     return is_kept(number) ? swap(number, handler, (int)(SA_RESETHAND | SA_NODEFER))
                            : RTK_REAL(__sysv_signal)(number, handler);
+}
+
+int raise(int number) {
+    rtk_stop_signal_end_if_fatal(number);
+    return RTK_REAL(raise)(number);
 }
 
 // Each thread has ours, and the program's may be too small for a report.

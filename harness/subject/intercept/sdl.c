@@ -1,31 +1,54 @@
-// sdl.c: what SDL2 hides: its atomics, and the order that a timer gives. Its threads and locks show
+// sdl.c: what SDL hides: its atomics, and the order that a timer gives. Its threads and locks show
 // through pthreads, and its devices are in devices/.
 #include "subject/intercept/atomics.h"
+#include "subject/intercept/devices/device.h"
 #include "subject/intercept/heap.h"
 
-typedef uint32_t timer_callback(uint32_t interval_ms, void *argument);
+typedef void callback(void);
 
-int SDL_AddTimer(uint32_t interval_ms, timer_callback *callback, void *argument);
+int SDL_AddTimer(uint32_t interval_ms, callback *ring, void *argument);
+int SDL_AddTimerNS(uint64_t interval_ns, callback *ring, void *argument);
 void SDL_AtomicLock(int *lock);
 
 typedef struct timer {
-    timer_callback *callback;
+    callback *ring;
     void *argument;
 } timer;
 
-static uint32_t on_timer(uint32_t interval_ms, void *argument) {
-    const timer *it = argument;
-    if (rtk_self) rtk_order_acquire(rtk_self, it);
-    return it->callback(interval_ms, it->argument);
-}
-
-int SDL_AddTimer(uint32_t interval_ms, timer_callback *callback, void *argument) {
-    if (!rtk_self) return RTK_REAL(SDL_AddTimer)(interval_ms, callback, argument);
+static timer *new_timer(callback *ring, void *argument) {
     // On the heap, so that the argument is reachable for as long as SDL has the timer.
     timer *it = rtk_allocate(sizeof *it, sizeof(void *), 0);
-    *it = (timer){callback, argument};
+    *it = (timer){ring, argument};
     rtk_order_release(rtk_self, it);
-    return RTK_REAL(SDL_AddTimer)(interval_ms, on_timer, it);
+    return it;
+}
+
+static uint32_t on_timer(uint32_t interval_ms, const timer *it) {
+    if (rtk_self) rtk_order_acquire(rtk_self, it);
+    return ((uint32_t(*)(uint32_t, void *))it->ring)(interval_ms, it->argument);
+}
+
+static uint32_t on_sdl3_timer(const timer *it, uint32_t id, uint32_t interval_ms) {
+    if (rtk_self) rtk_order_acquire(rtk_self, it);
+    return ((uint32_t(*)(void *, uint32_t, uint32_t))it->ring)(it->argument, id, interval_ms);
+}
+
+static uint64_t on_sdl3_timer_ns(const timer *it, uint32_t id, uint64_t interval_ns) {
+    if (rtk_self) rtk_order_acquire(rtk_self, it);
+    return ((uint64_t(*)(void *, uint32_t, uint64_t))it->ring)(it->argument, id, interval_ns);
+}
+
+int SDL_AddTimer(uint32_t interval_ms, callback *ring, void *argument) {
+    if (!rtk_self || !ring) return RTK_REAL(SDL_AddTimer)(interval_ms, ring, argument);
+    bool is_sdl3 = rtk_sdl_in_use() == RTK_SDL_OTHER;
+    callback *ours = is_sdl3 ? (callback *)on_sdl3_timer : (callback *)on_timer;
+    return RTK_REAL(SDL_AddTimer)(interval_ms, ours, new_timer(ring, argument));
+}
+
+int SDL_AddTimerNS(uint64_t interval_ns, callback *ring, void *argument) {
+    if (!rtk_self || !ring) return RTK_REAL(SDL_AddTimerNS)(interval_ns, ring, argument);
+    return RTK_REAL(SDL_AddTimerNS)(interval_ns, (callback *)on_sdl3_timer_ns,
+                                    new_timer(ring, argument));
 }
 
 enum { ORDER = __ATOMIC_SEQ_CST };
@@ -83,3 +106,21 @@ void SDL_AtomicLock(int *lock) {
 void SDL_AtomicUnlock(int *lock) {
     swap_int(lock, 0, RTK_CALLER);
 }
+
+// SDL3's names for the same functions.
+#define ALSO_NAMED(name, old) extern __typeof__(old) name __attribute__((alias(#old)))
+
+ALSO_NAMED(SDL_GetAtomicInt, SDL_AtomicGet);
+ALSO_NAMED(SDL_SetAtomicInt, SDL_AtomicSet);
+ALSO_NAMED(SDL_AddAtomicInt, SDL_AtomicAdd);
+ALSO_NAMED(SDL_CompareAndSwapAtomicInt, SDL_AtomicCAS);
+ALSO_NAMED(SDL_GetAtomicU32, SDL_AtomicGet);
+ALSO_NAMED(SDL_SetAtomicU32, SDL_AtomicSet);
+ALSO_NAMED(SDL_AddAtomicU32, SDL_AtomicAdd);
+ALSO_NAMED(SDL_CompareAndSwapAtomicU32, SDL_AtomicCAS);
+ALSO_NAMED(SDL_GetAtomicPointer, SDL_AtomicGetPtr);
+ALSO_NAMED(SDL_SetAtomicPointer, SDL_AtomicSetPtr);
+ALSO_NAMED(SDL_CompareAndSwapAtomicPointer, SDL_AtomicCASPtr);
+ALSO_NAMED(SDL_TryLockSpinlock, SDL_AtomicTryLock);
+ALSO_NAMED(SDL_LockSpinlock, SDL_AtomicLock);
+ALSO_NAMED(SDL_UnlockSpinlock, SDL_AtomicUnlock);

@@ -28,16 +28,18 @@ static void *find_real(rtk_device_function *function) {
     return function->real = real;
 }
 
-static bool is_sdl2(void) {
-    static int known;
-    if (known) return known > 0;
+rtk_sdl_kind rtk_sdl_in_use(void) {
+    static rtk_sdl_kind known;
+    if (known) return known;
     static rtk_device_function init = {.name = "SDL_Init"};
     rtk_thread *self = rtk_leave_control();
     Dl_info place = {0};
     dladdr(find_real(&init), &place);
+    const char *file = place.dli_fname ? basename(place.dli_fname) : "";
+    void *sdl3 = dlopen("libSDL3.so.0", RTLD_LAZY | RTLD_NOLOAD);
+    if (!sdl3) dlerror();
     rtk_self = self;
-    known = place.dli_fname && strstr(place.dli_fname, "SDL2") ? 1 : -1;
-    return known > 0;
+    return known = !strstr(file, "SDL2") ? RTK_SDL_OTHER : sdl3 ? RTK_SDL_2_ON_3 : RTK_SDL_2;
 }
 
 void rtk_device_invoke_inside(rtk_device_call *call) {
@@ -55,7 +57,9 @@ void rtk_device_invoke(rtk_device_call *call) {
     rtk_leave_control();
     rtk_device_away = call;
     rtk_is_in_device = true;
+    rtk_drivers_look(false);
     rtk_device_invoke_inside(call);
+    rtk_drivers_look(true);
     rtk_is_in_device = false;
     rtk_device_away = NULL;
     rtk_self = call->self;
@@ -105,9 +109,18 @@ rtk_device_result rtk_device_enter(long a, long b, long c, long d, long e, long 
         .words = {a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r},
         .reals = {s, t, u, v, w, x, y, z},
     };
-    if (call.self && is_sdl2()) {
+    if (call.self && rtk_sdl_in_use() == RTK_SDL_OTHER) {
+        if (rtk_run.is_play)
+            rtk_refuse_call(call.function->name, "that isn't SDL2's, the only version whose input "
+                                                 "and frames retake can record");
+        // Directly, since its arguments are no handles and its result may be a float.
+        return ((any_function *)find_real(call.function))(a, b, c, d, e, f, g, h, i, j, k, l, m, n,
+                                                          o, p, q, r, s, t, u, v, w, x, y, z);
+    }
+    if (call.self) {
         rtk_run.changes++;
         call.function->serve(&call);
+        rtk_events_take_queued(&call);
     } else {
         rtk_device_invoke_inside(&call);
     }

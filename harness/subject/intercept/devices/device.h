@@ -30,6 +30,7 @@ typedef struct rtk_device_function {
     const char *picture;                  // For rtk_picture_draw.
     void *real;
     rtk_source *source;
+    rtk_source *events; // Those that the call itself queued.
 } rtk_device_function;
 
 // A stub notes which function was called, and goes to rtk_device_enter with the arguments as they
@@ -112,7 +113,24 @@ extern bool rtk_device_draws;
 extern bool rtk_device_is_headless;
 
 void rtk_audio_close_all(rtk_device_call *call);
-void rtk_events_forget(void);
+// SDL's event system starts, or stops and forgets its queue, its filter and its watches.
+void rtk_events_start(void);
+void rtk_events_stop(void);
+// After any call. Some queue events at once, as SDL_SetWindowSize does, with no pump.
+void rtk_events_take_queued(rtk_device_call *call);
+
+// Before and after each call outside control, to find the libraries that it loads.
+void rtk_drivers_look(bool is_after_call);
+struct link_map;
+// An entry of a module's dynamic section, or 0.
+uintptr_t rtk_module_table(const struct link_map *module, long tag, bool is_address);
+// Puts a stub that calls `real` outside control into one of the loader's tables.
+void rtk_divert_slot(long *slot, const char *name, void *real);
+
+// Which library stands behind SDL's names. sdl2-compat gives SDL2's functions on top of SDL3.
+typedef enum rtk_sdl_kind { RTK_SDL_2 = 1, RTK_SDL_2_ON_3, RTK_SDL_OTHER } rtk_sdl_kind;
+rtk_sdl_kind rtk_sdl_in_use(void);
+
 // Ends a run that has no display for the game's own GL calls.
 noreturn void rtk_gl_refuse(void);
 

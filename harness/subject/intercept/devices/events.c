@@ -14,6 +14,9 @@ enum {
     MILLISECOND_NS = 1000000,
 };
 
+// Types of event, and then changes to a window.
+enum { WINDOW = 0x200, SENTINEL = 0x7f00, EXPOSED = 3, MOVED, RESIZED, SIZE_CHANGED };
+
 #define LONGEST_WAIT_WITH_NO_PLAYER_NS UINT64_C(60000000000)
 
 typedef int event_filter(void *user, rtk_sdl_event *event);
@@ -38,11 +41,13 @@ static struct {
     uint32_t count;
     uint64_t added;
     uint64_t batch_end; // A loop of polls stops before this number, and then pumps again. 0: none.
+    uint64_t before_call; // The last number that was queued before the device call at hand.
     watch filter, *watches;
+    bool has_stopped;
 } events;
 
 static bool add(rtk_thread *self, const rtk_sdl_event *event) {
-    if (events.count == MOST_QUEUED) return false;
+    if (events.count == MOST_QUEUED || events.has_stopped) return false;
     queued *it = events.spare ? events.spare : rtk_allocate(sizeof *it, sizeof(void *), 0);
     if (events.spare) events.spare = it->next;
     *it = (queued){NULL, ++events.added, *event};
@@ -84,9 +89,53 @@ static int deliver(rtk_device_call *call, rtk_sdl_event *event) {
     event->timestamp = RTK_REAL(SDL_GetTicks)();
     rtk_order_acquire(call->self, &events.filter);
     if (events.filter.filter && !events.filter.filter(events.filter.user, event)) return 0;
-    for (const watch *it = events.watches; it; it = it->next)
+    // A watch that one of these adds doesn't get this event.
+    size_t count = 0;
+    for (const watch *it = events.watches; it; it = it->next) count++;
+    for (const watch *it = events.watches; it && count--; it = it->next)
         if (it->filter) it->filter(it->user, event);
     return add(call->self, event) ? 1 : -1;
+}
+
+// SDL keeps only a window's latest size, place and exposure in its queue. It has seen to that among
+// the events of one call. Returns whether a RESIZED event was dropped.
+static bool drop_superseded(const rtk_sdl_event *fresh) {
+    uint8_t change = fresh->window.change;
+    if (change != SIZE_CHANGED && change != MOVED && change != EXPOSED) return false;
+    bool was_resized = false;
+    for (queued *before = NULL, *it = events.first, *next; it; it = next) {
+        next = it->next;
+        uint8_t old = it->event.window.change;
+        if (it->number <= events.before_call && it->event.type == WINDOW &&
+            it->event.window.id == fresh->window.id &&
+            (old == change || (old == RESIZED && change == SIZE_CHANGED))) {
+            was_resized |= old == RESIZED;
+            drop(before, it);
+        } else {
+            before = it;
+        }
+    }
+    return was_resized;
+}
+
+static int deliver_from_device(rtk_device_call *call, rtk_sdl_event *event) {
+    if (event->type == WINDOW && drop_superseded(event)) {
+        rtk_sdl_event resized = *event;
+        resized.window.change = RESIZED;
+        deliver(call, &resized);
+    }
+    return deliver(call, event);
+}
+
+static void pump(rtk_device_call *call, bool is_starved) {
+    events.before_call = events.added;
+    rtk_pump(call, is_starved, deliver_from_device);
+}
+
+// SDL ends a loop of polls at a sentinel event, which can be flushed like any other.
+static void flush(rtk_thread *self, uint32_t least_type, uint32_t most_type) {
+    find(self, NULL, INT32_MAX, true, least_type, most_type);
+    if (least_type <= SENTINEL && SENTINEL <= most_type) events.batch_end = 0;
 }
 
 static void step(const rtk_device_call *call) {
@@ -100,14 +149,14 @@ static bool take_first(rtk_device_call *call) {
 }
 
 static void pump_events(rtk_device_call *call) {
-    rtk_pump(call, false, deliver);
+    pump(call, false);
 }
 
 static void poll_event(rtk_device_call *call) {
     if (events.batch_end) {
         step(call);
     } else {
-        rtk_pump(call, false, deliver);
+        pump(call, false);
         events.batch_end = events.added + 1;
     }
     if (events.first && events.first->number < events.batch_end)
@@ -120,8 +169,8 @@ static void wait_ms(rtk_device_call *call, int timeout_ms) {
     uint64_t start_ns = rtk_run.now_ns,
              end_ns = timeout_ms < 0 ? RTK_NEVER : start_ns + (uint64_t)timeout_ms * MILLISECOND_NS;
     for (bool has_waited = false;; has_waited = true) {
-        rtk_pump(call, has_waited, deliver);
-        if (take_first(call) || rtk_run.now_ns >= end_ns) return;
+        pump(call, has_waited);
+        if (take_first(call) || events.has_stopped || rtk_run.now_ns >= end_ns) return;
         if (!rtk_run.is_play && timeout_ms < 0 &&
             rtk_run.now_ns - start_ns > LONGEST_WAIT_WITH_NO_PLAYER_NS)
             rtk_refuse_call(call->function->name, "no event came in a minute of virtual time; "
@@ -157,22 +206,52 @@ static void peep_events(rtk_device_call *call) {
                            ? added
                            : find(call->self, list, list ? count : INT32_MAX, list && action == GET,
                                   (uint32_t)call->words[3], (uint32_t)call->words[4]);
+    if (events.has_stopped) call->result.low = -1;
 }
 
 // For a function of one type, or of a range of them. Its signature has a letter for each.
-static void find_types(rtk_device_call *call, int most, bool removes) {
-    step(call);
-    long last = call->words[strlen(call->function->signature) - 1];
-    call->result.low =
-        find(call->self, NULL, most, removes, (uint32_t)call->words[0], (uint32_t)last);
+static uint32_t last_type(const rtk_device_call *call) {
+    return (uint32_t)call->words[strlen(call->function->signature) - 1];
 }
 
 static void has_events(rtk_device_call *call) {
-    find_types(call, 1, false);
+    step(call);
+    call->result.low = find(call->self, NULL, 1, false, (uint32_t)call->words[0], last_type(call));
 }
 
 static void flush_events(rtk_device_call *call) {
-    find_types(call, INT32_MAX, true);
+    step(call);
+    flush(call->self, (uint32_t)call->words[0], last_type(call));
+}
+
+// SDL drops the queued events of a type as it comes to ignore that type.
+static void ignore_types(rtk_device_call *call, bool ignores, uint32_t least, uint32_t most) {
+    if (!ignores) return;
+    step(call);
+    flush(call->self, least, most);
+}
+
+static void set_state(rtk_device_call *call) {
+    uint32_t type = (uint32_t)call->words[0];
+    rtk_device_answer(call);
+    bool was_enabled = (uint8_t)call->result.low;
+    ignore_types(call, was_enabled && (int)call->words[1] == 0, type, type);
+}
+
+static void set_joystick_state(rtk_device_call *call) {
+    rtk_device_answer(call);
+    ignore_types(call, (int)call->words[0] == 0, 0x600, 0x64f);
+}
+
+static void set_controller_state(rtk_device_call *call) {
+    rtk_device_answer(call);
+    ignore_types(call, (int)call->words[0] == 0, 0x650, 0x6ff);
+}
+
+static void stop_text_input(rtk_device_call *call) {
+    enum { TEXT_EDITING = 0x302, TEXT_INPUT };
+    rtk_device_answer(call);
+    ignore_types(call, true, TEXT_EDITING, TEXT_INPUT);
 }
 
 static void filter_events(rtk_device_call *call) {
@@ -193,7 +272,7 @@ static void set_filter(rtk_device_call *call) {
     step(call);
     events.filter = (watch){NULL, (event_filter *)call->words[0], (void *)call->words[1]};
     rtk_order_release(call->self, &events.filter);
-    find(call->self, NULL, INT32_MAX, true, 0, UINT32_MAX);
+    flush(call->self, 0, UINT32_MAX);
 }
 
 static void get_filter(rtk_device_call *call) {
@@ -220,8 +299,23 @@ static void delete_watch(rtk_device_call *call) {
     rtk_order_acquire(call->self, &events);
 }
 
-void rtk_events_forget(void) {
+void rtk_events_start(void) {
+    events.has_stopped = false;
+}
+
+void rtk_events_stop(void) {
     memset(&events, 0, sizeof events);
+    events.has_stopped = true;
+}
+
+void rtk_events_take_queued(rtk_device_call *call) {
+    const rtk_device_function *function = call->function;
+    // A game may draw thousands of times in a frame, and poll as often. Neither leaves an event.
+    bool draws = function->picture || (function->signature && function->signature[0] == 'r');
+    bool is_gl = function->name[0] != 'S';
+    if (draws || is_gl || function->serve == poll_event || events.has_stopped) return;
+    events.before_call = events.added;
+    rtk_pump_queued(call, deliver_from_device);
 }
 
 RTK_SDL(PumpEvents, pump_events);
@@ -234,6 +328,10 @@ RTK_SDL(HasEvent, has_events, ".");
 RTK_SDL(HasEvents, has_events, "..");
 RTK_SDL(FlushEvent, flush_events, ".");
 RTK_SDL(FlushEvents, flush_events, "..");
+RTK_SDL(EventState, set_state, "dik");
+RTK_SDL(JoystickEventState, set_joystick_state, "aik");
+RTK_SDL(GameControllerEventState, set_controller_state, "aik");
+RTK_SDL(StopTextInput, stop_text_input, "av");
 RTK_SDL(FilterEvents, filter_events);
 RTK_SDL(SetEventFilter, set_filter);
 RTK_SDL(GetEventFilter, get_filter);

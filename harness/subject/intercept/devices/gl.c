@@ -12,7 +12,7 @@
 
 #define STUBS 8192
 #define STUB_SIZE 32
-#define FUNCTION_SIZE 48
+#define FUNCTION_SIZE 56
 #define TEXT_OF(x) #x
 #define TEXT(x) TEXT_OF(x)
 
@@ -67,7 +67,7 @@ static void find_symbol(rtk_device_call *call) {
 }
 
 // The loader makes these addresses absolute on some architectures only.
-static uintptr_t table_of(const struct link_map *module, long tag, bool is_address) {
+uintptr_t rtk_module_table(const struct link_map *module, long tag, bool is_address) {
     for (const ElfW(Dyn) *entry = module->l_ld; entry->d_tag != DT_NULL; entry++) {
         uintptr_t value = entry->d_un.d_val;
         if (entry->d_tag == tag)
@@ -76,13 +76,18 @@ static uintptr_t table_of(const struct link_map *module, long tag, bool is_addre
     return 0;
 }
 
-static void divert_table(const struct link_map *module, long table_tag, long size_tag) {
-    const ElfW(Rela) *table = (const ElfW(Rela) *)table_of(module, table_tag, true);
-    const ElfW(Sym) *symbols = (const ElfW(Sym) *)table_of(module, DT_SYMTAB, true);
-    const char *names = (const char *)table_of(module, DT_STRTAB, true);
-    if (!table || !symbols || !names) return;
+void rtk_divert_slot(long *slot, const char *name, void *real) {
     uintptr_t page = getauxval(AT_PAGESZ);
-    for (size_t i = 0, count = table_of(module, size_tag, false) / sizeof *table; i < count; i++) {
+    if (RTK_SYSCALL(SYS_mprotect, (uintptr_t)slot & -page, page, PROT_READ | PROT_WRITE) == 0)
+        *slot = stub_for(name, real);
+}
+
+static void divert_table(const struct link_map *module, long table_tag, long size_tag) {
+    const ElfW(Rela) *table = (const ElfW(Rela) *)rtk_module_table(module, table_tag, true);
+    const ElfW(Sym) *symbols = (const ElfW(Sym) *)rtk_module_table(module, DT_SYMTAB, true);
+    const char *names = (const char *)rtk_module_table(module, DT_STRTAB, true);
+    if (!table || !symbols || !names) return;
+    for (size_t i = 0, count = rtk_module_table(module, size_tag, false) / sizeof *table; i < count; i++) {
         const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(table[i].r_info)];
         const char *name = names + symbol->st_name;
         // What dlsym finds depends on the caller's module, and a stub lies in the program's.
@@ -92,10 +97,7 @@ static void divert_table(const struct link_map *module, long table_tag, long siz
         void *real = dlsym(RTLD_NEXT, name);
         if (!real) dlerror();
         rtk_self = self;
-        if (!real) continue;
-        uintptr_t slot = module->l_addr + table[i].r_offset;
-        RTK_SYSCALL(SYS_mprotect, slot & -page, page, PROT_READ | PROT_WRITE);
-        *(long *)slot = stub_for(name, real);
+        if (real) rtk_divert_slot((long *)(module->l_addr + table[i].r_offset), name, real);
     }
 }
 

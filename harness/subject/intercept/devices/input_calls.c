@@ -2,7 +2,6 @@
 // their own. answers.c has the letters.
 #include "subject/intercept/devices/device.h"
 
-RTK_SDL_AS(EventState, "pi");
 RTK_SDL_AS(RegisterEvents, "pi");
 RTK_SDL_AS(GetKeyboardFocus, "aW");
 RTK_SDL_AS(GetMouseFocus, "aW");
@@ -16,7 +15,6 @@ RTK_SDL_AS(ShowCursor, "aik");
 RTK_SDL_AS(ResetKeyboard, "av");
 RTK_SDL_AS(SetModState, "av");
 RTK_SDL_AS(StartTextInput, "av");
-RTK_SDL_AS(StopTextInput, "av");
 RTK_SDL_AS(ClearComposition, "av");
 RTK_SDL_AS(SetTextInputRect, "av");
 

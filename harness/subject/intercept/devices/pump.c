@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "subject/core/format.h"
 #include "subject/core/memory.h"
 #include "subject/intercept/heap.h"
 
@@ -80,6 +81,11 @@ static bool take_from_tape(rtk_source *source, bool is_starved, rtk_sdl_event *o
     return true;
 }
 
+static bool take(rtk_device_call *call, rtk_source *source, bool is_starved, rtk_sdl_event *out) {
+    return rtk_tape_plays() ? take_from_tape(source, is_starved, out)
+                            : take_from_device(call, source, out);
+}
+
 static void read_keyboard(rtk_device_call *call) {
     uint8_t bits[KEYS / 8] = {0};
     const uint8_t *real =
@@ -113,9 +119,25 @@ void rtk_pump(rtk_device_call *call, bool is_starved,
     rtk_source *source = RTK_SOURCE("event");
     rtk_tape_turn(source);
     rtk_sdl_event event;
-    while (rtk_tape_plays() ? take_from_tape(source, is_starved, &event)
-                            : take_from_device(call, source, &event))
+    while (take(call, source, is_starved, &event)) deliver(call, &event);
+}
+
+void rtk_pump_queued(rtk_device_call *call,
+                     int (*deliver)(rtk_device_call *call, rtk_sdl_event *event)) {
+    rtk_device_function *function = call->function;
+    if (!function->events) {
+        char name[RTK_MAX_NAME];
+        rtk_format(name, sizeof name, "event from %s", function->name);
+        function->events = rtk_source_named(name);
+    }
+    rtk_tape_turn(function->events);
+    // To take from a queue that isn't running would overwrite the game's SDL_GetError.
+    if (!rtk_tape_plays() && !(int)RTK_SDL_DO(call, HasEvents, 0, LAST_TYPE)) return;
+    rtk_sdl_event event;
+    while (take(call, function->events, false, &event)) {
+        read_keyboard(call);
         deliver(call, &event);
+    }
 }
 
 static void get_keyboard(rtk_device_call *call) {

@@ -102,6 +102,7 @@ static void init(rtk_device_call *call) {
     // Even for no device, since the first start dials D-Bus.
     call->words[0] = devices;
     int status = start_devices(call, flags & VIDEO);
+    if (status == 0 && devices) rtk_events_start();
     call->words[0] = TIMER;
     call->result.low = status;
     if (status == 0 && (flags & TIMER)) rtk_device_invoke_inside(call);
@@ -110,6 +111,7 @@ static void init(rtk_device_call *call) {
 static void init_video(rtk_device_call *call) {
     if (rtk_tape_plays()) call->words[0] = 0;
     call->result.low = start_devices(call, true);
+    if (call->result.low == 0) rtk_events_start();
 }
 
 static void init_audio(rtk_device_call *call) {
@@ -127,6 +129,9 @@ static void quit_subsystems(rtk_device_call *call) {
     if (flags & TIMER) stop_timers(call);
     call->words[0] = flags & (rtk_tape_plays() ? VIDEO : ~(uint32_t)TIMER);
     rtk_device_invoke(call);
+    bool has_events = (uint32_t)RTK_SDL_DO(call, WasInit, EVENTS) != 0;
+    rtk_tape_value(RTK_SOURCE("SDL_QuitSubSystem events"), &has_events, sizeof has_events);
+    if (!has_events && (flags & ~TIMER)) rtk_events_stop();
     if (!(flags & AUDIO)) return;
     bool has_audio = (uint32_t)RTK_SDL_DO(call, WasInit, AUDIO) != 0;
     rtk_tape_value(RTK_SOURCE("SDL_QuitSubSystem"), &has_audio, sizeof has_audio);
@@ -138,11 +143,23 @@ static void quit_audio(rtk_device_call *call) {
     rtk_device_invoke(call);
 }
 
+// SDL3 joins its timer thread only in SDL_Quit itself, which must therefore run under control. So
+// the devices are stopped first. SDL counts up to 255 starts of each.
+static void quit_on_sdl3(rtk_device_call *call) {
+    uint32_t started;
+    for (int i = 0; i < UINT8_MAX && (started = (uint32_t)RTK_SDL_DO(call, WasInit, 0)); i++)
+        RTK_SDL_DO(call, QuitSubSystem, started);
+    rtk_device_invoke_inside(call);
+}
+
 static void quit(rtk_device_call *call) {
     rtk_audio_close_all(call);
     while ((uint32_t)RTK_SDL_DO(call, WasInit, TIMER)) stop_timers(call);
-    rtk_events_forget();
-    rtk_device_invoke(call);
+    rtk_events_stop();
+    if (rtk_sdl_in_use() == RTK_SDL_2_ON_3)
+        quit_on_sdl3(call);
+    else
+        rtk_device_invoke(call);
 }
 
 // SDL keeps the first answer, which a device may have got from the real machine.
