@@ -76,7 +76,7 @@ static void judge_exact(comparison *it, const rtk_revival *revived, rtk_run *run
     if (!broke_off && !it->departure.size &&
         (!(it->causes.size || is_unproven) || has_recorded_finding(stored, run))) {
         add_clause(&it->note, it->causes.bytes);
-        rtk_play_changed_settings(&stored->play, &run->play, false, &it->note);
+        rtk_play_changed_settings(&stored->play, &run->play, &it->note);
         note_cut(it);
         return;
     }
@@ -85,8 +85,7 @@ static void judge_exact(comparison *it, const rtk_revival *revived, rtk_run *run
     add_clause(&reason, it->causes.bytes);
     add_clause(&reason, it->departure.bytes);
     if (broke_off) add_clause(&reason, run->reason);
-    rtk_play_changed_settings(&stored->play, &run->play, !it->causes.size && !revived->changed.size,
-                              &reason);
+    rtk_play_changed_settings(&stored->play, &run->play, &reason);
     if (revived->changed.size) add_clause(&reason, "--inputs-only plays a rebuilt game");
     rtk_run_give_up(run, "%s", reason.bytes);
     rtk_text_free(&reason);
@@ -97,7 +96,7 @@ static void note_differences(comparison *it, const rtk_run *run) {
     if (!it->frame && !hashes_state(&it->stored->play))
         it->frame = rtk_play_detour(&it->stored->play, &run->play, false, &it->departure);
     add_clause(&it->note, it->causes.bytes);
-    rtk_play_changed_settings(&it->stored->play, &run->play, false, &it->note);
+    rtk_play_changed_settings(&it->stored->play, &run->play, &it->note);
     add_clause(&it->note, it->departure.bytes);
     if (run->verdict != RTK_OK || run->play.frames.count >= it->stored->play.frames.count) return;
     add_clause(&it->note, "the game ended before ");

@@ -103,21 +103,13 @@ void rtk_play_changed_files(const rtk_play *recorded, const rtk_play *now, rtk_s
         rtk_text_printf(out, "; and %zu more have changed", paths->count - MOST_FILES_NAMED);
 }
 
-void rtk_play_changed_settings(const rtk_play *recorded, const rtk_play *now, bool has_departed,
-                               rtk_text *out) {
+void rtk_play_changed_settings(const rtk_play *recorded, const rtk_play *now, rtk_text *out) {
     for (size_t i = 0; i < now->assets.count; i++) {
-        const rtk_asset *it = &now->assets.items[i],
-                        *then = it->kind > RTK_ASSET_LISTING ? find_asset(recorded, it, i, false)
-                                                             : NULL;
-        if (!then || then->hash == it->hash || (it->kind == RTK_ASSET_LENGTH && !has_departed))
-            continue;
-        if (out->size) rtk_text_puts(out, "; ");
-        if (it->kind == RTK_ASSET_VARIABLE)
-            rtk_text_printf(out, "the variable %s isn't as it was for the recording", it->path);
-        else
-            rtk_text_printf(
-                out,
-                "%s gives a longer path than the player's, so try one of at most %" PRIu64 " bytes",
-                it->path, then->hash);
+        const rtk_asset *it = &now->assets.items[i];
+        const rtk_asset *then =
+            it->kind == RTK_ASSET_VARIABLE ? find_asset(recorded, it, i, false) : NULL;
+        if (!then || then->hash == it->hash) continue;
+        rtk_text_printf(out, "%sthe variable %s isn't as it was for the recording",
+                        out->size ? "; " : "", it->path);
     }
 }

@@ -19,8 +19,7 @@ uint32_t rtk_play_detour(const rtk_play *recorded, const rtk_play *now, bool by_
 // `paths` gets those of the files that both read and that differ, borrowed from `now`.
 void rtk_play_changed_files(const rtk_play *recorded, const rtk_play *now, rtk_strings *paths,
                             rtk_text *out);
-// The variables that differ, and what else might explain a run that has departed.
-void rtk_play_changed_settings(const rtk_play *recorded, const rtk_play *now, bool has_departed,
-                               rtk_text *out);
+// The variables that both read and that differ.
+void rtk_play_changed_settings(const rtk_play *recorded, const rtk_play *now, rtk_text *out);
 
 #endif

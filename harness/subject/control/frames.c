@@ -4,6 +4,7 @@
 #include "subject/control/realtime.h"
 #include "subject/control/scheduler.h"
 #include "subject/core/digest.h"
+#include "subject/play/file_reads.h"
 #include "subject/play/stop_signal.h"
 
 static struct {
@@ -18,6 +19,7 @@ static void log_state(const rtk_thread *self) {
 }
 
 static void send_and_maybe_end(rtk_frame_record *record) {
+    rtk_file_reads_look(); // A play may end here, and must then hold all that the game has read.
     record->is_last |= rtk_stop_signal_cuts_play();
     record->time_ns = rtk_run.now_ns;
     if (rtk_run.is_play && rtk_run.request->mode == RTK_MODE_ONCE)

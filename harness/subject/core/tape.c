@@ -7,6 +7,7 @@
 #include "subject/core/format.h"
 #include "subject/core/map.h"
 #include "subject/core/memory.h"
+#include "subject/core/system.h"
 
 struct rtk_source {
     char name[RTK_MAX_NAME];
@@ -105,4 +106,23 @@ void rtk_tape_value(rtk_source *source, void *value, size_t size) {
     rtk_tape_turn(source);
     rtk_tape_note(source, value, size);
     rtk_entry_copy(rtk_tape_state(source), value, size);
+}
+
+const char *rtk_tape_text(rtk_source *source, const char *text) {
+    rtk_tape_turn(source);
+    rtk_tape_note(source, text, text ? strlen(text) + 1 : 0);
+    const rtk_tape_entry *entry = rtk_tape_state(source);
+    if (!entry) return text;
+    const char *bytes = rtk_entry_bytes(entry);
+    return entry->size && !bytes[entry->size - 1] ? bytes : NULL;
+}
+
+char *rtk_text_for_game(const char *text) {
+    RTK_APART static char room[1 << 16];
+    static size_t used;
+    if (!text) return NULL;
+    size_t size = strlen(text) + 1;
+    if (size > sizeof room - used) return memcpy(rtk_take(size), text, size);
+    used += size;
+    return memcpy(room + used - size, text, size);
 }

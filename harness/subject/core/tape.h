@@ -46,5 +46,9 @@ static inline const void *rtk_entry_bytes(const rtk_tape_entry *entry) {
 bool rtk_entry_copy(const rtk_tape_entry *entry, void *out, size_t size);
 // One turn for a value of fixed size: notes it, or replaces it with the one that was noted.
 void rtk_tape_value(rtk_source *source, void *value, size_t size);
+// The same for a text, which may be NULL. Returns it, or the one that was noted.
+const char *rtk_tape_text(rtk_source *source, const char *text);
+// A copy that lasts for the run, at an address that is the same in a replay. NULL for NULL.
+char *rtk_text_for_game(const char *text);
 
 #endif

@@ -26,8 +26,7 @@ void rtk_contents_unmap(rtk_contents it) {
     if (it.size) RTK_SYSCALL(SYS_munmap, it.bytes, it.size);
 }
 
-// A game may keep thousands of files, and must still get the descriptors that it would have.
-static int out_of_the_way(int descriptor) {
+int rtk_descriptor_move_aside(int descriptor) {
     enum { USUAL_LIMIT = 1024 };
     struct rlimit limit = {0};
     RTK_SYSCALL(SYS_prlimit64, 0, RLIMIT_NOFILE, 0, &limit);
@@ -45,7 +44,7 @@ int rtk_copy_of(rtk_contents it) {
     if (descriptor < 0 || RTK_SYSCALL(SYS_write, descriptor, it.bytes, it.size) != (long)it.size)
         rtk_run_give_up("the system refused memory or a descriptor for a copy of one of the "
                         "game's files");
-    return out_of_the_way((int)descriptor);
+    return rtk_descriptor_move_aside((int)descriptor);
 }
 
 int rtk_copy_of_path(int folder, const char *path) {

@@ -16,6 +16,10 @@ typedef struct rtk_contents {
 rtk_contents rtk_contents_map(int folder, const char *path);
 void rtk_contents_unmap(rtk_contents it);
 
+// A game may keep thousands of files, and must still get the descriptors that it would have.
+// Returns the new number of one of retake's own.
+int rtk_descriptor_move_aside(int descriptor);
+
 int rtk_copy_of(rtk_contents it);
 int rtk_copy_of_path(int folder, const char *path);
 // Closes the copy that `*place` holds, if any.

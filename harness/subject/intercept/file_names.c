@@ -3,131 +3,98 @@
 
 #include <fcntl.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "subject/control/frames.h"
 #include "subject/core/digest.h"
 #include "subject/core/format.h"
-#include "subject/core/memory.h"
+#include "subject/core/map.h"
 #include "subject/core/system.h"
+#include "subject/intercept/file_copies.h"
+#include "subject/model/identity.h"
+#include "subject/play/file_reads.h"
+#include "subject/play/places.h"
 
-#define PLAYERS_FOLDER "~/.local/share"
-
-typedef struct place {
-    const char *name;
-    char path[PATH_MAX];
-} place;
-
-enum { DATA, SETTINGS, ORIGIN, HOME, START, PLACES };
-
-static place *places;
-static bool has_moved;
-
-// Drops each repeated or last slash, and each `.`.
-static void tidy(char *path) {
-    char *out = path + (*path == '/'), *start = out;
-    for (const char *part = out; *part; part += *part == '/') {
-        size_t length = strcspn(part, "/");
-        if (length && !(length == 1 && *part == '.')) {
-            if (out > start) *out++ = '/';
-            out = (char *)memmove(out, part, length) + length;
-        }
-        part += length;
-    }
-    *out = '\0';
-}
-
-static void set_place(int index, const char *name, const char *path) {
-    places[index].name = name;
-    rtk_format(places[index].path, PATH_MAX, "%s", path ? path : "");
-    tidy(places[index].path);
-}
-
-static void set_place_in_home(int index, const char *name, const char *variable) {
-    char usual[PATH_MAX];
-    rtk_format(usual, sizeof usual, "%s%s", places[HOME].path, name + 1);
-    const char *path = getenv(variable);
-    set_place(index, name, path && *path ? path : usual);
-}
+static const char *working_folder; // NULL until the game moves.
+static rtk_map open_paths; // By rtk_file_identity: the path by which a file was last opened.
 
 void rtk_file_names_begin(void) {
     rtk_frames_give_up_if_due();
-    places = rtk_take(PLACES * sizeof *places);
-    char *origin = places[ORIGIN].path;
-    RTK_SYSCALL(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", origin, PATH_MAX - 1);
-    char *slash = strrchr(origin, '/');
-    if (slash) *slash = '\0';
-    RTK_SYSCALL(SYS_getcwd, places[START].path, PATH_MAX);
-    places[START].name = ".";
-    // Two folders that were one for the player must give the same names here too.
-    bool were_one = strcmp(origin, places[START].path) == 0;
-    rtk_tape_value(RTK_SOURCE("origin"), &were_one, sizeof were_one);
-    places[ORIGIN].name = were_one ? "." : "$ORIGIN";
-    set_place(HOME, "~", getenv("HOME"));
-    set_place_in_home(DATA, PLAYERS_FOLDER, "XDG_DATA_HOME");
-    set_place_in_home(SETTINGS, "~/.config", "XDG_CONFIG_HOME");
+    rtk_places_begin();
 }
 
-void rtk_file_names_move(void) {
-    has_moved = true;
+const char *rtk_real_path(const char *path, char out[PATH_MAX]) {
+    const char *real = rtk_identity_real_path(path, out);
+    // A device knows only this machine's paths. A child of the game has the game's.
+    bool is_games = rtk_run.is_play && (rtk_self || rtk_run.parent_process);
+    return real == path && is_games ? rtk_places_real_path(path, out) : real;
 }
 
-static bool is_inside(const char *path, const char *folder) {
-    size_t length = strlen(folder);
-    return length > 1 && strncmp(path, folder, length) == 0 &&
-           (path[length] == '/' || !path[length]);
+const char *rtk_file_names_working_folder(void) {
+    return working_folder ? working_folder : rtk_places_start();
 }
 
-// NULL for a path that is in none.
-static const place *nearest_place(const char *path) {
-    const place *best = NULL;
-    for (const place *it = places; it < places + PLACES; it++)
-        if (is_inside(path, it->path) && (!best || strlen(it->path) > strlen(best->path)))
-            best = it;
-    const place *home = &places[HOME];
-    bool is_hidden = best && strcmp(best->path, home->path) == 0 &&
-                     strncmp(path + strlen(home->path), "/.", 2) == 0;
-    return is_hidden ? home : best;
-}
-
-static const char *past_descriptor(const char *path, int *folder) {
-    const char *start = path;
-    while (start[0] == '/' && start[1] == '/') start++;
-    if (strncmp(start, RTK_DESCRIPTORS "/", sizeof RTK_DESCRIPTORS) != 0) return path;
-    char *end;
-    int number = (int)strtol(start + sizeof RTK_DESCRIPTORS, &end, 10);
-    if (*end != '/') return path;
-    *folder = number;
-    return end + strspn(end, "/");
+static const char *path_of(int descriptor, char out[PATH_MAX]) {
+    uint64_t identity = rtk_file_identity(descriptor);
+    const char *known = identity ? (const char *)rtk_map_get(&open_paths, identity) : NULL;
+    if (known) return known;
+    char link[RTK_STAND_IN_SIZE], real[PATH_MAX] = "";
+    RTK_SYSCALL(SYS_readlinkat, AT_FDCWD, rtk_copy_path(descriptor, link), real, PATH_MAX - 1);
+    if (rtk_places_seen_path(real, out) == real) memcpy(out, real, sizeof real);
+    return out;
 }
 
 static void make_whole(int folder, const char *path, char out[PATH_MAX]) {
-    path = past_descriptor(path, &folder);
-    char link[32];
-    rtk_format(link, sizeof link, "/proc/self/fd/%d", folder);
-    long length = 0;
-    if (*path != '/' && folder != AT_FDCWD) {
-        length = RTK_SYSCALL(SYS_readlinkat, AT_FDCWD, link, out, PATH_MAX - 2);
-    } else if (*path != '/' && has_moved) {
-        length = RTK_SYSCALL(SYS_getcwd, out, PATH_MAX - 2) - 1;
+    char room[PATH_MAX];
+    const char *start = *path == '/'         ? ""
+                        : folder != AT_FDCWD ? path_of(folder, room)
+                        : working_folder || rtk_places_are_recorded()
+                            ? rtk_file_names_working_folder()
+                            : "";
+    rtk_format(out, PATH_MAX, "%s%s%s", start, *start ? "/" : "", path);
+    rtk_path_tidy(out);
+}
+
+void rtk_file_names_note_open(int folder, const char *path, int descriptor) {
+    char whole[PATH_MAX];
+    make_whole(folder, path, whole);
+    const char **known = (const char **)rtk_map_at(&open_paths, rtk_file_identity(descriptor));
+    if (!*known || strcmp(*known, whole) != 0) *known = rtk_path_keep(whole);
+}
+
+const char *rtk_file_names_resolve(int folder, const char *path, const char *real,
+                                   char out[PATH_MAX]) {
+    char name[RTK_FILE_NAME_SIZE];
+    const char *seen = rtk_places_seen_path(real, out);
+    if (!rtk_file_name(folder, path, name)) return seen;
+    seen = rtk_tape_text(rtk_file_source("resolved", name), seen);
+    // A link or a `..` has led out of every known folder, so where it leads is one more.
+    if (seen && *name != '/' && !rtk_place_of(seen)) {
+        char whole[PATH_MAX], room[PATH_MAX];
+        make_whole(folder, path, whole);
+        rtk_places_add(name, seen, real ? real : rtk_places_real_path(whole, room));
     }
-    if (length < 0) length = 0;
-    rtk_format(out + length, PATH_MAX - (size_t)length, "%s%s", length ? "/" : "", path);
-    tidy(out);
+    return seen;
+}
+
+void rtk_file_names_move(int folder, const char *path) {
+    char real[PATH_MAX] = "", room[PATH_MAX];
+    RTK_SYSCALL(SYS_getcwd, real, sizeof real);
+    const char *seen = rtk_file_names_resolve(folder, path, real, room);
+    working_folder = rtk_path_keep(seen ? seen : real);
 }
 
 bool rtk_file_name(int folder, const char *path, char out[RTK_FILE_NAME_SIZE]) {
     if (!path || !*path) return false;
     char whole[PATH_MAX], name[PATH_MAX];
     make_whole(folder, path, whole);
-    const place *base = nearest_place(whole);
-    if (!base &&
-        (is_inside(whole, "/proc") || is_inside(whole, "/sys") || is_inside(whole, "/dev")))
+    const rtk_place *base = rtk_place_of(whole);
+    if (!base && (rtk_path_is_inside(whole, "/proc") || rtk_path_is_inside(whole, "/sys") ||
+                  rtk_path_is_inside(whole, "/dev")))
         return false;
     rtk_format(name, sizeof name, "%s%s", base ? base->name : "",
-               whole + (base ? strlen(base->path) : 0));
-    tidy(name);
+               whole + (base ? strlen(base->seen) : 0));
+    rtk_path_tidy(name);
     size_t length = strlen(name);
     if (length < RTK_FILE_NAME_SIZE)
         rtk_format(out, RTK_FILE_NAME_SIZE, "%s", length ? name : ".");
@@ -139,8 +106,7 @@ bool rtk_file_name(int folder, const char *path, char out[RTK_FILE_NAME_SIZE]) {
 
 bool rtk_file_name_go_up(char *name) {
     char *slash = strrchr(name, '/');
-    if (slash == name || !strcmp(name, ".") || !strcmp(name, "~") || !strcmp(name, "$ORIGIN"))
-        return false;
+    if (slash == name || !strcmp(name, ".") || (!slash && strchr("~$", *name))) return false;
     if (slash)
         *slash = '\0';
     else
@@ -149,7 +115,7 @@ bool rtk_file_name_go_up(char *name) {
 }
 
 bool rtk_file_is_the_players(const char *name) {
-    return is_inside(name, PLAYERS_FOLDER);
+    return strncmp(name, "~/.", 3) == 0 && name[3] != '.';
 }
 
 rtk_source *rtk_file_source(const char *topic, const char *name) {

@@ -2,6 +2,7 @@
 // between machines. The listing is hashed, or is an input if the game changes the folder.
 #undef _FILE_OFFSET_BITS // Both forms of readdir are defined here.
 #include <dirent.h>
+#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,7 +10,6 @@
 #include "subject/core/format.h"
 #include "subject/core/map.h"
 #include "subject/core/memory.h"
-#include "subject/intercept/file_names.h"
 #include "subject/intercept/files.h"
 
 _Static_assert(sizeof(struct dirent) == sizeof(struct dirent64), "one function serves both");
@@ -114,4 +114,33 @@ void rewinddir(DIR *folder) {
 int closedir(DIR *folder) {
     forget(folder);
     return RTK_REAL(closedir)(folder);
+}
+
+static void *open_folder(const char *path) {
+    return opendir(path);
+}
+
+static struct dirent *read_folder(void *folder) {
+    return readdir(folder);
+}
+
+static void close_folder(void *folder) {
+    closedir(folder);
+}
+
+// libc's own would reach the kernel unseen, but can be told to use the functions here.
+int glob(const char *pattern, int flags, int (*on_error)(const char *, int), glob_t *out) {
+    if (rtk_files_are_followed() && !(flags & GLOB_ALTDIRFUNC)) {
+        out->gl_opendir = open_folder;
+        out->gl_readdir = read_folder;
+        out->gl_closedir = close_folder;
+        out->gl_stat = stat;
+        out->gl_lstat = lstat;
+        flags |= GLOB_ALTDIRFUNC;
+    }
+    return RTK_REAL(glob)(pattern, flags, on_error, out);
+}
+
+int glob64(const char *pattern, int flags, int (*on_error)(const char *, int), glob64_t *out) {
+    return glob(pattern, flags, on_error, (glob_t *)out);
 }

@@ -108,7 +108,7 @@ void SDL_AtomicUnlock(int *lock) {
 }
 
 // SDL3's names for the same functions.
-#define ALSO_NAMED(name, old) extern __typeof__(old) name __attribute__((alias(#old)))
+#define ALSO_NAMED(name, old) extern __typeof__(old)(name) __attribute__((alias(#old)))
 
 ALSO_NAMED(SDL_GetAtomicInt, SDL_AtomicGet);
 ALSO_NAMED(SDL_SetAtomicInt, SDL_AtomicSet);

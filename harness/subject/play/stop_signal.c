@@ -8,7 +8,8 @@
 #include "subject/control/scheduler.h"
 #include "subject/core/tape.h"
 
-// Linux prefers the main thread too. Another takes the signal only if main is waiting, as in a join.
+// Linux prefers the main thread too. Another takes the signal only if main is waiting, as in a
+// join.
 enum { WAIT_FOR_MAIN_NS = 200000000 };
 
 static int delivered; // The signal, or 0.

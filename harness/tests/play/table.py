@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import signal
 import subprocess
 import threading
 from collections.abc import Iterator
@@ -58,10 +59,12 @@ def display() -> Iterator[str]:
 class Play:
     """`retake record`, under way. The replays of a test get no display."""
 
-    def __init__(self, retake: Retake, screen: str, *words: object) -> None:
-        self.env = retake.env | {"DISPLAY": screen, "SDL_AUDIODRIVER": "dummy"}
+    def __init__(self, retake: Retake, screen: str | None, *words: object) -> None:
+        video = {"DISPLAY": screen} if screen else {"SDL_VIDEODRIVER": "dummy"}
+        self.env = retake.env | video | {"SDL_AUDIODRIVER": "dummy"}
         self.output = ""
-        self.send("mousemove", 100, 100)  # With no window manager, keys go where the pointer is.
+        if screen:  # With no window manager, keys go where the pointer is.
+            self.send("mousemove", 100, 100)
         self.process = retake.start("record", "--db", "play.db", *words, env=self.env)
         self._guard = threading.Timer(PATIENCE_S, self.process.kill)
         self._guard.daemon = True
@@ -82,6 +85,13 @@ class Play:
     def pass_frames(self, count: int) -> None:
         for _ in range(count):
             self.wait_for("frame ")
+
+    def cut_off(self) -> None:
+        """Ctrl-C, and again once retake says that the game is still running."""
+        assert self.process.stderr
+        self.process.send_signal(signal.SIGINT)
+        assert any("Ctrl-C again" in line for line in self.process.stderr)
+        self.process.send_signal(signal.SIGINT)
 
     def game_id(self) -> int:
         pid = self.process.pid

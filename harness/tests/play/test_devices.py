@@ -86,3 +86,59 @@ def test_a_program_that_calls_only_device_functions_still_gets_sdl(retake: Retak
     program = retake.build(source, flags=["-fuse-ld=gold", "-Wl,--as-needed", "-lSDL2"])
     assert subprocess.call([program]) == 0
     assert retake.json("run", "--", program)["verdict"] == "ok"
+
+
+def test_calls_that_queue_or_drop_events_do_so_at_once(retake: Retake) -> None:
+    retake.env["SDL_VIDEODRIVER"] = "dummy"
+    game = build(retake, "queue")
+    native = subprocess.check_output([game], cwd=retake.folder, env=retake.env, text=True)
+    assert "watched at once: 1" in native
+    live = retake.json("record", "--", game)
+    for report in (live, retake.json("replay", live["recording"]), retake.json("run", "--", game)):
+        assert (report["verdict"], report["output"]) == ("ok", native)
+
+
+def test_a_timer_rings_and_sdl_quits(retake: Retake) -> None:
+    source = """
+        #include <SDL2/SDL.h>
+        static Uint32 ring(Uint32 interval_ms, void *rung) { return SDL_SemPost(rung); }
+        int main(void) {
+            SDL_Init(SDL_INIT_TIMER);
+            SDL_sem *rung = SDL_CreateSemaphore(0);
+            SDL_AddTimer(10, ring, rung);
+            SDL_SemWait(rung);
+            SDL_Quit();
+        }
+    """
+    found = retake.json("explore", "--runs", 20, "--", retake.build(source, flags=["-lSDL2"]))
+    assert found["verdict"] == "ok", found["reason"]
+
+
+def test_sdl3_has_its_own_timers_and_atomics_and_no_plays(retake: Retake) -> None:
+    if subprocess.call(["pkg-config", "--exists", "sdl3"]) != 0:
+        pytest.skip("SDL3 is not installed")
+    source = """
+        #include <SDL3/SDL.h>
+        #include <assert.h>
+        static SDL_AtomicInt rung;
+        static int message;
+        static Uint32 ring(void *user, SDL_TimerID id, Uint32 interval_ms) {
+            assert(user == &message && id != 0 && interval_ms == 10);
+            message = 7;
+            return SDL_SetAtomicInt(&rung, 1);
+        }
+        int main(void) {
+            assert(SDL_Init(SDL_INIT_VIDEO));
+            assert(SDL_GetWindowOpacity(SDL_CreateWindow("", 8, 8, 0)) == 1.0f);
+            SDL_AddTimer(10, ring, &message);
+            while (!SDL_GetAtomicInt(&rung)) continue;
+            assert(message == 7);
+            SDL_Quit();
+        }
+    """
+    retake.env["SDL_VIDEODRIVER"] = "dummy"
+    program = retake.build(source, flags=["-lSDL3"])
+    found = retake.json("explore", "--runs", 20, "--", program)
+    assert found["verdict"] == "ok", found
+    live = retake.json("record", "--", program)
+    assert (live.status, "isn't SDL2's" in live["reason"]) == (3, True)

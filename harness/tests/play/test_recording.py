@@ -87,13 +87,13 @@ def test_a_crash_replays_to_its_line(retake: Retake, screen: str) -> None:
     assert own_lines(replay["output"]) == own_lines(play.output)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_ctrl_c_ends_the_play_with_its_frame(retake: Retake, screen: str, number: int) -> None:
+def test_ctrl_c_quits_a_game_with_sound_and_a_timer(retake: Retake, screen: str) -> None:
     play = start_plain(retake, screen)
-    play.process.send_signal(number)
+    play.process.send_signal(signal.SIGINT)
     assert play.end() == 0
+    assert own_lines(play.output)[-1] == "watched 0"
     replay = retake.json("replay", "play.db")
-    assert (replay["verdict"], replay["cut_short"]) == ("ok", True)
+    assert (replay["verdict"], replay["cut_short"]) == ("ok", False)
     assert own_lines(replay["output"]) == own_lines(play.output)
 
 
@@ -119,7 +119,7 @@ def test_a_game_that_hung_replays_into_its_hang(retake: Retake, screen: str) -> 
     play.send("key", "h")
     play.wait_for("key H")
     wait_until_saved(retake, "last_step > 1")
-    play.process.send_signal(signal.SIGINT)
+    play.cut_off()
     assert play.end() == 0
     replay = retake.json("replay", "play.db")
     assert replay["verdict"] == "ok"
@@ -133,7 +133,7 @@ def test_a_game_that_cant_be_stopped_is_told_of_at_its_line(retake: Retake, scre
     play = start_plain(retake, screen)
     play.send("key", "s")
     play.wait_for("key S")
-    play.process.send_signal(signal.SIGINT)
+    play.cut_off()
     assert play.end() == 3
     assert "didn't respond: it is spinning" in play.output
     replay = retake.json("replay", "play.db")

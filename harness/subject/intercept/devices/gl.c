@@ -87,7 +87,8 @@ static void divert_table(const struct link_map *module, long table_tag, long siz
     const ElfW(Sym) *symbols = (const ElfW(Sym) *)rtk_module_table(module, DT_SYMTAB, true);
     const char *names = (const char *)rtk_module_table(module, DT_STRTAB, true);
     if (!table || !symbols || !names) return;
-    for (size_t i = 0, count = rtk_module_table(module, size_tag, false) / sizeof *table; i < count; i++) {
+    for (size_t i = 0, count = rtk_module_table(module, size_tag, false) / sizeof *table; i < count;
+         i++) {
         const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(table[i].r_info)];
         const char *name = names + symbol->st_name;
         // What dlsym finds depends on the caller's module, and a stub lies in the program's.

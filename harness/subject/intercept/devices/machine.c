@@ -1,15 +1,11 @@
 // machine.c: what SDL tells a game of the machine that it runs on.
-#include <fcntl.h>
-#include <limits.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "subject/core/digest.h"
 #include "subject/core/format.h"
-#include "subject/core/map.h"
 #include "subject/intercept/devices/device.h"
 #include "subject/intercept/file_names.h"
 #include "subject/intercept/heap.h"
+#include "subject/play/places.h"
 
 enum { MOST_LOCALES = 16, PART_SIZE = 16 };
 
@@ -17,41 +13,34 @@ typedef struct locale {
     const char *language, *country;
 } locale;
 
-// Writes a path of at most `room` bytes to the same folder: through a descriptor for one above it,
-// and then by as many of its own names as fit. False if there is none.
-static bool shorten(const char *path, size_t room, char out[PATH_MAX]) {
-    enum { LONGEST_LINK = sizeof RTK_DESCRIPTORS "/999" - 1 };
-    static rtk_map descriptors;
-    if (room <= LONGEST_LINK) return false;
-    const char *rest = strchr(path + strlen(path) - (room - LONGEST_LINK), '/');
-    if (!rest) return false;
-    rtk_format(out, (size_t)(rest - path) + 1, "%s", path);
-    uint64_t *descriptor = rtk_map_at(&descriptors, rtk_digest(0, out, strlen(out)));
-    if (!*descriptor) *descriptor = RTK_SYSCALL(SYS_openat, AT_FDCWD, out, O_PATH | O_CLOEXEC);
-    rtk_format(out, PATH_MAX, RTK_DESCRIPTORS "/%ld%s", (long)*descriptor, rest);
-    return strlen(out) <= room && RTK_SYSCALL(SYS_faccessat, AT_FDCWD, out, F_OK) == 0;
+// The game gets the player's path. `name` tells one of its questions from another.
+static void get_path(rtk_device_call *call, const char *name) {
+    (rtk_run.is_play ? rtk_device_invoke : rtk_device_invoke_inside)(call);
+    if (!rtk_run.is_play) return;
+    char room[PATH_MAX];
+    const char *real = (const char *)call->result.low;
+    const char *path =
+        rtk_tape_text(rtk_file_source("path", name), rtk_places_seen_path(real, room));
+    size_t size = path ? strlen(path) + 1 : 0;
+    call->result.low = path ? (long)memcpy(rtk_allocate(size, 1, 0), path, size) : 0;
+    RTK_SDL_DO(call, free, real);
 }
 
-// A path's length shows in the steps and the addresses of code that handles it, so a replay gives
-// one that is as long as the player's was.
-static void get_path(rtk_device_call *call) {
-    (rtk_run.is_play ? rtk_device_invoke : rtk_device_invoke_inside)(call);
-    const char *real = (const char *)call->result.low, *path = real;
-    if (!rtk_run.is_play || !real) return;
-    uint16_t wanted = (uint16_t)strlen(path);
-    rtk_source *source = rtk_source_named(call->function->name);
-    rtk_tape_value(source, &wanted, sizeof wanted);
-    char shorter[PATH_MAX];
-    if (strlen(path) > wanted && strlen(path) < PATH_MAX && shorten(real, wanted, shorter))
-        path = shorter;
-    size_t length = strlen(path), slashes = *path == '/' && wanted > length ? wanted - length : 0;
-    if (!call->function->source)
-        rtk_file_report(RTK_ASSET_LENGTH, call->function->name, slashes + length);
-    call->function->source = source;
-    char *copy = memset(rtk_allocate(slashes + length + 1, 1, 0), '/', slashes);
-    memcpy(copy + slashes, path, length + 1);
-    RTK_SDL_DO(call, free, real);
-    call->result.low = (long)copy;
+static void get_base_path(rtk_device_call *call) {
+    get_path(call, "of the program");
+}
+
+static void get_pref_path(rtk_device_call *call) {
+    const char *maker = (const char *)call->words[0], *game = (const char *)call->words[1];
+    char name[RTK_FILE_NAME_SIZE];
+    rtk_format(name, sizeof name, "for %s/%s", maker ? maker : "", game ? game : "");
+    get_path(call, name);
+}
+
+// What it loads is the game's own code, and so stays under control.
+static void load_object(rtk_device_call *call) {
+    call->words[0] = (long)RTK_REAL_PATH((const char *)call->words[0]);
+    rtk_device_invoke_inside(call);
 }
 
 static void get_locales(rtk_device_call *call) {
@@ -77,5 +66,6 @@ static void get_locales(rtk_device_call *call) {
 }
 
 RTK_SDL(GetPreferredLocales, get_locales);
-RTK_SDL(GetBasePath, get_path);
-RTK_SDL(GetPrefPath, get_path);
+RTK_SDL(GetBasePath, get_base_path);
+RTK_SDL(GetPrefPath, get_pref_path);
+RTK_SDL(LoadObject, load_object);

@@ -10,8 +10,10 @@ enum {
     // A turn that was long only because the machine was busy is left alone, since a rebuilt game
     // couldn't repeat that switch.
     STEPS_IN_A_TURN = 200000,
+    STEPS_OF_A_BUSY_TURN = 20000,
     POINTS_BETWEEN_LOOKS = 32,
-    MARK_EVERY_NS = 500000000,
+    MARK_EVERY_NS = 400000000,
+    WAIT_FOR_BUSY_NS = 200000000,
 };
 
 static struct {
@@ -19,9 +21,11 @@ static struct {
     uint32_t marked_frame, points;
 } live;
 
-static void mark_if_due(uint64_t real_ns) {
+// A play that is cut off ends at its last mark. If the game hung, that should be in the thread that
+// is busy, and not in the audio thread, which has a short turn now and then.
+static void mark_if_due(uint64_t real_ns, bool is_busy) {
     if (live.marked_frame == rtk_run.frame) {
-        if (real_ns - live.last_mark_ns < MARK_EVERY_NS) return;
+        if (real_ns - live.last_mark_ns < MARK_EVERY_NS + (is_busy ? 0 : WAIT_FOR_BUSY_NS)) return;
         rtk_frames_mark();
     }
     live.marked_frame = rtk_run.frame;
@@ -44,7 +48,7 @@ static rtk_thread *pick(const rtk_decision *decision) {
         ++live.points % POINTS_BETWEEN_LOOKS)
         return next;
     uint64_t real_ns = rtk_realtime_ns();
-    mark_if_due(real_ns);
+    mark_if_due(real_ns, would_stay && rtk_run.steps - live.turn_began_at >= STEPS_OF_A_BUSY_TURN);
     if (would_stay && !(next = relief(real_ns))) return decision->self;
     live.turn_began_ns = real_ns;
     live.turn_began_at = rtk_run.steps;
