@@ -147,3 +147,11 @@ def test_whatever_threadsanitizer_offers_links_into_a_program_and_a_plugin(retak
         flags=["-D_GNU_SOURCE"],
     )
     assert retake.json("run", "--", host)["verdict"] == "ok"
+
+
+def test_a_static_libcxx_is_inconclusive(retake):
+    source = retake.write("#include <memory>\nint main() { std::make_shared<int>(); }\n", "a.cpp")
+    compile_with(retake, "clang-19", "c++", "-static-libstdc++", source)
+    report = retake.json("run", "--", "./a.out")
+    assert report["verdict"] == "inconclusive"
+    assert "shared libc++" in report["reason"]

@@ -23,6 +23,13 @@ counted *libcxx_lock_weak(counted *block) __asm__("_ZNSt3__119__shared_weak_coun
 void _ZNSt3__117__assoc_sub_state12__make_readyEv(counted *state);
 counted **_ZNSt3__113shared_futureIvEaSERKS1_(counted **future, counted **other);
 
+// A static libc++ brings functions that replace ours, and then every dropped reference is a race.
+__attribute__((constructor)) static void check_libcxx_is_shared(void) {
+    if (rtk_self && !rtk_is_own_code((uintptr_t)libcxx_release_weak))
+        rtk_run_give_up("the program has libc++ linked into it, so retake can't see its reference "
+                        "counts; link it with the shared libc++");
+}
+
 // After a read-modify-write of the count that both acquires and releases.
 static void note_update(long *count, uintptr_t pc) {
     rtk_thread *self = rtk_self;
