@@ -11,7 +11,7 @@
 
 enum { TIMER = 0x1, AUDIO = 0x10, VIDEO = 0x20, EVENTS = 0x4000 };
 
-enum { OVERRIDE = 2 };
+enum { OVERRIDE = 2, STEPS_OF_A_QUIT = 1 << 16 };
 
 uint32_t SDL_GetTicks(void);
 
@@ -96,6 +96,12 @@ static int start_devices(rtk_device_call *call, bool has_video) {
                     (const char *)RTK_SDL_DO(call, GetError));
 }
 
+// On SDL3 the timer thread starts with the first timer, and the subsystem is only a count. Starting
+// that also copies the environment, whose size mustn't show in the steps.
+static void invoke_for_timers(rtk_device_call *call) {
+    (rtk_sdl_in_use() == RTK_SDL_2_ON_3 ? rtk_device_invoke : rtk_device_invoke_inside)(call);
+}
+
 static void init(rtk_device_call *call) {
     uint32_t flags = (uint32_t)call->words[0], devices = flags & ~TIMER;
     if (rtk_tape_plays()) devices = (devices & VIDEO) | (devices ? EVENTS : 0);
@@ -105,7 +111,7 @@ static void init(rtk_device_call *call) {
     if (status == 0 && devices) rtk_events_start();
     call->words[0] = TIMER;
     call->result.low = status;
-    if (status == 0 && (flags & TIMER)) rtk_device_invoke_inside(call);
+    if (status == 0 && (flags & TIMER)) invoke_for_timers(call);
 }
 
 static void init_video(rtk_device_call *call) {
@@ -121,7 +127,7 @@ static void init_audio(rtk_device_call *call) {
 
 static void stop_timers(const rtk_device_call *call) {
     static rtk_device_function quit = {.name = "SDL_QuitSubSystem"};
-    rtk_device_invoke_inside(&(rtk_device_call){call->self, call->pc, &quit, .words = {TIMER}});
+    invoke_for_timers(&(rtk_device_call){call->self, call->pc, &quit, .words = {TIMER}});
 }
 
 static void quit_subsystems(rtk_device_call *call) {
@@ -149,7 +155,10 @@ static void quit_on_sdl3(rtk_device_call *call) {
     uint32_t started;
     for (int i = 0; i < UINT8_MAX && (started = (uint32_t)RTK_SDL_DO(call, WasInit, 0)); i++)
         RTK_SDL_DO(call, QuitSubSystem, started);
+    // How much there is to free depends on the devices, so a play counts a fixed number of steps.
+    uint64_t last_step = call->self->steps + STEPS_OF_A_QUIT;
     rtk_device_invoke_inside(call);
+    if (rtk_run.is_play && call->self->steps < last_step) call->self->steps = last_step;
 }
 
 static void quit(rtk_device_call *call) {

@@ -5,10 +5,13 @@
 static void show(const char *after) {
     SDL_Event events[32];
     int count = SDL_PeepEvents(events, 32, SDL_GETEVENT, SDL_FIRSTEVENT, SDL_LASTEVENT);
-    printf("%s: %d", after, count);
-    for (int i = 0; i < count; i++)
-        printf(" %x/%d", events[i].type,
-               events[i].type == SDL_WINDOWEVENT ? events[i].window.event : 0);
+    printf("%s:", after);
+    for (int i = 0; i < count; i++) {
+        Uint32 type = events[i].type;
+        // Some releases of sdl2-compat also let SDL3's own window events through.
+        if (type > SDL_SYSWMEVENT && type < SDL_KEYDOWN) continue;
+        printf(" %x/%d", type, type == SDL_WINDOWEVENT ? events[i].window.event : 0);
+    }
     putchar('\n');
 }
 
