@@ -4,6 +4,7 @@
 #include <linux/futex.h>
 #include <time.h>
 
+#include "subject/control/frames.h"
 #include "subject/control/queues.h"
 #include "subject/control/scheduler.h"
 #include "subject/play/stop_signal.h"
@@ -29,8 +30,16 @@ uint64_t rtk_realtime_ns(void) {
     return rtk_real_now_ns() - origin_ns;
 }
 
+static noreturn void run_out_of_time(void) {
+    if (rtk_frames_were_all_missed())
+        rtk_run_give_up("the game was still before its first frame after %lu s of virtual time, "
+                        "so it got none of the play",
+                        rtk_run.request->end_ns / SECOND_NS);
+    rtk_scheduler_end();
+}
+
 void rtk_realtime_reach(uint64_t time_ns) {
-    if (rtk_run.request->end_ns && time_ns > rtk_run.request->end_ns) rtk_scheduler_end();
+    if (rtk_run.request->end_ns && time_ns > rtk_run.request->end_ns) run_out_of_time();
     if (!rtk_run.is_live) return;
     for (uint64_t real_ns; time_ns > (real_ns = rtk_realtime_ns()) + SHORTEST_SLEEP_NS;) {
         uint64_t left_ns = time_ns - real_ns;
