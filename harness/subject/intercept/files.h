@@ -72,7 +72,7 @@ void rtk_files_cut(struct rtk_file *it, size_t size);
 // Each is false if the real call is still to be made. Otherwise it sets `error`, to 0 or an errno.
 // Their paths have been through rtk_files_translate.
 void rtk_files_translate(rtk_file_call *call, char room[PATH_MAX]);
-bool rtk_files_remove(rtk_file_call *call, int *error);
+bool rtk_files_remove(rtk_file_call *call, int flags, int *error);
 bool rtk_files_rename(rtk_file_call *from, rtk_file_call *to, int *error);
 bool rtk_files_make_folder(rtk_file_call *call, unsigned mode, int *error);
 

@@ -116,6 +116,36 @@ int closedir(DIR *folder) {
     return RTK_REAL(closedir)(folder);
 }
 
+typedef int entry_filter(const struct dirent *entry);
+typedef int entry_order(const struct dirent **a, const struct dirent **b);
+
+static int compare_entries(const void *a, const void *b, void *order) {
+    return (*(entry_order **)order)((const struct dirent **)a, (const struct dirent **)b);
+}
+
+// libc's own would reach the kernel unseen. Under control, no allocation fails.
+int scandir(const char *path, struct dirent ***out, entry_filter *wants, entry_order *order) {
+    if (!rtk_files_are_followed()) return RTK_REAL(scandir)(RTK_REAL_PATH(path), out, wants, order);
+    DIR *folder = opendir(path);
+    if (!folder) return -1;
+    struct dirent **list = NULL;
+    size_t count = 0;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        if (wants && !wants(entry)) continue;
+        bool is_full = (count & (count - 1)) == 0; // Its room doubles.
+        if (is_full) list = reallocarray(list, count ? 2 * count : 1, sizeof *list);
+        size_t size = offsetof(struct dirent, d_name) + strlen(entry->d_name) + 1;
+        list[count++] = memcpy(malloc(size), entry, size);
+    }
+    closedir(folder);
+    if (order && count) qsort_r(list, count, sizeof *list, compare_entries, &order);
+    *out = list;
+    return (int)count;
+}
+
+int scandir64(const char *path, struct dirent64 ***out, int (*wants)(const struct dirent64 *),
+              int (*order)(const struct dirent64 **, const struct dirent64 **)) RTK_ALIAS(scandir);
+
 static void *open_folder(const char *path) {
     return opendir(path);
 }
@@ -128,7 +158,7 @@ static void close_folder(void *folder) {
     closedir(folder);
 }
 
-// libc's own would reach the kernel unseen, but can be told to use the functions here.
+// libc's own can be told to use the functions here.
 int glob(const char *pattern, int flags, int (*on_error)(const char *, int), glob_t *out) {
     if (rtk_files_are_followed() && !(flags & GLOB_ALTDIRFUNC)) {
         out->gl_opendir = open_folder;

@@ -123,7 +123,7 @@ static int result_of(int error) {
 int unlinkat(int folder, const char *path, int flags) {
     DECLARE_CALL(call, folder, path);
     int error;
-    if (rtk_files_remove(&call, &error)) return result_of(error);
+    if (rtk_files_remove(&call, flags, &error)) return result_of(error);
     return RTK_REAL(unlinkat)(folder, call.path, flags);
 }
 
@@ -136,9 +136,8 @@ int rmdir(const char *path) {
 }
 
 int remove(const char *path) {
-    DECLARE_CALL(call, AT_FDCWD, path);
-    int error;
-    return rtk_files_remove(&call, &error) ? result_of(error) : RTK_REAL(remove)(call.path);
+    int result = unlink(path);
+    return result != 0 && errno == EISDIR ? rmdir(path) : result;
 }
 
 int renameat2(int from_folder, const char *from, int to_folder, const char *to, unsigned flags) {

@@ -38,6 +38,7 @@ def test_every_way_to_learn_a_folder_gives_the_players_and_leads_to_ours(retake:
     live = retake.json("record", *words, env=env | theirs, cwd=qa / "start")
     assert (live["verdict"], live["frames"]) == ("ok", 12)
     assert ": -1" not in live["output"]
+    assert "\n.\n..\nslot\n" in live["output"]
 
     def replay() -> dict[str, object]:
         ours = {"HOME": str(dev / "h"), "USER": "dev"}

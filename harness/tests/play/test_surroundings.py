@@ -73,6 +73,27 @@ def test_saved_games_go_with_the_play_and_leave_the_programmers_alone(retake: Re
         assert machine.files() == before
 
 
+def test_a_folder_of_saves_may_be_swapped_for_a_new_one(retake: Retake) -> None:
+    tester = Machine(retake, "tester", {f"{SAVES}/slot/world": "1", f"{SAVES}/slot/map": "2"})
+    live = tester.record(
+        "move P/ load slot/world make new save new/world drop slot back slot take new "
+        "load backup/world load backup/map look slot/world drop backup/world drop backup/map "
+        "drop backup look backup back new take slot load slot/world list slot look new"
+    )
+    assert (
+        " ".join(live["output"].split()) == "0 1 0 0 -1 0 -1 1 2 -1 0 0 0 -1 0 0 7 . .. world 0 -1"
+    )
+    for machine in (
+        tester,
+        Machine(retake, "x", {}),
+        Machine(retake, "y", {f"{SAVES}/backup/z": ""}),
+    ):
+        before = machine.files()
+        replay = machine.replay()
+        assert (replay["verdict"], replay["output"]) == ("ok", live["output"]), replay["reason"]
+        assert machine.files() == before
+
+
 def test_a_game_may_save_more_files_than_it_could_have_open(retake: Retake) -> None:
     tester = Machine(retake, "tester", {})
     live = tester.record(" ".join(f"save P/{number}" for number in range(100)))
@@ -99,6 +120,9 @@ def test_a_game_that_ends_before_its_first_frame_doesnt_pass(retake: Retake) -> 
     program = retake.build("int main(void) { return 0; }")
     for words in (["replay", "play.db", "--inputs-only"], ["explore", "--from", "play.db"]):
         assert "before its first frame" in retake.json(*words, "--", program)["reason"]
+    program = retake.build("#include <unistd.h>\nint main(void) { for (;;) sleep(1); }")
+    replay = retake.json("replay", "play.db", "--inputs-only", "--", program)
+    assert "still before its first frame" in replay["reason"]
 
 
 def test_a_rebuilt_game_that_makes_the_folder_can_then_save(retake: Retake) -> None:

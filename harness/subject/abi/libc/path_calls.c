@@ -1,6 +1,5 @@
 // path_calls.c: libc's calls that need only have their paths translated for the kernel.
 #undef _FILE_OFFSET_BITS // Both forms of each are defined here.
-#include <dirent.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <sys/inotify.h>
@@ -26,12 +25,7 @@
     TRANSLATES(ftw##bits, (const char *path, __ftw##bits##_func_t visit, int most),            \
                (path, visit, most))                                                            \
     TRANSLATES(nftw##bits, (const char *path, __nftw##bits##_func_t visit, int most, int how), \
-               (path, visit, most, how))                                                       \
-    TRANSLATES(scandir##bits,                                                                  \
-               (const char *path, struct dirent##bits ***out,                                  \
-                int (*wants)(const struct dirent##bits *),                                     \
-                int (*order)(const struct dirent##bits **, const struct dirent##bits **)),     \
-               (path, out, wants, order))
+               (path, visit, most, how))
 // NOLINTEND(bugprone-macro-parentheses)
 
 WALKS()

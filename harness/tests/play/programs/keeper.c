@@ -57,6 +57,7 @@ static int act(const char *verb, const char *path) {
     if (!strcmp(verb, "make")) return mkdir(path, 0777);
     if (!strcmp(verb, "drop")) return remove(path);
     if (!strcmp(verb, "back")) return rename(path, "backup");
+    if (!strcmp(verb, "take")) return rename("backup", path);
     if (!strcmp(verb, "move")) return chdir(path);
     if (!strcmp(verb, "draw")) return draw(path);
     SDL_assert_release(!"a known verb"); // assertion

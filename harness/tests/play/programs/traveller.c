@@ -2,6 +2,7 @@
 // every letter of each path, and it prints them all.
 #define _GNU_SOURCE
 #include <SDL2/SDL.h>
+#include <dirent.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <libgen.h>
@@ -45,6 +46,17 @@ static void save_through_a_temporary(const char *home) {
     use(home, "save");
 }
 
+static void list_and_free(char *folder) {
+    struct dirent **entries;
+    int count = scandir(folder, &entries, NULL, alphasort);
+    for (int i = 0; i < count; i++) {
+        puts(entries[i]->d_name);
+        free(entries[i]);
+    }
+    if (count >= 0) free(entries);
+    free(folder);
+}
+
 int main(int argc, char **argv) {
     SDL_Init(SDL_INIT_VIDEO);
     renderer = SDL_CreateRenderer(SDL_CreateWindow("", 0, 0, 8, 8, 0), -1, 0);
@@ -55,6 +67,7 @@ int main(int argc, char **argv) {
     use(dirname(path), "share/level");
     use_and_free(SDL_GetBasePath(), "beside");
     use_and_free(SDL_GetPrefPath("org", "game"), "slot");
+    list_and_free(SDL_GetPrefPath("org", "game"));
     use(dirname(argv[0]), "beside");
     use_and_free(getcwd(NULL, 0), "here");
     use_and_free(realpath("linked", NULL), "far");
