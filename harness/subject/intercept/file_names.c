@@ -23,7 +23,8 @@ void rtk_file_names_begin(void) {
     rtk_places_begin();
 }
 
-const char *rtk_real_path(const char *path, char out[PATH_MAX]) {
+const char *rtk_real_path(const char *path, char *out) {
+    if (!out) return path;
     const char *real = rtk_identity_real_path(path, out);
     // A device knows only this machine's paths. A child of the game has the game's.
     bool is_games = rtk_run.is_play && (rtk_self || rtk_run.parent_process);

@@ -17,9 +17,11 @@ void rtk_file_names_begin(void);
 
 // The path to hand to the kernel, for any program and on any thread. It translates the made-up
 // process id and a play's folders. Returns `out`, or else `path`, which may be NULL.
-const char *rtk_real_path(const char *path, char out[PATH_MAX]);
-// The same, in a buffer that lasts to the end of the block.
-#define RTK_REAL_PATH(path) rtk_real_path(path, __builtin_alloca(PATH_MAX))
+const char *rtk_real_path(const char *path, char *out);
+// Room for `out`, until the function returns. A program that runs by itself translates nothing, and
+// may have no stack to spare.
+#define RTK_PATH_ROOM (rtk_run.request ? (char *)__builtin_alloca(PATH_MAX) : NULL)
+#define RTK_REAL_PATH(path) rtk_real_path(path, RTK_PATH_ROOM)
 
 // The game has opened this path, so that the descriptor can be given the file's name.
 void rtk_file_names_note_open(int folder, const char *path, int descriptor);

@@ -20,7 +20,7 @@ enum { MOST_ONLY_READ = 200, RANDOM_BYTES = 1 << 20 };
 
 static rtk_map open_files; // By rtk_file_identity.
 
-void rtk_files_translate(rtk_file_call *call, char room[PATH_MAX]) {
+void rtk_files_translate(rtk_file_call *call, char *room) {
     call->seen = call->path;
     call->path = rtk_real_path(call->path, room);
 }
@@ -121,7 +121,7 @@ static bool prepare_change(rtk_file *it, const rtk_file_call *call) {
     return true;
 }
 
-bool rtk_files_enter(rtk_file_call *call, char room[PATH_MAX]) {
+bool rtk_files_enter(rtk_file_call *call, char *room) {
     rtk_files_translate(call, room);
     if (rtk_files_are_followed() && call->use == RTK_FILE_READ && call->path &&
         (!strcmp(call->path, "/dev/urandom") || !strcmp(call->path, "/dev/random")))

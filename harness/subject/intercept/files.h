@@ -32,12 +32,9 @@ static inline bool rtk_files_are_followed(void) {
     return rtk_self && rtk_run.is_play;
 }
 
-// Room for a translated path, which lasts until the function returns.
-#define RTK_PATH_ROOM ((char *)__builtin_alloca(PATH_MAX))
-
 // Before the real call, in any program. It points `path` at what the kernel is to get, which may be
 // in `room` or `stand_in`. False, with errno set, if the call is to fail as it did for the player.
-bool rtk_files_enter(rtk_file_call *call, char room[PATH_MAX]);
+bool rtk_files_enter(rtk_file_call *call, char *room);
 // After the real call, with its errno.
 void rtk_files_leave(const rtk_file_call *call, bool has_failed);
 // After that, if the call has opened the file.
@@ -71,7 +68,7 @@ void rtk_files_cut(struct rtk_file *it, size_t size);
 
 // Each is false if the real call is still to be made. Otherwise it sets `error`, to 0 or an errno.
 // Their paths have been through rtk_files_translate.
-void rtk_files_translate(rtk_file_call *call, char room[PATH_MAX]);
+void rtk_files_translate(rtk_file_call *call, char *room);
 bool rtk_files_remove(rtk_file_call *call, int flags, int *error);
 bool rtk_files_rename(rtk_file_call *from, rtk_file_call *to, int *error);
 bool rtk_files_make_folder(rtk_file_call *call, unsigned mode, int *error);

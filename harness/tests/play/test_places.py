@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+import subprocess
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -92,3 +93,27 @@ def test_the_made_up_process_id_works_in_every_call_that_takes_a_path(retake: Re
     for words in (["explore", "--runs", 5], ["record"]):
         report = retake.json(*words, "--", program)
         assert report["verdict"] == "ok", report
+
+
+def test_a_program_that_runs_by_itself_needs_no_more_stack_for_its_paths(retake: Retake) -> None:
+    source = """
+        #include <pthread.h>
+        #include <stdio.h>
+        #include <unistd.h>
+        static void *work(void *unused) {
+            volatile char used[4000];
+            for (int i = 0; i < 4000; i++) used[i] = 0;
+            return rename("a", "b") + link("a", "b") == -2 ? NULL : "they worked";
+        }
+        int main(void) {
+            pthread_attr_t attributes;
+            pthread_t thread;
+            void *failure;
+            pthread_attr_init(&attributes);
+            pthread_attr_setstacksize(&attributes, PTHREAD_STACK_MIN);
+            pthread_create(&thread, &attributes, work, NULL);
+            return pthread_join(thread, &failure) || failure;
+        }
+    """
+    program = retake.build(source, flags=["-D_GNU_SOURCE"])
+    assert subprocess.call([program], cwd=retake.folder) == 0

@@ -41,9 +41,9 @@ static bool is_own_program(const char *path) {
     return path && (!strcmp(path, "/proc/self/exe") || !strcmp(path, own));
 }
 
-char *realpath(const char *path, char *out) {
-    const char *real = RTK_REAL_PATH(path);
-    if (!rtk_files_are_followed() || !path || !*path) return RTK_REAL(realpath)(real, out);
+// Apart, so that only a play needs this much stack.
+static __attribute__((noinline)) char *resolve_in_play(const char *path, const char *real,
+                                                       char *out) {
     if (is_own_program(path)) return hand_over(rtk_places_program(), out, 0);
     char resolved[PATH_MAX], seen[PATH_MAX];
     rtk_thread *self = rtk_leave_control();
@@ -54,12 +54,19 @@ char *realpath(const char *path, char *out) {
     return answer ? hand_over(answer, out, 0) : NULL;
 }
 
+char *realpath(const char *path, char *out) {
+    const char *real = RTK_REAL_PATH(path);
+    if (!rtk_files_are_followed() || !path || !*path) return RTK_REAL(realpath)(real, out);
+    return resolve_in_play(path, real, out);
+}
+
 char *canonicalize_file_name(const char *path) {
     return realpath(path, NULL);
 }
 
 // NULL, with errno set, for what is no link.
-static const char *target_in_play(int folder, const char *path, char target[PATH_MAX]) {
+static __attribute__((noinline)) const char *target_in_play(int folder, const char *path,
+                                                            char target[PATH_MAX]) {
     if (is_own_program(path)) return rtk_places_program();
     ssize_t length = RTK_REAL(readlinkat)(folder, RTK_REAL_PATH(path), target, PATH_MAX - 1);
     int error = length < 0 ? errno : EINVAL;
@@ -74,10 +81,11 @@ static const char *target_in_play(int folder, const char *path, char target[PATH
 }
 
 ssize_t readlinkat(int folder, const char *path, char *out, size_t size) {
-    char target[PATH_MAX];
+    char *target = RTK_PATH_ROOM;
     const char *answer = target;
+    if (!target) return RTK_REAL(readlinkat)(folder, path, out, size);
     if (rtk_self && size && strcmp(path, "/proc/self") == 0)
-        rtk_format(target, sizeof target, "%d", RTK_PROCESS_ID);
+        rtk_format(target, PATH_MAX, "%d", RTK_PROCESS_ID);
     else if (rtk_files_are_followed() && size)
         answer = target_in_play(folder, path, target);
     else
