@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "common/stream/files.h"
 #include "host/binary/build.h"
 #include "host/supervise/interrupt.h"
 
@@ -42,6 +43,18 @@ static bool take(void *intake, const rtk_record *record) {
     return rtk_intake_take(intake, record);
 }
 
+// The guard is part of the program, so it stops nothing that a script does before or after.
+static void mention_unguarded_script(const rtk_subject *subject, const rtk_launch *launch) {
+    static atomic_flag mentioned = ATOMIC_FLAG_INIT;
+    if (rtk_file_state_of(launch->stream, launch->stream_size)->guard_size &&
+        rtk_build_kind_of(subject->executable) == RTK_BUILD_UNKNOWN &&
+        !atomic_flag_test_and_set(&mentioned))
+        fprintf(stderr,
+                "%s: note: retake got no seccomp listener here, so this script's own changes to "
+                "files are real\n",
+                subject->target.path);
+}
+
 rtk_service rtk_serve_request(const rtk_subject *subject, const rtk_choices *choices,
                               const _Atomic uint64_t *last_run, rtk_intake *intake,
                               rtk_text *output) {
@@ -65,6 +78,7 @@ rtk_service rtk_serve_request(const rtk_subject *subject, const rtk_choices *cho
             .context = intake,
         };
         rtk_process_end end = rtk_process_run(&launch, &watch, output);
+        if (launch.has_private_files) mention_unguarded_script(subject, &launch);
         const rtk_progress *last = &launch.stream->progress;
         bool has_read = rtk_feed_was_read(&launch.input);
         if (has_read && !skips.reason) skips.reason = launch.input.withheld;

@@ -238,3 +238,14 @@ def test_a_scenario_and_its_golden_come_from_the_checkout(history: History) -> N
     done = history.retake("check", "--update", "screen.scn", "--player", player, cwd=history.folder)
     assert done.returncode == 0, done.stdout
     assert history.bisect("--golden", "goldens/screen.golden", **options)["commit"] == commits[2]
+
+
+def test_every_run_gets_the_standard_input_and_changes_no_file(history: History) -> None:
+    made = history.retake.folder / "made"
+    before = f'int getchar(void), mkdir(const char *, unsigned); assert(!mkdir("{made}", 0777));'
+    before += "if (getchar() != 'x') return 0;"
+    commits = history.commit(*(game(racy, before) for racy in (False, False, True, True)))
+    with (history.retake.folder / history.retake.write("x", "moves")).open() as moves:
+        report = history.retake.json(*history.words(), cwd=history.folder, stdin=moves)
+    assert report["commit"] == commits[2]
+    assert not made.exists()

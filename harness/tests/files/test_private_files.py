@@ -278,5 +278,7 @@ def test_with_no_listener_only_a_change_is_inconclusive(retake, data):
     assert report["verdict"] == "inconclusive"
     assert "openat on 'data/save'" in report["reason"]
     assert (data / "save").read_text() == "5"
+    (retake.folder / retake.write("#!/bin/sh\n./test", "test.sh")).chmod(0o755)
+    assert "changes to files are real" in retake(command, "run", "--", "./test.sh").stderr
     assert retake.json(command, "run", "--", writer)["verdict"] == "ok"
     assert (data / "save").read_text() == "6"

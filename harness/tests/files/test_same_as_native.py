@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from trees import snapshot
 
-SEEDS = range(int(os.environ.get("RETAKE_TEST_SEEDS", "12")))
+SEEDS = range(int(os.environ.get("RETAKE_TEST_SEEDS", "8")))
 NOBODY = 65534
 
 

@@ -90,6 +90,13 @@ def test_the_public_tables_answer_sql(retake: Retake, runs: Runs, recording: str
         check("objects", columns, f"run = {number} AND kind != '' ORDER BY created_seq", lives)
 
 
+def test_a_new_build_gets_the_recorded_standard_input_and_cores(retake: Retake) -> None:
+    shutil.copyfile(HERE / "1/input.db", retake.folder / "old.db")
+    program = retake.build((HERE / "1/input.c").read_text(encoding="utf-8"))
+    replay = retake.json("replay", "old.db", "--", program)
+    assert (replay["verdict"], replay["output"]) == ("assertion", "3 cores: 6c 00 ff 0a\n")
+
+
 @pytest.fixture
 def play(retake: Retake) -> dict[str, Any]:
     """What the live play holds. The test gets a copy, and a new build of its game."""

@@ -154,9 +154,16 @@ static void visit(const char *name) {
     if (below(2) ? chdir(top) : fchdir(top_folder)) exit(2);
 }
 
+static void move(int folder, const char *from, const char *to) {
+    static const unsigned ways[] = {0, 0, RENAME_NOREPLACE, RENAME_EXCHANGE};
+    int result = renameat2(folder, from, AT_FDCWD, to, ways[below(4)]);
+    // Kernels differ in which fault they name, if a wrong slash at the end is one of two.
+    if (result < 0 && (from[strlen(from) - 1] == '/' || to[strlen(to) - 1] == '/')) errno = ENOTDIR;
+    report("rename", from, to, result);
+}
+
 static void make_a_call(void) {
     static const mode_t modes[] = {0755, 0755, 0644, 0555, 0700, 0400};
-    static const unsigned renames[] = {0, 0, RENAME_NOREPLACE, RENAME_EXCHANGE};
     path first = any_path(), second = any_path();
     const char *one = first.text, *two = second.text;
     int *slot = &slots[below(SLOTS)];
@@ -170,7 +177,7 @@ static void make_a_call(void) {
     case 3:
     case 4: report("unlink", one, "", unlinkat(at, one, 0)); break;
     case 5:
-    case 6: report("rename", one, two, renameat2(at, one, AT_FDCWD, two, renames[below(4)])); break;
+    case 6: move(at, one, two); break;
     case 7: report("link", one, two, linkat(at, one, AT_FDCWD, two, 0)); break;
     case 8: report("symlink", one, two, symlinkat(one, at, two)); break;
     case 9: report("truncate", one, "", truncate(one, below(9))); break;
