@@ -61,7 +61,7 @@ static long create_nameless(rtk_call *call, rtk_node *folder, mode_t mode) {
 static bool is_callers_own(rtk_call *call, const rtk_node *node) {
     char start[32];
     int size = snprintf(start, sizeof start, "/proc/%d/", rtk_caller_facts(&call->caller)->process);
-    return node->real && strncmp(node->real, start, (size_t)size) == 0;
+    return node->real && strncmp(node->real, start, (size_t)size) == 0 && rtk_is_kernel_file(node);
 }
 
 static long prepare_to_write(rtk_call *call, rtk_node *node, bool needs_bytes) {

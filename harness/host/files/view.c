@@ -132,6 +132,8 @@ rtk_node *rtk_view_behind(rtk_view *view, const char *link, bool *is_copy) {
     if (readlink(link, path, sizeof path - 1) < 0) return NULL;
     if (path[0] == '/' && lstat(path, &named) == 0 && is_same_inode(&named, &status))
         return node_for(view, path, &status);
+    // The link won't last, and the paths of all that lies in a folder would start with it.
+    if (S_ISDIR(status.st_mode) && status.st_nlink) return fail(EACCES);
     node = node_for(view, link, &status);
     node->is_nameless = path[0] != '/' || status.st_nlink == 0;
     return node;
