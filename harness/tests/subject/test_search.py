@@ -69,9 +69,8 @@ def test_exhaustive_reaches_exactly_the_outcomes_of_brute_force(retake, tmp_path
     program = retake.build((HERE / "programs/machine.c").read_text())
     for seed in range(60):
         scripts, log = random_scripts(seed), tmp_path / f"{seed}.txt"
-        report = retake.json(
-            "explore", "--exhaustive", "--env", f"OUTCOMES={log}", "--", program, *scripts
-        )
+        logging = ["--real-files", "--env", f"OUTCOMES={log}"]
+        report = retake.json("explore", "--exhaustive", *logging, "--", program, *scripts)
         assert (report["verdict"], report["exhaustive"]) == ("ok", True), scripts
         assert set(log.read_text().splitlines()) == brute_force(scripts), scripts
 
@@ -181,7 +180,7 @@ def test_every_back_end_makes_the_same_runs(retake):
         ]
         search = retake.json("explore", loader, "--variant", "fixed", "--runs", 40, *options)
         for seed in range(5):
-            log = ["--env", f"OUTCOMES={backend}.txt"]
+            log = ["--real-files", "--env", f"OUTCOMES={backend}.txt"]
             retake.json(
                 "explore", "--runs", 30, *options, *log, "--", machine, *random_scripts(seed)
             )
