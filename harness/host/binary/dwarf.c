@@ -110,6 +110,29 @@ static rtk_code_place line_at(Dwarf_Die *unit, Dwarf_Addr address, rtk_arena *ar
                             .line = (uint32_t)number};
 }
 
+static bool is_directly_in(Dwarf_Die *function, Dwarf_Addr address) {
+    chain inlined = {0};
+    bool is =
+        dwarf_haspc(function, address) == 1 && !find_functions(function, address, 0, &inlined);
+    free(inlined.items);
+    return is;
+}
+
+// clang gives line 0 to code that stands for several lines, such as a function's one way out. The
+// function's nearest code before it is the best guess.
+static rtk_code_place line_before(Dwarf_Die *unit, Dwarf_Die *function, Dwarf_Addr address,
+                                  rtk_arena *arena) {
+    enum { FURTHEST_BYTES = 4096 };
+    for (Dwarf_Addr at = address; at > 0 && address - at < FURTHEST_BYTES;) {
+        Dwarf_Line *line = dwarf_getsrc_die(unit, at);
+        int number = 0;
+        if (!line || dwarf_lineno(line, &number) != 0 || dwarf_lineaddr(line, &at) != 0) break;
+        if (number && is_directly_in(function, at)) return line_at(unit, at, arena);
+        at--;
+    }
+    return line_at(unit, address, arena);
+}
+
 static rtk_code_place call_of(Dwarf_Die *unit, Dwarf_Die *inlined, rtk_arena *arena) {
     Dwarf_Files *files = NULL;
     if (dwarf_getsrcfiles(unit, &files, NULL) != 0) return (rtk_code_place){0};
@@ -137,6 +160,8 @@ void rtk_dwarf_places(Dwarf *dwarf, Dwarf_Addr address, rtk_arena *arena, rtk_co
     chain functions = {0};
     find_functions(&entries, address, 0, &functions);
     rtk_code_place place = line_at(&unit, address, arena);
+    if (!place.line && functions.count)
+        place = line_before(&unit, &functions.items[functions.count - 1], address, arena);
     if (functions.count == 0) RTK_PUSH(out, place);
     for (size_t i = functions.count; i-- > 0;) {
         place.function = name_of(&functions.items[i], arena);

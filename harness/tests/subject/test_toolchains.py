@@ -74,7 +74,7 @@ def test_a_case_gets_its_verdict(retake, build, source, compiler, name, verdict)
     if verdict != "ok":
         lines = source.read_text().splitlines()
         sites = [site for finding in report["findings"] for site in finding["sites"]]
-        own = [site for site in sites if site["line"] and Path(site["file"]).stem == program.name]
+        own = [site for site in sites if Path(site["file"] or "").stem == program.name]
         assert any("// here" in lines[site["line"] - 1] for site in own)
 
 
