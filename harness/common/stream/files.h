@@ -40,6 +40,7 @@ typedef struct rtk_file_state {
 
     uint16_t guard_size; // 0: there is no need for it.
     struct sock_filter guard[RTK_MAX_FILTER];
+    bool is_debugged;         // Then the host won't kill a subject that the guard has stopped.
     _Atomic bool was_stopped; // By the guard, at this call.
     int32_t stopped_call;     // Negative: the guard couldn't be installed.
     char stopped_path[1024];

@@ -181,6 +181,7 @@ rtk_file_server *rtk_file_server_start(const rtk_file_server_desc *desc) {
     uv_sem_init(&server->parent_is_ready, 0);
     uv_sem_init(&server->parent_may_go_on, 0);
     if (start_threads(server)) return server;
+    desc->state->is_debugged = desc->spawns_debugger;
     desc->state->guard_size = rtk_filter_for_guard(desc->state->guard);
     desc->spawn(desc->context);
     return server;

@@ -40,6 +40,8 @@ static noreturn void stop(int call, const char *path) {
         guarded->stopped_path[i] = path[i];
     guarded->stopped_call = call;
     guarded->was_stopped = true;
+    // It waits to be killed, since a search would report an exit as this run's reason.
+    while (!guarded->is_debugged) RTK_SYSCALL(SYS_ppoll);
     for (;;) RTK_SYSCALL(SYS_exit_group, 3);
 }
 
