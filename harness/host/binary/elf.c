@@ -6,6 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "host/binary/stand_ins.h"
+
 static void start_libelf(void) {
     elf_version(EV_CURRENT);
 }
@@ -14,7 +16,8 @@ rtk_elf rtk_elf_open(const char *path) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_libelf);
     // It might be a pipe that never answers. Nor is it mapped, since a build may cut it short.
-    rtk_elf file = {.fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
+    rtk_elf file = {.fd = rtk_stand_in_open(path)};
+    if (file.fd < 0) file.fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file.fd >= 0) file.elf = elf_begin(file.fd, ELF_C_READ, NULL);
     if (elf_kind(file.elf) == ELF_K_ELF) return file;
     elf_end(file.elf);

@@ -71,8 +71,8 @@ bool rtk_run_and_confirm(const rtk_subject *subject, bool changes_files, const c
 
     rtk_run rehearsal = *out;
     *out = (rtk_run){0};
-    bool ok = rtk_end_recording(once.recorder, &rehearsal, error) &&
-              begin_once(recording, trace, &once, error);
+    rtk_recorder_discard(once.recorder);
+    bool ok = begin_once(recording, trace, &once, error);
     if (ok) {
         rtk_subject real = *subject;
         real.real_files = true;

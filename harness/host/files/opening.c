@@ -5,14 +5,25 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "host/binary/stand_ins.h"
 #include "host/files/copies.h"
 #include "host/files/rights.h"
 #include "host/files/walk.h"
 
 static bool writes(int flags) {
     return (flags & O_ACCMODE) != O_RDONLY || flags & O_TRUNC;
+}
+
+// The file may be a library that is about to be loaded. False if that would fail.
+static bool prepare_to_load(rtk_call *call, rtk_node *node, int descriptor) {
+    if (!rtk_is_elf(descriptor)) return true;
+    char path[PATH_MAX];
+    if (rtk_view_path(call->view, node, path)) rtk_stand_in_add(path, descriptor);
+    struct statvfs system;
+    return !node->copy || fstatvfs(descriptor, &system) != 0 || !(system.f_flag & ST_NOEXEC);
 }
 
 static long hand_over(rtk_call *call, rtk_node *node) {
@@ -32,6 +43,11 @@ static long hand_over(rtk_call *call, rtk_node *node) {
     int own = open(rtk_node_backing(node), own_flags | O_NOCTTY | O_CLOEXEC);
     if (own < 0) return is_file ? rtk_refuse_for_errno(call) : -errno;
     if (!is_file) fcntl(own, F_SETFL, flags);
+    if (S_ISREG(node->status.st_mode) && !writes(flags) && !prepare_to_load(call, node, own)) {
+        close(own);
+        return rtk_refuse_change(call,
+                                 "code can't be loaded from $TMPDIR, which is mounted noexec");
+    }
     node->may_be_written |= writes(flags);
     return rtk_caller_give(&call->caller, own, -1, flags);
 }

@@ -203,10 +203,6 @@ static void write_setup(rtk_database *db, const rtk_run *run) {
                                 rtk_sql_text(target->folder), rtk_sql_text(target->scenario)));
     write_list(db, run->id, "argument", &target->arguments);
     write_list(db, run->id, "env", &target->variables);
-    if (target->input.size)
-        rtk_database_run(db, "INSERT INTO setup_lists VALUES (?,'stdin',1,?)",
-                         RTK_VALUES(rtk_sql_integer(run->id),
-                                    {RTK_SQL_BLOB, target->input.size, target->input.bytes}));
     if (plan->cores != RTK_DEFAULT_CORES)
         rtk_database_run(db, "INSERT INTO setup_lists VALUES (?,'cores',1,?)",
                          RTK_VALUES(rtk_sql_integer(run->id), rtk_sql_integer(plan->cores)));
@@ -221,6 +217,15 @@ static void write_setup(rtk_database *db, const rtk_run *run) {
     for (rtk_verdict kind = RTK_OK; kind < RTK_VERDICT_COUNT; kind++)
         if (plan->ignored & RTK_VERDICT_BIT(kind))
             write_list_item(db, run->id, "ignore", ++ignored, rtk_verdict_name(kind));
+}
+
+// Whether a live run reads its standard input is known only at its end.
+static void write_input(rtk_database *db, const rtk_run *run) {
+    const rtk_bytes *input = &run->target.input;
+    if (input->size)
+        rtk_database_run(
+            db, "INSERT OR REPLACE INTO setup_lists VALUES (?,'stdin',1,?)",
+            RTK_VALUES(rtk_sql_integer(run->id), {RTK_SQL_BLOB, input->size, input->bytes}));
 }
 
 static void write_summary(rtk_database *db, const rtk_run *run, uint64_t event_count) {
@@ -247,6 +252,7 @@ static void commit(rtk_recorder *recorder, const rtk_run *run) {
         rtk_database_run(db, "BEGIN EXCLUSIVE", NULL, 0);
     else
         write_setup(db, run);
+    write_input(db, run);
     write_choices(db, run, &recorder->choices_written);
     write_findings(db, run);
     write_builds(db, run);
@@ -255,6 +261,12 @@ static void commit(rtk_recorder *recorder, const rtk_run *run) {
     rtk_database_run(db, "COMMIT", NULL, 0);
     recorder->was_saved = true;
     db->cancel = NULL; // Ctrl-C ends a play, and must not lose its last part.
+}
+
+void rtk_recorder_discard(rtk_recorder *recorder) {
+    if (!recorder) return;
+    rtk_batch_finish(&recorder->events);
+    release(recorder); // That rolls the transaction back.
 }
 
 bool rtk_recorder_has_failed(const rtk_recorder *recorder) {

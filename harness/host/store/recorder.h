@@ -24,6 +24,8 @@ bool rtk_recorder_event(rtk_recorder *recorder, const rtk_event_record *event);
 bool rtk_recorder_save(rtk_recorder *recorder, const rtk_run *run, const char *reason);
 // Writes the rest of the run, sets its id, and releases the recorder.
 bool rtk_recorder_finish(rtk_recorder *recorder, rtk_run *run, rtk_error *error);
+// Releases the recorder, which may be NULL, and adds nothing. Only if it was never saved.
+void rtk_recorder_discard(rtk_recorder *recorder);
 bool rtk_recorder_has_failed(const rtk_recorder *recorder);
 
 #endif

@@ -46,15 +46,6 @@ static void judge_script(const rtk_subject *subject, const rtk_service *served, 
     rtk_text_free(&reason);
 }
 
-// A live run is saved before it is known whether the game reads its input.
-static rtk_bytes live_input(const rtk_subject *subject) {
-    rtk_feed feed;
-    rtk_feed_open(&feed, subject->has_own_input ? NULL : &subject->target.input, false);
-    rtk_bytes bytes = feed.bytes;
-    rtk_feed_close(&feed);
-    return bytes;
-}
-
 void rtk_supervise_once(const rtk_subject *subject, const rtk_once *once, rtk_run *out) {
     const char *strategy = once->follow ? RTK_STRATEGY_FOLLOW : subject->plan.strategy;
     rtk_request request = rtk_request_for(RTK_MODE_ONCE, subject, strategy);
@@ -77,7 +68,6 @@ void rtk_supervise_once(const rtk_subject *subject, const rtk_once *once, rtk_ru
     };
     // The binary may be rebuilt before a long play ends.
     if (is_live) note_builds(&intake, &intake.open);
-    if (is_live) intake.open.target.input = live_input(subject);
     if (intake.saver) rtk_intake_save(&intake);
     rtk_text output = {0};
     rtk_service served = rtk_serve_request(subject, once->follow, NULL, &intake, &output);

@@ -158,7 +158,7 @@ def test_real_files_lets_every_run_change_them(retake, data):
 def test_run_changes_files_once_and_confirms_from_the_same_ones(retake, data):
     game = retake.build(program(ADD_A_COIN + "assert(coins != 5);"))
     report = retake.json("run", "--", game)
-    assert report["verdict"] == "assertion"
+    assert (report["verdict"], report["run"]) == ("assertion", 1)
     assert (data / "save").read_text() == "6"
 
     retake.write("5", "data/save")
@@ -212,6 +212,19 @@ def test_what_a_librarys_constructor_opened_is_the_same_in_each_run(retake, data
     """
     game = retake.build(program(body, "extern int journal;"), flags=[library])
     assert retake.json("explore", "--runs", 20, "--", game)["verdict"] == "ok"
+    assert os.listdir(data) == ["save"]
+
+
+def test_a_finding_in_a_library_that_the_run_copied_has_its_line(retake, data):
+    source = "int *nowhere;\nvoid update(void) { *nowhere = 1; }"
+    retake.build(source, flags=["-shared", "-fPIC"], name="logic")
+    body = """
+        assert(!system("cp logic data/live.so"));
+        ((void (*)(void))dlsym(dlopen("./data/live.so", RTLD_NOW), "update"))();
+    """
+    report = retake.json("explore", "--", retake.build(program(body, "#include <dlfcn.h>")))
+    site = report["findings"][0]["sites"][0]
+    assert (report["verdict"], site["function"], site["line"]) == ("crash", "update", 2)
     assert os.listdir(data) == ["save"]
 
 

@@ -42,8 +42,9 @@ def test_each_run_reads_a_file_from_where_the_caller_was(retake, moves, backend)
     assert moves.tell() == 5
 
 
-def test_a_recording_holds_the_input_for_its_replays(retake, moves):
-    report = retake.json("run", "--", reader(retake, 0), stdin=moves)
+@pytest.mark.parametrize("command", ["run", "record"])
+def test_a_recording_holds_the_input_for_its_replays(retake, moves, command):
+    report = retake.json(command, "--", reader(retake, 0), stdin=moves)
     assert report["verdict"] == "assertion"
     assert report.query(SAVED) == [(b"xxx",)]
     assert retake.json("replay", report["recording"])["verdict"] == "assertion"
@@ -52,8 +53,9 @@ def test_a_recording_holds_the_input_for_its_replays(retake, moves):
         assert "in main" in retake("replay", report["recording"], "--gdb").stdout
 
 
-def test_a_recording_holds_no_input_that_was_never_read(retake, moves):
-    report = retake.json("run", "--", retake.build(program("")), stdin=moves)
+@pytest.mark.parametrize("command", ["run", "record"])
+def test_a_recording_holds_no_input_that_was_never_read(retake, moves, command):
+    report = retake.json(command, "--", retake.build(program("")), stdin=moves)
     assert report["verdict"] == "ok"
     assert report.query(SAVED) == []
 
