@@ -65,7 +65,7 @@ rtk_service rtk_serve_request(const rtk_subject *subject, const rtk_choices *cho
         rtk_feed_open(&launch.input, subject->has_own_input ? NULL : &subject->target.input,
                       launch.has_private_files)) {
         if (subject->debugger) rtk_launch_in_gdb(&launch, subject->debugger);
-        rtk_skip_scan skips = {0};
+        rtk_skip_scan skips = {.target = &subject->target};
         rtk_watch watch = {
             .timeout_ns = subject->timeout_ns,
             .patient = subject->patient,

@@ -5,6 +5,7 @@
 
 #include "host/binary/build.h"
 #include "host/supervise/service.h"
+#include "host/supervise/skips.h"
 
 static void note_build(rtk_run *run, const char *path) {
     for (size_t i = 0; i < run->builds.count; i++)
@@ -98,7 +99,8 @@ void rtk_supervise_once(const rtk_subject *subject, const rtk_once *once, rtk_ru
         rtk_explain_service(subject, &served, intake.fault, out, &reason);
         rtk_run_give_up(out, "%s", reason.bytes);
         rtk_text_free(&reason);
-    } else if (served.skipped && out->verdict == RTK_OK) {
+    } else if (served.skipped &&
+               (out->verdict == RTK_OK || rtk_skip_explains(served.skipped, out))) {
         rtk_run_give_up(out, "%s", served.skipped);
     } else if (out->verdict == RTK_OK && !subject->debugger) {
         judge_script(subject, &served, out);

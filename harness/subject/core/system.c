@@ -52,7 +52,8 @@ void *rtk_find_real(rtk_real *entry) {
     const char *name = entry->name;
     void *function = find_next(name);
     // A plugin may have brought the library, and kept it to itself.
-    static const char *const libraries[] = {"libstdc++.so.6", "libuv.so.1", "libSDL2-2.0.so.0"};
+    static const char *const libraries[] = {"libstdc++.so.6", "libc++.so.1", "libuv.so.1",
+                                            "libSDL2-2.0.so.0"};
     for (size_t i = 0; !function && i < sizeof libraries / sizeof *libraries; i++) {
         void *library = dlopen(libraries[i], RTLD_LAZY | RTLD_NOLOAD);
         if (library) function = dlsym(library, name);
@@ -81,9 +82,22 @@ __attribute__((noinline)) uintptr_t rtk_stack_in_use(void) {
 }
 
 #if defined(__x86_64__)
-// Unwinders know a signal's frame by these very bytes, where no unwind entry covers them.
-__asm__(
-    ".text\n nop\n.type __restore_rt, %function\n__restore_rt: movq $15, %rax\n syscall\n nop\n");
+// A signal handler returns here, with the interrupted registers in a ucontext_t at the top of the
+// stack. libgcc and gdb know this code by sight, but LLVM's unwinder, which comes with libc++,
+// needs an unwind entry. Each escape says in DWARF that a value is saved at the stack pointer plus
+// `offset`.
+#define SAVED_AT(offset) "0x77, (" #offset " & 0x7f) | 0x80, " #offset " >> 7"
+#define SAVED(dwarf_register, offset) \
+    ".cfi_escape 0x10, " #dwarf_register ", 3, " SAVED_AT(offset) "\n"
+// clang-format off
+__asm__(".text\n.cfi_startproc simple\n.cfi_signal_frame\n"
+        ".cfi_escape 0x0f, 4, " SAVED_AT(160) ", 0x06\n"
+        SAVED(8, 40) SAVED(9, 48) SAVED(10, 56) SAVED(11, 64) SAVED(12, 72) SAVED(13, 80)
+        SAVED(14, 88) SAVED(15, 96) SAVED(5, 104) SAVED(4, 112) SAVED(6, 120) SAVED(3, 128)
+        SAVED(1, 136) SAVED(0, 144) SAVED(2, 152) SAVED(7, 160) SAVED(16, 168)
+        " nop\n.type __restore_rt, %function\n__restore_rt: movq $15, %rax\n syscall\n nop\n"
+        ".cfi_endproc\n");
+// clang-format on
 void __restore_rt(void);
 #endif
 

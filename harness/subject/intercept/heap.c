@@ -28,7 +28,7 @@ static void *take(rtk_thread *self, size_t size, size_t alignment, int fill, uin
     rtk_block *block = rtk_heap_allocate(size, alignment);
     block->made_at = rtk_moment_of(self, pc);
     block->by_program = !rtk_run.scripted && rtk_is_instrumented(self, pc);
-    if (block->reused) rtk_object_forget(block->address);
+    if (block->reused) rtk_object_forget_block(block->address, size);
     // A large fresh block is all zeros, which is as repeatable and touches no page.
     if (block->reused || (fill && size <= LARGEST_PATTERNED))
         memset((void *)block->address, size <= LARGEST_PATTERNED ? fill : 0, size);

@@ -48,7 +48,7 @@ def verdicts(retake):
     """The verdicts of each command that runs the program."""
 
     def of(*words, **variables):
-        commands = [["explore", "--runs", 2]]
+        commands = [["run"], ["explore", "--runs", 2]]
         env = retake.env | variables
         return {retake.json(*command, "--", *words, env=env)["verdict"] for command in commands}
 
@@ -60,6 +60,7 @@ def test_doctest_passes_only_if_it_ran_what_was_asked_for(retake, verdicts):
     assert verdicts(program, HAS_DISPLAY="1") == {"ok"}
     assert verdicts(program, "-tc=passes") == {"ok"}
     assert verdicts(program, "--dt-test-case-exclude=draws") == {"ok"}
+    assert verdicts(program) == {"inconclusive"}
     assert verdicts(program, "-tc=typo") == {"inconclusive"}
     assert verdicts(program, "-tc=draws", "--force-colors") == {"inconclusive"}
     assert verdicts(program, HAS_DISPLAY="1", FAILS="1") == {"assertion"}

@@ -66,3 +66,21 @@ def test_a_pointer_into_an_object_has_that_objects_name(retake):
     done = retake("check", "--update", "--runs", 1, "--golden", "crowd", "--", program, "crowd")
     assert done.returncode == 0, done.stdout
     assert "update Sprite#{i}  (i = 200000 down to 1)" in (retake.folder / "crowd").read_text()
+
+
+def test_a_block_that_is_used_again_has_none_of_its_old_names(retake):
+    program = retake.build("""
+        #include <retake/probe.h>
+        #include <stdlib.h>
+        int main(void) {
+            char *first = malloc(1 << 20), *again = NULL;
+            rtk_probe_new(first + 64, "old", NULL);
+            volatile size_t address = (size_t)first;
+            free(first);
+            while ((size_t)(again = malloc(1 << 20)) != address) free(again);
+            rtk_probe_event("update", again + 72, NULL);
+            free(again);
+        }
+    """)
+    events = retake.json("run", "--", program).events()
+    assert [name for _, _, event, name in events if event == "update"] == ["unnamed"]

@@ -22,7 +22,7 @@ def cases(source, *compilers):
         pytest.param(source, compiler, name, verdict, id=f"{name}-{compiler}")
         for compiler in compilers
         for name, verdict in found
-        if name not in (NOT_IN_LIBCXX, "thread_never_joined")
+        if name != NOT_IN_LIBCXX
     ]
 
 
@@ -92,6 +92,25 @@ def test_a_program_with_libcxx_still_runs_on_its_own(build, name):
     assert (
         subprocess.run([build(HIDDEN, "clang-19"), name], check=False, timeout=120).returncode == 0
     )
+
+
+def test_a_plugin_may_bring_libcxx_into_a_c_program(retake):
+    plugin = """
+        #include <future>
+        extern "C" int play() {
+            auto task = std::async(std::launch::async, [] { throw 1; });
+            try { task.get(); } catch (int) { return 0; }
+            return 1;
+        }
+    """
+    words = ["-shared", "-fPIC", retake.write(plugin, "plugin.cpp"), "-o", "plugin.so"]
+    compile_with(retake, "clang-19", "c++", *words)
+    host = retake.build("""
+        #include <dlfcn.h>
+        int main(void) { return ((int (*)(void))dlsym(dlopen("./plugin.so", RTLD_NOW), "play"))(); }
+    """)
+    report = retake.json("explore", "--runs", 30, "--", host)
+    assert (report["verdict"], report["reason"]) == ("ok", None)
 
 
 def test_whatever_threadsanitizer_offers_links_into_a_program_and_a_plugin(retake):
