@@ -15,7 +15,10 @@ typedef struct timer {
     void *argument;
 } timer;
 
+bool rtk_sdl_has_timers;
+
 static timer *new_timer(callback *ring, void *argument) {
+    rtk_sdl_has_timers = true;
     // On the heap, so that the argument is reachable for as long as SDL has the timer.
     timer *it = rtk_allocate(sizeof *it, sizeof(void *), 0);
     *it = (timer){ring, argument};

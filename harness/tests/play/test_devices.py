@@ -98,6 +98,23 @@ def test_calls_that_queue_or_drop_events_do_so_at_once(retake: Retake) -> None:
         assert (report["verdict"], report["output"]) == ("ok", native)
 
 
+def test_the_size_of_the_environment_moves_none_of_a_games_addresses(retake: Retake) -> None:
+    source = """
+        #include <SDL2/SDL.h>
+        int main(void) {
+            SDL_GetTicks();
+            SDL_Init(SDL_INIT_VIDEO | SDL_INIT_TIMER);
+            SDL_Quit();
+            for (size_t size = 8; size < 4096; size *= 2) printf("%p\\n", malloc(size));
+        }
+    """
+    retake.env["SDL_VIDEODRIVER"] = "dummy"
+    live = retake.json("record", "--ignore", "leak", "--", retake.build(source, flags=["-lSDL2"]))
+    retake.env |= {f"EXTRA_{number}": "x" * number for number in range(50)}
+    replay = retake.json("replay", live["recording"])
+    assert (replay["verdict"], replay["output"]) == ("ok", live["output"])
+
+
 def test_a_timer_rings_and_sdl_quits(retake: Retake) -> None:
     source = """
         #include <SDL2/SDL.h>

@@ -130,6 +130,8 @@ void rtk_divert_slot(long *slot, const char *name, void *real);
 // Which library stands behind SDL's names. sdl2-compat gives SDL2's functions on top of SDL3.
 typedef enum rtk_sdl_kind { RTK_SDL_2 = 1, RTK_SDL_2_ON_3, RTK_SDL_OTHER } rtk_sdl_kind;
 rtk_sdl_kind rtk_sdl_in_use(void);
+// Whether the game has added a timer since SDL last quit.
+extern bool rtk_sdl_has_timers;
 
 // Ends a run that has no display for the game's own GL calls.
 noreturn void rtk_gl_refuse(void);

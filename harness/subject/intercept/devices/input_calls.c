@@ -10,6 +10,8 @@ RTK_SDL_AS(IsTextInputActive, "ai");
 RTK_SDL_AS(IsTextInputShown, "ai");
 RTK_SDL_AS(HasScreenKeyboardSupport, "ai");
 RTK_SDL_AS(GetKeyFromScancode, "aik");
+RTK_SDL_AS(GetKeyName, "ask"); // On SDL3 these two go by the keyboard's layout.
+RTK_SDL_AS(GetKeyFromName, "pi");
 RTK_SDL_AS(GetScancodeFromKey, "aik");
 RTK_SDL_AS(ShowCursor, "aik");
 RTK_SDL_AS(ResetKeyboard, "av");

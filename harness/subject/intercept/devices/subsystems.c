@@ -14,6 +14,7 @@ enum { TIMER = 0x1, AUDIO = 0x10, VIDEO = 0x20, EVENTS = 0x4000 };
 enum { OVERRIDE = 2, STEPS_OF_A_QUIT = 1 << 16 };
 
 uint32_t SDL_GetTicks(void);
+const char *SDL_GetHint(const char *name);
 
 bool rtk_device_is_headless;
 
@@ -53,6 +54,9 @@ void rtk_devices_prepare(void) {
     static const char *const libraries[] = {"libudev.so.1", "libdbus-1.so.3"};
     for (size_t i = 0; i < sizeof libraries / sizeof *libraries; i++)
         if (!dlopen(libraries[i], RTLD_NOW)) dlerror();
+    // SDL3 copies the environment at its first use. Under control, the size of that would show in
+    // the steps, and in every later address.
+    if (rtk_sdl_in_use() == RTK_SDL_2_ON_3) RTK_REAL(SDL_GetHint)("SDL_VIDEODRIVER");
 }
 
 static bool tape_has_gl(void) {
@@ -165,10 +169,11 @@ static void quit(rtk_device_call *call) {
     rtk_audio_close_all(call);
     while ((uint32_t)RTK_SDL_DO(call, WasInit, TIMER)) stop_timers(call);
     rtk_events_stop();
-    if (rtk_sdl_in_use() == RTK_SDL_2_ON_3)
+    if (rtk_sdl_in_use() == RTK_SDL_2_ON_3 && rtk_sdl_has_timers)
         quit_on_sdl3(call);
     else
         rtk_device_invoke(call);
+    rtk_sdl_has_timers = false;
 }
 
 // SDL keeps the first answer, which a device may have got from the real machine.
