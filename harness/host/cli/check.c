@@ -118,13 +118,13 @@ static void report_tests(checking *it, rtk_pool *pool) {
 
 static void report_orphan(checking *it, const char *path) {
     bool attempt = it->setup.options->update && !rtk_interrupted;
-    bool deleted = attempt && unlink(path) == 0;
+    bool deleted = attempt && rtk_orphan_remove(path);
     int cause = errno;
     rtk_text report = {0};
     rtk_put_printable(&report, path);
     rtk_text_puts(&report, ": no scenario has this golden; ");
     if (deleted)
-        rtk_text_puts(&report, "deleted it\n");
+        rtk_text_puts(&report, "deleted it, and kept a copy in " RTK_ORPHANS_FOLDER "\n");
     else if (attempt)
         rtk_text_printf(&report, "can't delete it: %s\n", strerror(cause));
     else

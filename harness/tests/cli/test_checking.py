@@ -110,6 +110,8 @@ def test_orphans_fail_until_update_deletes_them(retake: Retake, golden: Path) ->
     assert retake("check", "--variant", "fixed").returncode == 0
     assert retake("check", "--update").returncode == 0
     assert goldens(retake) == before
+    copies = (retake.folder / ".retake/orphans").iterdir()
+    assert [copy.read_text() for copy in copies] == [golden.read_text()] * 2
 
 
 def test_update_of_one_file_spares_the_goldens_of_others(retake: Retake) -> None:

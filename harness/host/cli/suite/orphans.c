@@ -1,13 +1,16 @@
 // orphans.c: --update deletes what this finds, so a golden that may have an owner is never listed.
 #include "host/cli/suite/orphans.h"
 
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
+#include <uv.h>
 
 #include "common/base/text.h"
 #include "host/cli/paths.h"
 #include "host/cli/suite/folder.h"
 #include "host/report/golden_kind.h"
+#include "host/store/folders.h"
 
 static bool is_in(const rtk_intern *paths, const char *path) {
     return rtk_intern_find(paths, path, strlen(path)) != RTK_NOT_INTERNED;
@@ -93,6 +96,30 @@ bool rtk_census_find_orphans(rtk_census *census, rtk_paths *out, rtk_error *erro
     for (size_t i = 0; i < census->areas.count; i++)
         if (!search(census, &census->areas.items[i], out, error)) return false;
     return true;
+}
+
+// An earlier copy of the same name is never replaced. Returns 0 or an errno.
+static int keep_copy(const char *path) {
+    rtk_error unused;
+    if (!rtk_make_folders_for(RTK_ORPHANS_FOLDER "/", &unused)) return errno;
+    int status = UV_EEXIST;
+    for (unsigned number = 1; status == UV_EEXIST; number++) {
+        rtk_text copy = {0};
+        rtk_text_printf(&copy, RTK_ORPHANS_FOLDER "/%s.%u", basename(path), number);
+        uv_fs_t request;
+        status = uv_fs_copyfile(NULL, &request, path, copy.bytes, UV_FS_COPYFILE_EXCL, NULL);
+        uv_fs_req_cleanup(&request);
+        rtk_text_free(&copy);
+    }
+    return -status;
+}
+
+// A program's golden that has no mark looks just like a scenario's, and may be the only copy.
+bool rtk_orphan_remove(const char *path) {
+    char first;
+    bool is_link = readlink(path, &first, 1) >= 0;
+    errno = is_link ? 0 : keep_copy(path);
+    return errno == 0 && unlink(path) == 0;
 }
 
 void rtk_census_free(rtk_census *census) {

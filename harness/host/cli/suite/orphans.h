@@ -32,4 +32,9 @@ void rtk_census_watch(rtk_census *census, const rtk_area *area);
 bool rtk_census_find_orphans(rtk_census *census, rtk_paths *out, rtk_error *error);
 void rtk_census_free(rtk_census *census);
 
+#define RTK_ORPHANS_FOLDER ".retake/orphans"
+
+// Deletes an orphan once that folder has a copy. False, with errno set, if it is still there.
+bool rtk_orphan_remove(const char *path);
+
 #endif
