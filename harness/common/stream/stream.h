@@ -147,7 +147,11 @@ typedef struct rtk_progress {
     _Atomic uint32_t line;     // The scenario's line that last began, or 0.
     _Atomic uint32_t finished; // An rtk_finish.
     _Atomic uint64_t runs;     // The number of the latest that has begun.
-    _Atomic uint64_t steps;    // Over all runs so far. If it stands still, the subject is stuck.
+    _Atomic uint64_t steps;    // Over all runs so far. It moves in batches.
+    _Atomic uint64_t pulse;    // Moves during one long step, such as a large memset.
+    // Where the running thread counts each of its steps, in the subject's own memory. If that and
+    // the two above stand still, the subject is stuck.
+    _Atomic uint64_t step_counter;
     _Atomic uint32_t coverage; // An rtk_coverage, once an exhaustive search has ended by itself.
     _Atomic uint32_t backend;  // The rtk_backend_choice that made the latest run.
     // The host may set this at any time. No run of a higher number starts then. 0: no limit.

@@ -15,12 +15,6 @@ bool rtk_end_recording(rtk_recorder *recorder, rtk_run *run, rtk_error *error) {
     return !recorder || rtk_recorder_finish(recorder, run, error);
 }
 
-const rtk_finding *rtk_first_lost(const rtk_run *seen, const rtk_run *again) {
-    for (size_t i = 0; i < seen->findings.count; i++)
-        if (!rtk_run_has_finding(again, &seen->findings.items[i])) return &seen->findings.items[i];
-    return NULL;
-}
-
 // `judged` is one of the other two.
 static void judge_return(const rtk_run *seen, const rtk_run *again, rtk_run *judged) {
     const rtk_finding *lost = rtk_first_lost(seen, again);

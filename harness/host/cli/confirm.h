@@ -28,7 +28,4 @@ bool rtk_begin_recording(const char *recording, rtk_recorder **out, rtk_error *e
 // Resolves the run's sites, and finishes the recorder, which may be NULL.
 bool rtk_end_recording(rtk_recorder *recorder, rtk_run *run, rtk_error *error);
 
-// The first finding of `seen` that `again` lacks, or NULL.
-const rtk_finding *rtk_first_lost(const rtk_run *seen, const rtk_run *again);
-
 #endif

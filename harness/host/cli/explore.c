@@ -9,6 +9,7 @@
 #include "host/cli/shrink.h"
 #include "host/cli/target.h"
 #include "host/cli/terminal.h"
+#include "host/engine/search.h"
 #include "host/report/words.h"
 #include "host/supervise/interrupt.h"
 
@@ -125,6 +126,7 @@ static rtk_exit explore_target(const rtk_options *options, rtk_named_target *tar
     rtk_search search;
     rtk_runs recorded = {0};
     rtk_interrupt_catch();
+    uint64_t start_ns = uv_hrtime();
     rtk_search_muting(&target->subject, &budget, &search);
     size_t limited_runs = rtk_count_limited(&search.reported);
     drop_limited_if_found(&search.reported);
@@ -132,6 +134,10 @@ static rtk_exit explore_target(const rtk_options *options, rtk_named_target *tar
     if (atomic_exchange(&rtk_interrupted, 0)) {
         rtk_mute_reported(&target->subject, &search);
     } else if (!options->no_shrink) {
+        target->subject.shrink_progress = rtk_progress_of_shrinking(&progress);
+        if (budget.time_ns)
+            target->subject.shrink_until_ns =
+                uv_hrtime() + rtk_budget_left(&budget, start_ns).time_ns;
         rtk_shrink_all(&target->subject, options->keep_going, &search.reported);
         rtk_interrupted = 0;
     }

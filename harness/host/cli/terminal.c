@@ -89,3 +89,13 @@ static void show_subject(void *context, uint64_t runs, uint64_t steps) {
 rtk_progress_sink rtk_progress_of_subject(rtk_progress_line *line) {
     return (rtk_progress_sink){show_subject, line};
 }
+
+static void show_shrinking(void *line, uint64_t runs, uint64_t steps) {
+    (void)steps;
+    rtk_progress_show(line, "shrinking: trial %" PRIu64 " (Ctrl-C keeps the schedule as found)",
+                      runs);
+}
+
+rtk_progress_sink rtk_progress_of_shrinking(rtk_progress_line *line) {
+    return (rtk_progress_sink){show_shrinking, line};
+}

@@ -34,5 +34,6 @@ void rtk_progress_show(rtk_progress_line *line, const char *format, ...)
 void rtk_progress_clear(rtk_progress_line *line);
 // Shows a subject's steps, and a search's schedules.
 rtk_progress_sink rtk_progress_of_subject(rtk_progress_line *line);
+rtk_progress_sink rtk_progress_of_shrinking(rtk_progress_line *line);
 
 #endif

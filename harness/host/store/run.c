@@ -35,6 +35,12 @@ bool rtk_run_has_finding(const rtk_run *run, const rtk_finding *finding) {
     return false;
 }
 
+const rtk_finding *rtk_first_lost(const rtk_run *seen, const rtk_run *again) {
+    for (size_t i = 0; i < seen->findings.count; i++)
+        if (!rtk_run_has_finding(again, &seen->findings.items[i])) return &seen->findings.items[i];
+    return NULL;
+}
+
 rtk_run *rtk_first_limited(const rtk_runs *runs) {
     for (size_t i = 0; i < runs->count; i++)
         if (runs->items[i].met_limit) return &runs->items[i];

@@ -136,6 +136,8 @@ void rtk_run_give_up(rtk_run *run, const char *format, ...) __attribute__((forma
 bool rtk_site_is_switch(const rtk_site *site);
 // Matches on kind and key.
 bool rtk_run_has_finding(const rtk_run *run, const rtk_finding *finding);
+// The first finding of `seen` that `again` lacks, or NULL.
+const rtk_finding *rtk_first_lost(const rtk_run *seen, const rtk_run *again);
 // NULL if none met a limit.
 rtk_run *rtk_first_limited(const rtk_runs *runs);
 // How many of a search's runs met one.

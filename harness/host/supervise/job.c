@@ -26,7 +26,8 @@ static bool has_reached(const rtk_job *job, uint64_t last) {
 static const rtk_run *final_report(const rtk_job *job) {
     const rtk_runs *reported = &job->result.reported;
     const rtk_run *last = reported->count ? &reported->items[reported->count - 1] : NULL;
-    return last && (!job->budget.keep_going || last->reason) ? last : NULL;
+    if (!last || (last->reason && !last->met_limit)) return last;
+    return last->findings.count && !job->budget.keep_going ? last : NULL;
 }
 
 static bool is_exhaustive(const rtk_job *job) {
@@ -40,8 +41,9 @@ static bool was_finished(const rtk_job *job, const rtk_service *served) {
     // A script may go on to something else after the subject, and hang or fail in that.
     if (served->runs == 0 || served->end.fate != RTK_FATE_ENDED || served->end.status != 0)
         return false;
-    if (served->finished == 2) return job->budget.stop_if_only_one;
-    return served->finished == 1 &&
+    if (served->finished == RTK_FINISHED_ONLY_SCHEDULE) return job->budget.stop_if_only_one;
+    if (served->finished == RTK_FINISHED_AT_LIMITS) return rtk_first_limited(&job->result.reported);
+    return served->finished == RTK_FINISHED &&
            (job->budget.time_ns || is_exhaustive(job) || has_reached(job, job->budget.runs) ||
             has_reached(job, *job->last_run));
 }
@@ -96,7 +98,7 @@ void rtk_job_run(rtk_job *job) {
     intake.ended = (rtk_runs){0};
     out->runs = served.runs;
     out->steps = served.steps;
-    out->only_one = served.finished == 2;
+    out->only_one = served.finished == RTK_FINISHED_ONLY_SCHEDULE;
     if (served.backend <= RTK_BACKEND_FIBERS) out->backend = served.backend;
     for (size_t i = 0; i < out->reported.count; i++) out->reported.items[i].budget = request.runs;
 
@@ -111,7 +113,7 @@ void rtk_job_run(rtk_job *job) {
 
     if (final_report(job))
         end_search_at(job, final_report(job)->schedule);
-    else if (out->reason.size || out->only_one)
+    else if (out->reason.size || out->only_one || served.finished == RTK_FINISHED_AT_LIMITS)
         end_search_at(job, served.runs);
     else if (is_exhaustive(job) && served.coverage <= RTK_COVERED_ALL)
         out->coverage = served.coverage;

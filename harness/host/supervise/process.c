@@ -18,7 +18,7 @@
 // A subject is plainly asleep once this many looks in a row have found that no thread of it woke.
 // On a loaded machine a thread that wants to run doesn't count as asleep, however long it waits.
 #define LOOK_EVERY_NS UINT64_C(250000000)
-enum { LOOKS_ASLEEP = 8 };
+enum { LOOKS_ASLEEP = 8, PEEKS_IN_A_TIMEOUT = 8 };
 
 #define QUERY_PERSONALITY 0xffffffffu
 
@@ -43,6 +43,7 @@ typedef struct supervision {
     rtk_text *output;
     uint64_t cursor;
     uint64_t last_sum, last_moved_ns;
+    uint64_t peeked, last_peek_ns;
     uint64_t last_look_ns, sleep_mark;
     rtk_live_stop live_stop;
     unsigned looks_asleep, quiet_ticks;
@@ -121,6 +122,21 @@ static bool is_plainly_asleep(supervision *it, uint64_t now_ns) {
     return it->looks_asleep == LOOKS_ASLEEP;
 }
 
+// Steps are told in batches, and a program that spends its time in a library may take minutes to
+// fill one. So a subject that has gone quiet has its own counter read.
+static bool has_stepped_unseen(supervision *it, uint64_t now_ns) {
+    uint64_t quiet_since_ns =
+        it->last_peek_ns > it->last_moved_ns ? it->last_peek_ns : it->last_moved_ns;
+    if (it->attended || it->watch->is_live ||
+        now_ns - quiet_since_ns < it->watch->timeout_ns / PEEKS_IN_A_TIMEOUT)
+        return false;
+    uint64_t before = it->peeked;
+    bool has_one_before = it->last_peek_ns >= it->last_moved_ns;
+    it->last_peek_ns = now_ns;
+    it->peeked = rtk_stall_peek(it->process.pid, it->stream->progress.step_counter);
+    return has_one_before && it->peeked != before;
+}
+
 static void give_up_after(supervision *it, uint64_t waited_ns) {
     rtk_text_printf(&it->end.stall, "%g s", (double)waited_ns / 1e9);
     rtk_stall_describe(it->process.pid, &it->end.stall);
@@ -156,10 +172,11 @@ static void on_tick(uv_timer_t *timer) {
     pass_on_last_run(it, runs);
 
     // The cursor counts too: a subject that waits for room in the ring isn't stuck.
-    uint64_t sum = runs + steps + it->cursor, now_ns = uv_hrtime();
+    uint64_t sum = runs + steps + it->stream->progress.pulse + it->cursor, now_ns = uv_hrtime();
     if (it->files && rtk_file_server_has_refused(it->files) && !it->attended)
         stop(it, RTK_FATE_NOT_PRIVATE);
-    if (sum != it->last_sum || (it->files && rtk_file_server_is_busy(it->files))) {
+    if (sum != it->last_sum || (it->files && rtk_file_server_is_busy(it->files)) ||
+        has_stepped_unseen(it, now_ns)) {
         it->last_sum = sum;
         it->last_moved_ns = it->last_look_ns = now_ns;
         it->sleep_mark = 0;

@@ -3,6 +3,7 @@
 #include "host/supervise/stall.h"
 
 #include <sys/syscall.h>
+#include <sys/uio.h>
 
 #include "common/base/hash.h"
 #include "host/binary/unwind.h"
@@ -69,6 +70,21 @@ uint64_t rtk_stall_sleep_mark(pid_t leader) {
     }
     free(tasks.items);
     return asleep ? mark | 1 : 0;
+}
+
+uint64_t rtk_stall_peek(pid_t leader, uint64_t address) {
+    rtk_tasks tasks = rtk_tasks_of(leader);
+    uint64_t sum = 0;
+    for (size_t i = 0; i < tasks.count; i++) {
+        const rtk_task *task = &tasks.items[i];
+        uint64_t word = 0;
+        struct iovec to = {&word, sizeof word}, from = {(void *)address, sizeof word};
+        if (task->in_subject && task->thread == task->process)
+            process_vm_readv(task->process, &to, 1, &from, 1, 0);
+        sum += word;
+    }
+    free(tasks.items);
+    return sum;
 }
 
 // A search also waits in the harness, for the process that does the run.

@@ -2,6 +2,7 @@
 #include "host/supervise/supervise.h"
 
 #include <string.h>
+#include <uv.h>
 
 #include "host/binary/build.h"
 #include "host/supervise/service.h"
@@ -114,11 +115,14 @@ bool rtk_supervise_shrink(const rtk_subject *subject, const rtk_choices *choices
     rtk_request request = rtk_request_for(RTK_MODE_SHRINK, subject, RTK_STRATEGY_FOLLOW);
     request.runs = 0;
     request.sought = sought;
+    uint64_t now_ns = uv_hrtime(), until_ns = subject->shrink_until_ns;
+    if (until_ns && now_ns >= until_ns) return false;
+    request.time_ns = until_ns ? until_ns - now_ns : 0;
     rtk_intake intake = {.request = &request, .path = subject->target.path};
-    rtk_subject quiet = *subject; // Its runs are no part of the search's count.
-    quiet.progress = (rtk_progress_sink){0};
+    rtk_subject shrinking = *subject;
+    shrinking.progress = subject->shrink_progress;
     rtk_text output = {0};
-    rtk_service served = rtk_serve_request(&quiet, choices, NULL, &intake, &output);
+    rtk_service served = rtk_serve_request(&shrinking, choices, NULL, &intake, &output);
 
     rtk_run *best = intake.ended.count ? intake.ended.items : NULL;
     bool ok = best && !best->reason && rtk_stream_was_whole(&served);

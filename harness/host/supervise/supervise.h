@@ -20,7 +20,9 @@ typedef struct rtk_subject {
     bool patient;                 // Wait for all of that, even if the subject is plainly asleep.
     const rtk_debugger *debugger; // May be NULL. A run that is left unfinished keeps its findings.
     rtk_progress_sink progress;
-    FILE *echo; // Gets its output as that comes. May be NULL.
+    rtk_progress_sink shrink_progress; // Its trials are no part of a search's count.
+    uint64_t shrink_until_ns;          // By uv_hrtime: no trial starts later. 0: no limit.
+    FILE *echo;                        // Gets its output as that comes. May be NULL.
 } rtk_subject;
 
 // Zero: run the plan's strategy, with no events.

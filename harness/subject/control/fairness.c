@@ -3,6 +3,7 @@
 
 #include "common/base/hash.h"
 #include "subject/control/queues.h"
+#include "subject/core/site.h"
 
 enum {
     // In the units of --max-steps. A turn of the canonical schedule is about 150.
@@ -21,6 +22,8 @@ enum {
     OVERRUN_MARGIN = 20000,
     UNKNOWN_OVERRUN = 4000000, // For a strategy that hasn't learnt how long a run takes.
     SHORTEST_RUN = 2048,
+    LOTS_IN_A_ROUND = 16,
+    PLACES_FOR_EACH_STOP = 4,
 };
 
 uint64_t rtk_fairness_due;
@@ -31,6 +34,7 @@ static struct {
     rtk_work overrun_from;
     rtk_thread *favoured;          // It was starving, and now has the turn.
     uint64_t favoured_until, turn; // The second is the length of the next one's.
+    uint64_t lots;                 // How many have been drawn.
     uint64_t changes_seen;         // As the running thread's turn began.
     bool has_changed;              // That thread has made headway, as far as it has been noted.
     uint32_t halvings;             // That every thread's allowance starts with.
@@ -102,15 +106,32 @@ static bool has_overrun(rtk_work work) {
     return false;
 }
 
-// Any ready thread, for a turn of any length up to about a thousand steps.
+// In every other round of lots, turns end at a few places in the code, the same for all threads.
+// That lines them up there, as a writer needs whose readers must all be out of the lock at once.
+static bool stops_at_places(void) {
+    return fairness.lots / LOTS_IN_A_ROUND % 2;
+}
+
+static bool goes_past(const rtk_decision *decision) {
+    uint64_t place =
+        rtk_hash_pair(rtk_stable_pc(decision->point.pc), fairness.lots / LOTS_IN_A_ROUND);
+    return decision->can_stay && (!stops_at_places() || place % PLACES_FOR_EACH_STOP);
+}
+
+// Any thread that could run or may wake, for a turn of any length up to about a thousand steps.
 static rtk_thread *draw_lots(const rtk_decision *decision, rtk_work work) {
-    if (rtk_thread_sleeps(decision->canonical)) return decision->canonical;
     rtk_random random = {rtk_hash_mix(work.points)};
+    fairness.lots++;
     fairness.turn = 1 + rtk_random_below(&random, (uint64_t)2 << rtk_random_below(&random, 10));
-    rtk_thread *chosen = decision->can_stay ? decision->self : NULL;
-    uint64_t seen = chosen != NULL;
+    if (stops_at_places()) fairness.turn = FAVOURED_TURN;
+    rtk_thread *chosen = decision->canonical;
+    uint64_t seen = 1, latest_ns = rtk_latest_wake_ns(decision->self->state == RTK_THREAD_RUNNING);
     RTK_EACH (thread, RTK_THREAD_READY)
-        if (rtk_random_below(&random, ++seen) == 0) chosen = thread;
+        if (thread != decision->canonical && rtk_random_below(&random, ++seen) == 0)
+            chosen = thread;
+    RTK_EACH (thread, RTK_THREAD_WAITING)
+        if (thread->wait.deadline_ns <= latest_ns && rtk_random_below(&random, ++seen) == 0)
+            chosen = thread;
     return chosen;
 }
 
@@ -131,7 +152,7 @@ rtk_thread *rtk_fairness_demand(const rtk_decision *decision, rtk_work work) {
     rtk_fairness_due = fairness.early_count ? 0 : RTK_NEVER;
     bool overruns = has_overrun(work);
     bool keeps_turn = fairness.favoured == decision->self && work.cost < fairness.favoured_until &&
-                      (overruns ? decision->can_stay : !decision->turn_is_over);
+                      (overruns ? goes_past(decision) : !decision->turn_is_over);
     if (!keeps_turn) fairness.favoured = NULL;
     fairness.turn = FAVOURED_TURN;
     rtk_thread *starving = keeps_turn ? decision->self

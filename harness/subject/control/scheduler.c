@@ -100,6 +100,11 @@ static inline void count_steps(rtk_thread *self, uintptr_t pc) {
     if (RTK_UNLIKELY(rtk_run.cost > scheduler.limit)) rtk_stuck_at_limit(self, pc);
 }
 
+static inline void show_step_counter(const rtk_thread *running) {
+    atomic_store_explicit(&rtk_run.stream->progress.step_counter, (uintptr_t)&running->steps,
+                          memory_order_relaxed);
+}
+
 static inline void plan_next_stop(rtk_thread *thread) {
     thread->stop_at = thread->checkpoint;
     if (!rtk_run.stops_at_accesses) return;
@@ -129,6 +134,7 @@ static inline __attribute__((always_inline)) void decide(rtk_decision *decision)
     }
     if (rtk_run.accesses_are_steps) plan_next_stop(next);
     if (next == self) return;
+    show_step_counter(next);
     scheduler.switches++;
     self->stopped_at = decision->point.pc;
     rtk_backend_in_use->pass(self, next);
@@ -154,6 +160,10 @@ static rtk_thread *overdue_sleeper(void) {
     uint64_t left_ns = sleeper->wait.deadline_ns - rtk_run.now_ns;
     if (is_idle && left_ns <= RTK_DEFAULT_SLACK_NS) return sleeper;
     return is_busy && left_ns <= scheduler.busy_points * BUSY_POINT_NS ? sleeper : NULL;
+}
+
+void rtk_scheduler_start(const rtk_thread *first) {
+    show_step_counter(first);
 }
 
 void rtk_plan_next_stop(rtk_thread *thread) {

@@ -9,6 +9,8 @@
 extern const rtk_strategy *rtk_strategy_in_use;
 
 void rtk_scheduler_begin(const rtk_strategy *strategy);
+// The first thread is about to get its turn.
+void rtk_scheduler_start(const rtk_thread *first);
 // The limit on steps counts from here.
 void rtk_scheduler_renew_limit(void);
 // For after a step that the strategy has had a say in.

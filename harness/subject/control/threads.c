@@ -80,6 +80,7 @@ static rtk_thread *create(rtk_thread *parent, const char *name, rtk_thread_body 
 void rtk_threads_run_main(rtk_thread_body *body) {
     rtk_thread *main = create(NULL, "main", body);
     main->stack_size = rtk_run.scripted ? 0 : rtk_stack_size_at_start();
+    rtk_scheduler_start(main);
     rtk_backend_in_use->run(main);
 }
 

@@ -111,6 +111,11 @@ static inline void rtk_depend(uintptr_t key, rtk_effect effect) {
     if (__builtin_expect(rtk_run.depend != NULL, 0)) rtk_run.depend(key, effect);
 }
 
+// For each address of a long loop over memory, which the host must not take for a stall.
+static inline void rtk_run_pulse(uintptr_t address) {
+    if (__builtin_expect(address % (1 << 20) == 0, 0)) rtk_run.stream->progress.pulse++;
+}
+
 // Waits while the ring is full.
 void rtk_run_send(rtk_record_type type, const void *body, size_t size);
 void rtk_run_log_choice(const rtk_thread *thread, rtk_choice_kind kind, uint64_t value);

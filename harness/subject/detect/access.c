@@ -73,6 +73,7 @@ void rtk_access_range(rtk_thread *thread, uintptr_t address, size_t size, rtk_ac
             rtk_stores_again(thread, address, pc);
         address += part;
         size -= part;
+        rtk_run_pulse(address);
     }
 }
 
@@ -85,6 +86,7 @@ void rtk_access_free(rtk_thread *thread, const rtk_block *block, bool judged, ui
     }
     for (uintptr_t at = block->address; at < block->address + block->size; at += RTK_HEAP_UNIT) {
         if (*rtk_unit_state_of(at) != RTK_UNIT_TOUCHED) continue;
+        rtk_run_pulse(at);
         for (uintptr_t part = at; part < at + RTK_HEAP_UNIT; part += RTK_GRANULE) {
             if (judged) rtk_races_free(thread, rtk_near_granule(part), part, pc);
             rtk_granule_clear(rtk_near_granule(part));

@@ -8,6 +8,7 @@
 #include <sys/auxv.h>
 
 #include "subject/core/maps.h"
+#include "subject/core/run.h"
 #include "subject/core/system.h"
 #include "subject/detect/ownership/stale.h"
 
@@ -39,6 +40,7 @@ static void visit_words(uintptr_t start, uintptr_t end) {
     for (uintptr_t word; start + sizeof word <= end && survey.missing; start += survey.stride) {
         __builtin_memcpy(&word, (const void *)start, sizeof word);
         if (word) visit(word);
+        rtk_run_pulse(start);
     }
 }
 

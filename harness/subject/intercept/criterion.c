@@ -28,7 +28,7 @@ static struct {
 
 void rtk_criterion_abandon(void) {
     // No other thread can jump there, and it can't go on either.
-    if (!rtk_self || rtk_self != runner.thread) rtk_run_end(RTK_ENDED_NORMALLY, RTK_OK);
+    if (!rtk_self || rtk_self != runner.thread) rtk_run_end_at_ignored(RTK_ASSERTION, 0);
     __builtin_longjmp(runner.escape, 1);
 }
 

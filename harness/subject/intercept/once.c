@@ -2,6 +2,7 @@
 //
 // Threads outside control share a flag with those inside, so it must hold what libc would put
 // there. Those values are libc's secret: we watch it run one routine, and copy what we see.
+#include "subject/core/early.h"
 #include "subject/intercept/sync.h"
 
 static const pthread_once_t not_run = PTHREAD_ONCE_INIT;
@@ -16,8 +17,7 @@ static void learn_states(void) {
 }
 
 // Before any library's constructor, and so before control begins.
-__attribute__((section(".preinit_array"),
-               used)) static void (*const learn_early)(void) = learn_states;
+RTK_RUN_EARLY(learn_states);
 
 // Also when the routine throws, and then the next caller tries again.
 static void settle(pthread_once_t **once) {

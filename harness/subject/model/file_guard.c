@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "common/stream/stream.h"
+#include "subject/core/early.h"
 #include "subject/core/system.h"
 #include "subject/model/private_files.h"
 
@@ -77,24 +78,9 @@ static void on_trap(int signal, siginfo_t *info, void *context) {
     rtk_file_guard_handle(info, context);
 }
 
-// libc isn't ready yet, so this uses none of it. Negative if there is no stream.
-static long stream_descriptor(char **environment) {
-    static const char name[] = RTK_STREAM_VARIABLE "=";
-    for (; *environment; environment++) {
-        size_t same = 0;
-        while (name[same] && (*environment)[same] == name[same]) same++;
-        if (name[same]) continue;
-        long descriptor = 0;
-        for (const char *at = *environment + same; *at >= '0' && *at <= '9'; at++)
-            descriptor = descriptor * 10 + (*at - '0');
-        return descriptor;
-    }
-    return -1;
-}
-
 static void install(int argc, char **argv, char **environment) {
     (void)argc, (void)argv;
-    long descriptor = stream_descriptor(environment);
+    long descriptor = rtk_early_stream_descriptor(environment);
     long size = descriptor < 0 ? 0 : RTK_SYSCALL(SYS_lseek, descriptor, 0, SEEK_END);
     if (size < (long)(sizeof(rtk_stream) + sizeof(rtk_file_state))) return;
     long stream = RTK_SYSCALL(SYS_mmap, 0, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
@@ -112,5 +98,4 @@ static void install(int argc, char **argv, char **environment) {
         stop(-1, NULL);
 }
 
-__attribute__((section(".preinit_array"), used)) static __typeof__(install) *const at_start =
-    install;
+RTK_RUN_EARLY(install);

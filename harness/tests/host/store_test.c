@@ -26,7 +26,7 @@ TestSuite(store, .init = set_up, .fini = tear_down);
 static rtk_run plain_run(void) {
     return (rtk_run){
         .target = {.path = "a.scn", .scenario = "main { }"},
-        .plan = {.strategy = "mix", .max_steps = 1, .max_events = 1, .max_memory = 1},
+        .plan = {.strategy = "mix", .max_steps = 1, .max_events = 1, .max_memory = 1, .cores = 4},
         .trace_hash = "0123456789abcdef",
     };
 }

@@ -9,6 +9,9 @@
 
 #include "common/base/text.h"
 
+// Or a frame of many megabytes would skip its stack's guard, and land in another thread's stack.
+#define PROBES_LARGE_FRAMES "-fstack-clash-protection"
+
 typedef struct builder {
     rtk_cc_words *out;
     const char *prefix;
@@ -38,6 +41,9 @@ static void add_for_linker(builder *build, const char *option, const char *name)
 static void add_code_generation(builder *build, bool is_clang, bool links) {
     if (is_clang) {
         rtk_cc_split(build->out, "-fsanitize=thread -fno-sanitize-link-runtime");
+#if defined(__x86_64__) // Elsewhere older versions warn that they don't use it.
+        rtk_cc_add(build->out, PROBES_LARGE_FRAMES);
+#endif
         // clang has no hook for an access of more than 16 bytes.
         rtk_cc_split(build->out, "-fno-vectorize -fno-slp-vectorize");
     } else {
@@ -46,6 +52,7 @@ static void add_code_generation(builder *build, bool is_clang, bool links) {
             add_kit_file(build, "-specs=", "gcc.specs");
         else
             rtk_cc_add(build->out, "-fsanitize=thread");
+        rtk_cc_add(build->out, PROBES_LARGE_FRAMES);
         // A function's cold part would have an unwind entry of its own, and no hook at its start.
         rtk_cc_split(build->out, "-Wno-tsan -fno-reorder-blocks-and-partition");
     }

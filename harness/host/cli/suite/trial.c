@@ -107,7 +107,10 @@ static bool weigh(trial *it, const rtk_subject *subject, const rtk_run *seen) {
     if (rtk_tally_news(&it->tally, &run) == RTK_NEWS_UNEXPECTED) report_unexpected(it, &run);
     rtk_tally_add(&it->tally, &run);
     bool sure = !run.reason;
-    if (!sure) doubt(it, run.reason, &run.output);
+    if (!sure) {
+        doubt(it, run.reason, &run.output);
+        rtk_stacks_format(&run, &it->result.report);
+    }
     put_replay(it, &run);
     rtk_run_free(&run);
     return sure;

@@ -4,13 +4,29 @@
 #include <unistd.h>
 
 #include "subject/abi/libc/ids.h"
+#include "subject/core/early.h"
 #include "subject/intercept/intercept.h"
 #include "subject/model/identity.h"
 
-// 0: tell the truth. A library's constructor may size a table that is later indexed by
-// sched_getcpu, so it must get the same count as the code under control does.
+static uint32_t requested;
+
+// A library's constructor may size a table that is later indexed by sched_getcpu, so it must get
+// the same count as the code under control does.
+static void read_request(int argc, char **argv, char **environment) {
+    (void)argc, (void)argv;
+    long stream = rtk_early_stream_descriptor(environment);
+    uint32_t version = 0;
+    if (stream >= 0) RTK_SYSCALL(SYS_pread64, stream, &version, sizeof version);
+    if (version == RTK_STREAM_VERSION)
+        RTK_SYSCALL(SYS_pread64, stream, &requested, sizeof requested,
+                    offsetof(rtk_stream, request.cores));
+}
+
+RTK_RUN_EARLY(read_request);
+
+// 0: tell the truth.
 static int cores(void) {
-    return rtk_run.request && !rtk_is_in_device ? (int)rtk_run.request->cores : 0;
+    return rtk_is_in_device ? 0 : (int)requested;
 }
 
 long sysconf(int name) {
