@@ -1,6 +1,8 @@
 // reader.c: a game that does one thing with each file that its arguments name. The file's own name
 // says what, and the game prints what it learns.
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,8 @@
 // traveller.c: a game that learns a folder in each way there is, and uses it. Its steps depend on
 // every letter of each path, and it prints them all.
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <SDL2/SDL.h>
 #include <dirent.h>
 #include <fcntl.h>
