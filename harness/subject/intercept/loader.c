@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include "subject/intercept/file_names.h"
 #include "subject/intercept/intercept.h"
 
 static const char loader_lock;
@@ -21,6 +22,9 @@ static void leave(void) {
 }
 
 void *__wrap_dlopen(const char *path, int flags) {
+#ifndef RTK_IDLE_HOOKS
+    path = RTK_REAL_PATH(path);
+#endif
     enter(RTK_CALLER);
     void *library = dlopen(path, flags);
     leave();

@@ -2,6 +2,7 @@
 #include <sys/mman.h>
 
 #include "subject/intercept/intercept.h"
+#include "subject/play/file_reads.h"
 
 enum { SPACING = 1 << 16 }; // The largest page, and so a guard too.
 
@@ -21,6 +22,7 @@ void *mmap(void *address, size_t size, int protection, int flags, int file, off_
         flags |= MAP_FIXED;
         used += room;
     }
+    if (rtk_self && !(flags & MAP_ANONYMOUS)) rtk_file_reads_note(file);
     return RTK_REAL(mmap)(address, size, protection, flags, file, offset);
 }
 

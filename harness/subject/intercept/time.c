@@ -4,6 +4,7 @@
 
 #include "subject/control/realtime.h"
 #include "subject/intercept/intercept.h"
+#include "subject/play/stop_signal.h"
 
 #define SECOND_NS UINT64_C(1000000000)
 
@@ -92,6 +93,7 @@ int rtk_sleep(rtk_thread *self, clockid_t clock, int flags, const struct timespe
     uint64_t deadline_ns =
         flags & TIMER_ABSTIME ? rtk_deadline_at(clock, time) : rtk_deadline_after(time);
     rtk_block_on(self, (rtk_wait){NULL, deadline_ns, "the end of an endless sleep", .pc = pc});
+    rtk_stop_signal_deliver();
     return 0;
 }
 

@@ -30,6 +30,7 @@ def quitter(retake: Retake, tmp_path_factory: pytest.TempPathFactory) -> str:
         ("sdl", signal.SIGTERM, 0),
         ("handles", signal.SIGINT, signal.SIGINT),
         ("handles", signal.SIGTERM, signal.SIGTERM),
+        ("sleeps", signal.SIGINT, signal.SIGINT),
         ("dies", signal.SIGINT, signal.SIGINT),
         ("default", signal.SIGINT, None),
     ],

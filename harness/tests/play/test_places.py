@@ -58,6 +58,31 @@ def test_every_way_to_learn_a_folder_gives_the_players_and_leads_to_ours(retake:
     assert again["output"] == live["output"]
 
 
+def test_a_plugin_and_a_tool_beside_the_program_are_found(retake: Retake) -> None:
+    source = """
+        #include <assert.h>
+        #include <dlfcn.h>
+        #include <libgen.h>
+        #include <spawn.h>
+        #include <stdio.h>
+        int main(int argc, char **argv) {
+            char path[4096], *folder = dirname(argv[0]);
+            sprintf(path, "%s/plugin.so", folder);
+            assert(dlopen(path, RTLD_NOW));
+            sprintf(path, "%s/tool", folder);
+            assert(posix_spawn(&(pid_t){0}, path, NULL, NULL, argv, NULL) == 0);
+        }
+    """
+    qa = retake.folder / "qa"
+    program = retake.build(source, name="qa/game")
+    retake.build("int version;", flags=["-shared", "-fPIC"], name="qa/plugin.so")
+    shutil.copy("/bin/true", qa / "tool")
+    assert retake.json("record", "--db", "play.db", "--", program)["verdict"] == "ok"
+    qa.rename(retake.folder / "programmer")
+    replay = retake.json("replay", "play.db", "--", "programmer/game")
+    assert replay["verdict"] == "ok", replay["reason"]
+
+
 def test_the_made_up_process_id_works_in_every_call_that_takes_a_path(retake: Retake) -> None:
     source = """
         #define _GNU_SOURCE

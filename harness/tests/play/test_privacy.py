@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 SAVES = "home/.local/share/game"
 UNREAD = ["stat", "open", "measure", "append", "replace", "truncate", "rename", "remove"]
 UNREAD += ["fd-write", "fd-cut-write-pread"]
-READ = ["append-load", "rename-load", "load-replace", "fd-pread-write", "fd-write-pread"]
+READ = ["append-load", "rename-load", "load-replace", "fd-pread-write", "fd-write-pread", "fd-map"]
 
 
 def record(retake: Retake, paths: list[str]) -> Any:

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "subject/intercept/descriptors.h"
+#include "subject/intercept/file_names.h"
 #include "subject/model/children.h"
-#include "subject/model/identity.h"
 
 static pid_t fork_with(pid_t (*real_fork)(void)) {
     if (rtk_self) rtk_descriptors_share();
@@ -31,8 +31,8 @@ pid_t vfork(void) {
              const posix_spawnattr_t *attributes, char *const argv[], char *const environment[]) { \
         if (rtk_self) rtk_descriptors_share();                                                     \
         char real[PATH_MAX];                                                                       \
-        return RTK_REAL(name)(child, rtk_identity_real_path(path, real), actions, attributes,      \
-                              argv, environment);                                                  \
+        return RTK_REAL(name)(child, rtk_real_path(path, real), actions, attributes, argv,         \
+                              environment);                                                        \
     }
 
 SPAWN(posix_spawn)
@@ -44,7 +44,7 @@ static int exec_with(exec_function *real_exec, const char *path, char *const arg
                      char *const environment[]) {
     rtk_child_note_exec();
     char real[PATH_MAX];
-    return real_exec(rtk_identity_real_path(path, real), argv, environment);
+    return real_exec(rtk_real_path(path, real), argv, environment);
 }
 
 int execve(const char *path, char *const argv[], char *const environment[]) {

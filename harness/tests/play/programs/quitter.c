@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static volatile sig_atomic_t caught;
 static int frame;
@@ -46,9 +47,12 @@ int main(int argc, char **argv) {
     char *way = argv[argc - 1];
     if (!strcmp(way, "default")) SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
     if (!strcmp(way, "dies")) signal(SIGINT, save_and_die);
-    if (!strcmp(way, "handles")) {
+    if (!strcmp(way, "handles") || !strcmp(way, "sleeps")) {
         signal(SIGINT, note);
         signal(SIGTERM, note);
     }
-    return play(way);
+    if (strcmp(way, "sleeps") != 0) return play(way);
+    for (; !caught; usleep(5000)) printf("frame %d\n", ++frame);
+    save();
+    return 0;
 }

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -52,6 +53,11 @@ static long with_descriptor(const char *path, const char *deed) {
     if (strstr(deed, "cut") && ftruncate(descriptor, 0) != 0) abort();
     if (strstr(deed, "write") && write(descriptor, "new", 3) != 3) abort();
     if (strstr(deed, "pread") && pread(descriptor, text, sizeof text - 1, 0) < 0) abort();
+    if (strstr(deed, "map")) {
+        void *bytes = mmap(NULL, sizeof text, PROT_READ, MAP_PRIVATE, descriptor, 0);
+        memcpy(text, bytes, sizeof text - 1);
+        munmap(bytes, sizeof text);
+    }
     return close(descriptor);
 }
 
