@@ -65,8 +65,8 @@ static void pass(rtk_thread *self, rtk_thread *next) {
 
 // Only one thread runs at a time, and a hand-off within one core takes a sixth as long.
 static void stay_on_this_core(void) {
-    int core = sched_getcpu();
-    if (core < 0 || core >= CPU_SETSIZE) return;
+    unsigned core = 0; // The kernel's own number, since `sched_getcpu` gives a made-up one.
+    if (RTK_SYSCALL(SYS_getcpu, &core, NULL, NULL) < 0 || core >= CPU_SETSIZE) return;
     cpu_set_t one;
     CPU_ZERO(&one);
     CPU_SET(core, &one);
