@@ -35,6 +35,10 @@ static noreturn void fail_as(rtk_thread *self, rtk_verdict kind, uint64_t key, u
     if (!finding) rtk_run_end_at_ignored(kind, pc);
     rtk_finding_say(finding, "%s %s%s", rtk_name_text(self->name), what, detail);
     rtk_finding_add_site(finding, "fault", &now, NULL);
+    // With none of the program's functions open, as when a thread's own function is a bad pointer,
+    // the fault has no line.
+    if (self->id && !self->call_depth && !rtk_run.scripted)
+        rtk_finding_add_site(finding, "started", &self->started, NULL);
     rtk_finding_raise(finding);
 }
 
@@ -99,12 +103,41 @@ typedef struct rtk_fault {
     ucontext_t *context;
 } fault;
 
+// A function announces its exit just before it returns, so its record still lies above the open
+// ones.
+static noreturn void report_smashed_stack(rtk_thread *self) {
+    uintptr_t function = rtk_call_at(self, ++self->call_depth)->entry;
+    fail(self, RTK_CRASH, function, "returned to an address that holds no code (SIGSEGV)",
+         ": something has overwritten this function's stack");
+}
+
+// Whether the fault came of a return from an instrumented function. x86-64 faults at the return
+// itself if no address could be like the one that it finds, and otherwise at that address.
+static bool is_bad_return(const fault *it, bool has_jumped) {
+#if defined(__x86_64__)
+    enum { RETURN = 0xc3 };
+    const rtk_thread *self = it->thread;
+    uintptr_t top = stack_pointer_of(it->context), pc = fault_pc(it->context) - 1;
+    const rtk_call *left = rtk_call_at(self, self->call_depth + 1);
+    if (left->stack_pointer > top || left->stack_pointer < self->stack_base ||
+        top > self->stack_top)
+        return false;
+    if (has_jumped) return ((const uintptr_t *)top)[-1] == pc;
+    // A compiler may jump to the hook at a function's exit, which then makes the return.
+    return it->info->si_code == SI_KERNEL && rtk_is_own_code(pc) && *(const uint8_t *)pc == RETURN;
+#else
+    return has_jumped && it->context->uc_mcontext.regs[30] == it->context->uc_mcontext.pc;
+#endif
+}
+
 static noreturn void report_jump(const fault *it) {
     rtk_thread *self = it->thread;
     bool is_null = (uintptr_t)it->info->si_addr < 4096;
-    if (!undo_call(self, it->context))
+    if (!undo_call(self, it->context)) {
+        if (is_bad_return(it, true)) report_smashed_stack(self);
         fail(self, RTK_CRASH, self->call_depth ? rtk_call_at(self, self->call_depth)->entry : 0,
-             "jumped or returned to an address that holds no code", " (SIGSEGV)");
+             "jumped to an address that holds no code", " (SIGSEGV)");
+    }
     blame_freed_block(self, it->context);
     fail(self, RTK_CRASH, fault_pc(it->context), "called an address that holds no code (SIGSEGV)",
          is_null ? ", through a null pointer"
@@ -120,6 +153,7 @@ static noreturn void report(const fault *it) {
     bool is_access = number == SIGSEGV || number == SIGBUS;
     if (is_access && info->si_code > 0 && (uintptr_t)info->si_addr + 1 == fault_pc(it->context))
         report_jump(it);
+    if (is_access && is_bad_return(it, false)) report_smashed_stack(self);
     if (is_access) blame_freed_block(self, it->context);
     size_t i = 0;
     while (faults[i].number != number) i++;
