@@ -20,7 +20,13 @@ static __attribute__((noinline)) void stop_and_check(rtk_thread *self, uintptr_t
 static inline __attribute__((always_inline)) void on_access(const void *address, size_t size,
                                                             rtk_access access, uintptr_t pc) {
     rtk_thread *self = rtk_self;
-    if (RTK_UNLIKELY(!self)) return;
+    if (RTK_UNLIKELY(!self)) {
+#ifndef RTK_IDLE_HOOKS
+        // A forked child's work may all be inlined into the function that forked.
+        if (access & RTK_WRITE && rtk_run.parent_process) rtk_run.outsider_ran = true;
+#endif
+        return;
+    }
     if (rtk_run.accesses_are_steps && RTK_UNLIKELY(++self->steps >= self->stop_at))
         stop_and_check(self, (uintptr_t)address, size, access, pc);
     else

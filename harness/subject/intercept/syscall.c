@@ -1,5 +1,7 @@
 // syscall.c: what programs ask of the kernel through syscall(), above all futexes.
 #include <linux/futex.h>
+#include <sched.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <sys/random.h>
 #include <unistd.h>
@@ -59,6 +61,14 @@ static long futex(rtk_thread *self, const long *argument, uintptr_t pc) {
     }
 }
 
+static long clone_process(int flags, long stack) {
+    // As with `vfork`, a child that the parent waits for can do with a copy of the memory.
+    if (flags & CLONE_VFORK) flags &= ~(CLONE_VFORK | CLONE_VM);
+    if (flags != SIGCHLD || stack)
+        rtk_refuse_call("clone", "retake controls only the form that is a fork");
+    return _Fork();
+}
+
 long syscall(long number, ...) {
     long argument[6];
     va_list list;
@@ -76,6 +86,11 @@ long syscall(long number, ...) {
         return clock_gettime((clockid_t)argument[0], (struct timespec *)argument[1]);
     case SYS_nanosleep: return nanosleep(time, NULL);
     case SYS_sched_yield: return sched_yield();
+#ifdef SYS_fork
+    case SYS_fork:
+    case SYS_vfork: return _Fork();
+#endif
+    case SYS_clone: return clone_process((int)argument[0], argument[1]);
     case SYS_close: return close((int)argument[0]);
     // Its rings would do I/O behind our back. Callers expect old kernels to refuse it.
     case SYS_io_uring_setup: return rtk_fail_with(ENOSYS);

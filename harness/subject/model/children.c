@@ -1,6 +1,9 @@
 // children.c: a run and its children share one page, in which each child reports its fate.
 #include "subject/model/children.h"
 
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 
 #include "subject/core/memory.h"
@@ -17,60 +20,93 @@ typedef struct family {
 
 static family *shared;
 static bool is_decided; // In a child: of this one.
+static bool is_watching;
+
+// Of the calling thread's latest fork.
+static _Thread_local struct {
+    bool is_watched;
+    rtk_thread *self;
+} forking __attribute__((tls_model("initial-exec")));
 
 static void decide(void) {
     if (!is_decided) shared->undecided--;
     is_decided = true;
 }
 
+static void start_family(void) {
+    if (shared) return;
+    shared = rtk_memory_shared(sizeof *shared);
+    shared->process = (int)RTK_SYSCALL(SYS_getpid);
+}
+
 static void expect_child(void) {
-    if (!shared) {
-        shared = rtk_memory_shared(sizeof *shared);
-        shared->process = (int)RTK_SYSCALL(SYS_getpid);
-    }
+    start_family();
     shared->undecided++;
 }
 
-// From here on, the hook at each call of the program's sets `outsider_ran`.
-static void become_child(void) {
-    rtk_leave_control();
+// Our fork handlers lie inside the program's own, so those can wait for a lock under control. They
+// lie outside those that libraries registered before control began.
+static void before_fork(void) {
+    forking.is_watched = rtk_self || rtk_run.parent_process;
+    if (!forking.is_watched) return;
+    expect_child();
+    forking.self = rtk_leave_control();
+    rtk_run.under_way = false;
+}
+
+static void in_parent(void) {
+    if (!forking.is_watched) return;
+    rtk_run.under_way = true;
+    rtk_self = forking.self;
+}
+
+// From here on, the hook at each call or write of the program's sets `outsider_ran`.
+static void in_child(void) {
+    if (!forking.is_watched) return;
     rtk_run.parent_process = shared->process;
     rtk_run.under_way = true;
     rtk_run.outsider_ran = is_decided = false;
 }
 
-pid_t rtk_children_fork(pid_t (*real_fork)(void)) {
-    if (!rtk_self && !rtk_run.parent_process) return real_fork();
-    expect_child();
-    rtk_thread *self = rtk_leave_control();
-    rtk_run.under_way = false; // The program's fork handlers run now.
+void rtk_children_watch(void) {
+    is_watching = pthread_atfork(before_fork, in_parent, in_child) == 0;
+}
+
+pid_t rtk_children_fork(pid_t (*real_fork)(void), bool runs_handlers) {
+    bool runs_ours = runs_handlers && is_watching;
+    if (!runs_ours) before_fork();
     pid_t child = real_fork();
-    if (child == 0) {
-        become_child();
-        return 0;
-    }
+    if (!runs_ours) (child ? in_parent : in_child)();
+    if (!forking.is_watched) return child;
+    if (child == 0) rtk_run.outsider_ran = false; // The program's fork handlers aren't its work.
     if (child < 0) shared->undecided--;
     // A child that forks again and exits has only made way for its own child.
     if (child > 0 && rtk_run.parent_process) decide();
-    rtk_run.under_way = true;
-    rtk_self = self;
     return child;
 }
 
-static void before_libcs_fork(void) {
-    if (rtk_self) expect_child();
+static bool is_this_program(const char *path) {
+    if (!strchr(path, '/') && strcmp(path, program_invocation_short_name) == 0) return true;
+    struct stat named, own;
+    rtk_thread *self = rtk_leave_control();
+    int error = errno;
+    bool is_same = stat(path, &named) == 0 && stat("/proc/self/exe", &own) == 0 &&
+                   named.st_dev == own.st_dev && named.st_ino == own.st_ino;
+    errno = error;
+    rtk_self = self;
+    return is_same;
 }
 
-static void in_libcs_child(void) {
-    if (rtk_self) become_child();
+void rtk_children_note_spawn(const char *path) {
+    if (!(rtk_self || rtk_run.parent_process) || !is_this_program(path)) return;
+    start_family();
+    shared->ran_unchecked = true;
 }
 
-void rtk_children_watch(void) {
-    pthread_atfork(before_libcs_fork, NULL, in_libcs_child);
-}
-
-void rtk_child_note_exec(void) {
-    if (rtk_run.parent_process) decide();
+void rtk_child_note_exec(const char *path) {
+    if (!rtk_run.parent_process) return;
+    if (path) rtk_children_note_spawn(path);
+    decide();
 }
 
 void rtk_child_note_exit(void) {

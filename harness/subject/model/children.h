@@ -6,17 +6,21 @@
 #ifndef RTK_MODEL_CHILDREN_H
 #define RTK_MODEL_CHILDREN_H
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 // Calls one of libc's forks, and returns as that does.
-pid_t rtk_children_fork(pid_t (*real_fork)(void));
-// For the forks that libc makes by itself, as in `forkpty`. Call it once, before the first run.
+pid_t rtk_children_fork(pid_t (*real_fork)(void), bool runs_handlers);
+// Registers our fork handlers, which also see the forks that libc makes by itself, as in `forkpty`.
+// Call it once, before the first run.
 void rtk_children_watch(void);
+// A child is to start from this file. If that is the program's own, its code runs unchecked there.
+void rtk_children_note_spawn(const char *path);
 // As the run ends: ends it as inconclusive if a child has run the program's code.
 void rtk_children_require_checked(void);
 
 // In a child, each of these tells the parent what has become of it. Elsewhere they do nothing.
-void rtk_child_note_exec(void);
+void rtk_child_note_exec(const char *path); // NULL if it has none.
 void rtk_child_note_exit(void);
 // It starts a thread, which no child does on its way to an exec.
 void rtk_child_note_unchecked(void);

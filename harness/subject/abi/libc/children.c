@@ -1,4 +1,5 @@
 // children.c: fork, exec and spawn.
+#include <sched.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <unistd.h>
@@ -7,17 +8,17 @@
 #include "subject/intercept/file_names.h"
 #include "subject/model/children.h"
 
-static pid_t fork_with(pid_t (*real_fork)(void)) {
+static pid_t fork_with(pid_t (*real_fork)(void), bool runs_handlers) {
     if (rtk_self) rtk_descriptors_share();
-    return rtk_children_fork(real_fork);
+    return rtk_children_fork(real_fork, runs_handlers);
 }
 
 pid_t fork(void) {
-    return fork_with(RTK_REAL(fork));
+    return fork_with(RTK_REAL(fork), true);
 }
 
 pid_t _Fork(void) {
-    return fork_with(RTK_REAL(_Fork));
+    return fork_with(RTK_REAL(_Fork), false);
 }
 
 // A real vfork's child shares our memory, so its `_exit` would end the run. It may do nothing that
@@ -26,13 +27,29 @@ pid_t vfork(void) {
     return _Fork();
 }
 
+// GoogleTest's death tests start their child this way.
+int clone(int (*run)(void *), void *stack, int flags, void *argument, ...) {
+    if (rtk_self) {
+        pid_t child = (pid_t)syscall(SYS_clone, flags, NULL);
+        if (child == 0) _exit(run(argument));
+        return child;
+    }
+    va_list rest;
+    va_start(rest, argument);
+    void *parent_id = va_arg(rest, void *), *tls = va_arg(rest, void *);
+    void *child_id = va_arg(rest, void *);
+    va_end(rest);
+    return RTK_REAL(clone)(run, stack, flags, argument, parent_id, tls, child_id);
+}
+
 #define SPAWN(name)                                                                                \
     int name(pid_t *child, const char *path, const posix_spawn_file_actions_t *actions,            \
              const posix_spawnattr_t *attributes, char *const argv[], char *const environment[]) { \
         if (rtk_self) rtk_descriptors_share();                                                     \
         char real[PATH_MAX];                                                                       \
-        return RTK_REAL(name)(child, rtk_real_path(path, real), actions, attributes, argv,         \
-                              environment);                                                        \
+        path = rtk_real_path(path, real);                                                          \
+        rtk_children_note_spawn(path);                                                             \
+        return RTK_REAL(name)(child, path, actions, attributes, argv, environment);                \
     }
 
 SPAWN(posix_spawn)
@@ -42,9 +59,10 @@ typedef int exec_function(const char *path, char *const argv[], char *const envi
 
 static int exec_with(exec_function *real_exec, const char *path, char *const argv[],
                      char *const environment[]) {
-    rtk_child_note_exec();
     char real[PATH_MAX];
-    return real_exec(rtk_real_path(path, real), argv, environment);
+    path = rtk_real_path(path, real);
+    rtk_child_note_exec(path);
+    return real_exec(path, argv, environment);
 }
 
 int execve(const char *path, char *const argv[], char *const environment[]) {
@@ -64,7 +82,7 @@ int execvp(const char *name, char *const argv[]) {
 }
 
 int fexecve(int file, char *const argv[], char *const environment[]) {
-    rtk_child_note_exec();
+    rtk_child_note_exec(NULL);
     return RTK_REAL(fexecve)(file, argv, environment);
 }
 
