@@ -101,6 +101,16 @@ void rtk_stack_guard(const rtk_thread *thread) {
     open_up_to(thread, with_margin(thread->stack_size));
 }
 
+void *rtk_stack_as_seen(const rtk_thread *thread, size_t *size) {
+    // A thread that has yet to start will do so at about the same height as the caller did.
+    const rtk_thread *started = thread->stack_top ? thread : rtk_self;
+    size_t page = getauxval(AT_PAGESZ);
+    size_t room = (started->stack_top - bottom_of(started) + page - 1) & -page;
+    size_t most = room - MARGIN_IN_HARNESS;
+    *size = thread->stack_size && thread->stack_size < most ? thread->stack_size : most;
+    return (void *)(bottom_of(thread) + room - *size);
+}
+
 rtk_overflow rtk_stack_judge_fault(const rtk_thread *thread, uintptr_t address, bool in_harness) {
     if (address - thread->stack_base >= RTK_BELOW_STACK + guarded[thread->stack_index])
         return RTK_OVERFLOW_NONE;

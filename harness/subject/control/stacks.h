@@ -30,6 +30,8 @@ size_t rtk_stack_size_for(const pthread_attr_t *attributes);
 size_t rtk_stack_size_at_start(void);
 // For a thread that starts: makes it overflow about where it would without retake.
 void rtk_stack_guard(const rtk_thread *thread);
+// The lowest address and the size of the stack that the thread may count on.
+void *rtk_stack_as_seen(const rtk_thread *thread, size_t *size);
 
 typedef enum rtk_overflow {
     RTK_OVERFLOW_NONE,    // The address isn't below the thread's stack.

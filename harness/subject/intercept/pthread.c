@@ -2,6 +2,7 @@
 #include <sched.h>
 #include <string.h>
 
+#include "subject/abi/libc/processors.h"
 #include "subject/control/backend.h"
 #include "subject/control/threads.h"
 #include "subject/intercept/sync.h"
@@ -15,6 +16,7 @@ int rtk_create(rtk_thread *self, pthread_t *handle, const pthread_attr_t *attrib
     thread->start = start;
     thread->argument = argument;
     thread->stack_size = rtk_run.scripted ? 0 : rtk_stack_size_for(attributes);
+    rtk_processors_inherit(thread, attributes);
     if (state == PTHREAD_CREATE_DETACHED) rtk_thread_detach(thread);
     *handle = thread->handle;
     rtk_step_on(self, RTK_POINT_CALL, NULL, RTK_EFFECT_NONE, pc);
@@ -78,6 +80,18 @@ int pthread_detach(pthread_t handle) {
     if (thread->detached || thread->claimed) return EINVAL;
     rtk_thread_detach(thread);
     return 0;
+}
+
+// Script engines and garbage collectors learn here how deep they may go.
+int pthread_getattr_np(pthread_t handle, pthread_attr_t *out) {
+    if (!rtk_self) return RTK_REAL(pthread_getattr_np)(handle, out);
+    const rtk_thread *thread = rtk_thread_with_handle(handle);
+    if (!thread) return ESRCH;
+    size_t size;
+    void *bottom = rtk_stack_as_seen(thread, &size);
+    pthread_attr_init(out);
+    if (thread->detached) pthread_attr_setdetachstate(out, PTHREAD_CREATE_DETACHED);
+    return pthread_attr_setstack(out, bottom, size);
 }
 
 int pthread_cancel(pthread_t handle) {

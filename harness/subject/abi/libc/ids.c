@@ -1,12 +1,15 @@
 // ids.c: the calls that give the program an id, or hand one back to the kernel.
 #include "subject/abi/libc/ids.h"
 
+#include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <sys/resource.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "subject/abi/libc/processors.h"
 #include "subject/control/threads.h"
 #include "subject/intercept/intercept.h"
 #include "subject/model/identity.h"
@@ -29,10 +32,14 @@ pid_t getppid(void) {
     return parent && parent == rtk_run.parent_process ? RTK_PROCESS_ID : parent;
 }
 
+static pid_t real_process_or_group(pid_t id) {
+    return id < 0 ? -PROCESS(-id) : PROCESS(id);
+}
+
 // Any thread may take a signal for the process, so let it be the one that has the turn.
 int kill(pid_t process, int number) {
     if (rtk_self && process == RTK_PROCESS_ID) return number ? raise(number) : 0;
-    return RTK_REAL(kill)(process < 0 ? -PROCESS(-process) : PROCESS(process), number);
+    return RTK_REAL(kill)(real_process_or_group(process), number);
 }
 
 int tgkill(pid_t process, pid_t id, int number) {
@@ -118,6 +125,32 @@ pid_t setsid(void) {
     return SEEN(RTK_REAL(setsid)());
 }
 
+// A descriptor's owner gets its signals. A negative one is a group.
+static int control_file(int descriptor, int command, void *argument) {
+    struct f_owner_ex *owner = argument;
+    if (command == F_SETOWN)
+        return RTK_REAL(fcntl)(descriptor, command,
+                               real_process_or_group((pid_t)(intptr_t)argument));
+    if (command == F_SETOWN_EX && owner)
+        return RTK_REAL(fcntl)(descriptor, command,
+                               &(struct f_owner_ex){owner->type, PROCESS(owner->pid)});
+    int result = RTK_REAL(fcntl)(descriptor, command, argument);
+    if (command == F_GETOWN_EX && result == 0 && owner) owner->pid = SEEN(owner->pid);
+    return command == F_GETOWN ? SEEN(result) : result;
+}
+
+#define FCNTL(name)                                         \
+    int name(int descriptor, int command, ...) {            \
+        va_list rest;                                       \
+        va_start(rest, command);                            \
+        void *argument = va_arg(rest, void *);              \
+        va_end(rest);                                       \
+        return control_file(descriptor, command, argument); \
+    }
+
+FCNTL(fcntl)
+FCNTL(fcntl64)
+
 // Which arguments of a system call are ids, as a bit for each.
 static const struct {
     long number;
@@ -174,6 +207,9 @@ bool rtk_identity_syscall(long number, long *argument, long *result) {
         if (first < RTK_PROCESS_ID) return false;
         *result = tgkill(RTK_PROCESS_ID, first, (int)argument[1]);
         return true;
-    default: translate(number, argument); return rtk_processors_syscall(number, argument, result);
+    default:
+        if (rtk_processors_syscall(number, argument, result)) return true;
+        translate(number, argument);
+        return false;
     }
 }

@@ -7,7 +7,5 @@
 // True if it has made the call, and set `result` and errno as `syscall` would. Otherwise the call
 // is still to be made, and any made-up id among its six arguments is now the real one.
 bool rtk_identity_syscall(long number, long *argument, long *result);
-// The same, for the calls that ask about processors.
-bool rtk_processors_syscall(long number, const long *argument, long *result);
 
 #endif

@@ -1,9 +1,11 @@
 // Stacks, bad calls, children, and the ids and processors that a process sees.
 #define _GNU_SOURCE 1
+#include <fcntl.h>
 #include <fenv.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdint.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -55,6 +57,51 @@ THREAD(do_nothing) {
 CASE(a_stack_is_whole_again_after_a_small_thread, "ok") {
     in_a_thread(do_nothing, 32 << 10);
     in_a_thread(use_110_kb, 0);
+}
+
+static __attribute__((noinline)) int descend_to(const char *bottom) {
+    volatile char room[512] = {0};
+    return (const char *)room - bottom < 8 << 10 ? 0 : descend_to(bottom) + room[0];
+}
+
+THREAD(use_the_whole_stack) {
+    pthread_attr_t attributes;
+    void *bottom;
+    size_t size;
+    assert(pthread_getattr_np(pthread_self(), &attributes) == 0);
+    pthread_attr_getstack(&attributes, &bottom, &size);
+    pthread_attr_destroy(&attributes);
+    assert((size_t)((char *)&size - (char *)bottom) < size);
+    data = descend_to(bottom);
+    return NULL;
+}
+
+CASE(a_thread_has_the_stack_that_it_is_told_of, "ok") {
+    in_a_thread(use_the_whole_stack, 64 << 10);
+}
+
+static __attribute__((noinline)) void overrun(int byte) { // here
+    char name[16];                                        // here
+    data = 64;
+    kept = name;
+    memset(kept, byte, *(volatile int *)&data);
+    kept = NULL;
+} // here
+
+CASE(a_return_address_overwritten_with_text, "crash") {
+    overrun('A');
+    data = 1;
+}
+
+CASE(a_return_address_overwritten_with_zeros, "crash") {
+    overrun(0);
+    data = 1;
+}
+
+CASE(a_thread_with_no_function, "crash") {
+    pthread_t thread;
+    pthread_create(&thread, NULL, (void *(*)(void *))kept, NULL); // here
+    pthread_join(thread, NULL);
 }
 
 CASE(a_call_through_null, "crash") {
@@ -150,6 +197,10 @@ THREAD(use_own_ids) {
     assert(sched_getparam(gettid(), &parameters) == 0);
     assert(setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, 0)) == 0);
     assert(getpgid(getpid()) == getpgrp());
+    int ends[2];
+    assert(pipe(ends) == 0);
+    assert(fcntl(ends[0], F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, gettid()}) == 0);
+    assert(fcntl(ends[0], F_SETOWN, getpid()) == 0 && fcntl(ends[0], F_GETOWN) == getpid());
     return NULL;
 }
 
@@ -191,6 +242,27 @@ CASE(every_count_of_processors_agrees, "ok") {
     assert(get_nprocs() == sysconf(_SC_NPROCESSORS_CONF));
 }
 
+THREAD(check_pinned) {
+    cpu_set_t set;
+    assert(pthread_getaffinity_np(pthread_self(), sizeof set, &set) == 0);
+    assert(CPU_COUNT(&set) == 1 && CPU_ISSET(2, &set) && sched_getcpu() == 2);
+    return NULL;
+}
+
+THREAD(pin) {
+    cpu_set_t set;
+    CPU_ZERO(&set);
+    CPU_SET(2, &set);
+    assert(sched_setaffinity(gettid(), sizeof set, &set) == 0);
+    in_a_thread(check_pinned, 0);
+    return check_pinned(NULL);
+}
+
+CASE(a_thread_keeps_its_affinity_and_hands_it_on, "ok") {
+    in_a_thread(pin, 0);
+    check_processor(NULL);
+}
+
 static __attribute__((noinline)) void play(void) {
     data++;
 }
@@ -200,6 +272,45 @@ CASE(a_child_that_does_the_work, "inconclusive: forked a child") {
         play();
         _exit(0);
     }
+    wait(NULL);
+}
+
+CASE(a_child_whose_work_is_inlined, "inconclusive: forked a child") {
+    if (fork() == 0) {
+        data++;
+        _exit(0);
+    }
+    wait(NULL);
+}
+
+CASE(a_child_from_the_system_call, "inconclusive: forked a child") {
+    if (syscall(SYS_clone, SIGCHLD, NULL, NULL, NULL, NULL) == 0) {
+        play();
+        _exit(0);
+    }
+    wait(NULL);
+}
+
+static int play_as_a_clone(void *unused) {
+    play();
+    return unused != NULL;
+}
+
+CASE(a_child_from_clone, "inconclusive: forked a child") {
+    static char stack[1 << 16];
+    clone(play_as_a_clone, stack + sizeof stack, SIGCHLD, NULL);
+    wait(NULL);
+}
+
+static char *const own_command[] = {"/proc/self/exe", "a_stack_that_just_fits_does_not", NULL};
+
+CASE(a_child_that_starts_the_program_again, "inconclusive: forked a child") {
+    if (fork() == 0) execv(own_command[0], own_command);
+    wait(NULL);
+}
+
+CASE(the_program_spawns_itself, "inconclusive: forked a child") {
+    posix_spawn(NULL, own_command[0], NULL, NULL, own_command, environ);
     wait(NULL);
 }
 
@@ -220,6 +331,33 @@ CASE(a_child_that_tries_another_program, "ok") {
     }
     int status;
     assert(wait(&status) > 0 && status == 0);
+}
+
+static pthread_mutex_t log_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void lock_log(void) {
+    pthread_mutex_lock(&log_lock);
+}
+
+static void unlock_log(void) {
+    pthread_mutex_unlock(&log_lock);
+}
+
+THREAD(write_log) {
+    lock_log();
+    usleep(10);
+    unlock_log();
+    return NULL;
+}
+
+CASE(a_fork_handler_waits_for_a_lock, "ok") {
+    pthread_atfork(lock_log, unlock_log, unlock_log);
+    pthread_t thread;
+    pthread_create(&thread, NULL, write_log, NULL);
+    sched_yield();
+    if (fork() == 0) _exit(0);
+    wait(NULL);
+    pthread_join(thread, NULL);
 }
 
 CASE(a_vfork_child_does_not_end_the_run, "assertion") {
