@@ -79,9 +79,9 @@ uint64_t rtk_stall_peek(pid_t leader, uint64_t address) {
         const rtk_task *task = &tasks.items[i];
         uint64_t word = 0;
         struct iovec to = {&word, sizeof word}, from = {(void *)address, sizeof word};
-        if (task->in_subject && task->thread == task->process)
-            process_vm_readv(task->process, &to, 1, &from, 1, 0);
-        sum += word;
+        if (!task->in_subject || task->thread != task->process) continue;
+        process_vm_readv(task->process, &to, 1, &from, 1, 0);
+        sum += word + task->peak_kb;
     }
     free(tasks.items);
     return sum;

@@ -77,6 +77,7 @@ static void add_threads(pid_t process, rtk_tasks *out) {
             .state = state[strlen("\nState:\t")],
             .switches = field_of(&status, "\nvoluntary_ctxt_switches:") +
                         field_of(&status, "\nnonvoluntary_ctxt_switches:"),
+            .peak_kb = field_of(&status, "\nVmHWM:"),
             .call = RTK_NO_CALL,
             .in_subject = harness.sh_size > 0,
         };

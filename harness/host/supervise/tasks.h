@@ -14,6 +14,7 @@ typedef struct rtk_task {
     pid_t process, thread;
     char state;        // As ps shows it: R, S, D, T and so on.
     uint64_t switches; // It grows whenever the thread has run.
+    uint64_t peak_kb;  // The most memory that its process has held.
     long call;         // The system call that it is in, or RTK_NO_CALL if none is known.
     uint64_t arguments[RTK_CALL_ARGUMENTS];
     bool in_subject; // Its program holds the harness, unlike a wrapper or a helper.

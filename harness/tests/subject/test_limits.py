@@ -171,6 +171,19 @@ def test_a_program_that_takes_few_steps_is_not_stalled(retake, work):
     assert retake.json("run", "--timeout", "1s", "--", program)["verdict"] == "ok"
 
 
+def test_one_long_call_that_fills_fresh_memory_is_no_stall(retake):
+    program = retake.build("""
+        #include <sys/times.h>
+        static volatile char pages[200][1 << 18];
+        __attribute__((no_sanitize("thread"))) static void fill_slowly(void) {
+            for (clock_t start = times(0), tick; (tick = times(0) - start) < 200;)
+                for (int i = 0; i < 1 << 18; i += 4096) pages[tick][i] = 1;
+        }
+        int main(void) { fill_slowly(); }
+    """)
+    assert retake.json("run", "--timeout", "1s", "--", program)["verdict"] == "ok"
+
+
 def test_a_frame_larger_than_the_stack_reaches_no_other_thread(retake):
     program = retake.build("""
         #include <pthread.h>
