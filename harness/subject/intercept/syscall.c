@@ -8,6 +8,7 @@
 
 #include "subject/abi/libc/ids.h"
 #include "subject/intercept/intercept.h"
+#include "subject/model/identity.h"
 
 // A futex orders nothing itself. But a library's atomics round it are hidden, so there it must.
 static long futex_wait(rtk_thread *self, uint32_t *word, uint32_t expected, uint64_t deadline_ns,
@@ -69,6 +70,25 @@ static long clone_process(int flags, long stack) {
     return _Fork();
 }
 
+// Which argument is a path that may lie under /proc/PID, or -1.
+static int place_of_path(long number) {
+    switch (number) {
+#ifdef SYS_open
+    case SYS_open:
+    case SYS_stat:
+    case SYS_lstat:
+    case SYS_access:
+    case SYS_readlink: return 0;
+#endif
+    case SYS_openat:
+    case SYS_newfstatat:
+    case SYS_statx:
+    case SYS_faccessat:
+    case SYS_readlinkat: return 1;
+    default: return -1;
+    }
+}
+
 long syscall(long number, ...) {
     long argument[6];
     va_list list;
@@ -96,6 +116,10 @@ long syscall(long number, ...) {
     case SYS_io_uring_setup: return rtk_fail_with(ENOSYS);
     default: break;
     }
+    int at = place_of_path(number);
+    if (at >= 0 && rtk_self)
+        argument[at] =
+            (long)rtk_identity_real_path((const char *)argument[at], __builtin_alloca(PATH_MAX));
     return RTK_REAL(syscall)(number, argument[0], argument[1], argument[2], argument[3],
                              argument[4], argument[5]);
 }

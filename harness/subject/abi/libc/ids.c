@@ -63,6 +63,11 @@ int sigqueue(pid_t process, int number, const union sigval value) {
     return RTK_REAL(sigqueue)(PROCESS(process), number, value);
 }
 
+// For priorities, Linux takes a "process" to be one thread.
+static id_t priority_owner(int which, id_t id) {
+    return (id_t)(which == PRIO_PROCESS ? THREAD((pid_t)id) : PROCESS((pid_t)id));
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations.
 #define TRANSLATES(type, name, parameters, ...) \
     type name parameters {                      \
@@ -81,9 +86,9 @@ TRANSLATES(int, prlimit64,
            (pid_t id, enum __rlimit_resource what, const struct rlimit64 *limit,
             struct rlimit64 *old),
            PROCESS(id), what, limit, old)
-TRANSLATES(int, getpriority, (__priority_which_t which, id_t id), which, THREAD((pid_t)id))
+TRANSLATES(int, getpriority, (__priority_which_t which, id_t id), which, priority_owner(which, id))
 TRANSLATES(int, setpriority, (__priority_which_t which, id_t id, int priority),
-           which, THREAD((pid_t)id), priority)
+           which, priority_owner(which, id), priority)
 TRANSLATES(int, sched_getparam, (pid_t id, struct sched_param *out), THREAD(id), out)
 TRANSLATES(int, sched_setparam, (pid_t id, const struct sched_param *it), THREAD(id), it)
 TRANSLATES(int, sched_getscheduler, (pid_t id), THREAD(id))

@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -197,6 +198,10 @@ THREAD(use_own_ids) {
     assert(sched_getparam(gettid(), &parameters) == 0);
     assert(setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, 0)) == 0);
     assert(getpgid(getpid()) == getpgrp());
+    assert(getpriority(PRIO_PGRP, getpgrp()) == getpriority(PRIO_PGRP, 0));
+    char path[64], target[256];
+    snprintf(path, sizeof path, "/proc/%d/task/%d/exe", getpid(), gettid());
+    assert(syscall(SYS_readlinkat, AT_FDCWD, path, target, sizeof target) > 0);
     int ends[2];
     assert(pipe(ends) == 0);
     assert(fcntl(ends[0], F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, gettid()}) == 0);
