@@ -37,13 +37,32 @@ void rtk_confirm_in_place(const rtk_subject *subject, rtk_run *run) {
     rtk_run_free(&again);
 }
 
-static bool begin_once(const char *recording, rtk_trace **trace, rtk_once *once, rtk_error *error) {
+static void run_traced(const rtk_subject *subject, rtk_once *once, rtk_trace **trace,
+                       rtk_run *out) {
     if (trace) {
         rtk_trace_free(*trace);
         *trace = rtk_trace_create();
+        once->events = rtk_collect_into(*trace);
     }
-    *once = (rtk_once){.events = rtk_collect_into(trace ? *trace : NULL)};
-    return rtk_begin_recording(recording, &once->recorder, error);
+    rtk_supervise_once(subject, once, out);
+}
+
+// Makes the run whether or not it can be recorded, and is false if it can't. Leaves the recorder
+// open in `once`, or NULL.
+static bool run_recorded(const rtk_subject *subject, rtk_once *once, const char *recording,
+                         rtk_trace **trace, rtk_run *out, rtk_error *error) {
+    bool can_record = rtk_begin_recording(recording, &once->recorder, error);
+    run_traced(subject, once, trace, out);
+    if (!once->recorder || !rtk_recorder_has_failed(once->recorder)) return can_record;
+    can_record = rtk_recorder_finish(once->recorder, out, error);
+    once->recorder = NULL;
+    // A recorder that fails stops its run, and that must not cost a finding. But the one run that
+    // is meant to change the user's files is never repeated.
+    if (once->follow || !subject->real_files) {
+        rtk_run_free(out);
+        run_traced(subject, once, trace, out);
+    }
+    return can_record;
 }
 
 // Once a run has changed the real files, no other can start from the same ones. So the private run
@@ -51,46 +70,32 @@ static bool begin_once(const char *recording, rtk_trace **trace, rtk_once *once,
 // private one is the fresh process that confirms its findings.
 bool rtk_run_and_confirm(const rtk_subject *subject, bool changes_files, const char *recording,
                          rtk_trace **trace, rtk_run *out, rtk_error *error) {
-    *out = (rtk_run){0};
     if (trace) *trace = NULL;
-    rtk_once once;
-    if (!begin_once(recording, trace, &once, error)) return false;
     bool would_change = false;
-    once.would_change_files = &would_change;
-    rtk_supervise_once(subject, &once, out);
-    if (!would_change || !changes_files || rtk_interrupted) {
+    rtk_once once = {.would_change_files = &would_change};
+    bool can_record = run_recorded(subject, &once, recording, trace, out, error);
+    // With no recording and no finding the command only fails, so it had better change nothing.
+    bool is_in_vain = !can_record && !out->findings.count;
+    if (!would_change || !changes_files || is_in_vain || rtk_interrupted) {
         rtk_confirm_in_place(subject, out);
-        return rtk_end_recording(once.recorder, out, error);
+        return rtk_end_recording(once.recorder, out, error) && can_record;
     }
 
     rtk_run rehearsal = *out;
-    *out = (rtk_run){0};
-    rtk_recorder_discard(once.recorder);
-    bool ok = begin_once(recording, trace, &once, error);
-    if (ok) {
-        rtk_subject real = *subject;
-        real.real_files = true;
-        rtk_supervise_once(&real, &once, out);
-        judge_return(out, &rehearsal, out);
-        ok = rtk_end_recording(once.recorder, out, error);
-    }
+    if (once.recorder) rtk_recorder_discard(once.recorder);
+    rtk_subject real = *subject;
+    real.real_files = true;
+    once = (rtk_once){0};
+    can_record &= run_recorded(&real, &once, can_record ? recording : NULL, trace, out, error);
+    judge_return(out, &rehearsal, out);
     rtk_run_free(&rehearsal);
-    return ok;
+    return rtk_end_recording(once.recorder, out, error) && can_record;
 }
 
 bool rtk_confirm(const rtk_subject *subject, const rtk_run *seen, const char *recording,
                  rtk_run *out, rtk_error *error) {
-    *out = (rtk_run){0};
     rtk_once once = {.follow = &seen->choices};
-    bool can_record = rtk_begin_recording(recording, &once.recorder, error);
-    rtk_supervise_once(subject, &once, out);
-    // A recorder that fails stops its run, and that must not cost the finding.
-    if (once.recorder && rtk_recorder_has_failed(once.recorder)) {
-        can_record = rtk_recorder_finish(once.recorder, out, error);
-        rtk_run_free(out);
-        once = (rtk_once){.follow = &seen->choices};
-        rtk_supervise_once(subject, &once, out);
-    }
+    bool can_record = run_recorded(subject, &once, recording, NULL, out, error);
     out->schedule = seen->schedule;
     out->budget = seen->budget;
     // A search passes over findings that it has had before, so its `inconclusive` may hide one.

@@ -2,7 +2,7 @@
 // fresh process. Any thread.
 //
 // Each function records in the file `recording`, unless that is NULL, and is false only if the
-// recording can't be written. Whatever it returns, the caller frees `out`.
+// recording can't be written. Whatever it returns, `out` has the findings, and the caller frees it.
 #ifndef RTK_CLI_CONFIRM_H
 #define RTK_CLI_CONFIRM_H
 
@@ -15,8 +15,7 @@
 bool rtk_run_and_confirm(const rtk_subject *subject, bool changes_files, const char *recording,
                          rtk_trace **trace, rtk_run *out, rtk_error *error);
 // Makes the choices of `seen` again. `out` has all of that run's findings, with their sites; or it
-// is inconclusive, if `seen` was or if it turned out otherwise. That holds even if it can't be
-// recorded.
+// is inconclusive, if `seen` was or if it turned out otherwise.
 bool rtk_confirm(const rtk_subject *subject, const rtk_run *seen, const char *recording,
                  rtk_run *out, rtk_error *error);
 
