@@ -70,10 +70,15 @@ static bool may_be_filtered(const rtk_target *target) {
 // doctest also counts as skipped the tests that a filter leaves out, which the user has asked for.
 static const char *judge_doctest(const char *line, const rtk_target *target) {
     static const char summary[] = "[doctest] test cases:";
-    if (!starts(line, summary)) return NULL;
-    if (strtoul(line + strlen(summary), NULL, 10) == 0)
-        return "doctest ran no test; is the filter right, or is each one skipped?";
-    if (count_of(line, " skipped") && !may_be_filtered(target))
+    static const char xml_summary[] = "  <OverallResultsTestCases successes=\"";
+    bool is_xml = starts(line, xml_summary);
+    if (!is_xml && !starts(line, summary)) return NULL;
+    bool ran_none = is_xml ? starts(line + strlen(xml_summary), "0\" failures=\"0\"")
+                           : strtoul(line + strlen(summary), NULL, 10) == 0;
+    if (ran_none) return "doctest ran no test; is the filter right, or is each one skipped?";
+    bool skipped = is_xml ? strstr(line, " skipped=\"") && !strstr(line, " skipped=\"0\"")
+                          : count_of(line, " skipped") > 0;
+    if (skipped && !may_be_filtered(target))
         return "doctest skipped a test; a filter such as -tce=NAME can leave it out";
     return NULL;
 }

@@ -63,6 +63,9 @@ def test_doctest_passes_only_if_it_ran_what_was_asked_for(retake, verdicts):
     assert verdicts(program) == {"inconclusive"}
     assert verdicts(program, "-tc=typo") == {"inconclusive"}
     assert verdicts(program, "-tc=draws", "--force-colors") == {"inconclusive"}
+    assert verdicts(program, "-r=xml", HAS_DISPLAY="1") == {"ok"}
+    assert verdicts(program, "-r=xml") == {"inconclusive"}
+    assert verdicts(program, "-r=xml", "-tc=typo") == {"inconclusive"}
     assert verdicts(program, HAS_DISPLAY="1", FAILS="1") == {"assertion"}
 
 
