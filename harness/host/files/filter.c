@@ -133,7 +133,8 @@ uint16_t rtk_filter_for_server(struct sock_filter *out, bool hears_input) {
         add_served(&it, &rtk_call_types[i]);
         land(&it, is_it);
     }
-    static const uint32_t reads[] = {SYS_read, SYS_readv, SYS_pread64, SYS_splice};
+    // No read of a duplicate would be heard, so making one counts as a read.
+    static const uint32_t reads[] = {SYS_read, SYS_readv, SYS_pread64, SYS_splice, SYS_dup};
     for (size_t i = 0; i < RTK_COUNT(reads) && hears_input; i++) {
         uint16_t is_it = when(&it, BPF_JEQ, reads[i]);
         load_argument(&it, 0);

@@ -93,6 +93,17 @@ static bool is_debuggers_own(rtk_file_server *server, pid_t thread) {
     return facts.parent == getpid();
 }
 
+static bool reaches_for_input(const rtk_call *call, const struct seccomp_data *data) {
+    // The filter holds nothing else that isn't in the table.
+    if (!call->type) return true;
+    if (call->type->effect != RTK_CALL_OPENS) return false;
+    char path[sizeof "/proc/self/fd/0"];
+    uint64_t address = data->args[rtk_call_argument(call->type, 'p')];
+    return rtk_caller_read_text(&call->caller, address, path, sizeof path) == 0 &&
+           (strcmp(path, "/dev/stdin") == 0 || strcmp(path, "/dev/fd/0") == 0 ||
+            strcmp(path, "/proc/self/fd/0") == 0);
+}
+
 static long answer(rtk_file_server *server, const struct seccomp_notif *held) {
     rtk_file_session *session = &server->session;
     pid_t thread = (pid_t)held->pid;
@@ -104,8 +115,8 @@ static long answer(rtk_file_server *server, const struct seccomp_notif *held) {
     call.view = &session->view;
     call.caller = (rtk_caller_thread){server->listener, held->id, thread, {0}};
     long result = rtk_answer(&call, &held->data);
-    // The filter holds nothing else that isn't in the table.
-    if (result == RTK_LEAVE_TO_KERNEL && !call.type && server->desc.before_input) {
+    if (result == RTK_LEAVE_TO_KERNEL && server->desc.before_input &&
+        reaches_for_input(&call, &held->data)) {
         session->is_busy = true;
         server->desc.before_input(server->desc.context, rtk_proc_link_of(thread, 0).path);
         session->is_busy = false;

@@ -24,8 +24,8 @@ typedef struct rtk_file_server_desc {
     rtk_file_state *state; // Borrowed. The subject has it too.
     // Starts the subject, on a thread that is under the filter and lives as long as the server.
     void (*spawn)(void *context);
-    // May be NULL. Called on the server's thread before a read of a descriptor 0, with a link to
-    // it.
+    // May be NULL. Called on the server's thread before a process reads, duplicates or reopens
+    // its descriptor 0, with a link to that descriptor.
     void (*before_input)(void *context, const char *link);
     void *context;
     bool spawns_debugger; // Only what that traces has private files.

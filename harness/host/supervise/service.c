@@ -91,6 +91,7 @@ rtk_service rtk_serve_request(const rtk_subject *subject, const rtk_choices *cho
                                last->runs,
                                last->steps,
                                skips.reason,
+                               has_read && launch.input.withheld,
                                has_read ? launch.input.bytes : (rtk_bytes){0}};
     } else {
         result.end = (rtk_process_end){.fate = RTK_FATE_NOT_STARTED, .status = errno};

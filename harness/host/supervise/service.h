@@ -12,7 +12,8 @@ typedef struct rtk_service {
     uint64_t runs, steps;
     // Why it can't have passed, or NULL: tests that didn't run, or input that it didn't get.
     const char *skipped;
-    rtk_bytes input; // Its standard input, if it read that.
+    bool lacked_input; // It read a standard input that was withheld.
+    rtk_bytes input;   // Its standard input, if it read that.
 } rtk_service;
 
 // For one run.

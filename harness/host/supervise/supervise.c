@@ -48,6 +48,12 @@ static void judge_script(const rtk_subject *subject, const rtk_service *served, 
     rtk_text_free(&reason);
 }
 
+// A program that finds its input empty may well fail, through no fault of its own.
+static bool may_be_for_lack_of_input(const rtk_service *served, const rtk_run *run) {
+    return served->lacked_input && run->findings.count == 1 && !run->play.was_live &&
+           (run->verdict == RTK_ASSERTION || run->verdict == RTK_CRASH);
+}
+
 void rtk_supervise_once(const rtk_subject *subject, const rtk_once *once, rtk_run *out) {
     const char *strategy = once->follow ? RTK_STRATEGY_FOLLOW : subject->plan.strategy;
     rtk_request request = rtk_request_for(RTK_MODE_ONCE, subject, strategy);
@@ -101,7 +107,8 @@ void rtk_supervise_once(const rtk_subject *subject, const rtk_once *once, rtk_ru
         rtk_run_give_up(out, "%s", reason.bytes);
         rtk_text_free(&reason);
     } else if (served.skipped &&
-               (out->verdict == RTK_OK || rtk_skip_explains(served.skipped, out))) {
+               (out->verdict == RTK_OK || rtk_skip_explains(served.skipped, out) ||
+                may_be_for_lack_of_input(&served, out))) {
         rtk_run_give_up(out, "%s", served.skipped);
     } else if (out->verdict == RTK_OK && !subject->debugger) {
         judge_script(subject, &served, out);

@@ -100,3 +100,19 @@ def test_reading_too_large_a_file_is_inconclusive(retake):
         report = retake.json("run", "--", reader(retake, 0), stdin=huge)
     assert report["verdict"] == "inconclusive"
     assert "64 MB" in report["reason"]
+
+
+@pytest.mark.parametrize("way", ["dup(0)", 'open("/dev/stdin", O_RDONLY)'])
+def test_a_slow_pipe_is_fed_by_another_descriptor_too(retake, way):
+    game = retake.build(program(f"char bytes[8]; assert(read({way}, bytes, 8) == 3);"))
+    with subprocess.Popen("sleep 0.5; echo go", shell=True, stdout=subprocess.PIPE) as source:
+        report = retake.json("explore", "--runs", 5, "--", game, stdin=source.stdout)
+    assert report["verdict"] == "ok"
+
+
+@pytest.mark.parametrize("command", ["run", "explore"])
+def test_failing_for_lack_of_withheld_input_is_no_finding(retake, command):
+    with open("/dev/zero", "rb") as device:
+        report = retake.json(command, "--", reader(retake, 3), stdin=device)
+    assert report["verdict"] == "inconclusive"
+    assert "another device" in report["reason"]
