@@ -3,6 +3,7 @@
 
 #include "subject/control/backend.h"
 #include "subject/intercept/intercept.h"
+#include "subject/model/private_files.h"
 #include "subject/play/stop_signal.h"
 
 enum { PLAIN_SIGNALS = 32 };
@@ -18,8 +19,22 @@ static bool is_kept(int number) {
     return rtk_self && (unsigned)number < PLAIN_SIGNALS && reserved >> number & 1;
 }
 
+// A call about a file waits for the host's file server, and a signal would make that wait fail with
+// EINTR, as the call never does natively. So under private files each handler gets SA_RESTART.
+static int set_in_kernel(int number, const struct sigaction *action, struct sigaction *old) {
+    static bool was_added[NSIG];
+    if (!rtk_private_files_are_served()) return RTK_REAL(sigaction)(number, action, old);
+    struct sigaction restarting = action ? *action : (struct sigaction){0};
+    bool adds = !(restarting.sa_flags & SA_RESTART);
+    restarting.sa_flags |= SA_RESTART;
+    if (RTK_REAL(sigaction)(number, action ? &restarting : NULL, old) != 0) return -1;
+    if (old && was_added[number]) old->sa_flags &= ~SA_RESTART;
+    if (action) was_added[number] = adds;
+    return 0;
+}
+
 int sigaction(int number, const struct sigaction *action, struct sigaction *old) {
-    if (!is_kept(number)) return RTK_REAL(sigaction)(number, action, old);
+    if (!is_kept(number)) return set_in_kernel(number, action, old);
     if (!actions) actions = rtk_take(PLAIN_SIGNALS * sizeof *actions);
     struct sigaction before = actions[number];
     if (action) actions[number] = *action;
@@ -29,8 +44,7 @@ int sigaction(int number, const struct sigaction *action, struct sigaction *old)
 
 static sighandler_t swap(int number, sighandler_t handler, int flags) {
     struct sigaction action = {.sa_handler = handler, .sa_flags = flags};
-    sigaction(number, &action, &action);
-    return action.sa_handler;
+    return sigaction(number, &action, &action) == 0 ? action.sa_handler : SIG_ERR;
 }
 
 sighandler_t signal(int number, sighandler_t handler) {
@@ -39,8 +53,7 @@ sighandler_t signal(int number, sighandler_t handler) {
 
 // What `signal` stands for in strict ISO C.
 sighandler_t __sysv_signal(int number, sighandler_t handler) {
-    return is_kept(number) ? swap(number, handler, (int)(SA_RESETHAND | SA_NODEFER))
-                           : RTK_REAL(__sysv_signal)(number, handler);
+    return swap(number, handler, (int)(SA_RESETHAND | SA_NODEFER));
 }
 
 int raise(int number) {

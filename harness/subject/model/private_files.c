@@ -9,6 +9,10 @@ void rtk_private_files_attach(rtk_file_state *state) {
     shared = state;
 }
 
+bool rtk_private_files_are_served(void) {
+    return shared && shared->is_served;
+}
+
 static void order(int what, rtk_baseline which) {
     if (RTK_SYSCALL(SYS_faccessat, what, NULL, which) != 0)
         rtk_die("can't start a run", "the host doesn't serve its files");

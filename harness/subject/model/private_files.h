@@ -8,6 +8,7 @@
 #include "common/stream/files.h"
 
 void rtk_private_files_attach(rtk_file_state *state);
+bool rtk_private_files_are_served(void);
 // Both do nothing if the files are the real ones.
 void rtk_private_files_keep(rtk_baseline which);
 void rtk_private_files_rewind(rtk_baseline which);

@@ -295,3 +295,28 @@ def test_with_no_listener_only_a_change_is_inconclusive(retake, data):
     assert "changes to files are real" in retake(command, "run", "--", "./test.sh").stderr
     assert retake.json(command, "run", "--", writer)["verdict"] == "ok"
     assert (data / "save").read_text() == "6"
+
+
+@pytest.mark.parametrize(("status", "coins"), [(1, "6"), (0, "5")])
+def test_run_prints_a_finding_that_it_cant_record(retake, data, status, coins):
+    game = retake.build(program(f"{ADD_A_COIN} return {status};"))
+    retake.write("in the way", ".retake")
+    done = retake("run", "--", game)
+    assert (done.returncode, "verdict: assertion" in done.stdout) == (status or 2, bool(status))
+    assert "can't write the recording" in done.stderr
+    assert (data / "save").read_text() == coins
+
+
+def test_a_childs_signal_makes_no_call_about_a_file_fail(retake, data):
+    before = "#include <signal.h>\n#include <spawn.h>\nstatic void note(int number) {}"
+    body = """
+        struct sigaction action = {.sa_handler = note};
+        assert(!sigaction(SIGCHLD, &action, NULL) && !sigaction(SIGCHLD, NULL, &action));
+        assert(!(action.sa_flags & SA_RESTART));
+        for (int i = 0; i < 20; i++) {
+            pid_t child;
+            assert(!posix_spawnp(&child, "true", NULL, NULL, (char *[]){"true", NULL}, environ));
+            while (!waitpid(child, NULL, WNOHANG)) assert(!access("data/save", R_OK));
+        }
+    """
+    assert retake.json("run", "--", retake.build(program(body, before)))["verdict"] == "ok"
