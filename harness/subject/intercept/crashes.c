@@ -27,6 +27,8 @@ static const struct {
     {SIGABRT, RTK_ASSERTION, "aborted"},
 };
 
+static const char overwritten[] = ": something has overwritten this function's stack";
+
 // Nothing can run on after these, so an ignored one still ends the run.
 static noreturn void fail_as(rtk_thread *self, rtk_verdict kind, uint64_t key, uintptr_t pc,
                              const char *what, const char *detail) {
@@ -108,7 +110,7 @@ typedef struct rtk_fault {
 static noreturn void report_smashed_stack(rtk_thread *self) {
     uintptr_t function = rtk_call_at(self, ++self->call_depth)->entry;
     fail(self, RTK_CRASH, function, "returned to an address that holds no code (SIGSEGV)",
-         ": something has overwritten this function's stack");
+         overwritten);
 }
 
 // Whether the fault came of a return from an instrumented function. x86-64 faults at the return
@@ -249,5 +251,21 @@ void rtk_fail_assertion(rtk_thread *self, const char *condition, uintptr_t pc) {
 void __assert_fail(const char *condition, const char *file, unsigned line, const char *function) {
     if (rtk_self) rtk_fail_assertion(rtk_self, condition, RTK_CALLER);
     RTK_REAL(__assert_fail)(condition, file, line, function);
+    __builtin_unreachable();
+}
+
+// libc would abort, on a stack that the unwinder can't follow back to the program's line.
+noreturn void __stack_chk_fail(void);
+
+void __stack_chk_fail(void) {
+    rtk_thread *self = rtk_self;
+    if (self) {
+        // A compiler may make this check after the function has announced its exit.
+        if (rtk_call_at(self, self->call_depth + 1)->stack_pointer ==
+            (uintptr_t)__builtin_dwarf_cfa())
+            self->call_depth++;
+        fail(self, RTK_CRASH, RTK_CALLER, "failed the stack protector's check", overwritten);
+    }
+    RTK_REAL(__stack_chk_fail)();
     __builtin_unreachable();
 }

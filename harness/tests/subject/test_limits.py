@@ -184,6 +184,22 @@ def test_one_long_call_that_fills_fresh_memory_is_no_stall(retake):
     assert retake.json("run", "--timeout", "1s", "--", program)["verdict"] == "ok"
 
 
+def test_the_stack_protector_gives_a_crash_in_the_function(retake):
+    source = """
+        #include <string.h>
+        volatile int size = 64;
+        __attribute__((noinline)) char copy(void) {
+            char name[8];
+            memset(name, 1, size);
+            return *name;
+        }
+        int main(void) { return copy(); }
+    """
+    program = retake.build(source, flags=["-fstack-protector-all"])
+    (finding,) = retake.json("run", "--", program)["findings"]
+    assert (finding["kind"], finding["sites"][0]["function"]) == ("crash", "copy")
+
+
 def test_a_frame_larger_than_the_stack_reaches_no_other_thread(retake):
     program = retake.build("""
         #include <pthread.h>
