@@ -1,7 +1,7 @@
 pkg_check_modules(HOST REQUIRED IMPORTED_TARGET sqlite3 libdw libelf libxxhash)
 
 # The timeline's page is kept as ordinary web sources, and built into the command.
-set(page ${CMAKE_CURRENT_SOURCE_DIR}/report/timeline_page)
+set(page ${CMAKE_CURRENT_SOURCE_DIR}/timeline/page)
 file(GLOB page_files CONFIGURE_DEPENDS ${page}/*)
 add_custom_command(OUTPUT timeline_page.c DEPENDS ${page_files} VERBATIM
     COMMAND ${CMAKE_COMMAND} -DOUTPUT=timeline_page.c -P ${page}/embed.cmake)

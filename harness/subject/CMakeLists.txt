@@ -51,9 +51,9 @@ add_custom_command(OUTPUT ${kit}/subject.o
     DEPENDS retake-subject-parts $<TARGET_OBJECTS:retake-subject-parts> own-text.ld seal.cmake
     COMMAND_EXPAND_LISTS VERBATIM)
 
-add_library(retake-hooks SHARED intercept/accesses.c intercept/atomics.c intercept/probes.c
-    intercept/strings.c intercept/printing.c intercept/loader.c intercept/annotations.c
-    intercept/ownership.c abi/tsan/accesses.c abi/tsan/allocator.c abi/tsan/reports.c
+add_library(retake-hooks SHARED abi/tsan/hooks.c abi/tsan/atomics.c abi/probes/probes.c
+    abi/libc/strings.c abi/libc/printing.c abi/libc/loader.c abi/tsan/annotations.c
+    abi/probes/ownership.c abi/tsan/accesses.c abi/tsan/allocator.c abi/tsan/reports.c
     abi/tsan/symbols.c)
 target_include_directories(retake-hooks PRIVATE ${PROJECT_SOURCE_DIR}/runtime/include)
 target_compile_definitions(retake-hooks PRIVATE RTK_IDLE_HOOKS)

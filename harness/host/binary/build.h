@@ -2,7 +2,7 @@
 #ifndef RTK_BINARY_BUILD_H
 #define RTK_BINARY_BUILD_H
 
-#include "host/store/run.h"
+#include "host/model/run.h"
 
 typedef enum rtk_build_kind {
     RTK_BUILD_UNKNOWN,        // Such as a script: only running it can tell.

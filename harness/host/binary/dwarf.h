@@ -4,7 +4,7 @@
 
 #include <elfutils/libdw.h>
 
-#include "host/store/run.h"
+#include "host/model/run.h"
 
 typedef RTK_ARRAY(rtk_code_place) rtk_code_places;
 

@@ -2,7 +2,7 @@
 #ifndef RTK_BINARY_SYMBOLS_H
 #define RTK_BINARY_SYMBOLS_H
 
-#include "host/store/run.h"
+#include "host/model/run.h"
 
 // Globs for the headers of the system, the compiler and retake. Ends with NULL.
 extern const char *const rtk_system_sources[];

@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "host/store/run.h"
+#include "host/model/run.h"
 
 // Stops the thread for a moment, and appends the user's line that it is at: " at game.c:41, in
 // tick". Appends nothing if that can't be told, as where ptrace is forbidden.

@@ -1,11 +1,11 @@
 // bisect.c: `retake bisect`: checks its input before any build, and leaves no worktree behind.
-#include "host/cli/bisect/answer.h"
+#include "host/bisect/answer.h"
 #include "host/cli/command.h"
 #include "host/cli/from.h"
 #include "host/cli/program.h"
 #include "host/cli/target.h"
 #include "host/cli/terminal.h"
-#include "host/report/golden.h"
+#include "host/golden/golden.h"
 #include "host/store/recorder.h"
 #include "host/supervise/interrupt.h"
 

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "host/cli/cc/compiler.h"
-#include "host/cli/cc/flags.h"
+#include "host/cc/compiler.h"
+#include "host/cc/flags.h"
 #include "host/cli/command.h"
 
 static void append(rtk_cc_words *words, const rtk_cc_words *more) {

@@ -4,14 +4,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "host/base/words.h"
+#include "host/check/annotate.h"
+#include "host/check/expect.h"
+#include "host/check/junit.h"
+#include "host/check/pool.h"
 #include "host/cli/command.h"
 #include "host/cli/from.h"
-#include "host/cli/suite/annotate.h"
-#include "host/cli/suite/expect.h"
-#include "host/cli/suite/junit.h"
-#include "host/cli/suite/pool.h"
 #include "host/cli/terminal.h"
-#include "host/report/words.h"
 #include "host/supervise/interrupt.h"
 
 static const struct {

@@ -1,10 +1,10 @@
 // diff.c: `retake diff`: compares two traces, each from a recording or a golden.
-#include "host/report/diff.h"
+#include "host/golden/diff.h"
+#include "host/base/words.h"
 #include "host/cli/command.h"
 #include "host/cli/terminal.h"
+#include "host/golden/golden.h"
 #include "host/report/collect.h"
-#include "host/report/golden.h"
-#include "host/report/words.h"
 
 static rtk_trace *load(const char *path, rtk_error *error) {
     if (!rtk_looks_like_recording(path)) return rtk_golden_load(path, NULL, error);

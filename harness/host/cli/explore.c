@@ -2,15 +2,15 @@
 #include <inttypes.h>
 #include <uv.h>
 
+#include "host/base/words.h"
 #include "host/cli/command.h"
-#include "host/cli/confirm.h"
-#include "host/cli/mute.h"
-#include "host/cli/revive.h"
-#include "host/cli/shrink.h"
+#include "host/cli/recorded.h"
 #include "host/cli/target.h"
 #include "host/cli/terminal.h"
+#include "host/engine/confirm.h"
+#include "host/engine/mute.h"
 #include "host/engine/search.h"
-#include "host/report/words.h"
+#include "host/engine/shrink.h"
 #include "host/supervise/interrupt.h"
 
 static rtk_budget budget_for(const rtk_options *options, const rtk_config *config) {

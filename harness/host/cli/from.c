@@ -6,9 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "host/cli/paths.h"
+#include "host/base/paths.h"
+#include "host/check/folder.h"
 #include "host/cli/preload.h"
-#include "host/cli/suite/folder.h"
 #include "host/store/recording.h"
 
 enum {

@@ -5,11 +5,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "host/cli/bisect/child.h"
+#include "host/base/paths.h"
+#include "host/base/words.h"
+#include "host/bisect/child.h"
 #include "host/cli/command.h"
-#include "host/cli/paths.h"
 #include "host/cli/terminal.h"
-#include "host/report/words.h"
 #include "host/store/folders.h"
 
 static const char scenario[] =

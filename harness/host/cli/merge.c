@@ -3,10 +3,10 @@
 
 #include <string.h>
 
+#include "host/base/paths.h"
+#include "host/base/words.h"
 #include "host/cli/command.h"
-#include "host/cli/paths.h"
 #include "host/cli/terminal.h"
-#include "host/report/words.h"
 
 static bool check_apart(const char *path, const rtk_strings *sources, rtk_error *error) {
     for (size_t i = 0; i < sources->count; i++) {

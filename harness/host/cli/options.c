@@ -7,10 +7,10 @@
 #include "common/base/suggest.h"
 #include "common/base/verdict.h"
 #include "common/stream/stream.h"
+#include "host/base/paths.h"
 #include "host/cli/from.h"
 #include "host/cli/numbers.h"
-#include "host/cli/paths.h"
-#include "host/cli/suppressions.h"
+#include "host/engine/suppressions.h"
 #include "host/supervise/environment.h"
 
 typedef struct option option;

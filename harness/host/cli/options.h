@@ -6,7 +6,7 @@
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/stream/stream.h"
-#include "host/store/run.h"
+#include "host/model/run.h"
 
 // In the order in which --help lists them.
 typedef enum rtk_option {

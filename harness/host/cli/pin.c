@@ -2,13 +2,13 @@
 // seen give the finding.
 #include <inttypes.h>
 
+#include "host/base/words.h"
 #include "host/cli/command.h"
-#include "host/cli/revive.h"
+#include "host/cli/recorded.h"
 #include "host/cli/splice.h"
 #include "host/cli/target.h"
 #include "host/cli/terminal.h"
 #include "host/report/finding.h"
-#include "host/report/words.h"
 #include "host/store/recording.h"
 
 static bool load(const rtk_options *options, rtk_run *out, rtk_error *error) {

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "host/report/words.h"
+#include "host/base/words.h"
 #include "host/supervise/environment.h"
 
 static bool matches(const char *variable, const char *const *patterns) {

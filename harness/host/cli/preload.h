@@ -3,7 +3,7 @@
 #ifndef RTK_CLI_PRELOAD_H
 #define RTK_CLI_PRELOAD_H
 
-#include "host/store/run.h"
+#include "host/model/run.h"
 
 // Sets in `out` the recorded variables that the run gets, and notes on stderr each that loads code.
 // A build that the user has named gets no library that only the recording asks for.

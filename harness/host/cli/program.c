@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "host/base/paths.h"
 #include "host/binary/build.h"
-#include "host/cli/paths.h"
 #include "host/supervise/launch.h"
 
 // 0, or an errno.

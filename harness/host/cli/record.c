@@ -5,10 +5,10 @@
 
 #include "common/base/hash.h"
 #include "host/cli/command.h"
-#include "host/cli/confirm.h"
 #include "host/cli/from.h"
 #include "host/cli/target.h"
 #include "host/cli/terminal.h"
+#include "host/engine/confirm.h"
 #include "host/report/play.h"
 #include "host/supervise/interrupt.h"
 

@@ -3,14 +3,14 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "host/base/words.h"
 #include "host/cli/command.h"
-#include "host/cli/confirm.h"
 #include "host/cli/from.h"
 #include "host/cli/replay_play.h"
 #include "host/cli/terminal.h"
+#include "host/engine/confirm.h"
 #include "host/report/collect.h"
 #include "host/report/finding.h"
-#include "host/report/words.h"
 #include "host/supervise/interrupt.h"
 
 typedef struct comparison {

@@ -5,8 +5,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "host/cli/confirm.h"
 #include "host/cli/terminal.h"
+#include "host/engine/confirm.h"
 #include "host/report/play.h"
 #include "host/supervise/interrupt.h"
 

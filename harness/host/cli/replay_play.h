@@ -3,7 +3,7 @@
 #define RTK_CLI_REPLAY_PLAY_H
 
 #include "host/cli/command.h"
-#include "host/cli/revive.h"
+#include "host/cli/recorded.h"
 
 rtk_exit rtk_replay_play(const rtk_options *options, const rtk_revival *revived,
                          const rtk_run *stored, rtk_error *error);

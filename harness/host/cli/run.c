@@ -1,10 +1,10 @@
 // run.c: `retake run`: one run, printed and recorded.
 #include "host/cli/command.h"
-#include "host/cli/confirm.h"
 #include "host/cli/from.h"
-#include "host/cli/mute.h"
 #include "host/cli/target.h"
 #include "host/cli/terminal.h"
+#include "host/engine/confirm.h"
+#include "host/engine/mute.h"
 #include "host/supervise/interrupt.h"
 
 static rtk_exit run_target(const rtk_options *options, rtk_named_target *target, rtk_error *error) {

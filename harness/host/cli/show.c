@@ -6,13 +6,13 @@
 #include <unistd.h>
 
 #include "common/base/suggest.h"
+#include "host/base/paths.h"
+#include "host/base/words.h"
 #include "host/cli/command.h"
-#include "host/cli/paths.h"
 #include "host/cli/terminal.h"
 #include "host/report/collect.h"
 #include "host/report/play.h"
-#include "host/report/timeline.h"
-#include "host/report/words.h"
+#include "host/timeline/timeline.h"
 
 typedef struct showing {
     const char *path, *object, *format;

@@ -2,7 +2,7 @@
 #ifndef RTK_CLI_SPLICE_H
 #define RTK_CLI_SPLICE_H
 
-#include "host/store/run.h"
+#include "host/model/run.h"
 
 // Appends the target's text, with `lines` as the schedule of its variant, or of the file if it has
 // none. Every other line keeps its number. False if the result wouldn't parse.

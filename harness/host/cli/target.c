@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 #include "common/base/source.h"
+#include "host/base/paths.h"
+#include "host/check/folder.h"
 #include "host/cli/from.h"
-#include "host/cli/paths.h"
 #include "host/cli/program.h"
-#include "host/cli/revive.h"
-#include "host/cli/suite/folder.h"
+#include "host/cli/recorded.h"
 
 bool rtk_scenario_file_load(const char *path, rtk_scenario_file *out, rtk_error *error) {
     *out = (rtk_scenario_file){0};

@@ -7,7 +7,7 @@
 #include <unistd.h>
 #include <uv.h>
 
-#include "host/report/golden.h"
+#include "host/golden/golden.h"
 
 enum { REDRAW_NS = 100 * 1000 * 1000 };
 

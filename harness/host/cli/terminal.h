@@ -3,8 +3,8 @@
 #define RTK_CLI_TERMINAL_H
 
 #include "host/cli/command.h"
+#include "host/golden/trace.h"
 #include "host/report/outcome.h"
-#include "host/report/trace.h"
 #include "host/supervise/process.h"
 
 bool rtk_wants_colour(FILE *out);

@@ -3,13 +3,13 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "host/base/words.h"
 #include "host/binary/symbols.h"
 #include "host/cli/command.h"
-#include "host/cli/revive.h"
+#include "host/cli/recorded.h"
 #include "host/cli/terminal.h"
 #include "host/report/finding.h"
 #include "host/report/life.h"
-#include "host/report/words.h"
 #include "host/supervise/interrupt.h"
 
 typedef struct inquiry {

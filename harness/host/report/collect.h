@@ -2,7 +2,7 @@
 #ifndef RTK_REPORT_COLLECT_H
 #define RTK_REPORT_COLLECT_H
 
-#include "host/report/trace.h"
+#include "host/golden/trace.h"
 #include "host/store/recording.h"
 
 rtk_trace_event rtk_trace_event_of(const rtk_event *event);

@@ -1,7 +1,7 @@
 // coverage.c: only a search that left nothing out is called exhaustive.
 #include "host/report/coverage.h"
 
-#include "host/report/words.h"
+#include "host/base/words.h"
 
 static const char *const names[] = {
     [RTK_COVERED_SOME] = "some",

@@ -4,7 +4,7 @@
 
 #include "common/base/text.h"
 #include "common/stream/stream.h"
-#include "host/report/json.h"
+#include "host/base/json.h"
 
 // Zero is one run, or a search that samples.
 typedef struct rtk_claim {

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "host/report/words.h"
+#include "host/base/words.h"
 
 enum { ROLE, THREAD, PLACE, STORY, COLUMN_COUNT };
 enum { MOST_CALLERS_SHOWN = 3 };

@@ -2,8 +2,8 @@
 #ifndef RTK_REPORT_FINDING_H
 #define RTK_REPORT_FINDING_H
 
-#include "host/report/json.h"
-#include "host/store/run.h"
+#include "host/base/json.h"
+#include "host/model/run.h"
 
 // Appends `retake replay FILE --run ID`, for a shell.
 void rtk_replay_command(const char *recording, const rtk_run *run, rtk_text *out);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/base/suggest.h"
-#include "host/report/words.h"
+#include "host/base/words.h"
 
 // An object may be added and removed in every frame, so a long life keeps only its two ends.
 enum { MOST_SITES = 20 };

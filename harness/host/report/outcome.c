@@ -4,8 +4,8 @@
 #include <assert.h>
 #include <inttypes.h>
 
+#include "host/base/words.h"
 #include "host/report/finding.h"
-#include "host/report/words.h"
 
 enum { TAIL_LINES = 20 };
 

@@ -2,9 +2,9 @@
 #ifndef RTK_REPORT_OUTCOME_H
 #define RTK_REPORT_OUTCOME_H
 
+#include "host/base/json.h"
+#include "host/model/run.h"
 #include "host/report/coverage.h"
-#include "host/report/json.h"
-#include "host/store/run.h"
 
 // Everything is borrowed.
 typedef struct rtk_outcome {

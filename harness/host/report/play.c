@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "host/report/words.h"
+#include "host/base/words.h"
 
 enum { MOST_FILES_NAMED = 3 };
 

@@ -2,7 +2,7 @@
 #ifndef RTK_REPORT_PLAY_H
 #define RTK_REPORT_PLAY_H
 
-#include "host/store/run.h"
+#include "host/model/run.h"
 
 // Appends its length, such as "612 frames in 10.2 s".
 void rtk_play_describe(const rtk_play *play, rtk_text *out);

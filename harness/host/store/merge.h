@@ -2,7 +2,7 @@
 #ifndef RTK_STORE_MERGE_H
 #define RTK_STORE_MERGE_H
 
-#include "host/store/run.h"
+#include "host/model/run.h"
 
 typedef struct rtk_merged {
     uint64_t runs;

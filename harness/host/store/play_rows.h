@@ -2,8 +2,8 @@
 #ifndef RTK_STORE_PLAY_ROWS_H
 #define RTK_STORE_PLAY_ROWS_H
 
+#include "host/model/run.h"
 #include "host/store/database.h"
-#include "host/store/run.h"
 
 // How many of each a run has in the file so far.
 typedef struct rtk_play_written {

@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "host/store/run.h"
+#include "host/model/run.h"
 
 typedef struct rtk_recorder rtk_recorder;
 

@@ -2,8 +2,8 @@
 #ifndef RTK_STORE_RECORDING_H
 #define RTK_STORE_RECORDING_H
 
+#include "host/model/run.h"
 #include "host/store/events.h"
-#include "host/store/run.h"
 
 typedef struct rtk_recording rtk_recording;
 

@@ -4,8 +4,8 @@
 #ifndef RTK_STORE_ROWS_H
 #define RTK_STORE_ROWS_H
 
+#include "host/model/run.h"
 #include "host/store/database.h"
-#include "host/store/run.h"
 
 // The rows of a query, whose columns are taken from left to right.
 typedef struct rtk_rows {

@@ -2,7 +2,7 @@
 #ifndef RTK_SUPERVISE_ENVIRONMENT_H
 #define RTK_SUPERVISE_ENVIRONMENT_H
 
-#include "host/store/run.h"
+#include "host/model/run.h"
 
 // Every string here is NAME=VALUE, and is borrowed.
 

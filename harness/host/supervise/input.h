@@ -3,7 +3,7 @@
 #ifndef RTK_SUPERVISE_INPUT_H
 #define RTK_SUPERVISE_INPUT_H
 
-#include "host/store/run.h"
+#include "host/model/run.h"
 
 // The input of one subject.
 typedef struct rtk_feed {

@@ -3,7 +3,7 @@
 #define RTK_SUPERVISE_LAUNCH_H
 
 #include "common/stream/stream.h"
-#include "host/store/run.h"
+#include "host/model/run.h"
 #include "host/supervise/input.h"
 
 enum {

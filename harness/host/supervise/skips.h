@@ -3,7 +3,7 @@
 #ifndef RTK_SUPERVISE_SKIPS_H
 #define RTK_SUPERVISE_SKIPS_H
 
-#include "host/store/run.h"
+#include "host/model/run.h"
 
 // Zero has seen nothing.
 typedef struct rtk_skip_scan {

@@ -2,8 +2,8 @@
 #ifndef RTK_SUPERVISE_TRACE_HASH_H
 #define RTK_SUPERVISE_TRACE_HASH_H
 
+#include "host/model/run.h"
 #include "host/store/events.h"
-#include "host/store/run.h"
 
 typedef struct rtk_trace_hash rtk_trace_hash;
 

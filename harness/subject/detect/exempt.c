@@ -3,9 +3,9 @@
 
 #include <errno.h>
 
-#include "subject/core/heap.h"
-#include "subject/core/system.h"
+#include "subject/base/system.h"
 #include "subject/detect/shadow.h"
+#include "subject/run/heap.h"
 
 enum { WORD = sizeof(uintptr_t), SMALLEST_PAGE = 4096 };
 

@@ -3,7 +3,7 @@
 #ifndef RTK_DETECT_EXEMPT_H
 #define RTK_DETECT_EXEMPT_H
 
-#include "subject/core/thread.h"
+#include "subject/run/thread.h"
 
 // Asked only once a race has been seen there.
 bool rtk_race_is_exempt(uintptr_t address);

@@ -3,10 +3,10 @@
 
 #include <string.h>
 
-#include "subject/core/finding.h"
-#include "subject/core/map.h"
-#include "subject/core/objects.h"
-#include "subject/core/site.h"
+#include "subject/base/map.h"
+#include "subject/run/finding.h"
+#include "subject/run/objects.h"
+#include "subject/run/site.h"
 
 void rtk_lifetimes_tell(const rtk_thread *thread, uintptr_t pc, rtk_story story) {
     if (story.address) story.object = rtk_object_get(rtk_object_around(story.address))->name;

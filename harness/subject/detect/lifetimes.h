@@ -3,7 +3,7 @@
 #define RTK_DETECT_LIFETIMES_H
 
 #include "common/base/verdict.h"
-#include "subject/core/heap.h"
+#include "subject/run/heap.h"
 
 typedef struct rtk_story {
     rtk_verdict kind;

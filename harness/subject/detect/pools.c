@@ -1,10 +1,10 @@
 // pools.c: a freed item's bytes are poisoned in the shadow, where every access looks anyway.
 #include "subject/detect/pools.h"
 
-#include "subject/core/map.h"
-#include "subject/core/objects.h"
+#include "subject/base/map.h"
 #include "subject/detect/access.h"
 #include "subject/detect/lifetimes.h"
+#include "subject/run/objects.h"
 
 enum { LARGEST_SOUGHT_ITEM = 1 << 16 };
 

@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#include "subject/core/thread.h"
+#include "subject/run/thread.h"
 
 void rtk_pools_alloc(rtk_thread *thread, uintptr_t address, size_t size, uintptr_t pc);
 void rtk_pools_free(rtk_thread *thread, uintptr_t address, size_t size, uintptr_t pc);

@@ -3,7 +3,7 @@
 #ifndef RTK_DETECT_QUICK_H
 #define RTK_DETECT_QUICK_H
 
-#include "subject/detect/order.h"
+#include "subject/detect/happens_before.h"
 #include "subject/detect/shadow.h"
 
 // The same read in a later epoch. A write since then would have removed its cell, or else has raced

@@ -3,12 +3,12 @@
 // race of the schedule is missed.
 #include "subject/detect/races.h"
 
-#include "subject/core/finding.h"
-#include "subject/core/objects.h"
 #include "subject/detect/exempt.h"
-#include "subject/detect/order.h"
+#include "subject/detect/happens_before.h"
 #include "subject/detect/pools.h"
 #include "subject/detect/racy.h"
+#include "subject/run/finding.h"
+#include "subject/run/objects.h"
 
 static bool conflict(rtk_cell a, rtk_cell b) {
     return ((a | b) & RTK_CELL_WRITE) && !(a & b & RTK_CELL_ATOMIC);

@@ -7,7 +7,7 @@
 #ifndef RTK_DETECT_RACY_H
 #define RTK_DETECT_RACY_H
 
-#include "subject/core/run.h"
+#include "subject/run/run.h"
 
 // `site` is from rtk_site_hash.
 void rtk_racy_add_site(uint32_t site);

@@ -3,9 +3,9 @@
 // it knows of is gone, whatever has taken its place.
 #include "subject/detect/returns.h"
 
-#include "subject/core/site.h"
+#include "subject/detect/happens_before.h"
 #include "subject/detect/lifetimes.h"
-#include "subject/detect/order.h"
+#include "subject/run/site.h"
 
 enum { MOST_FRAMES = 128, LARGEST_FRAME = 1 << 20, SMALLEST_FIBER = 2048 };
 

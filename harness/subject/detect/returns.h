@@ -2,8 +2,8 @@
 #ifndef RTK_DETECT_RETURNS_H
 #define RTK_DETECT_RETURNS_H
 
-#include "subject/core/memory.h"
-#include "subject/core/thread.h"
+#include "subject/base/memory.h"
+#include "subject/run/thread.h"
 
 // For a thread that starts on a stack that another may have had.
 void rtk_returns_forget(const rtk_thread *thread);

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "subject/core/map.h"
+#include "subject/base/map.h"
 
 enum { PAGE = 4096, GRANULES_IN_PAGE = PAGE / RTK_GRANULE, RECENT_PAGES = 64 };
 

@@ -2,9 +2,9 @@
 #ifndef RTK_DETECT_SHADOW_H
 #define RTK_DETECT_SHADOW_H
 
-#include "subject/core/heap.h"
-#include "subject/core/site.h"
-#include "subject/core/system.h"
+#include "subject/base/system.h"
+#include "subject/run/heap.h"
+#include "subject/run/site.h"
 
 // One access. From the low bit: the bytes that it covers (8), write, atomic, the thread's slot
 // (10), its epoch (26) and the site (18). Zero is empty.

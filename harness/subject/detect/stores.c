@@ -2,7 +2,7 @@
 // stands.
 #include "subject/detect/stores.h"
 
-#include "subject/detect/order.h"
+#include "subject/detect/happens_before.h"
 #include "subject/detect/shadow.h"
 
 enum { WORDS = 1 << 21, SITE_MASK = (1 << RTK_SITE_BITS) - 1 };

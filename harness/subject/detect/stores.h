@@ -4,8 +4,8 @@
 #ifndef RTK_DETECT_STORES_H
 #define RTK_DETECT_STORES_H
 
-#include "subject/core/memory.h"
-#include "subject/core/run.h"
+#include "subject/base/memory.h"
+#include "subject/run/run.h"
 
 void rtk_stores_note(const rtk_thread *thread, uintptr_t address, uintptr_t pc);
 

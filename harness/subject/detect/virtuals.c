@@ -1,8 +1,8 @@
 // virtuals.c: remembers the latest changes of objects' tables, a few hundred of them.
 #include "subject/detect/virtuals.h"
 
-#include "subject/core/site.h"
 #include "subject/detect/lifetimes.h"
+#include "subject/run/site.h"
 
 enum { REMEMBERED = 509 };
 

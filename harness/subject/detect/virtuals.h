@@ -4,7 +4,7 @@
 
 #include <stdnoreturn.h>
 
-#include "subject/core/thread.h"
+#include "subject/run/thread.h"
 
 // The object's table of virtual functions is about to be replaced.
 void rtk_virtuals_note_change(rtk_thread *thread, void *const *object, uintptr_t pc);

@@ -6,9 +6,9 @@
 #include <sys/stat.h>
 #include <time.h>
 
-#include "subject/core/memory.h"
-#include "subject/core/run.h"
-#include "subject/core/system.h"
+#include "subject/base/memory.h"
+#include "subject/base/system.h"
+#include "subject/run/run.h"
 
 enum { PATIENCE_MS = 2000 };
 

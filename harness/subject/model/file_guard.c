@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 #include "common/stream/stream.h"
-#include "subject/core/early.h"
-#include "subject/core/system.h"
+#include "subject/base/early.h"
+#include "subject/base/system.h"
 #include "subject/model/private_files.h"
 
 enum { RAISED_BY_SECCOMP = 1, ARGUMENTS = 5 };

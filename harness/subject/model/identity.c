@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "subject/control/threads.h"
-#include "subject/core/format.h"
-#include "subject/core/system.h"
+#include "subject/base/format.h"
+#include "subject/base/system.h"
+#include "subject/sched/threads.h"
 
 static bool is_made_up(long id) {
     return id >= RTK_PROCESS_ID && id - RTK_PROCESS_ID < rtk_threads_started();

@@ -9,7 +9,7 @@
 #include <limits.h>
 #include <sys/types.h>
 
-#include "subject/core/thread.h"
+#include "subject/run/thread.h"
 
 // Above any id that Linux gives out, so an untranslated one can reach no other process.
 enum { RTK_PROCESS_ID = 4200000 };

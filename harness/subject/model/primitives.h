@@ -10,8 +10,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "subject/core/map.h"
-#include "subject/core/memory.h"
+#include "subject/base/map.h"
+#include "subject/base/memory.h"
 
 // Zero is empty. Each kind of primitive has its own table.
 typedef struct rtk_primitives {

@@ -1,7 +1,7 @@
 // private_files.c: a run that follows one that changed nothing costs no word with the server.
 #include "subject/model/private_files.h"
 
-#include "subject/core/system.h"
+#include "subject/base/system.h"
 
 static rtk_file_state *shared;
 

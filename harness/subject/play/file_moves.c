@@ -2,7 +2,7 @@
 #include <fcntl.h>
 #include <string.h>
 
-#include "subject/core/format.h"
+#include "subject/base/format.h"
 #include "subject/play/known_files.h"
 
 // Why this removal or rename failed for the player, or 0. Whether a file is there needs no tape.

@@ -6,9 +6,9 @@
 #include <sys/stat.h>
 
 #include "common/base/hash.h"
-#include "subject/core/run.h"
-#include "subject/core/system.h"
-#include "subject/intercept/file_copies.h"
+#include "subject/base/system.h"
+#include "subject/play/file_copies.h"
+#include "subject/run/run.h"
 
 enum { MOST_DESCRIPTORS = 256 }; // Among which a copy of a closed one is sought.
 

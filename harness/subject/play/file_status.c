@@ -1,7 +1,7 @@
 // file_status.c: tapes a file's status in a form that is the same on every architecture.
 #include "subject/play/file_status.h"
 
-#include "subject/intercept/file_names.h"
+#include "subject/play/file_names.h"
 
 typedef struct taped_status {
     int64_t mode, size, blocks, links;

@@ -3,10 +3,10 @@
 
 #include <string.h>
 
-#include "subject/core/digest.h"
-#include "subject/core/format.h"
-#include "subject/core/map.h"
-#include "subject/core/memory.h"
+#include "subject/base/digest.h"
+#include "subject/base/format.h"
+#include "subject/base/map.h"
+#include "subject/base/memory.h"
 
 static rtk_file *newest;
 

@@ -2,7 +2,7 @@
 #ifndef RTK_PLAY_KNOWN_FILES_H
 #define RTK_PLAY_KNOWN_FILES_H
 
-#include "subject/intercept/files.h"
+#include "subject/play/files.h"
 #include "subject/play/originals.h"
 
 typedef struct rtk_file {

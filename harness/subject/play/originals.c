@@ -3,10 +3,10 @@
 
 #include <string.h>
 
-#include "subject/core/memory.h"
-#include "subject/core/system.h"
-#include "subject/intercept/file_copies.h"
-#include "subject/intercept/file_names.h"
+#include "subject/base/memory.h"
+#include "subject/base/system.h"
+#include "subject/play/file_copies.h"
+#include "subject/play/file_names.h"
 
 static rtk_source *source_of(const rtk_original *it) {
     return rtk_file_source("file", it->name);

@@ -6,10 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "subject/core/format.h"
-#include "subject/core/memory.h"
-#include "subject/core/system.h"
-#include "subject/core/tape.h"
+#include "subject/base/format.h"
+#include "subject/base/memory.h"
+#include "subject/base/system.h"
+#include "subject/play/tape.h"
 
 static struct {
     rtk_place *items; // Of two with the same path, the earlier one counts first.

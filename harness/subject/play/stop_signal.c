@@ -4,9 +4,9 @@
 
 #include <signal.h>
 
-#include "subject/control/realtime.h"
-#include "subject/control/scheduler.h"
-#include "subject/core/tape.h"
+#include "subject/play/realtime.h"
+#include "subject/play/tape.h"
+#include "subject/sched/scheduler.h"
 
 // Linux prefers the main thread too. Another takes the signal only if main is waiting, as in a
 // join.

@@ -2,8 +2,8 @@
 #ifndef RTK_SEARCH_CAMPAIGN_H
 #define RTK_SEARCH_CAMPAIGN_H
 
-#include "subject/control/strategy.h"
-#include "subject/control/threads.h"
+#include "subject/sched/strategy.h"
+#include "subject/sched/threads.h"
 
 // `next` runs in whichever process is at hand, so a campaign keeps its state in shared memory.
 typedef struct rtk_campaign {

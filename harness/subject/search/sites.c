@@ -2,10 +2,10 @@
 // callers.
 #include "subject/search/sites.h"
 
-#include "subject/control/threads.h"
-#include "subject/core/memory.h"
-#include "subject/core/site.h"
+#include "subject/base/memory.h"
 #include "subject/detect/racy.h"
+#include "subject/run/site.h"
+#include "subject/sched/threads.h"
 
 enum { SYNCS_TOLD_APART = 3 };
 

@@ -2,7 +2,7 @@
 #ifndef RTK_SEARCH_SITES_H
 #define RTK_SEARCH_SITES_H
 
-#include "subject/control/strategy.h"
+#include "subject/sched/strategy.h"
 
 // A switch at a plain access can only do what a race allows, and most searches end at the first
 // race.

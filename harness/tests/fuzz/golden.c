@@ -1,7 +1,7 @@
 // golden.c: any bytes are either an error, or a trace that survives folding and can be diffed.
-#include "host/report/golden.h"
+#include "host/golden/golden.h"
 #include "fuzz.h"
-#include "host/report/diff.h"
+#include "host/golden/diff.h"
 
 static void round_trip(const rtk_trace *trace) {
     rtk_text text = {0};

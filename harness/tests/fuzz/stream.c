@@ -4,8 +4,8 @@
 
 #include "fuzz.h"
 #include "host/report/outcome.h"
-#include "host/report/timeline.h"
 #include "host/supervise/intake.h"
+#include "host/timeline/timeline.h"
 
 static rtk_stream stream;
 

@@ -1,7 +1,7 @@
 // expect_test.c: which findings satisfy an `expect`, and which contradict it.
 #include <criterion/criterion.h>
 
-#include "host/cli/suite/expect.h"
+#include "host/check/expect.h"
 
 static rtk_news add(rtk_tally *tally, rtk_verdict kind, const char *object) {
     rtk_finding finding = {.kind = kind, .object = object};

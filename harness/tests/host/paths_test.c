@@ -2,7 +2,7 @@
 #include <criterion/criterion.h>
 #include <stdlib.h>
 
-#include "host/cli/paths.h"
+#include "host/base/paths.h"
 
 static void expect_path(char *got, const char *want) {
     cr_expect_str_eq(got, want);

@@ -1,9 +1,9 @@
 // words_test.c: numbers from a command line, and users' text in JSON, a shell and a terminal.
 #include <criterion/criterion.h>
 
+#include "host/base/json.h"
+#include "host/base/words.h"
 #include "host/cli/numbers.h"
-#include "host/report/json.h"
-#include "host/report/words.h"
 
 Test(numbers, a_count_is_digits_alone) {
     uint64_t count = 0;

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "common/base/alloc.h"
-#include "host/report/diff.h"
-#include "host/report/diff_align.h"
+#include "host/golden/diff.h"
+#include "host/golden/diff_align.h"
 #include "support.h"
 
 static rtk_text out;

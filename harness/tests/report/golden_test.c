@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "common/base/alloc.h"
-#include "host/report/diff.h"
+#include "host/golden/diff.h"
 #include "support.h"
 
 #define HEAD "retake golden 1\n"

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "common/base/alloc.h"
-#include "host/report/diff.h"
+#include "host/golden/diff.h"
 
 static rtk_trace *parse(const char *text) {
     rtk_error error = {0};

@@ -3,7 +3,7 @@
 #define RTK_TESTS_REPORT_SUPPORT_H
 
 #include "common/base/random.h"
-#include "host/report/golden.h"
+#include "host/golden/golden.h"
 
 // Parses a golden less its first line.
 rtk_trace *trace_of(const char *body);

@@ -1,7 +1,7 @@
 // libcxx_counts.c: the reference counts that libc++.so changes out of sight: those of a
 // shared_ptr's control block, and of a future's shared state. Whichever thread drops the last
 // reference destroys the object, and only the count orders that after the other threads' uses.
-#include "subject/intercept/atomics.h"
+#include "subject/abi/tsan/atomics.h"
 
 // The start of both, as libc++'s <memory> declares it. Each count is one less than its references.
 typedef struct counted {

@@ -1,6 +1,6 @@
 // libcxx_once.c: libc++'s std::call_once. The caller's own code reads the flag with an acquire, but
 // the store that it pairs with would be hidden inside libc++.so.
-#include "subject/intercept/intercept.h"
+#include "subject/abi/shim.h"
 
 // The values that libc++'s <mutex> gives a once_flag.
 typedef unsigned long once_flag;

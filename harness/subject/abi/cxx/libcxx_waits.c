@@ -10,7 +10,7 @@
 #include <limits.h>
 #include <linux/futex.h>
 
-#include "subject/intercept/intercept.h"
+#include "subject/abi/shim.h"
 
 #define OF_ANY "EPVKv"
 #define OF_INT "EPVKNS_17__cxx_atomic_implIiNS_22__cxx_atomic_base_implIiEEEE"

@@ -4,9 +4,9 @@
 #include <stdarg.h>
 #include <unistd.h>
 
-#include "subject/intercept/descriptors.h"
-#include "subject/intercept/file_names.h"
+#include "subject/abi/libc/descriptors.h"
 #include "subject/model/children.h"
+#include "subject/play/file_names.h"
 
 static pid_t fork_with(pid_t (*real_fork)(void), bool runs_handlers) {
     if (rtk_self) rtk_descriptors_share();

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "subject/core/system.h"
+#include "subject/base/system.h"
 #include "subject/model/identity.h"
 
 enum { LARGEST_CONTROL = 4096 };

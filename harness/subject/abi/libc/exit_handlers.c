@@ -4,7 +4,7 @@
 // control that handler would signal only the model of a condition variable, and then wait for ever.
 #include <stdlib.h>
 
-#include "subject/intercept/intercept.h"
+#include "subject/abi/shim.h"
 
 int __cxa_atexit(void (*run)(void *), void *argument, void *module);
 

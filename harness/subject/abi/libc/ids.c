@@ -10,9 +10,9 @@
 #include <unistd.h>
 
 #include "subject/abi/libc/processors.h"
-#include "subject/control/threads.h"
-#include "subject/intercept/intercept.h"
+#include "subject/abi/shim.h"
 #include "subject/model/identity.h"
+#include "subject/sched/threads.h"
 
 #define PROCESS rtk_identity_real_process
 #define THREAD rtk_identity_real_thread

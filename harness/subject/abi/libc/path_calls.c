@@ -10,7 +10,7 @@
 #include <unistd.h>
 #include <utime.h>
 
-#include "subject/intercept/files.h"
+#include "subject/play/files.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `parameters` and `arguments` bring their own.
 #define TRANSLATES(name, parameters, arguments) \

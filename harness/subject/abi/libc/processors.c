@@ -6,12 +6,12 @@
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
-#include "subject/control/threads.h"
-#include "subject/core/early.h"
-#include "subject/core/map.h"
-#include "subject/core/memory.h"
-#include "subject/intercept/intercept.h"
+#include "subject/abi/shim.h"
+#include "subject/base/early.h"
+#include "subject/base/map.h"
+#include "subject/base/memory.h"
 #include "subject/model/identity.h"
+#include "subject/sched/threads.h"
 
 static uint32_t requested;
 

@@ -2,7 +2,7 @@
 #ifndef RTK_ABI_LIBC_PROCESSORS_H
 #define RTK_ABI_LIBC_PROCESSORS_H
 
-#include "subject/core/thread.h"
+#include "subject/run/thread.h"
 
 // Gives a new thread the affinity in its attributes, which may be NULL, or else the caller's.
 void rtk_processors_inherit(const rtk_thread *thread, const pthread_attr_t *attributes);

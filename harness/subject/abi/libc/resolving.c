@@ -4,9 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "subject/core/format.h"
-#include "subject/intercept/files.h"
+#include "subject/base/format.h"
 #include "subject/model/identity.h"
+#include "subject/play/files.h"
 #include "subject/play/places.h"
 
 noreturn void __chk_fail(void);

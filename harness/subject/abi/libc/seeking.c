@@ -3,8 +3,8 @@
 #undef _FILE_OFFSET_BITS // Both forms of each are defined here.
 #include <stdio.h>
 
-#include "subject/intercept/files.h"
 #include "subject/play/file_reads.h"
+#include "subject/play/files.h"
 
 static bool is_unread(FILE *stream) {
     if (!rtk_files_are_followed()) return false;

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "subject/intercept/files.h"
+#include "subject/play/files.h"
 
 _Static_assert(sizeof(struct stat) == sizeof(struct stat64), "one function serves both");
 

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "subject/intercept/files.h"
+#include "subject/play/files.h"
 
 enum { LETTERS = 6, MOST_TRIES = 100 };
 

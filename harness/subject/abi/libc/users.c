@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "subject/intercept/files.h"
+#include "subject/play/files.h"
 #include "subject/play/places.h"
 
 enum { ROOM = 2 * PATH_MAX };

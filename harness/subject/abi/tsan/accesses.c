@@ -1,7 +1,7 @@
 // accesses.c: the accesses that a program asks ThreadSanitizer's runtime to make or to judge.
 #include <string.h>
 
-#include "subject/intercept/intercept.h"
+#include "subject/abi/shim.h"
 
 #define UNALIGNED(bits)                                                           \
     uint##bits##_t __sanitizer_unaligned_load##bits(const void *address) {        \

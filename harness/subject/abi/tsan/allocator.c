@@ -2,8 +2,8 @@
 // heap is libc's, which can tell less.
 #include <malloc.h>
 
-#include "subject/core/heap.h"
-#include "subject/intercept/intercept.h"
+#include "subject/abi/shim.h"
+#include "subject/run/heap.h"
 
 // The live block that holds the address. NULL if there is none.
 static const rtk_block *block_around(const volatile void *address) {

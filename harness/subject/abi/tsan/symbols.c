@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "subject/intercept/intercept.h"
+#include "subject/abi/shim.h"
 
 // The loader and the unwinder take locks of their own.
 #ifdef RTK_IDLE_HOOKS

@@ -3,7 +3,7 @@
 #ifndef RTK_OWNERSHIP_CONTAINERS_H
 #define RTK_OWNERSHIP_CONTAINERS_H
 
-#include "subject/core/heap.h"
+#include "subject/run/heap.h"
 
 typedef struct rtk_container {
     uintptr_t address, end;

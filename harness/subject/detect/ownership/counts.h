@@ -2,7 +2,7 @@
 #ifndef RTK_OWNERSHIP_COUNTS_H
 #define RTK_OWNERSHIP_COUNTS_H
 
-#include "subject/core/heap.h"
+#include "subject/run/heap.h"
 
 // libstdc++'s. The owners together count as one watcher.
 typedef struct rtk_counts {

@@ -1,12 +1,12 @@
 // graph.c: collects the edges, sorts them by their holder, and finds paths. Nothing here recurses.
 #include "subject/detect/ownership/graph.h"
 
-#include "subject/core/heap.h"
-#include "subject/core/objects.h"
 #include "subject/detect/ownership/containers.h"
 #include "subject/detect/ownership/holds.h"
 #include "subject/detect/ownership/weak.h"
 #include "subject/detect/stores.h"
+#include "subject/run/heap.h"
+#include "subject/run/objects.h"
 
 static struct {
     void (*census)(void);

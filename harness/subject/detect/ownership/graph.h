@@ -3,8 +3,8 @@
 #ifndef RTK_OWNERSHIP_GRAPH_H
 #define RTK_OWNERSHIP_GRAPH_H
 
-#include "subject/core/finding.h"
-#include "subject/core/heap.h"
+#include "subject/run/finding.h"
+#include "subject/run/heap.h"
 
 // Nodes count from 1. This one stands for every root.
 enum { RTK_ROOT = 0 };

@@ -5,15 +5,15 @@
 #include <string.h>
 
 #include "common/base/hash.h"
-#include "subject/control/threads.h"
-#include "subject/core/format.h"
-#include "subject/core/map.h"
-#include "subject/core/objects.h"
-#include "subject/core/site.h"
-#include "subject/core/system.h"
+#include "subject/base/format.h"
+#include "subject/base/map.h"
+#include "subject/base/system.h"
 #include "subject/detect/ownership/containers.h"
 #include "subject/detect/ownership/graph.h"
 #include "subject/detect/stores.h"
+#include "subject/run/objects.h"
+#include "subject/run/site.h"
+#include "subject/sched/threads.h"
 
 enum { FEWEST_ROUNDS = 3 };
 

@@ -2,7 +2,7 @@
 #ifndef RTK_OWNERSHIP_GROWTH_H
 #define RTK_OWNERSHIP_GROWTH_H
 
-#include "subject/core/thread.h"
+#include "subject/run/thread.h"
 
 void rtk_growth_begin(rtk_thread *self);
 void rtk_growth_round(rtk_thread *self);

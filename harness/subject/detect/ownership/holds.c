@@ -1,9 +1,9 @@
 // holds.c: one record for each holder, and one more for each reference that a holder overwrote.
 #include "subject/detect/ownership/holds.h"
 
-#include "subject/core/finding.h"
-#include "subject/core/map.h"
-#include "subject/core/site.h"
+#include "subject/base/map.h"
+#include "subject/run/finding.h"
+#include "subject/run/site.h"
 
 typedef struct record {
     rtk_hold hold;

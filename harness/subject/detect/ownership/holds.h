@@ -2,8 +2,8 @@
 #ifndef RTK_OWNERSHIP_HOLDS_H
 #define RTK_OWNERSHIP_HOLDS_H
 
-#include "subject/core/heap.h"
-#include "subject/core/run.h"
+#include "subject/run/heap.h"
+#include "subject/run/run.h"
 
 typedef struct rtk_hold {
     uintptr_t object; // 0 once it is dropped.

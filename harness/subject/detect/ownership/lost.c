@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "common/base/hash.h"
-#include "subject/core/map.h"
+#include "subject/base/map.h"
 
 typedef struct group {
     uint64_t shape;

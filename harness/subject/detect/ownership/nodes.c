@@ -1,13 +1,13 @@
 // nodes.c: what a graph's nodes are, and how a finding speaks of them and of their edges.
 #include "common/base/hash.h"
-#include "subject/core/format.h"
-#include "subject/core/globals.h"
-#include "subject/core/objects.h"
-#include "subject/core/site.h"
+#include "subject/base/format.h"
 #include "subject/detect/ownership/containers.h"
 #include "subject/detect/ownership/graph.h"
 #include "subject/detect/ownership/holds.h"
 #include "subject/detect/stores.h"
+#include "subject/run/globals.h"
+#include "subject/run/objects.h"
+#include "subject/run/site.h"
 
 const rtk_block *rtk_node_block(uint32_t node) {
     uint32_t count;

@@ -3,8 +3,8 @@
 // references too, as past a vector's end.
 #include "subject/detect/ownership/stale.h"
 
-#include "subject/core/map.h"
-#include "subject/detect/order.h"
+#include "subject/base/map.h"
+#include "subject/detect/happens_before.h"
 #include "subject/detect/ownership/counts.h"
 #include "subject/detect/shadow.h"
 

@@ -2,7 +2,7 @@
 #ifndef RTK_OWNERSHIP_STALE_H
 #define RTK_OWNERSHIP_STALE_H
 
-#include "subject/core/thread.h"
+#include "subject/run/thread.h"
 
 // The thread is about to run the destructors of globals.
 void rtk_stale_begin_exit(rtk_thread *thread);

@@ -3,12 +3,12 @@
 
 #include <string.h>
 
-#include "subject/core/format.h"
-#include "subject/core/heap.h"
-#include "subject/core/modules.h"
-#include "subject/core/objects.h"
-#include "subject/core/site.h"
+#include "subject/base/format.h"
 #include "subject/detect/ownership/graph.h"
+#include "subject/run/heap.h"
+#include "subject/run/modules.h"
+#include "subject/run/objects.h"
+#include "subject/run/site.h"
 
 // Of a longer life it keeps the start and the end.
 enum { KEPT_AT_EACH_END = 32, MOST_HOLDERS = 3 * RTK_MAX_SITES };

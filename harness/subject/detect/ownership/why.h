@@ -2,7 +2,7 @@
 #ifndef RTK_OWNERSHIP_WHY_H
 #define RTK_OWNERSHIP_WHY_H
 
-#include "subject/core/thread.h"
+#include "subject/run/thread.h"
 
 // Whether this new object is the one.
 bool rtk_why_adopt(uint32_t object, const void *address);

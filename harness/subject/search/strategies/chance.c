@@ -1,11 +1,11 @@
 // chance.c: what the random strategies have in common: when sleepers wake early, what calls do, and
 // threads' priorities.
-#include "subject/control/fairness.h"
-#include "subject/control/queues.h"
-#include "subject/control/threads.h"
-#include "subject/search/lessons.h"
+#include "subject/sched/fairness.h"
+#include "subject/sched/queues.h"
+#include "subject/sched/threads.h"
 #include "subject/search/sites.h"
 #include "subject/search/strategies/strategies.h"
+#include "subject/search/warm_up.h"
 
 enum { RUNS_BEFORE_REUSE = 64 };
 

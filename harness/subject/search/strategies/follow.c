@@ -1,8 +1,8 @@
 // follow.c: makes the choices that the host gives, and is canonical between them.
-#include "subject/control/queues.h"
-#include "subject/control/scheduler.h"
-#include "subject/control/threads.h"
-#include "subject/core/site.h"
+#include "subject/run/site.h"
+#include "subject/sched/queues.h"
+#include "subject/sched/scheduler.h"
+#include "subject/sched/threads.h"
 #include "subject/search/strategies/strategies.h"
 
 static struct { const rtk_choice *first, *next, *end; } choices;

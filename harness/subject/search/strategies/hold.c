@@ -1,11 +1,11 @@
 // hold.c: picks a site or two for each run, and parks every thread that comes to one while the
 // others run on. It draws over sites and not over steps, so its odds don't fall as components
 // multiply.
-#include "subject/control/queues.h"
-#include "subject/control/threads.h"
-#include "subject/search/lessons.h"
+#include "subject/sched/queues.h"
+#include "subject/sched/threads.h"
 #include "subject/search/sites.h"
 #include "subject/search/strategies/strategies.h"
+#include "subject/search/warm_up.h"
 
 // While a thread is held the others may only spin, and each decision may then be a switch. This
 // keeps all of that within a quarter of the limit of steps.

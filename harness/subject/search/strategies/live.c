@@ -1,8 +1,8 @@
 // live.c: the schedule of a game that someone is playing. It is the canonical one, except that a
 // thread which computes for long gives way, as it would on a real processor.
-#include "subject/control/frames.h"
-#include "subject/control/queues.h"
-#include "subject/control/realtime.h"
+#include "subject/play/frames.h"
+#include "subject/play/realtime.h"
+#include "subject/sched/queues.h"
 #include "subject/search/strategies/strategies.h"
 
 enum {

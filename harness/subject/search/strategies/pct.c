@@ -1,9 +1,9 @@
 // pct.c: probabilistic concurrency testing (Burckhardt and others, 2010). The thread of highest
 // priority runs, and at a few steps, drawn in advance, the one that is running drops below all the
 // rest.
-#include "subject/search/lessons.h"
 #include "subject/search/sites.h"
 #include "subject/search/strategies/strategies.h"
+#include "subject/search/warm_up.h"
 
 enum { MOST_DROPS = 3 };
 

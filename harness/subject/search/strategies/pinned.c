@@ -1,9 +1,9 @@
 // pinned.c: does as a scenario's `schedule` says, line by line, and is canonical after the last.
 #include <string.h>
 
-#include "subject/control/queues.h"
-#include "subject/control/threads.h"
-#include "subject/core/run.h"
+#include "subject/run/run.h"
+#include "subject/sched/queues.h"
+#include "subject/sched/threads.h"
 #include "subject/search/strategies/strategies.h"
 
 static struct {

@@ -1,6 +1,6 @@
 // pos.c: partial order sampling (Yuan, Yang and Gu, 2018). Each pending operation has a random
 // priority, which is drawn again whenever another operation touches the same thing.
-#include "subject/control/queues.h"
+#include "subject/sched/queues.h"
 #include "subject/search/sites.h"
 #include "subject/search/strategies/strategies.h"
 

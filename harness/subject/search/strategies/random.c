@@ -1,6 +1,6 @@
 // random.c: switches by chance. Each run draws how often, since some bugs need threads to alternate
 // closely and others need one thread to get far ahead.
-#include "subject/control/queues.h"
+#include "subject/sched/queues.h"
 #include "subject/search/sites.h"
 #include "subject/search/strategies/strategies.h"
 

@@ -4,7 +4,7 @@
 
 #include "common/base/random.h"
 #include "common/scenario/schedule.h"
-#include "subject/control/strategy.h"
+#include "subject/sched/strategy.h"
 
 typedef struct rtk_strategy_state {
     rtk_random random;

@@ -1,10 +1,10 @@
 // walk.c: a uniform random walk (Zhao, Wolff, Mathur and Roychoudhury, 2025). A thread's odds
 // follow the steps that it has left, which makes each interleaving about as likely as any other.
-#include "subject/control/queues.h"
-#include "subject/control/threads.h"
-#include "subject/search/lessons.h"
+#include "subject/sched/queues.h"
+#include "subject/sched/threads.h"
 #include "subject/search/sites.h"
 #include "subject/search/strategies/strategies.h"
+#include "subject/search/warm_up.h"
 
 static uint32_t counted_threads = 1;
 

@@ -1,0 +1,121 @@
+// answer.c: the diff is of the canonical runs where those differ, since no difference of schedule
+// is mixed into that.
+#include "host/bisect/answer.h"
+
+#include "host/base/words.h"
+#include "host/cli/terminal.h"
+#include "host/golden/diff.h"
+#include "host/report/collect.h"
+
+typedef struct side {
+    const char *commit, *recording, *schedule;
+    int64_t run;
+} side;
+
+static rtk_trace *load(const side *it) {
+    if (!it->recording) return NULL;
+    rtk_run run;
+    rtk_error unused;
+    rtk_trace *trace = rtk_collect_recorded(it->recording, it->run, &run, &unused);
+    rtk_run_free(&run);
+    return trace;
+}
+
+static bool put_diff(rtk_arena *arena, side before, side after, bool colour, rtk_text *out) {
+    rtk_trace *a = load(&before), *b = load(&after);
+    bool differ = a && b && !rtk_trace_equal(a, b);
+    if (differ) {
+        rtk_diff_style style = {
+            rtk_format_in(arena, "%.12s, %s schedule", before.commit, before.schedule),
+            rtk_format_in(arena, "%.12s, %s schedule", after.commit, after.schedule), colour};
+        rtk_diff_summary(a, b, out);
+        rtk_text_puts(out, "\n");
+        rtk_diff_format(a, b, &style, out);
+    }
+    rtk_trace_free(a);
+    rtk_trace_free(b);
+    return differ;
+}
+
+static void put_difference(const rtk_hunt *hunt, bool colour, rtk_text *out) {
+    rtk_arena *arena = &hunt->quarry->prober->tree->arena;
+    const rtk_step *good = &hunt->before, *bad = &hunt->after;
+    side before = {good->commit, good->canonical, "canonical", 0};
+    if (put_diff(arena, before, (side){bad->commit, bad->canonical, "canonical", 0}, colour, out))
+        return;
+    if (good->replayed) before = (side){good->commit, good->replayed, "the same", 0};
+    side failing = {bad->commit, bad->found.recording, "failing", bad->found.run};
+    put_diff(arena, before, failing, colour, out);
+}
+
+static void put_text(const rtk_hunt *hunt, const char *finding, const char *diff, const char *kept,
+                     rtk_text *out) {
+    rtk_tree *tree = hunt->quarry->prober->tree;
+    if (finding) rtk_text_printf(out, "\n%s", finding);
+    if (diff) rtk_text_printf(out, "\nthe trace across it: %s", diff);
+    if (kept) {
+        rtk_text_puts(out, "\nrecording: ");
+        rtk_put_printable(out, kept);
+        rtk_text_puts(out, "\n");
+    }
+    if (out->size) rtk_text_puts(out, "\n");
+    if (!hunt->reason) {
+        rtk_text_printf(out, "first bad commit: %s\n  ", hunt->after.commit);
+        rtk_put_printable(out, rtk_tree_title(tree, hunt->after.commit));
+        rtk_text_puts(out, "\n");
+        return;
+    }
+    rtk_text_printf(out, "inconclusive: %s\n", hunt->reason);
+    for (size_t i = 0; i < hunt->candidates.count; i++) {
+        const rtk_step *step = rtk_hunt_step(hunt, hunt->candidates.items[i]);
+        rtk_text_puts(out, "  ");
+        rtk_put_printable(out, rtk_tree_title(tree, hunt->candidates.items[i]));
+        rtk_text_printf(out, " (%s)\n", step ? step->why : "not tested");
+    }
+}
+
+static void put_json(const rtk_hunt *hunt, const char *finding, const char *diff, const char *kept,
+                     rtk_text *out) {
+    char *bytes = NULL;
+    size_t size = 0;
+    rtk_json json = {.out = open_memstream(&bytes, &size)};
+    if (!json.out) json.out = stdout;
+    rtk_json_begin_object(&json, NULL);
+    rtk_json_string(&json, "commit", hunt->reason ? NULL : hunt->after.commit);
+    rtk_json_begin_array(&json, "candidates");
+    for (size_t i = 0; i < hunt->candidates.count; i++)
+        rtk_json_string(&json, NULL, hunt->candidates.items[i]);
+    rtk_json_end_array(&json);
+    rtk_json_string(&json, "reason", hunt->reason);
+    rtk_json_string(&json, "kind", finding ? rtk_verdict_name(hunt->after.found.kind) : NULL);
+    rtk_json_string(&json, "finding", finding);
+    rtk_json_string(&json, "diff", diff);
+    rtk_json_string(&json, "recording", kept);
+    rtk_json_begin_array(&json, "steps");
+    for (size_t i = 0; i < hunt->steps.count; i++) {
+        const rtk_step *step = &hunt->steps.items[i];
+        rtk_json_begin_object(&json, NULL);
+        rtk_json_string(&json, "commit", step->commit);
+        rtk_json_string(&json, "mark", rtk_mark_name(step->mark));
+        rtk_json_string(&json, "reason", step->why);
+        rtk_json_end_object(&json);
+    }
+    rtk_json_end_array(&json);
+    rtk_json_end_object(&json);
+    if (json.out != stdout && fclose(json.out) == 0) rtk_text_add(out, bytes, size);
+    free(bytes);
+}
+
+void rtk_answer_format(const rtk_hunt *hunt, const char *kept, rtk_text *out) {
+    const rtk_prober *prober = hunt->quarry->prober;
+    bool json = prober->options->json;
+    rtk_text finding = {0}, diff = {0};
+    if (hunt->candidates.count) {
+        if (hunt->after.found.report)
+            rtk_probe_put_text(prober, hunt->after.found.report, &finding);
+        put_difference(hunt, !json && rtk_wants_colour(stdout), &diff);
+    }
+    (json ? put_json : put_text)(hunt, finding.bytes, diff.bytes, kept, out);
+    rtk_text_free(&finding);
+    rtk_text_free(&diff);
+}

@@ -1,0 +1,187 @@
+// bisection.c: git picks the commits, and we mark them. Its state is read from its references,
+// never from its messages, which are translated.
+#include "host/bisect/bisection.h"
+
+#include <string.h>
+
+#include "host/base/words.h"
+#include "host/cli/terminal.h"
+#include "host/supervise/interrupt.h"
+
+#define FORMAT(it, ...) rtk_format_in(&tree_of(it)->arena, __VA_ARGS__)
+
+static rtk_tree *tree_of(const rtk_hunt *it) {
+    return it->quarry->prober->tree;
+}
+
+const char *rtk_mark_name(rtk_mark mark) {
+    static const char *const names[] = {
+        [RTK_MARK_GOOD] = "good", [RTK_MARK_BAD] = "bad", [RTK_MARK_SKIP] = "skip"};
+    return names[mark];
+}
+
+const rtk_step *rtk_hunt_step(const rtk_hunt *hunt, const char *commit) {
+    for (size_t i = hunt->steps.count; i-- > 0;)
+        if (strcmp(hunt->steps.items[i].commit, commit) == 0) return &hunt->steps.items[i];
+    return NULL;
+}
+
+// Leaves one printable line in the step. At an end, which can't be skipped, the rest is shown too.
+static void tell(rtk_hunt *it, rtk_occasion occasion, rtk_step *step) {
+    rtk_text why = {0}, line = {0}, out = {0};
+    rtk_probe_put_text(it->quarry->prober, step->why, &why);
+    const char *text = rtk_text_string(&why), *rest = strchrnul(text, '\n');
+    rtk_put_printable(&line, FORMAT(it, "%.*s", (int)(rest - text), text));
+    step->why = FORMAT(it, "%s", rtk_text_string(&line));
+    rtk_text_printf(&out, "%-4s  ", rtk_mark_name(step->mark));
+    rtk_put_printable(&out, rtk_tree_title(tree_of(it), step->commit));
+    rtk_text_printf(&out, " (%s%s)\n", occasion == RTK_AT_RECHECK ? "rechecked: " : "", step->why);
+    if (occasion < RTK_AT_MIDDLE && *rest) rtk_put_indented(&out, "  ", rest + 1, strlen(rest + 1));
+    rtk_print(stderr, &out);
+    rtk_text_free(&line);
+    rtk_text_free(&why);
+}
+
+static bool test(rtk_hunt *it, const char *commit, rtk_occasion occasion, rtk_step *step,
+                 rtk_error *error) {
+    const rtk_step *earlier = rtk_hunt_step(it, commit);
+    if (earlier && earlier->unbuilt) {
+        *step = *earlier;
+        return true;
+    }
+    *step = (rtk_step){.commit = commit, .mark = RTK_MARK_SKIP};
+    if (!rtk_probe_build(it->quarry->prober, commit, &step->why, error)) return false;
+    step->unbuilt = step->why != NULL;
+    if (!step->unbuilt) it->judge(it->quarry, occasion, step);
+    if (rtk_interrupted) return false;
+    tell(it, occasion, step);
+    RTK_PUSH(&it->steps, *step);
+    return true;
+}
+
+static bool refuse_end(rtk_hunt *it, bool is_bad, const rtk_step *step, rtk_error *error) {
+    const rtk_options *options = it->quarry->prober->options;
+    const char *name =
+        is_bad ? FORMAT(it, "--bad %s", options->bad) : FORMAT(it, "--good %s", options->good);
+    if (step->unbuilt) {
+        rtk_fail(error, NULL, RTK_NOWHERE, "%s can't be tested: %s", name, step->why);
+        return rtk_hint(error, options->build
+                                   ? "--build must use `retake cc`, and --carry PATH brings a test "
+                                     "or a build file that the commit lacks"
+                                   : "each commit starts with no build, so give --build CMD");
+    }
+    if (step->mark == RTK_MARK_SKIP) {
+        it->reason = FORMAT(it, "%s can't be judged: %s", name, step->why);
+        return false;
+    }
+    rtk_fail(error, NULL, RTK_NOWHERE, "%s %s: %s", name, is_bad ? "isn't bad" : "is bad too",
+             step->why);
+    if (options->golden) return rtk_hint(error, "give the golden as it was at the good commit");
+    return rtk_hint(error, is_bad ? "search further with --runs N, or commit the change that fails"
+                                  : "name an older commit");
+}
+
+static bool check_end(rtk_hunt *it, rtk_occasion end, rtk_step *step, rtk_error *error) {
+    bool is_bad = end == RTK_AT_BAD_END;
+    if (!test(it, is_bad ? it->bad : it->good, end, step, error)) return false;
+    return step->mark == (is_bad ? RTK_MARK_BAD : RTK_MARK_GOOD) ||
+           refuse_end(it, is_bad, step, error);
+}
+
+static bool is_marked_since(const rtk_strings *marked, const char *commit) {
+    for (size_t i = 0; i < marked->count; i++)
+        if (strcmp(marked->items[i], commit) == 0) return true;
+    return false;
+}
+
+static bool list_candidates(rtk_hunt *it, rtk_child *git) {
+    it->candidates.count = 0;
+    if (!RTK_GIT(git, "rev-list", "--topo-order", "--reverse", "refs/bisect/bad", "--not",
+                 "--glob=refs/bisect/good-*", "--"))
+        return false;
+    char *rest = git->out.size ? git->out.bytes : NULL;
+    for (const char *line; (line = strsep(&rest, "\n")) != NULL;)
+        RTK_PUSH(&it->candidates, FORMAT(it, "%s", line));
+    return true;
+}
+
+// git's statuses for "only skipped commits are left" and "the merge base is bad".
+static bool has_ended(const rtk_child *git) {
+    return git->status == 2 || git->status == 3;
+}
+
+// Runs git's bisection from the good end to `after`, which it moves, as it does `before`.
+static bool narrow(rtk_hunt *it, rtk_error *error) {
+    rtk_child git = {.folder = tree_of(it)->top};
+    rtk_strings marked = {0};
+    RTK_PUSH(&marked, it->good);
+    RTK_PUSH(&marked, it->after.commit);
+    // BISECT_HEAD stays at HEAD if there is nothing to test, and later at the last commit marked.
+    bool tested = true;
+    bool ok = RTK_GIT(&git, "update-ref", "--no-deref", "HEAD", it->good) &&
+              RTK_GIT(&git, "bisect", "start", "--no-checkout", it->after.commit, it->good, "--");
+    while (ok && (ok = RTK_GIT(&git, "rev-parse", "--verify", "BISECT_HEAD"))) {
+        const char *commit = FORMAT(it, "%s", rtk_text_string(&git.out));
+        if (is_marked_since(&marked, commit)) break;
+        RTK_PUSH(&marked, commit);
+        rtk_step step;
+        tested = test(it, commit, RTK_AT_MIDDLE, &step, error);
+        if (!tested) break;
+        if (step.mark == RTK_MARK_BAD) it->after = step;
+        if (step.mark == RTK_MARK_GOOD) it->before = step;
+        ok = RTK_GIT(&git, "bisect", rtk_mark_name(step.mark), commit);
+    }
+    if (tested)
+        ok = ((ok || has_ended(&git)) && list_candidates(it, &git) &&
+              RTK_GIT(&git, "bisect", "reset", "HEAD")) ||
+             rtk_child_fail(&git, "run git's bisect", error);
+    free(marked.items);
+    rtk_child_free(&git);
+    return tested && ok;
+}
+
+// Across a merge, the last commit that was marked good need not be next to the answer.
+static const char *neighbour(rtk_hunt *it) {
+    rtk_error unused;
+    const char *name = FORMAT(it, "%s^", it->after.commit);
+    const char *parent =
+        it->candidates.count == 1 ? rtk_tree_resolve(tree_of(it), "", name, &unused) : NULL;
+    return parent ? parent : it->before.commit;
+}
+
+// A search can miss, and one false `good` would blame a later commit. So the commit before the
+// answer is searched again, and if it proves bad, no other `good` but the end's is trusted.
+static bool close_in(rtk_hunt *it, rtk_error *error) {
+    const rtk_options *options = it->quarry->prober->options;
+    for (const rtk_step good_end = it->before;; it->before = good_end) {
+        if (!narrow(it, error)) return false;
+        if (!it->candidates.count) {
+            rtk_fail(error, NULL, RTK_NOWHERE,
+                     "--good %s was bad too until a fix on its own branch", options->good);
+            return rtk_hint(error, "name a good commit from before %.12s, where the two branch off",
+                            it->after.commit);
+        }
+        const char *commit = neighbour(it);
+        if (options->golden && strcmp(commit, it->before.commit) == 0) return true;
+        rtk_step step;
+        if (!test(it, commit, RTK_AT_RECHECK, &step, error)) return false;
+        if (step.mark == RTK_MARK_GOOD) it->before = step;
+        if (step.mark != RTK_MARK_GOOD && strcmp(commit, it->good) == 0)
+            return refuse_end(it, false, &step, error);
+        if (step.mark != RTK_MARK_BAD) return true;
+        it->after = step;
+    }
+}
+
+rtk_exit rtk_hunt_run(rtk_hunt *hunt, rtk_error *error) {
+    bool ok = check_end(hunt, RTK_AT_BAD_END, &hunt->after, error) &&
+              check_end(hunt, RTK_AT_GOOD_END, &hunt->before, error);
+    if (ok) hunt->after.found = hunt->quarry->known;
+    ok = ok && close_in(hunt, error);
+    if (!ok) hunt->candidates.count = 0;
+    if (!ok && rtk_interrupted) hunt->reason = "interrupted";
+    if (hunt->candidates.count > 1)
+        hunt->reason = FORMAT(hunt, "skipped commits leave %zu candidates", hunt->candidates.count);
+    if (hunt->reason) return RTK_EXIT_INCONCLUSIVE;
+    return ok ? RTK_EXIT_OK : RTK_EXIT_ERROR;
+}

@@ -1,0 +1,56 @@
+// goal.h: what a bisection looks for, a finding or a change of trace, behind one interface.
+#ifndef RTK_BISECT_GOAL_H
+#define RTK_BISECT_GOAL_H
+
+#include "host/bisect/probe.h"
+#include "host/golden/trace.h"
+
+// A finding that takes N schedules on average escapes 20 N about twice in a billion searches.
+enum { RTK_BISECT_MARGIN = 20 };
+
+typedef enum rtk_mark { RTK_MARK_GOOD, RTK_MARK_BAD, RTK_MARK_SKIP } rtk_mark;
+
+// Why a commit is being tested.
+typedef enum rtk_occasion {
+    RTK_AT_BAD_END,  // Comes first, and learns what to look for.
+    RTK_AT_GOOD_END, // Comes second.
+    RTK_AT_MIDDLE,
+    RTK_AT_RECHECK, // The good commit next to the answer, on which that answer rests.
+} rtk_occasion;
+
+// One test of one commit. The strings live in the tree's arena.
+typedef struct rtk_step {
+    const char *commit;
+    rtk_mark mark;
+    bool unbuilt;
+    const char *why;       // One line, and then any details.
+    const char *canonical; // The recording of its canonical run, or NULL.
+    const char *replayed;  // That of the known failing schedule, if it fits here; or NULL.
+    rtk_sighting found;    // If it is bad, and a finding is sought.
+} rtk_step;
+
+// Set the first, and `runs` or `golden`; zero the rest.
+typedef struct rtk_quarry {
+    rtk_prober *prober;
+
+    uint64_t runs;        // For each search, or 0 under --time alone.
+    uint64_t rechecks;    // So far.
+    rtk_sightings ends;   // All that the bad end has.
+    rtk_sighting known;   // The one sought, as it was last seen.
+    rtk_sightings others; // Those that were seen beside it, and so are neither it nor hide it.
+
+    rtk_trace *golden;
+    size_t departure;    // The index of the first event in which the bad end differs from it.
+    rtk_verdict verdict; // Of the bad end's canonical run.
+} rtk_quarry;
+
+// The commit has been built. Fills in all of `step` but its first member.
+typedef void rtk_judge(rtk_quarry *quarry, rtk_occasion occasion, rtk_step *step);
+rtk_judge rtk_judge_finding, rtk_judge_trace;
+
+static inline void rtk_step_mark(rtk_step *step, rtk_mark mark, const char *why) {
+    step->mark = mark;
+    step->why = why;
+}
+
+#endif

@@ -1,0 +1,170 @@
+// judge_finding.c: a commit is bad if it has the finding that is sought, and good only if a whole
+// search could have shown that and didn't.
+#include <inttypes.h>
+#include <string.h>
+
+#include "host/base/words.h"
+#include "host/bisect/goal.h"
+
+#define BIT(kind) RTK_VERDICT_BIT(RTK_##kind)
+#define FORMAT(it, ...) rtk_format_in(&(it)->prober->tree->arena, __VA_ARGS__)
+
+// These cut no run short, so they hide nothing.
+static const uint32_t harmless = BIT(DATA_RACE) | BIT(LEAK);
+// A run can go on past these, if they are ignored.
+static const uint32_t passable = BIT(USE_AFTER_FREE) | BIT(USE_AFTER_DISPOSE) | BIT(DOUBLE_FREE) |
+                                 BIT(WRONG_THREAD) | BIT(GROWTH);
+
+static void widen(rtk_quarry *it, const rtk_sighting *seen) {
+    if (it->runs && it->runs < seen->schedule * RTK_BISECT_MARGIN)
+        it->runs = seen->schedule * RTK_BISECT_MARGIN;
+}
+
+static rtk_effort effort_of(const rtk_quarry *it, uint32_t ignored, bool keep_going) {
+    return (rtk_effort){it->prober->options->seed, it->runs, ignored, keep_going};
+}
+
+static void aim_at(rtk_quarry *it, rtk_sighting sought, const rtk_sightings *beside) {
+    it->known = sought;
+    widen(it, &sought);
+    for (size_t i = 0; i < beside->count; i++)
+        if (!rtk_sighting_same(&beside->items[i], &sought)) RTK_PUSH(&it->others, beside->items[i]);
+}
+
+static void mark_bad(rtk_quarry *it, rtk_step *step, const rtk_sighting *seen, const char *how) {
+    step->found = *seen;
+    if (!how)
+        how = seen->schedule ? FORMAT(it, "in schedule %" PRIu64, seen->schedule)
+                             : "in the canonical run";
+    rtk_step_mark(step, RTK_MARK_BAD, FORMAT(it, "%s, %s", rtk_verdict_name(seen->kind), how));
+}
+
+static void mark_good(rtk_quarry *it, rtk_step *step, uint64_t runs) {
+    rtk_text count = {0};
+    rtk_put_count(&count, runs, "schedule");
+    bool timed = it->prober->options->time_ns != 0;
+    rtk_step_mark(step, RTK_MARK_GOOD,
+                  FORMAT(it, "not found in %s", timed ? "the time given" : count.bytes));
+    rtk_text_free(&count);
+}
+
+static void survey(rtk_quarry *it, rtk_step *step, rtk_evidence *seen) {
+    rtk_probe_canonical(it->prober, 0, seen);
+    step->canonical = seen->doubt ? NULL : seen->recording;
+    rtk_effort effort = effort_of(it, 0, true);
+    rtk_probe_search(it->prober, &effort, seen);
+}
+
+static void judge_bad_end(rtk_quarry *it, rtk_step *step) {
+    rtk_evidence seen = {0};
+    survey(it, step, &seen);
+    it->ends = seen.found;
+    if (seen.found.count) {
+        widen(it, &seen.found.items[0]);
+        mark_bad(it, step, &seen.found.items[0], NULL);
+    } else if (seen.doubt) {
+        rtk_step_mark(step, RTK_MARK_SKIP, seen.doubt);
+    } else {
+        mark_good(it, step, it->runs);
+    }
+}
+
+// Seeks the bad end's first finding that the good end lacks.
+static void judge_good_end(rtk_quarry *it, rtk_step *step) {
+    rtk_evidence seen = {0};
+    uint64_t runs = it->runs;
+    survey(it, step, &seen);
+    size_t i = 0;
+    while (i < it->ends.count && rtk_sightings_find(&seen.found, &it->ends.items[i])) i++;
+    if (i == it->ends.count) {
+        mark_bad(it, step, rtk_sightings_find(&seen.found, &it->ends.items[0]), NULL);
+    } else if (seen.doubt) {
+        rtk_step_mark(step, RTK_MARK_SKIP, seen.doubt);
+    } else {
+        aim_at(it, it->ends.items[i], &it->ends);
+        mark_good(it, step, runs);
+    }
+    free(seen.found.items);
+}
+
+static bool is_found(rtk_quarry *it, rtk_step *step, const rtk_evidence *seen, const char *how) {
+    const rtk_sighting *same = rtk_sightings_find(&seen->found, &it->known);
+    if (!same) return false;
+    mark_bad(it, step, same, how);
+    // This commit lies nearer to those that are left, so its schedule is likelier to fit them.
+    aim_at(it, *same, &seen->found);
+    return true;
+}
+
+typedef struct strangers {
+    const rtk_sighting *akin; // The first that was seen, or NULL.
+    uint32_t hiding; // The kinds of those that may have ended a run before ours could happen.
+} strangers;
+
+static strangers sort_out(const rtk_quarry *it, const rtk_evidence *seen, uint32_t ignored) {
+    strangers out = {0};
+    for (size_t i = seen->found.count; i-- > 0;) {
+        const rtk_sighting *one = &seen->found.items[i];
+        if (rtk_sightings_find(&it->others, one)) continue;
+        if (rtk_sighting_akin(one, &it->known))
+            out.akin = one;
+        else
+            out.hiding |= RTK_VERDICT_BIT(one->kind) & ~(harmless | ignored);
+    }
+    return out;
+}
+
+// Stops at the first finding if that is ours, and otherwise looks past all that it can.
+static bool search(rtk_quarry *it, rtk_step *step, rtk_effort *effort, rtk_evidence *seen) {
+    uint32_t own = RTK_VERDICT_BIT(it->known.kind);
+    for (;; effort->keep_going = true) {
+        size_t count = seen->found.count;
+        rtk_probe_search(it->prober, effort, seen);
+        if (is_found(it, step, seen, NULL)) return true;
+        uint32_t more = sort_out(it, seen, effort->ignored).hiding & passable & ~own;
+        if (!more && (effort->keep_going || seen->found.count == count)) return false;
+        effort->ignored |= more;
+    }
+}
+
+static void judge_between(rtk_quarry *it, bool recheck, rtk_step *step, rtk_evidence *seen) {
+    rtk_effort effort = effort_of(it, harmless & ~RTK_VERDICT_BIT(it->known.kind), recheck);
+    if (recheck) {
+        effort.seed += ++it->rechecks;
+        effort.runs *= 2;
+    }
+    rtk_probe_canonical(it->prober, 0, seen);
+    step->canonical = seen->doubt ? NULL : seen->recording;
+    if (is_found(it, step, seen, NULL)) return;
+    rtk_probe_replay(it->prober, &it->known, seen);
+    if (is_found(it, step, seen, "in the known schedule")) return;
+    step->replayed = seen->doubt ? NULL : seen->recording;
+    if (search(it, step, &effort, seen)) return;
+
+    // One that is only akin may be another bug, since fixed, so the bisection first closes in on
+    // the commit in which ours appears. If the other vanishes in just that commit, they are one.
+    strangers met = sort_out(it, seen, effort.ignored);
+    if (met.akin && recheck) {
+        mark_bad(it, step, met.akin, "before its code was reworded");
+        it->others.count = 0;
+        aim_at(it, *met.akin, &seen->found);
+    } else if (seen->doubt) {
+        rtk_step_mark(step, RTK_MARK_SKIP, seen->doubt);
+    } else if (met.hiding) {
+        const char *kind = rtk_verdict_name((rtk_verdict)__builtin_ctz(met.hiding));
+        rtk_step_mark(step, RTK_MARK_SKIP, FORMAT(it, "another finding may hide it: %s", kind));
+    } else {
+        mark_good(it, step, effort.runs);
+    }
+}
+
+void rtk_judge_finding(rtk_quarry *quarry, rtk_occasion occasion, rtk_step *step) {
+    rtk_evidence seen = {0};
+    if (occasion == RTK_AT_BAD_END)
+        judge_bad_end(quarry, step);
+    else if (occasion == RTK_AT_GOOD_END)
+        judge_good_end(quarry, step);
+    else
+        judge_between(quarry, occasion == RTK_AT_RECHECK, step, &seen);
+    free(seen.found.items);
+}

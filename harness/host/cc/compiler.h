@@ -1,0 +1,20 @@
+// compiler.h: finds the real compiler, and tells gcc from clang.
+#ifndef RTK_CC_COMPILER_H
+#define RTK_CC_COMPILER_H
+
+#include "common/base/error.h"
+#include "host/cc/words.h"
+
+typedef struct rtk_cc_compiler {
+    const char *variable, *default_name; // Such as RETAKE_CC and cc.
+    rtk_cc_words command;                // The caller frees it. Its first word is a path.
+    bool nested; // Another `retake cc` ran this one as its compiler, and has added everything.
+} rtk_cc_compiler;
+
+// Fills in the last two fields, starting from `command` if it has words, and notes the choice in
+// the environment for a nested call.
+bool rtk_cc_compiler_find(rtk_cc_compiler *compiler, rtk_error *error);
+// Asks it: a name such as `cc` says nothing.
+bool rtk_cc_compiler_is_clang(const rtk_cc_compiler *compiler, bool *is_clang, rtk_error *error);
+
+#endif

@@ -1,0 +1,119 @@
+// flags.c: what to append for each kind of job. Its files are found relative to the executable.
+#include "host/cc/flags.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/base/text.h"
+
+// Or a frame of many megabytes would skip its stack's guard, and land in another thread's stack.
+#define PROBES_LARGE_FRAMES "-fstack-clash-protection"
+
+typedef struct builder {
+    rtk_cc_words *out;
+    const char *prefix;
+    bool failed;
+    rtk_error *error;
+} builder;
+
+static void add_kit_file(builder *build, const char *option, const char *name) {
+    rtk_text path = {0};
+    rtk_text_printf(&path, "%s/lib/retake/%s", build->prefix, name);
+    if (access(path.bytes, R_OK) != 0) {
+        rtk_fail(build->error, path.bytes, RTK_NOWHERE, "a part of retake can't be read: %s",
+                 strerror(errno));
+        rtk_hint(build->error, "keep lib/ and include/ beside the folder that holds retake");
+        build->failed = true;
+    }
+    rtk_cc_add(build->out, "%s%s", option, path.bytes);
+    rtk_text_free(&path);
+}
+
+// -Wl would split a path at its commas, and after `-x c` a bare path would be taken for C.
+static void add_for_linker(builder *build, const char *option, const char *name) {
+    rtk_cc_add(build->out, "-Xlinker");
+    add_kit_file(build, option, name);
+}
+
+static void add_code_generation(builder *build, bool is_clang, bool links) {
+    if (is_clang) {
+        rtk_cc_split(build->out, "-fsanitize=thread -fno-sanitize-link-runtime");
+#if defined(__x86_64__) // Elsewhere older versions warn that they don't use it.
+        rtk_cc_add(build->out, PROBES_LARGE_FRAMES);
+#endif
+        // clang has no hook for an access of more than 16 bytes.
+        rtk_cc_split(build->out, "-fno-vectorize -fno-slp-vectorize");
+    } else {
+        // Given the option itself, gcc would link ThreadSanitizer's library.
+        if (links)
+            add_kit_file(build, "-specs=", "gcc.specs");
+        else
+            rtk_cc_add(build->out, "-fsanitize=thread");
+        rtk_cc_add(build->out, PROBES_LARGE_FRAMES);
+        // A function's cold part would have an unwind entry of its own, and no hook at its start.
+        rtk_cc_split(build->out, "-Wno-tsan -fno-reorder-blocks-and-partition");
+    }
+    // Otherwise a memcpy is inlined with no hook, and an unused malloc or a spin is deleted.
+    rtk_cc_split(build->out, "-fno-builtin -fno-finite-loops -fasynchronous-unwind-tables");
+}
+
+static void add_preprocessing(builder *build, bool is_clang) {
+    // Distributions define _FORTIFY_SOURCE through -Wp, which a plain -U doesn't undo.
+    rtk_cc_split(build->out, "-DRETAKE -U_FORTIFY_SOURCE -Wp,-U_FORTIFY_SOURCE");
+    // This makes each file compile std::string's code, and not call the copy in libstdc++.so.
+    rtk_cc_add(build->out, "-D_GLIBCXX_ASSERTIONS");
+    // libc++ has no switch for that. So we stand in for the header that lists the members of
+    // std::string that are left to libc++.so, with empty lists.
+    if (is_clang)
+        rtk_cc_split(build->out, "-D_LIBCPP___STRING_EXTERN_TEMPLATE_LISTS_H "
+                                 "-D_LIBCPP_STRING_V1_EXTERN_TEMPLATE_LIST(f,t)= "
+                                 "-D_LIBCPP_STRING_UNSTABLE_EXTERN_TEMPLATE_LIST(f,t)=");
+    // Last in the search, since the prefix may be /usr.
+    rtk_cc_add(build->out, "-idirafter%s/include", build->prefix);
+}
+
+// Under -fno-builtin, fabs and its like are calls, also in code that never needed -lm.
+static void add_math_library(builder *build) {
+    rtk_cc_split(build->out, "-Wl,--push-state,--as-needed -lm -Wl,--pop-state");
+}
+
+static void add_library_link(builder *build) {
+    add_math_library(build);
+    add_kit_file(build, "@", "library.rsp");
+    add_for_linker(build, "", "libretake-hooks.so");
+    rtk_cc_add(build->out, "-Xlinker");
+    rtk_cc_add(build->out, "-rpath=%s/lib/retake", build->prefix);
+}
+
+static void add_program_link(builder *build, const rtk_cc_job *job) {
+    if (job->player) add_for_linker(build, "", "libretake-player.a");
+    if (job->runtime) {
+        add_for_linker(build, "", "libretake-runtime.a");
+        rtk_cc_add(build->out, "-luv");
+    }
+    add_math_library(build);
+    // After every library: one whose functions the subject defines first would seem unneeded.
+    add_for_linker(build, "", "subject.o");
+    add_kit_file(build, "@", "program.rsp");
+    add_for_linker(build, "--dynamic-list=", "exports.list");
+}
+
+bool rtk_cc_flags(const rtk_cc_job *job, bool is_clang, rtk_cc_words *out, rtk_error *error) {
+    char self[PATH_MAX] = {0};
+    if (readlink("/proc/self/exe", self, sizeof self - 1) < 0)
+        return rtk_fail(error, "/proc/self/exe", RTK_NOWHERE,
+                        "can't tell where retake is installed: %s", strerror(errno));
+    builder build = {.out = out, .prefix = dirname(dirname(self)), .error = error};
+
+    // With -flto gcc instruments when it links. clang has done so by then, and would warn.
+    if (job->compiles || !is_clang)
+        add_code_generation(&build, is_clang, job->product != RTK_CC_COMPILED);
+    if (job->preprocesses) add_preprocessing(&build, is_clang);
+    if (job->compiles && !job->chose_debug_info) rtk_cc_add(out, "-g");
+    if (job->product == RTK_CC_LIBRARY) add_library_link(&build);
+    if (job->product == RTK_CC_PROGRAM) add_program_link(&build, job);
+    return !build.failed;
+}

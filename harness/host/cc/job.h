@@ -1,0 +1,28 @@
+// job.h: what a compiler's command line asks for, as far as it decides what retake must add.
+#ifndef RTK_CC_JOB_H
+#define RTK_CC_JOB_H
+
+#include "common/base/error.h"
+#include "host/cc/words.h"
+
+typedef enum rtk_cc_product {
+    RTK_CC_UNTOUCHED, // A question, such as --version, or plain assembly.
+    RTK_CC_COMPILED,  // Whatever needs no linker.
+    RTK_CC_PARTIAL,   // -r
+    RTK_CC_LIBRARY,
+    RTK_CC_PROGRAM,
+} rtk_cc_product;
+
+typedef struct rtk_cc_job {
+    rtk_cc_words arguments; // The user's, without retake's own.
+    rtk_cc_product product;
+    bool preprocesses, compiles; // Some input needs that stage.
+    bool chose_debug_info;       // Also by -g0.
+    bool player, runtime;
+    bool print; // List the additions, and run no compiler.
+} rtk_cc_job;
+
+// False for a build that can't work under retake. Either way, the caller frees `job->arguments`.
+bool rtk_cc_job_read(char **words, size_t count, rtk_cc_job *job, rtk_error *error);
+
+#endif

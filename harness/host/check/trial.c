@@ -1,0 +1,311 @@
+// trial.c: a passing test writes nothing. A run that a report names is made again, and recorded.
+#include "host/check/trial.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+#include <uv.h>
+
+#include "host/base/words.h"
+#include "host/check/expect.h"
+#include "host/check/owner.h"
+#include "host/engine/confirm.h"
+#include "host/engine/mute.h"
+#include "host/engine/shrink.h"
+#include "host/golden/diff.h"
+#include "host/golden/golden.h"
+#include "host/golden/golden_kind.h"
+#include "host/report/collect.h"
+#include "host/report/finding.h"
+#include "host/report/outcome.h"
+#include "host/supervise/interrupt.h"
+
+typedef struct trial {
+    const rtk_trial_setup *setup;
+    const rtk_test *test;
+    rtk_subject canonical, searching;
+    rtk_tally tally;
+    bool tried_to_record;
+    rtk_result result;
+} trial;
+
+static rtk_text *worsen(trial *it, rtk_status status) {
+    if (status > it->result.status) it->result.status = status;
+    return &it->result.report;
+}
+
+static void doubt(trial *it, const char *reason, const rtk_text *output) {
+    rtk_text *report = worsen(it, RTK_UNDECIDED);
+    rtk_put_toned(report, it->setup->colour, RTK_TONE_DOUBT, "inconclusive");
+    rtk_text_puts(report, ": ");
+    rtk_put_printable(report, reason);
+    rtk_text_puts(report, "\n");
+    rtk_output_format(output, report);
+}
+
+// A recording that can't be written is noted, and takes nothing from the rest of the report.
+static void record(trial *it, const rtk_subject *subject, const rtk_run *seen, rtk_run *out) {
+    it->tried_to_record = true;
+    rtk_error error;
+    char *path = rtk_recording_path(it->setup->options, &it->test->target);
+    if (rtk_confirm(subject, seen, path, out, &error)) {
+        free(it->result.recording);
+        it->result.recording = path;
+        return;
+    }
+    free(path);
+    rtk_put_error(&it->result.report, &error);
+}
+
+static void put_replay(trial *it, const rtk_run *run) {
+    if (!run->id) return;
+    rtk_text_puts(&it->result.report, "replay: ");
+    rtk_replay_command(it->result.recording, run, &it->result.report);
+    rtk_text_puts(&it->result.report, "\n");
+}
+
+static void put_expected(const trial *it, const bool *met, rtk_text *report) {
+    rtk_put_printable(report, it->test->target.path);
+    if (it->test->scenario) rtk_text_printf(report, ":%" PRIu32, it->test->config.at.line);
+    rtk_text_puts(report, ": expected ");
+    rtk_expected_describe(&it->test->config, met, report);
+}
+
+static void report_unexpected(trial *it, const rtk_run *run) {
+    rtk_text *report = worsen(it, RTK_FAILED);
+    put_expected(it, NULL, report);
+    rtk_text_puts(report, ", but found:\n");
+    uint32_t told = it->tally.unexpected; // One race may come with hundreds like it.
+    for (size_t i = 0; i < run->findings.count; i++) {
+        const rtk_finding *finding = &run->findings.items[i];
+        uint32_t bit = RTK_VERDICT_BIT(finding->kind);
+        if (!(told & bit) && rtk_is_unexpected(&it->test->config, finding->kind)) {
+            rtk_finding_format(run, finding, it->setup->colour, report);
+            if (run->id) rtk_finding_hint_why(it->result.recording, run, finding, report);
+        }
+        told |= bit;
+    }
+    rtk_output_format(&run->output, report);
+}
+
+// Takes a run that nothing has confirmed yet. False if it leaves the test in doubt.
+static bool weigh(trial *it, const rtk_subject *subject, const rtk_run *seen) {
+    if (rtk_is_expected_doubt(&it->test->config, seen)) {
+        rtk_tally_add(&it->tally, seen);
+        return true;
+    }
+    rtk_news news = rtk_tally_news(&it->tally, seen);
+    if (news == RTK_NEWS_NONE && !seen->reason) return true;
+    rtk_run run;
+    rtk_error unused;
+    if (!rtk_interrupted && (news == RTK_NEWS_UNEXPECTED || seen->reason))
+        record(it, subject, seen, &run);
+    else
+        rtk_confirm(subject, seen, NULL, &run, &unused);
+
+    if (rtk_tally_news(&it->tally, &run) == RTK_NEWS_UNEXPECTED) report_unexpected(it, &run);
+    rtk_tally_add(&it->tally, &run);
+    bool sure = !run.reason;
+    if (!sure) {
+        doubt(it, run.reason, &run.output);
+        rtk_stacks_format(&run, &it->result.report);
+    }
+    put_replay(it, &run);
+    rtk_run_free(&run);
+    return sure;
+}
+
+static const rtk_finding *first_untold(const trial *it, const rtk_run *run) {
+    for (size_t i = 0; i < run->findings.count; i++) {
+        rtk_verdict kind = run->findings.items[i].kind;
+        if (!(it->tally.unexpected & RTK_VERDICT_BIT(kind)) &&
+            rtk_is_unexpected(&it->test->config, kind))
+            return &run->findings.items[i];
+    }
+    return NULL;
+}
+
+// Only what the report will show is worth shrinking. The run itself counts for whatever that loses.
+static bool weigh_found(trial *it, const rtk_run *seen) {
+    const rtk_finding *sought;
+    rtk_run simpler;
+    while (!it->setup->options->no_shrink && (sought = first_untold(it, seen)) != NULL &&
+           rtk_shrink(&it->searching, seen, sought, &simpler)) {
+        bool sure = weigh(it, &it->searching, &simpler);
+        rtk_run_free(&simpler);
+        if (!sure) return false;
+    }
+    return weigh(it, &it->searching, seen);
+}
+
+// It takes the whole budget even once `expect` is met: the next run might have some other finding.
+static void search(trial *it) {
+    const rtk_options *options = it->setup->options;
+    rtk_budget budget = {
+        .runs = options->runs ? options->runs : it->test->config.runs,
+        .keep_going = true,
+        .stop_if_only_one = true,
+    };
+    rtk_search found;
+    // The two share one list of keys, which may move as it grows.
+    it->searching.plan.muted = it->canonical.plan.muted;
+    rtk_search_muting(&it->searching, &budget, &found);
+    it->canonical.plan.muted = it->searching.plan.muted;
+    it->result.runs = found.runs;
+    bool sure = found.reason.size == 0;
+    if (!sure) doubt(it, found.reason.bytes, &found.output);
+    for (size_t i = 0; i < found.reported.count && !rtk_interrupted; i++)
+        sure &= weigh_found(it, &found.reported.items[i]);
+    if (sure && rtk_interrupted) {
+        doubt(it, "interrupted", &found.output);
+    } else if (sure && !rtk_tally_all_met(&it->tally)) {
+        rtk_text *report = worsen(it, RTK_FAILED);
+        put_expected(it, it->tally.met, report);
+        rtk_text_puts(report, ", which didn't turn up in ");
+        rtk_put_count(report, found.runs, "schedule");
+        rtk_text_printf(report, " from seed %" PRIu64 "\n", options->seed);
+    }
+    rtk_search_free(&found);
+}
+
+static void put_option(const char *name, const char *path, rtk_text *report) {
+    if (!path) return;
+    rtk_text_printf(report, "%s ", name);
+    rtk_put_shell_path(report, path);
+    rtk_text_puts(report, " ");
+}
+
+static void advise_update(trial *it, rtk_text *report) {
+    const rtk_options *options = it->setup->options;
+    rtk_text_puts(report, "to accept this trace: retake check --update ");
+    put_option("--golden", options->golden, report);
+    put_option("--from", options->from, report);
+    if (options->run) rtk_text_printf(report, "--run %" PRIu64 " ", options->run);
+    put_option("--player", options->player, report);
+    rtk_test_describe(it->test, report);
+    if (options->goldens) {
+        rtk_text_puts(report, " --goldens ");
+        rtk_put_shell_path(report, options->goldens);
+    }
+    rtk_text_puts(report, "\n");
+}
+
+static void record_canonical(trial *it, const rtk_run *seen) {
+    if (rtk_interrupted) return;
+    rtk_run run;
+    record(it, &it->canonical, seen, &run);
+    put_replay(it, &run);
+    rtk_run_free(&run);
+}
+
+static void report_difference(trial *it, const rtk_trace *golden, const rtk_trace *trace,
+                              const rtk_run *seen) {
+    rtk_text *report = worsen(it, RTK_FAILED);
+    rtk_text_puts(report, "the trace differs from its golden: ");
+    rtk_diff_summary(golden, trace, report);
+    rtk_text_puts(report, "\n");
+    rtk_diff_style style = {it->test->golden, "this run", it->setup->colour};
+    rtk_diff_format(golden, trace, &style, report);
+    advise_update(it, report);
+    record_canonical(it, seen);
+}
+
+// Such a golden would match whatever the test did.
+static void refuse_empty_trace(trial *it) {
+    rtk_error error;
+    rtk_fail(&error, it->test->golden, RTK_NOWHERE,
+             "the run logged no event, and an empty golden checks nothing");
+    rtk_hint(&error, it->test->scenario ? "add a component or a `mark`, or search it with `retake "
+                                          "explore`, which needs no golden"
+                                        : "call the probes of <retake/probe.h>, or use `retake "
+                                          "explore`, which needs no golden");
+    rtk_put_error(worsen(it, RTK_FAILED), &error);
+}
+
+static void update_golden(trial *it, const rtk_trace *trace) {
+    const rtk_test *test = it->test;
+    rtk_error error;
+    if (it->result.status != RTK_PASSED)
+        rtk_text_puts(&it->result.report, "--update writes a golden only if `expect` is met\n");
+    else if (rtk_test_owns_golden(test, &error) &&
+             (test->scenario ? rtk_golden_save : rtk_golden_save_for_program)(test->golden, trace,
+                                                                              &error))
+        it->result.golden = RTK_GOLDEN_WRITTEN;
+    else
+        rtk_put_error(worsen(it, RTK_FAILED), &error);
+}
+
+static void compare_with_golden(trial *it, const rtk_trace *trace, const rtk_run *seen) {
+    const char *path = it->test->golden;
+    rtk_golden_status *status = &it->result.golden;
+    rtk_error error;
+    bool newer = false, missing = access(path, F_OK) != 0 && errno == ENOENT;
+    rtk_trace *golden = missing ? NULL : rtk_golden_load(path, &newer, &error);
+    if (golden)
+        *status = rtk_trace_equal(golden, trace) ? RTK_GOLDEN_SAME : RTK_GOLDEN_DIFFERS;
+    else
+        *status = missing ? RTK_GOLDEN_MISSING : RTK_GOLDEN_UNREADABLE;
+
+    // Without its mark, a program's golden could be taken for a scenario's orphan.
+    bool due = it->setup->options->update && !newer &&
+               (*status != RTK_GOLDEN_SAME ||
+                (!it->test->scenario && rtk_golden_kind_of(path) == RTK_KIND_UNMARKED));
+    // A trace that has lost all its events is best shown as a difference.
+    if (rtk_trace_count(trace) == 0 && rtk_trace_verdict(trace) == RTK_OK &&
+        (due || *status != RTK_GOLDEN_DIFFERS)) {
+        refuse_empty_trace(it);
+    } else if (due) {
+        update_golden(it, trace);
+    } else if (*status == RTK_GOLDEN_DIFFERS) {
+        report_difference(it, golden, trace, seen);
+    } else if (*status == RTK_GOLDEN_UNREADABLE) {
+        rtk_put_error(worsen(it, RTK_FAILED), &error);
+    } else if (*status == RTK_GOLDEN_MISSING) {
+        rtk_text *report = worsen(it, RTK_FAILED);
+        rtk_put_printable(report, path);
+        rtk_text_puts(report, ": the golden is missing\n");
+        advise_update(it, report);
+    }
+    rtk_trace_free(golden);
+}
+
+rtk_result rtk_trial_run(const rtk_trial_setup *setup, const rtk_test *test) {
+    uint64_t start_ns = uv_hrtime();
+    trial it = {.setup = setup, .test = test, .tally = rtk_tally_begin(&test->config)};
+    it.canonical = it.searching = rtk_subject_for(setup->options, setup->executable, &test->target);
+    rtk_subject_make_canonical(&it.canonical);
+    rtk_mute_run(&it.canonical, NULL);
+
+    rtk_trace *trace = rtk_trace_create();
+    rtk_run run;
+    rtk_supervise_once(&it.canonical, &(rtk_once){.events = rtk_collect_into(trace)}, &run);
+    rtk_trace_set_verdict(trace, run.verdict);
+    if (weigh(&it, &it.canonical, &run)) {
+        search(&it);
+        // Last, since only a variant that met its expectation may have its golden written.
+        compare_with_golden(&it, trace, &run);
+    }
+    if (it.result.status == RTK_FAILED && !it.tried_to_record) record_canonical(&it, &run);
+    rtk_run_free(&run);
+    rtk_trace_free(trace);
+    rtk_tally_free(&it.tally);
+    it.result.suppressed = it.canonical.plan.muted.count;
+    free(it.canonical.plan.muted.items);
+    it.result.spent_ns = uv_hrtime() - start_ns;
+    return it.result;
+}
+
+size_t rtk_result_headline_size(const rtk_result *result) {
+    const char *report = rtk_text_string(&result->report);
+    size_t size = strcspn(report, "\n");
+    // A line that ends in a colon only leads up to the next.
+    if (size && report[size - 1] == ':' && report[size])
+        size += 1 + strcspn(report + size + 1, "\n");
+    return size;
+}
+
+void rtk_result_free(rtk_result *result) {
+    rtk_text_free(&result->report);
+    free(result->recording);
+}

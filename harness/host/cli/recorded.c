@@ -1,0 +1,144 @@
+// recorded.c: a recording may come from another folder, another machine or an older build.
+#include "host/cli/recorded.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "host/base/words.h"
+#include "host/binary/build.h"
+#include "host/check/folder.h"
+#include "host/cli/from.h"
+#include "host/cli/preload.h"
+#include "host/cli/program.h"
+#include "host/cli/target.h"
+#include "host/engine/mute.h"
+
+// The parser counts on clean text, and the player on a scenario that parses.
+static bool check_scenario(const char *recording, const rtk_target *target, rtk_error *error) {
+    const char *text = target->scenario ? target->scenario : "";
+    size_t size = strlen(text), at = 0;
+    for (size_t length = 1; at < size && length; at += length)
+        length = rtk_character_size(text + at, size - at);
+    if (size == 0 || at < size || size > 2 * (size_t)RTK_SCENARIO_MAX_BYTES)
+        return rtk_fail(error, recording, RTK_NOWHERE, "the run holds no readable scenario");
+
+    rtk_config config;
+    rtk_scenario *scenario = rtk_scenario_parse(target->path, text, size, error);
+    bool ok = scenario && rtk_scenario_configure(scenario, &target->selection, &config, error);
+    rtk_scenario_free(scenario);
+    return ok || rtk_fail(error, recording, RTK_NOWHERE,
+                          "this retake can't run the recorded scenario: line %" PRIu32 ": %s",
+                          error->at.line, error->cause);
+}
+
+static const char *recording_of(const rtk_options *options) {
+    return options->from ? options->from : options->operands.items[0];
+}
+
+static bool check_kind(const rtk_options *options, const rtk_target *target, rtk_error *error) {
+    const char *recording = recording_of(options);
+    bool is_program = target->binary && !target->scenario;
+    if (is_program ? options->player != NULL : options->program.count > 0) {
+        rtk_fail(error, recording, RTK_NOWHERE, "this is the run of a %s",
+                 is_program ? "program" : "scenario");
+        return rtk_hint(error, "%s names another build of it",
+                        is_program ? "-- PROGRAM" : "--player EXE");
+    }
+    return is_program || check_scenario(recording, target, error);
+}
+
+static char *find_executable(const rtk_options *options, const rtk_target *target,
+                             rtk_error *error) {
+    if (options->program.count) return rtk_program_find(options->program.items[0], error);
+    if (options->player || !target->binary) return rtk_player_find(options, error);
+    if (access(target->binary, F_OK) == 0) return rtk_program_find(target->binary, error);
+    rtk_fail(error, recording_of(options), RTK_NOWHERE, "the recorded %s, %s, isn't there",
+             target->scenario ? "player" : "program", target->binary);
+    rtk_hint(error, "name your own build of it with %s",
+             target->scenario ? "--player EXE" : "-- PROGRAM");
+    return NULL;
+}
+
+// A library that is gone may have moved with its program, so only one that is there can differ.
+void rtk_describe_changed_build(const rtk_run *stored, const char *executable, rtk_text *out) {
+    for (size_t i = 0; i < stored->builds.count && !out->size; i++) {
+        const char *path = i == 0 ? executable : stored->builds.items[i].path;
+        char hash[RTK_HASH_TEXT];
+        if (rtk_build_hash(path, hash) && strcmp(hash, stored->builds.items[i].hash) != 0)
+            rtk_text_printf(out, "the binary %s has changed since it was recorded", path);
+    }
+}
+
+static bool use_gdb(const rtk_options *options, const rtk_run *stored, rtk_revival *it,
+                    rtk_error *error) {
+    if (rtk_build_kind_of(it->executable) == RTK_BUILD_UNKNOWN) {
+        rtk_fail(error, it->executable, RTK_NOWHERE, "gdb can't run a script");
+        return rtk_hint(error, "name the program that it starts, with -- PROGRAM ARGS...");
+    }
+    it->gdb = rtk_command_find("gdb", error);
+    if (!it->gdb) {
+        rtk_fail(error, NULL, RTK_NOWHERE, "--gdb needs gdb, which isn't in PATH");
+        return rtk_hint(error, "install it, as with `apt-get install gdb`");
+    }
+    it->debugger = (rtk_debugger){.path = it->gdb, .frame = (uint32_t)options->frame};
+    for (size_t i = 0; i < stored->findings.count; i++)
+        it->debugger.passed_stops += stored->findings.items[i].frame < options->frame;
+    it->subject.debugger = &it->debugger;
+    return true;
+}
+
+char *rtk_revive_target(const rtk_options *options, const rtk_run *stored, rtk_target *out,
+                        rtk_strings *variables, rtk_error *error) {
+    *out = stored->target;
+    char *executable =
+        check_kind(options, out, error) ? find_executable(options, out, error) : NULL;
+    const rtk_strings *words = &options->program;
+    bool replaced = words->count || options->player;
+    if (executable)
+        rtk_take_recorded_variables(recording_of(options), &stored->target.variables,
+                                    replaced && !options->is_probe, variables);
+    out->variables = *variables;
+    if (replaced || out->binary) out->binary = executable;
+    if (replaced || (out->folder && !rtk_is_folder(out->folder))) out->folder = options->folder;
+    if (words->count) out->path = words->items[0];
+    if (words->count > 1)
+        out->arguments = (rtk_strings){.items = words->items + 1, .count = words->count - 1};
+    return executable;
+}
+
+bool rtk_revive(const rtk_options *options, const rtk_run *stored, rtk_revival *out,
+                rtk_error *error) {
+    *out = (rtk_revival){0};
+    rtk_target target;
+    out->executable = rtk_revive_target(options, stored, &target, &out->variables, error);
+    if (!out->executable) return false;
+    out->subject = rtk_subject_for(options, out->executable, &target);
+    out->subject.has_own_input = false;
+    rtk_plan *plan = &out->subject.plan;
+    *plan = stored->plan;
+    if (stored->play.is_play) rtk_from_plan(options, stored, plan);
+    if (options->inputs_only)
+        rtk_subject_make_canonical(&out->subject);
+    else
+        plan->last_step = stored->play.last_step;
+    // What is recorded of a replay has its events, and is no longer live.
+    if (stored->play.was_live && !options->inputs_only) plan->strategy = RTK_STRATEGY_FOLLOW;
+    rtk_describe_changed_build(stored, out->executable, &out->changed);
+    // A key stands for addresses, so in another build it might mute some other finding.
+    rtk_keys *muted = &plan->muted;
+    *muted = (rtk_keys){0};
+    for (size_t i = 0; i < stored->plan.muted.count && !out->changed.size; i++)
+        RTK_PUSH(muted, stored->plan.muted.items[i]);
+    if (out->changed.size)
+        rtk_mute_run(&out->subject, options->inputs_only ? NULL : &stored->choices);
+    return !options->gdb || use_gdb(options, stored, out, error);
+}
+
+void rtk_revival_free(rtk_revival *revival) {
+    free(revival->executable);
+    free(revival->gdb);
+    free(revival->variables.items);
+    free(revival->subject.plan.muted.items);
+    rtk_text_free(&revival->changed);
+}

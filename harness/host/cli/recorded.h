@@ -1,0 +1,29 @@
+// recorded.h: makes a recorded run's target into a subject that can run here and now.
+#ifndef RTK_CLI_RECORDED_H
+#define RTK_CLI_RECORDED_H
+
+#include "host/cli/options.h"
+#include "host/supervise/supervise.h"
+
+typedef struct rtk_revival {
+    rtk_subject subject;
+    rtk_debugger debugger;
+    char *executable, *gdb;
+    rtk_strings variables;
+    rtk_text changed; // Says which file isn't the build that was recorded, or is empty.
+} rtk_revival;
+
+// `-- PROGRAM` or --player takes the place of the recorded binary. The subject borrows from the
+// first two arguments. Whatever this returns, the caller frees `out`.
+bool rtk_revive(const rtk_options *options, const rtk_run *stored, rtk_revival *out,
+                rtk_error *error);
+void rtk_revival_free(rtk_revival *revival);
+
+// The target alone. The caller frees the result, which is its executable, or NULL on an error.
+// Either way it frees the items of `variables`, which the target borrows.
+char *rtk_revive_target(const rtk_options *options, const rtk_run *stored, rtk_target *out,
+                        rtk_strings *variables, rtk_error *error);
+// Says in `out`, which is empty, which file isn't the build that was recorded, if any.
+void rtk_describe_changed_build(const rtk_run *stored, const char *executable, rtk_text *out);
+
+#endif

@@ -1,0 +1,108 @@
+// confirm.c: keeps the promise that no finding is flaky.
+#include "host/engine/confirm.h"
+
+#include "host/binary/symbols.h"
+#include "host/report/collect.h"
+#include "host/supervise/interrupt.h"
+
+bool rtk_begin_recording(const char *recording, rtk_recorder **out, rtk_error *error) {
+    *out = recording ? rtk_recorder_open(recording, &rtk_interrupted, error) : NULL;
+    return !recording || *out;
+}
+
+bool rtk_end_recording(rtk_recorder *recorder, rtk_run *run, rtk_error *error) {
+    rtk_resolve_sites(run);
+    return !recorder || rtk_recorder_finish(recorder, run, error);
+}
+
+// `judged` is one of the other two.
+static void judge_return(const rtk_run *seen, const rtk_run *again, rtk_run *judged) {
+    const rtk_finding *lost = rtk_first_lost(seen, again);
+    if (!lost) return;
+    const char *kind = rtk_verdict_name(lost->kind);
+    if (again->verdict == RTK_INCONCLUSIVE)
+        rtk_run_give_up(judged, "a finding (%s) couldn't be confirmed: %s", kind, again->reason);
+    else
+        rtk_run_give_up(judged, "a finding didn't come back in a fresh process (%s: %s)", kind,
+                        lost->message);
+}
+
+void rtk_confirm_in_place(const rtk_subject *subject, rtk_run *run) {
+    if (!run->findings.count) return;
+    rtk_subject quiet = *subject;
+    quiet.echo = NULL;
+    rtk_run again;
+    rtk_supervise_once(&quiet, &(rtk_once){.follow = &run->choices}, &again);
+    judge_return(run, &again, run);
+    rtk_run_free(&again);
+}
+
+static void run_traced(const rtk_subject *subject, rtk_once *once, rtk_trace **trace,
+                       rtk_run *out) {
+    if (trace) {
+        rtk_trace_free(*trace);
+        *trace = rtk_trace_create();
+        once->events = rtk_collect_into(*trace);
+    }
+    rtk_supervise_once(subject, once, out);
+}
+
+// Makes the run whether or not it can be recorded, and is false if it can't. Leaves the recorder
+// open in `once`, or NULL.
+static bool run_recorded(const rtk_subject *subject, rtk_once *once, const char *recording,
+                         rtk_trace **trace, rtk_run *out, rtk_error *error) {
+    bool can_record = rtk_begin_recording(recording, &once->recorder, error);
+    run_traced(subject, once, trace, out);
+    if (!once->recorder || !rtk_recorder_has_failed(once->recorder)) return can_record;
+    can_record = rtk_recorder_finish(once->recorder, out, error);
+    once->recorder = NULL;
+    // A recorder that fails stops its run, and that must not cost a finding. But the one run that
+    // is meant to change the user's files is never repeated.
+    if (once->follow || !subject->real_files) {
+        rtk_run_free(out);
+        run_traced(subject, once, trace, out);
+    }
+    return can_record;
+}
+
+// Once a run has changed the real files, no other can start from the same ones. So the private run
+// comes first. If it changes nothing, it is the run. Otherwise the real run follows, and the
+// private one is the fresh process that confirms its findings.
+bool rtk_run_and_confirm(const rtk_subject *subject, bool changes_files, const char *recording,
+                         rtk_trace **trace, rtk_run *out, rtk_error *error) {
+    if (trace) *trace = NULL;
+    bool would_change = false;
+    rtk_once once = {.would_change_files = &would_change};
+    bool can_record = run_recorded(subject, &once, recording, trace, out, error);
+    // With no recording and no finding the command only fails, so it had better change nothing.
+    bool is_in_vain = !can_record && !out->findings.count;
+    if (!would_change || !changes_files || is_in_vain || rtk_interrupted) {
+        rtk_confirm_in_place(subject, out);
+        return rtk_end_recording(once.recorder, out, error) && can_record;
+    }
+
+    rtk_run rehearsal = *out;
+    if (once.recorder) rtk_recorder_discard(once.recorder);
+    rtk_subject real = *subject;
+    real.real_files = true;
+    once = (rtk_once){0};
+    can_record &= run_recorded(&real, &once, can_record ? recording : NULL, trace, out, error);
+    judge_return(out, &rehearsal, out);
+    rtk_run_free(&rehearsal);
+    return rtk_end_recording(once.recorder, out, error) && can_record;
+}
+
+bool rtk_confirm(const rtk_subject *subject, const rtk_run *seen, const char *recording,
+                 rtk_run *out, rtk_error *error) {
+    rtk_once once = {.follow = &seen->choices};
+    bool can_record = run_recorded(subject, &once, recording, NULL, out, error);
+    out->schedule = seen->schedule;
+    out->budget = seen->budget;
+    // A search passes over findings that it has had before, so its `inconclusive` may hide one.
+    bool same_limit = seen->reason && out->reason && out->findings.count;
+    if (seen->verdict == RTK_INCONCLUSIVE && !same_limit)
+        rtk_run_give_up(out, "%s", seen->reason);
+    else
+        judge_return(seen, out, out);
+    return rtk_end_recording(once.recorder, out, error) && can_record;
+}

@@ -1,0 +1,47 @@
+// shrink.c: the subject proposes a simpler schedule, and a fresh process must bear it out.
+#include "host/engine/shrink.h"
+
+bool rtk_shrink(const rtk_subject *subject, const rtk_run *seen, const rtk_finding *sought,
+                rtk_run *out) {
+    rtk_choices simpler;
+    if (seen->reason || seen->choices.count == 0 ||
+        !rtk_supervise_shrink(subject, &seen->choices, sought->key, &simpler))
+        return false;
+    rtk_supervise_once(subject, &(rtk_once){.follow = &simpler}, out);
+    free(out->choices.items);
+    out->choices = simpler;
+    out->schedule = seen->schedule;
+    out->budget = seen->budget;
+    bool same_verdict = sought->kind != seen->verdict || out->verdict == seen->verdict;
+    if (!out->reason && same_verdict && rtk_run_has_finding(out, sought)) return true;
+    rtk_run_free(out);
+    return false;
+}
+
+static void drop_findings_of(const rtk_run *other, rtk_run *run) {
+    size_t kept = 0;
+    for (size_t i = 0; i < run->findings.count; i++)
+        if (!rtk_run_has_finding(other, &run->findings.items[i]))
+            run->findings.items[kept++] = run->findings.items[i];
+    run->findings.count = kept;
+}
+
+void rtk_shrink_all(const rtk_subject *subject, bool keep_all, rtk_runs *runs) {
+    rtk_runs done = {0};
+    for (size_t i = 0; i < runs->count; i++) {
+        rtk_run *seen = &runs->items[i], simpler;
+        for (size_t d = 0; d < done.count && !seen->reason; d++)
+            drop_findings_of(&done.items[d], seen);
+        while (seen->findings.count && rtk_shrink(subject, seen, seen->findings.items, &simpler)) {
+            RTK_PUSH(&done, simpler);
+            drop_findings_of(&simpler, seen);
+            if (!keep_all) seen->findings.count = 0;
+        }
+        if (seen->findings.count || seen->reason || done.count == 0)
+            RTK_PUSH(&done, *seen);
+        else
+            rtk_run_free(seen);
+    }
+    free(runs->items);
+    *runs = done;
+}

@@ -1,0 +1,74 @@
+// run.c: keeps and releases what a run holds.
+#include "host/model/run.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+const char *const rtk_owner_names[RTK_OWNER_COUNT] = {
+    [RTK_OWNER_SYSTEM] = "system", [RTK_OWNER_USER] = "user", [RTK_OWNER_RETAKE] = "retake"};
+
+const char *rtk_run_keep(rtk_run *run, const char *text) {
+    return text ? rtk_arena_copy(&run->arena, text, strlen(text)) : NULL;
+}
+
+void rtk_run_give_up(rtk_run *run, const char *format, ...) {
+    char reason[8192];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+    run->verdict = RTK_INCONCLUSIVE;
+    run->reason = rtk_run_keep(run, reason);
+    run->stopped_itself = false;
+    run->findings.count = 0;
+}
+
+bool rtk_site_is_switch(const rtk_site *site) {
+    return strcmp(site->role, "switch") == 0;
+}
+
+bool rtk_run_has_finding(const rtk_run *run, const rtk_finding *finding) {
+    for (size_t i = 0; i < run->findings.count; i++) {
+        const rtk_finding *own = &run->findings.items[i];
+        if (own->kind == finding->kind && own->key == finding->key) return true;
+    }
+    return false;
+}
+
+const rtk_finding *rtk_first_lost(const rtk_run *seen, const rtk_run *again) {
+    for (size_t i = 0; i < seen->findings.count; i++)
+        if (!rtk_run_has_finding(again, &seen->findings.items[i])) return &seen->findings.items[i];
+    return NULL;
+}
+
+rtk_run *rtk_first_limited(const rtk_runs *runs) {
+    for (size_t i = 0; i < runs->count; i++)
+        if (runs->items[i].met_limit) return &runs->items[i];
+    return NULL;
+}
+
+size_t rtk_count_limited(const rtk_runs *runs) {
+    size_t count = 0;
+    for (size_t i = 0; i < runs->count; i++)
+        count += runs->items[i].met_limit + runs->items[i].also_limited.count;
+    return count;
+}
+
+void rtk_run_free(rtk_run *run) {
+    free(run->findings.items);
+    free(run->why.items);
+    free(run->stacks.items);
+    free(run->also_limited.items);
+    free(run->choices.items);
+    free(run->builds.items);
+    rtk_play_free(&run->play);
+    rtk_text_free(&run->output);
+    rtk_arena_free(&run->arena);
+    *run = (rtk_run){0};
+}
+
+void rtk_runs_free(rtk_runs *runs) {
+    for (size_t i = 0; i < runs->count; i++) rtk_run_free(&runs->items[i]);
+    free(runs->items);
+    *runs = (rtk_runs){0};
+}

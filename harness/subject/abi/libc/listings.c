@@ -1,0 +1,176 @@
+// listings.c: a play lists a folder in the order of the names, since a file system's own differs
+// between machines. The listing is hashed, or is an input if the game changes the folder.
+#undef _FILE_OFFSET_BITS // Both forms of readdir are defined here.
+#include <dirent.h>
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "subject/base/digest.h"
+#include "subject/base/format.h"
+#include "subject/base/map.h"
+#include "subject/base/memory.h"
+#include "subject/play/files.h"
+
+_Static_assert(sizeof(struct dirent) == sizeof(struct dirent64), "one function serves both");
+
+// Each entry is a type, a name and a zero byte.
+typedef struct listing {
+    char *bytes;
+    uint32_t size, capacity, at;
+    struct dirent entry;
+} listing;
+
+static rtk_map listings; // By DIR.
+
+static void append(listing *it, const void *bytes, size_t size) {
+    RTK_RESERVE(it->bytes, it->capacity, it->size + size);
+    memcpy(it->bytes + it->size, bytes, size);
+    it->size += (uint32_t)size;
+}
+
+static int by_name(const struct dirent **a, const struct dirent **b) {
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static void read_all(listing *it, int folder) {
+    int error = errno;
+    rtk_thread *self = rtk_leave_control();
+    struct dirent **entries = NULL;
+    int count = scandirat(folder, ".", &entries, NULL, by_name);
+    for (int i = 0; i < count; i++) {
+        append(it, &entries[i]->d_type, 1);
+        append(it, entries[i]->d_name, strlen(entries[i]->d_name) + 1);
+        free(entries[i]);
+    }
+    free(entries);
+    rtk_self = self;
+    errno = error;
+}
+
+// Of the names alone: not every file system gives types.
+static uint64_t hash_of(const listing *it) {
+    uint64_t hash = 1;
+    for (const char *at = it->bytes; at < it->bytes + it->size; at += strlen(at + 1) + 2)
+        hash = rtk_digest(hash, at + 1, strlen(at + 1));
+    return hash;
+}
+
+static void fill(listing *it, int folder, const char *name) {
+    read_all(it, folder);
+    rtk_source *source = rtk_file_source("listing", name);
+    rtk_tape_turn(source);
+    rtk_tape_note(source, it->bytes, it->size);
+    const rtk_tape_entry *taped = rtk_tape_state(source);
+    if (taped && rtk_files_folder_is_kept(name)) {
+        it->size = 0;
+        append(it, rtk_entry_bytes(taped), taped->size);
+    } else if (!rtk_map_get(&listings, (uintptr_t)source)) {
+        *rtk_map_at(&listings, (uintptr_t)source) = true;
+        rtk_file_report(RTK_ASSET_LISTING, name, hash_of(it));
+    }
+}
+
+// NULL unless the folder is followed.
+static listing *listing_of(DIR *folder) {
+    if (!rtk_files_are_followed()) return NULL;
+    listing *it = (listing *)rtk_map_get(&listings, (uintptr_t)folder);
+    char name[RTK_FILE_NAME_SIZE];
+    if (it || !rtk_file_name(dirfd(folder), ".", name)) return it;
+    it = rtk_take(sizeof *it);
+    *rtk_map_at(&listings, (uintptr_t)folder) = (uintptr_t)it;
+    fill(it, dirfd(folder), name);
+    return it;
+}
+
+static void forget(DIR *folder) {
+    listing *it = rtk_self ? (listing *)rtk_map_get(&listings, (uintptr_t)folder) : NULL;
+    if (!it) return;
+    if (it->bytes) rtk_give(it->bytes, it->capacity);
+    rtk_give(it, sizeof *it);
+    *rtk_map_at(&listings, (uintptr_t)folder) = 0;
+}
+
+struct dirent *readdir(DIR *folder) {
+    listing *it = listing_of(folder);
+    if (!it) return RTK_REAL(readdir)(folder);
+    if (it->at + 1 >= it->size) return NULL;
+    const char *at = it->bytes + it->at;
+    it->at += (uint32_t)strnlen(at + 1, it->size - it->at - 1) + 2;
+    it->entry = (struct dirent){it->at, it->at, sizeof it->entry, (unsigned char)*at, ""};
+    rtk_format(it->entry.d_name, sizeof it->entry.d_name, "%s", at + 1);
+    return &it->entry;
+}
+
+struct dirent64 *readdir64(DIR *folder) {
+    return (struct dirent64 *)readdir(folder);
+}
+
+void rewinddir(DIR *folder) {
+    forget(folder);
+    RTK_REAL(rewinddir)(folder);
+}
+
+int closedir(DIR *folder) {
+    forget(folder);
+    return RTK_REAL(closedir)(folder);
+}
+
+typedef int entry_filter(const struct dirent *entry);
+typedef int entry_order(const struct dirent **a, const struct dirent **b);
+
+static int compare_entries(const void *a, const void *b, void *order) {
+    return (*(entry_order **)order)((const struct dirent **)a, (const struct dirent **)b);
+}
+
+// libc's own would reach the kernel unseen. Under control, no allocation fails.
+int scandir(const char *path, struct dirent ***out, entry_filter *wants, entry_order *order) {
+    if (!rtk_files_are_followed()) return RTK_REAL(scandir)(RTK_REAL_PATH(path), out, wants, order);
+    DIR *folder = opendir(path);
+    if (!folder) return -1;
+    struct dirent **list = NULL;
+    size_t count = 0;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        if (wants && !wants(entry)) continue;
+        bool is_full = (count & (count - 1)) == 0; // Its room doubles.
+        if (is_full) list = reallocarray(list, count ? 2 * count : 1, sizeof *list);
+        size_t size = offsetof(struct dirent, d_name) + strlen(entry->d_name) + 1;
+        list[count++] = memcpy(malloc(size), entry, size);
+    }
+    closedir(folder);
+    if (order && count) qsort_r(list, count, sizeof *list, compare_entries, &order);
+    *out = list;
+    return (int)count;
+}
+
+int scandir64(const char *path, struct dirent64 ***out, int (*wants)(const struct dirent64 *),
+              int (*order)(const struct dirent64 **, const struct dirent64 **)) RTK_ALIAS(scandir);
+
+static void *open_folder(const char *path) {
+    return opendir(path);
+}
+
+static struct dirent *read_folder(void *folder) {
+    return readdir(folder);
+}
+
+static void close_folder(void *folder) {
+    closedir(folder);
+}
+
+// libc's own can be told to use the functions here.
+int glob(const char *pattern, int flags, int (*on_error)(const char *, int), glob_t *out) {
+    if (rtk_files_are_followed() && !(flags & GLOB_ALTDIRFUNC)) {
+        out->gl_opendir = open_folder;
+        out->gl_readdir = read_folder;
+        out->gl_closedir = close_folder;
+        out->gl_stat = stat;
+        out->gl_lstat = lstat;
+        flags |= GLOB_ALTDIRFUNC;
+    }
+    return RTK_REAL(glob)(pattern, flags, on_error, out);
+}
+
+int glob64(const char *pattern, int flags, int (*on_error)(const char *, int), glob64_t *out) {
+    return glob(pattern, flags, on_error, (glob_t *)out);
+}

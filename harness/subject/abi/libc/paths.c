@@ -1,0 +1,184 @@
+// paths.c: libc's calls that open, change or remove a file by its path. Outside a play, they only
+// translate that.
+#undef _FILE_OFFSET_BITS // Both forms of each are defined here.
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "subject/play/files.h"
+
+static unsigned use_of_mode(const char *mode) {
+    unsigned both = strchr(mode, '+') ? RTK_FILE_READ | RTK_FILE_CHANGE : 0;
+    if (mode[0] == 'r') return RTK_FILE_READ | both;
+    return RTK_FILE_CHANGE | RTK_FILE_CREATE | (mode[0] == 'w' ? RTK_FILE_EMPTY : 0) | both;
+}
+
+// Only a change that adds to a file, or empties it, can leave its old bytes unseen.
+static unsigned use_of_flags(int flags) {
+    if (flags & (O_DIRECTORY | O_PATH)) return RTK_FILE_LOOK;
+    bool only_writes = (flags & O_ACCMODE) == O_WRONLY && (flags & (O_APPEND | O_TRUNC));
+    return (only_writes ? 0 : RTK_FILE_READ) |
+           ((flags & O_ACCMODE) != O_RDONLY ? RTK_FILE_CHANGE : 0) |
+           (flags & O_CREAT ? RTK_FILE_CREATE : 0) | (flags & O_TRUNC ? RTK_FILE_EMPTY : 0);
+}
+
+static const char *mode_for(const rtk_file_call *call, const char *mode) {
+    if (call->path != call->stand_in || mode[0] != 'w') return mode;
+    return strchr(mode, '+') ? "w+" : "w";
+}
+
+FILE *freopen(const char *path, const char *mode, FILE *stream) {
+    RTK_FOLLOW(AT_FDCWD, path, use_of_mode(mode), NULL,
+               RTK_REAL(freopen)(call.path, mode_for(&call, mode), stream));
+    if (result) rtk_files_opened(&call, fileno_unlocked(result));
+    return result;
+}
+
+FILE *fopen(const char *path, const char *mode) {
+    RTK_FOLLOW(AT_FDCWD, path, use_of_mode(mode), NULL,
+               RTK_REAL(fopen)(call.path, mode_for(&call, mode)));
+    if (result) rtk_files_opened(&call, fileno_unlocked(result));
+    return result;
+}
+
+static int open_in(int folder, const char *path, int flags, mode_t mode) {
+    RTK_FOLLOW(folder, path, use_of_flags(flags), -1,
+               RTK_REAL(openat)(folder, call.path,
+                                rtk_files_without(&call, flags, O_NOFOLLOW | O_EXCL), mode));
+    if (result >= 0) rtk_files_opened(&call, result);
+    return result;
+}
+
+int openat(int folder, const char *path, int flags, ...) {
+    va_list rest;
+    va_start(rest, flags);
+    mode_t mode = va_arg(rest, mode_t);
+    va_end(rest);
+    return open_in(folder, path, flags, mode);
+}
+
+int open(const char *path, int flags, ...) {
+    va_list rest;
+    va_start(rest, flags);
+    mode_t mode = va_arg(rest, mode_t);
+    va_end(rest);
+    return open_in(AT_FDCWD, path, flags, mode);
+}
+
+int creat(const char *path, mode_t mode) {
+    return open_in(AT_FDCWD, path, O_WRONLY | O_CREAT | O_TRUNC, mode);
+}
+
+// What _FORTIFY_SOURCE makes of an `open` whose flags aren't constant.
+int __open_2(const char *path, int flags);
+int __openat_2(int folder, const char *path, int flags);
+
+int __open_2(const char *path, int flags) {
+    return open_in(AT_FDCWD, path, flags, 0);
+}
+
+int __openat_2(int folder, const char *path, int flags) {
+    return open_in(folder, path, flags, 0);
+}
+
+int truncate(const char *path, off_t size) {
+    RTK_FOLLOW(AT_FDCWD, path, RTK_FILE_CHANGE, -1, RTK_REAL(truncate)(call.path, size));
+    if (result == 0) rtk_files_cut(call.file, (size_t)size);
+    return result;
+}
+
+int ftruncate(int descriptor, off_t size) {
+    int result = RTK_REAL(ftruncate)(descriptor, size);
+    if (result == 0) rtk_files_cut(rtk_files_find(descriptor), (size_t)size);
+    return result;
+}
+
+DIR *opendir(const char *path) {
+    RTK_FOLLOW(AT_FDCWD, path, RTK_FILE_LOOK, NULL, RTK_REAL(opendir)(call.path));
+    if (result) rtk_files_opened(&call, dirfd(result));
+    return result;
+}
+
+FILE *fopen64(const char *path, const char *mode) RTK_ALIAS(fopen);
+FILE *freopen64(const char *path, const char *mode, FILE *stream) RTK_ALIAS(freopen);
+int open64(const char *path, int flags, ...) RTK_ALIAS(open);
+int openat64(int folder, const char *path, int flags, ...) RTK_ALIAS(openat);
+int creat64(const char *path, mode_t mode) RTK_ALIAS(creat);
+int __open64_2(const char *path, int flags) RTK_ALIAS(__open_2);
+int __openat64_2(int folder, const char *path, int flags) RTK_ALIAS(__openat_2);
+int truncate64(const char *path, off64_t size) RTK_ALIAS(truncate);
+int ftruncate64(int descriptor, off64_t size) RTK_ALIAS(ftruncate);
+
+#define DECLARE_CALL(name, in, at)                       \
+    rtk_file_call name = {.folder = (in), .path = (at)}; \
+    rtk_files_translate(&(name), RTK_PATH_ROOM)
+
+static int result_of(int error) {
+    return error ? rtk_fail_with(error) : 0;
+}
+
+int unlinkat(int folder, const char *path, int flags) {
+    DECLARE_CALL(call, folder, path);
+    int error;
+    if (rtk_files_remove(&call, flags, &error)) return result_of(error);
+    return RTK_REAL(unlinkat)(folder, call.path, flags);
+}
+
+int unlink(const char *path) {
+    return unlinkat(AT_FDCWD, path, 0);
+}
+
+int rmdir(const char *path) {
+    return unlinkat(AT_FDCWD, path, AT_REMOVEDIR);
+}
+
+int remove(const char *path) {
+    int result = unlink(path);
+    return result != 0 && errno == EISDIR ? rmdir(path) : result;
+}
+
+int renameat2(int from_folder, const char *from, int to_folder, const char *to, unsigned flags) {
+    if (flags & RENAME_NOREPLACE && rtk_files_are_followed() &&
+        faccessat(to_folder, to, F_OK, AT_SYMLINK_NOFOLLOW) == 0)
+        return rtk_fail_with(EEXIST);
+    DECLARE_CALL(source, from_folder, from);
+    DECLARE_CALL(target, to_folder, to);
+    int error;
+    if (!(flags & RENAME_EXCHANGE) && rtk_files_rename(&source, &target, &error))
+        return result_of(error);
+    return RTK_REAL(renameat2)(from_folder, source.path, to_folder, target.path, flags);
+}
+
+int renameat(int from_folder, const char *from, int to_folder, const char *to) {
+    return renameat2(from_folder, from, to_folder, to, 0);
+}
+
+int rename(const char *from, const char *to) {
+    return renameat2(AT_FDCWD, from, AT_FDCWD, to, 0);
+}
+
+int mkdirat(int folder, const char *path, mode_t mode) {
+    DECLARE_CALL(call, folder, path);
+    int error;
+    if (rtk_files_make_folder(&call, mode, &error)) return result_of(error);
+    return RTK_REAL(mkdirat)(folder, call.path, mode);
+}
+
+int mkdir(const char *path, mode_t mode) {
+    return mkdirat(AT_FDCWD, path, mode);
+}
+
+int chdir(const char *path) {
+    RTK_FOLLOW(AT_FDCWD, path, RTK_FILE_LOOK, -1, RTK_REAL(chdir)(call.path));
+    if (result == 0 && rtk_files_are_followed()) rtk_file_names_move(AT_FDCWD, path);
+    return result;
+}
+
+int fchdir(int folder) {
+    int result = RTK_REAL(fchdir)(folder);
+    if (result == 0 && rtk_files_are_followed()) rtk_file_names_move(folder, ".");
+    return result;
+}

@@ -1,0 +1,163 @@
+// start.c: takes control before the program's constructors, and keeps it past the last destructor.
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/single_threaded.h>
+#include <unistd.h>
+
+#include "subject/abi/libc/heap.h"
+#include "subject/abi/libc/sync.h"
+#include "subject/detect/ownership/leaks.h"
+#include "subject/detect/ownership/stale.h"
+#include "subject/model/children.h"
+#include "subject/play/file_names.h"
+#include "subject/run/finding.h"
+#include "subject/run/site.h"
+#include "subject/search/workers/serve.h"
+
+typedef void routine(void);
+
+int __libc_start_main(rtk_main *main, int argc, char **argv, routine *init, routine *fini,
+                      routine *loader_fini, void *stack_end);
+
+static struct {
+    rtk_main *main;
+    int argc;
+    char **argv;
+    routine *init, *fini, *loader_fini;
+    void *stack_end;
+    bool had_threads, returned;
+    int quick_status;
+} program;
+
+static noreturn void end_with(int status) {
+    enum { SKIPPED = 77 };
+    rtk_crashes_report_handled();
+    status &= 0xff;
+    if (status == SKIPPED)
+        rtk_run_give_up("the program skipped its test: it exited with status 77");
+    rtk_finding_record *finding = status ? rtk_finding_open(RTK_ASSERTION, 0, status) : NULL;
+    if (!finding) {
+        rtk_children_require_checked();
+        rtk_scheduler_end();
+    }
+    rtk_finding_say(finding, "the program exited with status %d", status);
+    rtk_moment now = rtk_moment_of(rtk_self, 0);
+    if (rtk_self->call_depth) rtk_finding_add_site(finding, "fault", &now, NULL);
+    rtk_finding_raise(finding);
+}
+
+static void check_leaks(rtk_thread *self) {
+    if (rtk_run.scripted || rtk_run.request->ignored & RTK_VERDICT_BIT(RTK_LEAK)) return;
+    // What is left of a `main` that has returned holds nothing.
+    __builtin_unwind_init();
+    self->stack_pointer = self->id == 0 && program.returned ? self->stack_top : rtk_stack_in_use();
+    if (rtk_leaks_report_blocks(rtk_threads_list())) rtk_run_end(RTK_ENDED_BY_FINDING, RTK_LEAK);
+}
+
+static void exited(int status, void *unused) {
+    (void)unused;
+    rtk_thread *self = rtk_self;
+    if (!self) return;
+    rtk_crashes_report_handled();
+    // Other threads may run on among the ruins until the process is really gone.
+    if (rtk_threads_live() > 1) rtk_yield(self, 0);
+    if ((status & 0xff) == 0) check_leaks(self);
+    rtk_leave_control();
+    fflush_unlocked(NULL);
+    rtk_self = self;
+    end_with(status);
+}
+
+static void begin_exit(void) {
+    if (rtk_self) rtk_stale_begin_exit(rtk_self);
+    rtk_child_note_exit();
+}
+
+void exit(int status) {
+    begin_exit();
+    RTK_REAL(exit)(status);
+    __builtin_unreachable();
+}
+
+void _exit(int status) {
+    if (rtk_self) end_with(status);
+    rtk_child_note_exit();
+    for (;;) RTK_SYSCALL(SYS_exit_group, status);
+}
+
+void _Exit(int status) {
+    _exit(status);
+}
+
+static void exited_quickly(void) {
+    _exit(program.quick_status);
+}
+
+void quick_exit(int status) {
+    program.quick_status = status;
+    RTK_REAL(quick_exit)(status);
+    __builtin_unreachable();
+}
+
+static int controlled_main(int argc, char **argv, char **environment) {
+    rtk_catch_thread_exit(rtk_self);
+    int status = program.main(argc, argv, environment);
+    program.returned = true;
+    begin_exit();
+    return status;
+}
+
+static void start_program(rtk_main *main) {
+    RTK_REAL(__libc_start_main)
+    (main, program.argc, program.argv, program.init, program.fini, program.loader_fini,
+     program.stack_end);
+}
+
+int SDL_PollEvent(void *event);
+
+static void begin_play(void) {
+    if (!rtk_is_own_code((uintptr_t)SDL_PollEvent))
+        rtk_run_give_up("the program has SDL linked into it, so retake can't record its input; "
+                        "link it with the shared libSDL2");
+    rtk_file_names_begin();
+    // Then the player sees each line at once, and a kill loses none.
+    RTK_APART static char buffer[BUFSIZ];
+    setvbuf(stdout, buffer, _IOLBF, sizeof buffer);
+}
+
+static void *start_controlled(void *unused) {
+    (void)unused;
+    if (program.had_threads)
+        rtk_run_give_up(
+            "a shared library's constructor started a thread before retake could take control");
+    if (!rtk_heap_is_ours())
+        rtk_run_give_up("the program defines its own malloc, so retake can't follow its heap");
+    if (rtk_run.is_play) begin_play();
+    rtk_run.under_way = true;
+    // Handlers run in reverse order, so these come after every other, and after every destructor.
+    on_exit(exited, NULL);
+    at_quick_exit(exited_quickly);
+    program.main = rtk_criterion_main(program.main);
+    start_program(controlled_main);
+    return NULL;
+}
+
+static void live_as_main(rtk_thread *self) {
+    self->start = start_controlled;
+    rtk_run_thread(self);
+}
+
+int __libc_start_main(rtk_main *main, int argc, char **argv, routine *init, routine *fini,
+                      routine *loader_fini, void *stack_end) {
+    program =
+        (__typeof__(program)){main, argc,        argv,      init,
+                              fini, loader_fini, stack_end, .had_threads = !__libc_single_threaded};
+    if (rtk_serve_attach()) {
+        rtk_crashes_watch();
+        rtk_children_watch();
+        rtk_devices_prepare();
+        rtk_serve(live_as_main, (uintptr_t)argv);
+    }
+    start_program(main);
+    return 0;
+}

@@ -1,0 +1,87 @@
+// variables.c: the environment of a play. A variable that says where things are, or who is playing,
+// is an input. Of any other that the game's own code reads, a replay can only tell that it changed.
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include "subject/base/digest.h"
+#include "subject/base/map.h"
+#include "subject/play/files.h"
+#include "subject/play/places.h"
+
+// A value may be a password, so the recording gets too little of its hash to guess it from.
+enum { HASH_VALUES = 1 << 12 };
+
+typedef struct input {
+    const char *real; // As it was at the first read.
+    char *seen;
+} input;
+
+static bool is_input(const char *name) {
+    static const char *const names[] = {"HOME", "PWD", "TMPDIR", "USER", "LOGNAME"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (strcmp(name, names[i]) == 0) return true;
+    return strncmp(name, "XDG_", 4) == 0 && !strstr(name, "TOKEN") && !strstr(name, "COOKIE");
+}
+
+static char *recorded(const char *name, char *value) {
+    static rtk_map inputs;
+    input **known = (input **)rtk_map_at(&inputs, rtk_digest(0, name, strlen(name)));
+    // The game may have set the variable itself since.
+    if (*known) return (*known)->real == value ? (*known)->seen : value;
+    input *it = *known = rtk_take(sizeof *it);
+    it->real = value;
+    return it->seen = rtk_text_for_game(rtk_tape_text(rtk_file_source("variable", name), value));
+}
+
+static char *noted(const char *name, char *value, uintptr_t pc) {
+    static rtk_map known;
+    if (!rtk_files_are_followed()) return value;
+    if (is_input(name)) return recorded(name, value);
+    if (!rtk_is_instrumented(rtk_self, pc) ||
+        (*rtk_map_at(&known, rtk_digest(0, name, strlen(name))))++)
+        return value;
+    rtk_file_report(RTK_ASSET_VARIABLE, name,
+                    value ? rtk_digest(0, value, strlen(value)) % HASH_VALUES + 1 : 0);
+    return value;
+}
+
+char *getenv(const char *name) {
+    return noted(name, RTK_REAL(getenv)(name), RTK_CALLER);
+}
+
+char *secure_getenv(const char *name) {
+    return noted(name, RTK_REAL(secure_getenv)(name), RTK_CALLER);
+}
+
+char *SDL_getenv(const char *name);
+
+char *SDL_getenv(const char *name) {
+    return name ? noted(name, RTK_REAL(getenv)(name), RTK_CALLER) : NULL;
+}
+
+// The path by which the program was started may lead through a link, and so be a place of its own.
+static void add_place_of_word(const char *seen, const char *real) {
+    const rtk_place *program = rtk_place_of(rtk_places_program());
+    if (!program || !strchr(seen, '/') || !strchr(real, '/')) return;
+    char *folder = rtk_path_keep(seen), *real_folder = rtk_path_keep(real);
+    rtk_places_add(program->name, seen, real);
+    *strrchr(folder, '/') = *strrchr(real_folder, '/') = '\0';
+    if (!rtk_place_of(folder)) rtk_places_add("$ORIGIN", folder, real_folder);
+}
+
+// glibc hands a constructor the arguments. This one runs before any of the program's.
+__attribute__((constructor(101))) static void replace_first_word(int count, char **words) {
+    if (!rtk_files_are_followed() || count < 1) return;
+    char *seen = rtk_text_for_game(rtk_tape_text(RTK_SOURCE("argv[0]"), words[0]));
+    if (!seen) return;
+    add_place_of_word(seen, words[0]);
+    words[0] = program_invocation_name = seen;
+    program_invocation_short_name = basename(seen);
+}
+
+unsigned long getauxval(unsigned long type) {
+    if (type == AT_EXECFN && rtk_files_are_followed()) return (uintptr_t)program_invocation_name;
+    return RTK_REAL(getauxval)(type);
+}

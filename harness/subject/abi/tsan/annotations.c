@@ -1,0 +1,153 @@
+// annotations.c: what libraries call when they see that they are built for ThreadSanitizer.
+#include "subject/abi/shim.h"
+
+// Apart from what an atomic at the same address carries, which a relaxed store would clear.
+#define OWN_KEY(key) ((const void *)((uintptr_t)(key) | (uintptr_t)1 << 63))
+
+void __tsan_acquire(void *key) {
+    if (rtk_self) rtk_order_acquire(rtk_self, OWN_KEY(key));
+}
+
+void __tsan_release(void *key) {
+    if (rtk_self) rtk_order_release(rtk_self, OWN_KEY(key));
+}
+
+void AnnotateHappensBefore(const char *file, int line, void *key) {
+    (void)file, (void)line;
+    __tsan_release(key);
+}
+
+void AnnotateHappensAfter(const char *file, int line, void *key) {
+    (void)file, (void)line;
+    __tsan_acquire(key);
+}
+
+void WTFAnnotateHappensBefore(const char *file, int line, void *key)
+    __attribute__((alias("AnnotateHappensBefore")));
+void WTFAnnotateHappensAfter(const char *file, int line, void *key)
+    __attribute__((alias("AnnotateHappensAfter")));
+
+// Readers leave their clocks under a key of their own, since they don't order each other.
+static void *readers_of(void *lock) {
+    return (void *)((uintptr_t)lock | (uintptr_t)1 << 61);
+}
+
+static void note_locked(void *lock, bool is_reader) {
+    __tsan_acquire(lock);
+    if (!is_reader) __tsan_acquire(readers_of(lock));
+}
+
+static void note_unlocking(void *lock, bool is_reader) {
+    __tsan_release(is_reader ? readers_of(lock) : lock);
+}
+
+enum { READ_LOCK = 1 << 3, TRY_FAILED = 1 << 5 };
+
+void __tsan_mutex_post_lock(void *lock, unsigned flags) {
+    if (!(flags & TRY_FAILED)) note_locked(lock, flags & READ_LOCK);
+}
+
+int __tsan_mutex_pre_unlock(void *lock, unsigned flags) {
+    note_unlocking(lock, flags & READ_LOCK);
+    return 1;
+}
+
+void AnnotateRWLockAcquired(const char *file, int line, void *lock, long is_writer) {
+    (void)file, (void)line;
+    note_locked(lock, !is_writer);
+}
+
+void AnnotateRWLockReleased(const char *file, int line, void *lock, long is_writer) {
+    (void)file, (void)line;
+    note_unlocking(lock, !is_writer);
+}
+
+// The rest come with arguments that nothing here needs. To ignore either kind of access is to
+// ignore both.
+static void ignore(int change) {
+    if (!rtk_self) return;
+    rtk_self->ignores += change;
+    rtk_self->blind = rtk_self->ignores > 0;
+}
+
+#define IGNORES(begin, end) \
+    void begin(void) {      \
+        ignore(1);          \
+    }                       \
+    void end(void) {        \
+        ignore(-1);         \
+    }
+
+IGNORES(AnnotateIgnoreReadsBegin, AnnotateIgnoreReadsEnd)
+IGNORES(AnnotateIgnoreWritesBegin, AnnotateIgnoreWritesEnd)
+IGNORES(__tsan_ignore_thread_begin, __tsan_ignore_thread_end)
+
+#define NEEDLESS(name) \
+    void name(void) {}
+
+// A lock of the program's own is made of atomics that we see, and its fibers share their thread's
+// clock.
+NEEDLESS(__tsan_mutex_create)
+NEEDLESS(__tsan_mutex_destroy)
+NEEDLESS(__tsan_mutex_pre_lock)
+NEEDLESS(__tsan_mutex_post_unlock)
+NEEDLESS(__tsan_mutex_pre_signal)
+NEEDLESS(__tsan_mutex_post_signal)
+NEEDLESS(__tsan_mutex_pre_divert)
+NEEDLESS(__tsan_mutex_post_divert)
+NEEDLESS(__tsan_check_no_mutexes_held)
+NEEDLESS(__tsan_switch_to_fiber)
+NEEDLESS(__tsan_destroy_fiber)
+NEEDLESS(__tsan_set_fiber_name)
+NEEDLESS(AnnotateIgnoreSyncBegin)
+NEEDLESS(AnnotateIgnoreSyncEnd)
+NEEDLESS(AnnotateRWLockCreate)
+NEEDLESS(AnnotateRWLockCreateStatic)
+NEEDLESS(AnnotateRWLockDestroy)
+
+// A race that its author calls benign is still reported. A suppression silences it.
+NEEDLESS(AnnotateBenignRace)
+NEEDLESS(AnnotateBenignRaceSized)
+NEEDLESS(WTFAnnotateBenignRaceSized)
+
+// These tune ThreadSanitizer's own reports and memory.
+NEEDLESS(AnnotateThreadName)
+NEEDLESS(__tsan_external_register_header)
+NEEDLESS(__tsan_external_assign_tag)
+NEEDLESS(__tsan_flush_memory)
+NEEDLESS(__sanitizer_set_death_callback)
+NEEDLESS(__sanitizer_set_report_path)
+NEEDLESS(__sanitizer_set_report_fd)
+NEEDLESS(__sanitizer_sandbox_on_notify)
+NEEDLESS(__sanitizer_purge_allocator)
+
+// These were for Valgrind's tools. ThreadSanitizer ignores them too.
+NEEDLESS(AnnotateCondVarSignal)
+NEEDLESS(AnnotateCondVarSignalAll)
+NEEDLESS(AnnotateCondVarWait)
+NEEDLESS(AnnotateEnableRaceDetection)
+NEEDLESS(AnnotateExpectRace)
+NEEDLESS(AnnotateFlushExpectedRaces)
+NEEDLESS(AnnotateFlushState)
+NEEDLESS(AnnotateMemoryIsInitialized)
+NEEDLESS(AnnotateMemoryIsUninitialized)
+NEEDLESS(AnnotateMutexIsNotPHB)
+NEEDLESS(AnnotateMutexIsUsedAsCondVar)
+NEEDLESS(AnnotateNewMemory)
+NEEDLESS(AnnotateNoOp)
+NEEDLESS(AnnotatePCQCreate)
+NEEDLESS(AnnotatePCQDestroy)
+NEEDLESS(AnnotatePCQGet)
+NEEDLESS(AnnotatePCQPut)
+NEEDLESS(AnnotatePublishMemoryRange)
+NEEDLESS(AnnotateUnpublishMemoryRange)
+NEEDLESS(AnnotateTraceMemory)
+
+void *__tsan_get_current_fiber(void) {
+    static char any;
+    return &any;
+}
+
+void *__tsan_create_fiber(void) {
+    return __tsan_get_current_fiber();
+}

@@ -1,0 +1,201 @@
+// atomics.c: the hooks that stand for atomic operations. Every load sees the latest store; memory
+// orders decide only what happens before what.
+#include "subject/abi/tsan/atomics.h"
+
+#include <string.h>
+
+#include "subject/detect/exempt.h"
+
+// Wide atomics need a lock outside control, where threads really run at once.
+static void lock_wide(bool lock) {
+    static bool locked;
+    if (!lock) __atomic_clear(&locked, __ATOMIC_RELEASE);
+    while (lock && __atomic_test_and_set(&locked, __ATOMIC_ACQUIRE)) continue;
+}
+
+static void read_wide(size_t size, const volatile void *at, void *out) {
+    lock_wide(true);
+    memcpy(out, (const void *)at, size);
+    lock_wide(false);
+}
+
+static bool swap_wide(size_t size, volatile void *at, void *old, const void *value) {
+    lock_wide(true);
+    bool same = memcmp((const void *)at, old, size) == 0;
+    memcpy(same ? (void *)at : old, same ? value : (const void *)at, size);
+    lock_wide(false);
+    return same;
+}
+
+// libstdc++ 12's atomic<shared_ptr> is two words: the pointer to the object, and then the pointer
+// to its control block, whose low bit is a lock. A load sets that bit with a compare-and-swap,
+// reads the first word, and unlocks with a relaxed subtraction. So that read races with the next
+// store, on paper only, and the type's users can't mend it.
+//
+// A lock of the program's own may look the same. So the unlock still orders nothing, and we pass
+// over just that one read.
+static void note_swap(const volatile void *at, uintptr_t old, uintptr_t value) {
+    enum { LOWEST_POINTER = 1 << 16 };
+    bool is_pointer = old == 0 || (old >= LOWEST_POINTER && old % sizeof old == 0);
+    if (rtk_self) rtk_self->bit_lock = is_pointer && value == old + 1 ? (uintptr_t)at : 0;
+}
+
+static void note_update(const volatile void *at, bool subtracts_one, uintptr_t result, int order) {
+    if (!rtk_self || rtk_self->bit_lock != (uintptr_t)at) return;
+    rtk_self->bit_lock = 0;
+    // With no control block there is no object either.
+    if (subtracts_one && !rtk_atomic_releases(order))
+        rtk_race_exempt_read(rtk_self, (uintptr_t)at - sizeof result, !result);
+}
+
+#define LOAD(at) __atomic_load_n(at, __ATOMIC_SEQ_CST)
+#define SWAP(at, old, value) \
+    __atomic_compare_exchange_n(at, old, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)
+
+#define UPDATE(bits, name, result)                                                          \
+    word##bits __tsan_atomic##bits##_##name(volatile word##bits *at, word##bits value,      \
+                                            int order) {                                    \
+        rtk_atomic_step(at, true, RTK_CALLER);                                              \
+        word##bits old = LOAD(at);                                                          \
+        while (!SWAP(at, &old, (word##bits)(result))) continue;                             \
+        note_update(at, strcmp(#name, "fetch_sub") == 0 && value == 1, (uintptr_t)(result), \
+                    order);                                                                 \
+        rtk_atomic_updated(at, sizeof *at, order, old != (word##bits)(result), RTK_CALLER); \
+        return old;                                                                         \
+    }
+
+#define ATOMICS(bits, type)                                                                       \
+    typedef type word##bits;                                                                      \
+    word##bits __tsan_atomic##bits##_load(const volatile word##bits *at, int order) {             \
+        rtk_atomic_step(at, false, RTK_CALLER);                                                   \
+        rtk_atomic_loaded(at, sizeof *at, order, RTK_CALLER);                                     \
+        return LOAD(at);                                                                          \
+    }                                                                                             \
+    void __tsan_atomic##bits##_store(volatile word##bits *at, word##bits value, int order) {      \
+        rtk_atomic_step(at, true, RTK_CALLER);                                                    \
+        word##bits old = LOAD(at);                                                                \
+        while (!SWAP(at, &old, value)) continue;                                                  \
+        rtk_atomic_stored(at, sizeof *at, order, old != value, RTK_CALLER);                       \
+    }                                                                                             \
+    UPDATE(bits, exchange, value)                                                                 \
+    UPDATE(bits, fetch_add, old + value)                                                          \
+    UPDATE(bits, fetch_sub, old - value)                                                          \
+    UPDATE(bits, fetch_and, old &value)                                                           \
+    UPDATE(bits, fetch_or, old | value)                                                           \
+    UPDATE(bits, fetch_xor, old ^ value)                                                          \
+    UPDATE(bits, fetch_nand, ~(old & value))                                                      \
+    static bool compare##bits(volatile word##bits *at, word##bits *old, word##bits value,         \
+                              int order, int failure_order, uintptr_t pc) {                       \
+        rtk_atomic_step(at, true, pc);                                                            \
+        bool swapped = SWAP(at, old, value);                                                      \
+        if (swapped && sizeof *at == sizeof(void *) && rtk_atomic_acquires(order))                \
+            note_swap(at, (uintptr_t)*old, (uintptr_t)value);                                     \
+        if (swapped)                                                                              \
+            rtk_atomic_updated(at, sizeof *at, order, *old != value, pc);                         \
+        else                                                                                      \
+            rtk_atomic_loaded(at, sizeof *at, failure_order, pc);                                 \
+        return swapped;                                                                           \
+    }                                                                                             \
+    int __tsan_atomic##bits##_compare_exchange_strong(volatile word##bits *at, word##bits *old,   \
+                                                      word##bits value, int order, int failure) { \
+        return compare##bits(at, old, value, order, failure, RTK_CALLER);                         \
+    }                                                                                             \
+    int __tsan_atomic##bits##_compare_exchange_weak(volatile word##bits *at, word##bits *old,     \
+                                                    word##bits value, int order, int failure) {   \
+        return compare##bits(at, old, value, order, failure, RTK_CALLER);                         \
+    }                                                                                             \
+    word##bits __tsan_atomic##bits##_compare_exchange_val(                                        \
+        volatile word##bits *at, word##bits old, word##bits value, int order, int failure) {      \
+        compare##bits(at, &old, value, order, failure, RTK_CALLER);                               \
+        return old;                                                                               \
+    }
+
+ATOMICS(8, uint8_t)
+ATOMICS(16, uint16_t)
+ATOMICS(32, uint32_t)
+ATOMICS(64, uint64_t)
+
+#undef LOAD
+#undef SWAP
+#define LOAD(at)                           \
+    ({                                     \
+        word128 seen;                      \
+        read_wide(sizeof seen, at, &seen); \
+        seen;                              \
+    })
+#define SWAP(at, old, value) swap_wide(sizeof(word128), at, old, &(word128){value})
+ATOMICS(128, unsigned __int128)
+
+// clang sends to libatomic what is wider than a register. The compiler reserves these names.
+#define LIBATOMIC(type, name, ...)                                 \
+    type libatomic_##name(__VA_ARGS__) __asm__("__atomic_" #name); \
+    type libatomic_##name(__VA_ARGS__)
+#define SAME_AS_HOOK(name)                                                    \
+    extern __typeof__(__tsan_atomic128_##name) libatomic_##name##_16 __asm__( \
+        "__atomic_" #name "_16") __attribute__((alias("__tsan_atomic128_" #name)))
+
+SAME_AS_HOOK(load);
+SAME_AS_HOOK(store);
+SAME_AS_HOOK(exchange);
+SAME_AS_HOOK(fetch_add);
+SAME_AS_HOOK(fetch_sub);
+SAME_AS_HOOK(fetch_and);
+SAME_AS_HOOK(fetch_or);
+SAME_AS_HOOK(fetch_xor);
+SAME_AS_HOOK(fetch_nand);
+
+LIBATOMIC(bool, compare_exchange_16, volatile word128 *at, word128 *old, word128 value, int order,
+          int failure) {
+    return compare128(at, old, value, order, failure, RTK_CALLER);
+}
+
+LIBATOMIC(void, load, size_t size, void *at, void *out, int order) {
+    rtk_atomic_step(at, false, RTK_CALLER);
+    rtk_atomic_loaded(at, size, order, RTK_CALLER);
+    read_wide(size, at, out);
+}
+
+LIBATOMIC(void, store, size_t size, void *at, void *value, int order) {
+    rtk_atomic_step(at, true, RTK_CALLER);
+    lock_wide(true);
+    bool changed = memcmp(at, value, size) != 0;
+    memmove(at, value, size);
+    lock_wide(false);
+    rtk_atomic_stored(at, size, order, changed, RTK_CALLER);
+}
+
+// `value` and `out` may be the same.
+LIBATOMIC(void, exchange, size_t size, char *at, const char *value, char *out, int order) {
+    rtk_atomic_step(at, true, RTK_CALLER);
+    lock_wide(true);
+    bool changed = memcmp(at, value, size) != 0;
+    for (size_t i = 0; i < size; i++) {
+        char old = at[i];
+        at[i] = value[i];
+        out[i] = old;
+    }
+    lock_wide(false);
+    rtk_atomic_updated(at, size, order, changed, RTK_CALLER);
+}
+
+LIBATOMIC(bool, compare_exchange, size_t size, void *at, void *old, void *value, int order,
+          int failure) {
+    rtk_atomic_step(at, true, RTK_CALLER);
+    bool swapped = swap_wide(size, at, old, value);
+    if (swapped)
+        rtk_atomic_updated(at, size, order, memcmp(old, value, size) != 0, RTK_CALLER);
+    else
+        rtk_atomic_loaded(at, size, failure, RTK_CALLER);
+    return swapped;
+}
+
+void __tsan_atomic_thread_fence(int order) {
+    if (rtk_self)
+        rtk_order_fence(rtk_self, rtk_atomic_acquires(order), rtk_atomic_releases(order));
+    else
+        __atomic_thread_fence(__ATOMIC_SEQ_CST);
+}
+
+void __tsan_atomic_signal_fence(int order) {
+    (void)order;
+}

@@ -1,0 +1,18 @@
+// map.h: a hash table from a non-zero word to a word, in the harness's own memory.
+#ifndef RTK_BASE_MAP_H
+#define RTK_BASE_MAP_H
+
+#include <stdint.h>
+
+// Zero is empty.
+typedef struct rtk_map {
+    struct rtk_map_entry *entries;
+    uint32_t count, capacity;
+} rtk_map;
+
+// 0 for a key that was never set.
+uint64_t rtk_map_get(const rtk_map *map, uint64_t key);
+// Where the key's value is kept. Valid until the next call of this function on the map.
+uint64_t *rtk_map_at(rtk_map *map, uint64_t key) __attribute__((returns_nonnull));
+
+#endif

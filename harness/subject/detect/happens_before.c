@@ -1,0 +1,220 @@
+// happens_before.c: vector clocks. An ended thread's slot goes to a later thread, whose epochs
+// carry on from it, so clocks grow with the threads alive at once and not with all that ever ran.
+#include "subject/detect/happens_before.h"
+
+#include <string.h>
+
+#include "subject/base/map.h"
+#include "subject/base/memory.h"
+#include "subject/detect/shadow.h"
+#include "subject/run/run.h"
+
+typedef struct tenant {
+    rtk_name name;
+    uint32_t first_epoch;
+    const struct tenant *earlier;
+} tenant;
+
+typedef struct slot {
+    tenant *tenant;
+    const rtk_thread *thread; // While it is taken.
+    uint32_t last_epoch;      // Once it is vacant.
+    bool taken;
+} slot;
+
+typedef struct carrier {
+    rtk_vector_clock clock;
+    uint32_t releaser; // The id, plus one, of the thread whose store heads the release sequence.
+} carrier;
+
+static struct {
+    slot *slots;
+    uint32_t slot_count, slot_capacity;
+    rtk_map carriers;
+    rtk_vector_clock leaked; // What writes that raced may have told any thread.
+    // An unlock mostly follows its own lock. Inverted, or the leak check would take it for a
+    // holder.
+    uintptr_t latest_key;
+    carrier *latest;
+} order;
+
+static void widen(rtk_vector_clock *clock, uint32_t size) {
+    if (size <= clock->size) return;
+    RTK_RESERVE(clock->epochs, clock->capacity, size - 1);
+    clock->size = size;
+}
+
+// Clocks have room for whole groups of four, and are zero past their size.
+static inline void join(rtk_vector_clock *into, const rtk_vector_clock *from) {
+    typedef int32_t group __attribute__((vector_size(16), may_alias));
+    if (from->size > into->size) widen(into, from->size);
+    group *ours = (group *)into->epochs;
+    const group *theirs = (const group *)from->epochs;
+    for (uint32_t i = 0, count = (from->size + 3) / 4; i < count; i++) {
+        group is_later = theirs[i] > ours[i];
+        ours[i] = (theirs[i] & is_later) | (ours[i] & ~is_later);
+    }
+}
+
+static void empty(rtk_vector_clock *clock) {
+    if (clock->size) memset(clock->epochs, 0, clock->size * sizeof *clock->epochs);
+    clock->size = 0;
+}
+
+static inline void tick(rtk_thread *thread) {
+    uint32_t epoch = ++thread->clock.epochs[thread->slot];
+    if (epoch > RTK_CELL_MAX_EPOCH)
+        rtk_run_meet_limit(0,
+                           "'%s' synchronised more than %u times, which is more than the race "
+                           "detector can count",
+                           rtk_name_text(thread->name), RTK_CELL_MAX_EPOCH);
+    thread->stamp = rtk_cell_stamp(thread->slot, epoch);
+    thread->shared_depth = thread->call_depth;
+}
+
+// To share a slot is to be ordered after its last tenant. That is true if the parent already is.
+// Otherwise it could hide a race with that tenant, so it is the last resort.
+static uint32_t find_slot(const rtk_thread *parent) {
+    uint32_t vacant = 0;
+    for (uint32_t i = 0; parent && i < order.slot_count; i++) {
+        if (order.slots[i].taken) continue;
+        if (rtk_order_knows(parent, i, order.slots[i].last_epoch)) return i;
+        vacant = i;
+    }
+    if (order.slot_count == RTK_MAX_LIVE_THREADS) return vacant;
+    RTK_RESERVE(order.slots, order.slot_capacity, order.slot_count);
+    return order.slot_count++;
+}
+
+void rtk_order_start(rtk_thread *parent, rtk_thread *child) {
+    child->slot = find_slot(parent);
+    slot *home = &order.slots[child->slot];
+    tenant *fresh = rtk_take(sizeof *fresh);
+    *fresh = (tenant){child->name, home->last_epoch + 1, home->tenant};
+    home->tenant = fresh;
+    home->taken = true;
+    home->thread = child;
+
+    if (parent) {
+        join(&child->clock, &parent->clock);
+        tick(parent);
+    }
+    widen(&child->clock, child->slot + 1);
+    child->clock.epochs[child->slot] = home->last_epoch;
+    tick(child);
+}
+
+static void discard(rtk_vector_clock *clock) {
+    rtk_give(clock->epochs, clock->capacity * sizeof *clock->epochs);
+    *clock = (rtk_vector_clock){0};
+}
+
+void rtk_order_end(rtk_thread *thread) {
+    order.slots[thread->slot].last_epoch = thread->clock.epochs[thread->slot];
+    order.slots[thread->slot].taken = false;
+    rtk_order_forget(thread);
+    rtk_order_release(thread, thread);
+    discard(&thread->clock);
+    discard(&thread->unfenced);
+    discard(&thread->fenced);
+}
+
+static inline carrier *carrier_if_any(const void *key) {
+    if (order.latest_key == ~(uintptr_t)key) return order.latest;
+    carrier *known = (carrier *)rtk_map_get(&order.carriers, (uintptr_t)key);
+    if (known) order.latest_key = ~(uintptr_t)key, order.latest = known;
+    return known;
+}
+
+static inline carrier *carrier_of(const void *key) {
+    carrier *known = carrier_if_any(key);
+    if (!known)
+        *rtk_map_at(&order.carriers, (uintptr_t)key) = (uintptr_t)(known = rtk_take(sizeof *known));
+    return known;
+}
+
+void rtk_order_acquire(rtk_thread *thread, const void *key) {
+    rtk_order_load(thread, key, true);
+}
+
+void rtk_order_release(rtk_thread *thread, const void *key) {
+    rtk_order_update(thread, key, true);
+}
+
+void rtk_order_tick(rtk_thread *thread) {
+    tick(thread);
+}
+
+void rtk_order_forget(const void *key) {
+    carrier *known = carrier_if_any(key);
+    if (!known) return;
+    empty(&known->clock);
+    known->releaser = 0;
+}
+
+void rtk_order_load(rtk_thread *thread, const void *key, bool acquire) {
+    if (thread->observing) {
+        thread->blind |= acquire;
+        return;
+    }
+    const carrier *known = carrier_if_any(key);
+    if (known) join(acquire ? &thread->clock : &thread->unfenced, &known->clock);
+}
+
+void rtk_order_update(rtk_thread *thread, const void *key, bool release) {
+    if (thread->observing || (!release && !thread->fenced.size)) return;
+    join(&carrier_of(key)->clock, release ? &thread->clock : &thread->fenced);
+    if (release) tick(thread);
+}
+
+void rtk_order_store(rtk_thread *thread, const void *key, bool release) {
+    // A store ends the release sequence, unless its own thread began that.
+    carrier *known = release ? carrier_of(key) : carrier_if_any(key);
+    if (known && known->releaser != thread->id + 1) {
+        empty(&known->clock);
+        known->releaser = release ? thread->id + 1 : 0;
+    }
+    rtk_order_update(thread, key, release);
+}
+
+void rtk_order_fence(rtk_thread *thread, bool acquire, bool release) {
+    if (acquire) join(&thread->clock, &thread->unfenced);
+    if (!release) return;
+    join(&thread->fenced, &thread->clock);
+    tick(thread);
+}
+
+static void leak(uint32_t index, uint32_t epoch) {
+    widen(&order.leaked, index + 1);
+    if (order.leaked.epochs[index] < epoch) order.leaked.epochs[index] = epoch;
+}
+
+// What the writer knew then is gone, but it knew no more than it does now, or than there is to
+// know.
+void rtk_order_note_racy_write(uint32_t writer, uint32_t epoch) {
+    const slot *home = &order.slots[writer];
+    bool is_running = home->taken && home->tenant->first_epoch <= epoch;
+    for (uint32_t i = 0; i < order.slot_count; i++) {
+        const slot *other = &order.slots[i];
+        if (i == writer)
+            leak(i, epoch);
+        else if (!is_running)
+            leak(i, other->taken ? other->thread->clock.epochs[i] : other->last_epoch);
+        else if (i < home->thread->clock.size)
+            leak(i, home->thread->clock.epochs[i]);
+    }
+}
+
+bool rtk_order_has_leaked(uint32_t index, uint32_t epoch) {
+    return index < order.leaked.size && epoch <= order.leaked.epochs[index];
+}
+
+void rtk_order_rename(const rtk_thread *thread) {
+    order.slots[thread->slot].tenant->name = thread->name;
+}
+
+rtk_name rtk_order_thread_name(uint32_t index, uint32_t epoch) {
+    const tenant *at = order.slots[index].tenant;
+    while (at->first_epoch > epoch) at = at->earlier;
+    return at->name;
+}

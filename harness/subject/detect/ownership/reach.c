@@ -1,0 +1,131 @@
+// reach.c: a conservative mark from globals, TLS and stacks. Any word that points into a block
+// holds it, so a leak can be missed but not made up. Words are taken to be aligned at first. Only
+// if that leaves a block unmarked does a second, slower pass look at every byte, for packed
+// structs.
+#include "subject/detect/ownership/reach.h"
+
+#include <link.h>
+#include <sys/auxv.h>
+
+#include "subject/base/maps.h"
+#include "subject/base/system.h"
+#include "subject/detect/ownership/stale.h"
+#include "subject/run/run.h"
+
+enum { PAGES_AT_ONCE = 1024 };
+
+static struct {
+    const rtk_block *blocks;
+    uint32_t count;
+    uint32_t missing; // The program's blocks that aren't marked yet.
+    bool *marks;
+    size_t stride; // Between the words that are looked at.
+    uint32_t *pending;
+    uint32_t pending_count, pending_capacity;
+} survey;
+
+static void visit(uintptr_t word) {
+    const rtk_block *block = rtk_heap_block_pointed_at(word);
+    if (!block) return;
+    uint32_t index = (uint32_t)(block - survey.blocks);
+    if (survey.marks[index]) return;
+    survey.marks[index] = true;
+    survey.missing -= block->by_program;
+    RTK_RESERVE(survey.pending, survey.pending_capacity, survey.pending_count);
+    survey.pending[survey.pending_count++] = index;
+}
+
+static void visit_words(uintptr_t start, uintptr_t end) {
+    start = (start + survey.stride - 1) & ~(survey.stride - 1);
+    for (uintptr_t word; start + sizeof word <= end && survey.missing; start += survey.stride) {
+        __builtin_memcpy(&word, (const void *)start, sizeof word);
+        if (word) visit(word);
+        rtk_run_pulse(start);
+    }
+}
+
+static void mark_pending(void) {
+    while (survey.pending_count) {
+        const rtk_block *block = &survey.blocks[survey.pending[--survey.pending_count]];
+        visit_words(block->address, block->address + block->size);
+    }
+}
+
+static void mark_from(uintptr_t start, uintptr_t end) {
+    visit_words(start, end);
+    mark_pending();
+}
+
+static void mark_from_globals(uintptr_t start, uintptr_t end) {
+    if (survey.stride == 1) return mark_from(start, end);
+    uintptr_t *word = (uintptr_t *)((start + sizeof start - 1) & ~(sizeof start - 1));
+    for (uintptr_t *last = (uintptr_t *)end - 1; word <= last && survey.missing; word++) {
+        if (!*word) continue;
+        if (word < last) rtk_stale_clear(word + 1);
+        visit(*word);
+    }
+    mark_pending();
+}
+
+static int mark_from_module(struct dl_phdr_info *module, size_t size, void *unused) {
+    (void)size, (void)unused;
+    for (const ElfW(Phdr) *at = module->dlpi_phdr; at < module->dlpi_phdr + module->dlpi_phnum;
+         at++)
+        if (at->p_type == PT_LOAD && (at->p_flags & PF_W))
+            mark_from_globals(module->dlpi_addr + at->p_vaddr,
+                              module->dlpi_addr + at->p_vaddr + at->p_memsz);
+    return !survey.missing;
+}
+
+// A program may reserve far more than it touches.
+static void mark_from_resident(uintptr_t start, uintptr_t end) {
+    size_t page = getauxval(AT_PAGESZ);
+    for (; start < end; start += PAGES_AT_ONCE * page) {
+        unsigned char resident[PAGES_AT_ONCE] = {0};
+        size_t size = end - start < PAGES_AT_ONCE * page ? end - start : PAGES_AT_ONCE * page;
+        bool known = RTK_SYSCALL(SYS_mincore, start, size, resident) == 0;
+        for (size_t i = 0; i < size / page; i++)
+            if (!known || (resident[i] & 1)) mark_from(start + i * page, start + (i + 1) * page);
+    }
+}
+
+// The program's own mappings, and libc's heap, which libraries used before `main`.
+static void mark_from_mapping(const rtk_mapping *mapping) {
+    if (!mapping->has_file) mark_from_resident(mapping->start, mapping->end);
+}
+
+static void mark_from_thread(const rtk_thread *thread) {
+    visit((uintptr_t)(thread->state == RTK_THREAD_ENDED ? thread->result : thread->argument));
+    bool has_stack = thread->state != RTK_THREAD_ENDED && thread->stack_pointer;
+    // Its TLS lies above its stack.
+    mark_from(thread->stack_pointer, has_stack ? thread->stack_base + RTK_STACK_SPAN : 0);
+}
+
+static void mark_from_roots(const rtk_thread *const *threads, size_t stride) {
+    survey.stride = stride;
+    for (; *threads; threads++) mark_from_thread(*threads);
+    if (survey.missing) dl_iterate_phdr(mark_from_module, NULL);
+    if (survey.missing) rtk_maps_each_private(mark_from_mapping);
+}
+
+static void mark_unaligned(const rtk_thread *const *threads) {
+    mark_from_roots(threads, 1);
+    for (uint32_t i = 0; i < survey.count && survey.missing; i++) {
+        const rtk_block *block = &survey.blocks[i];
+        if (survey.marks[i]) mark_from(block->address, block->address + block->size);
+    }
+}
+
+const bool *rtk_reach_survey(const rtk_thread *const *threads) {
+    survey.blocks = rtk_heap_blocks(&survey.count);
+    for (uint32_t i = 0; i < survey.count; i++)
+        survey.missing += survey.blocks[i].by_program && !survey.blocks[i].freed;
+    if (!survey.missing) return NULL;
+
+    survey.marks = rtk_take(survey.count);
+    rtk_thread *self = rtk_leave_control();
+    mark_from_roots(threads, sizeof(void *));
+    if (survey.missing) mark_unaligned(threads);
+    rtk_self = self;
+    return survey.missing ? survey.marks : NULL;
+}

@@ -1,0 +1,99 @@
+// frames.c: counts frames, hashes each one's state, and tells the host of a play's.
+#include "subject/play/frames.h"
+
+#include "subject/base/digest.h"
+#include "subject/play/file_reads.h"
+#include "subject/play/realtime.h"
+#include "subject/play/stop_signal.h"
+#include "subject/sched/scheduler.h"
+
+static struct {
+    uint64_t state, picture;
+    bool by_probes, is_open;
+} frames;
+
+static void log_state(const rtk_thread *self) {
+    char text[17] = "";
+    for (int i = 0; i < 16; i++) text[i] = "0123456789abcdef"[frames.state >> (60 - 4 * i) & 15];
+    if (frames.state) rtk_run_log_event(self, rtk_name_of("state"), rtk_name_of(text), 0);
+}
+
+static void send_and_maybe_end(rtk_frame_record *record) {
+    rtk_file_reads_look(); // A play may end here, and must then hold all that the game has read.
+    record->is_last |= rtk_stop_signal_cuts_play();
+    record->time_ns = rtk_run.now_ns;
+    if (rtk_run.is_play && rtk_run.request->mode == RTK_MODE_ONCE)
+        rtk_run_send(RTK_RECORD_FRAME, record, sizeof *record);
+    if (record->is_last) rtk_scheduler_end();
+}
+
+static void close_frame(const rtk_thread *self) {
+    log_state(self);
+    if (rtk_run.is_play) {
+        rtk_realtime_catch_up(RTK_SOURCE("frame clock"), 0);
+        rtk_scheduler_renew_limit();
+    }
+    rtk_frame_record record = {
+        .frame = rtk_run.frame,
+        .is_last = rtk_run.request->frames && rtk_run.frame >= rtk_run.request->frames,
+        .steps = rtk_run.steps + self->steps - self->counted_steps,
+        .state = frames.state,
+        .picture = frames.picture,
+    };
+    frames.state = frames.picture = 0;
+    frames.is_open = false;
+    send_and_maybe_end(&record);
+    if (rtk_run.is_play) rtk_frames_give_up_if_due();
+}
+
+static void open_frame(void) {
+    frames.is_open = true;
+    rtk_run.frame++;
+    if (rtk_run.scripted) rtk_depend((uintptr_t)&rtk_run.frame, RTK_EFFECT_WRITE);
+    rtk_run.changes++;
+    if (rtk_run.frame == rtk_run.request->stop_frame) retake_stop();
+    if (rtk_run.frame == rtk_run.request->from_frame && rtk_run.branch) rtk_run.branch();
+}
+
+void rtk_frames_begin(rtk_thread *self) {
+    // A program may mark only where its frames begin.
+    if (frames.is_open) close_frame(self);
+    frames.by_probes = true;
+    open_frame();
+}
+
+void rtk_frames_end(rtk_thread *self, uintptr_t pc) {
+    if (frames.is_open) close_frame(self);
+    rtk_step(self, (rtk_point){.kind = RTK_POINT_TURN_END, .effect = RTK_EFFECT_NONE, .pc = pc});
+}
+
+void rtk_frames_shown(rtk_thread *self, uintptr_t pc) {
+    if (frames.by_probes) return;
+    if (!frames.is_open) open_frame();
+    rtk_frames_end(self, pc);
+    if (!frames.is_open) open_frame();
+}
+
+void rtk_frames_add_state(const void *memory, size_t size) {
+    frames.state = rtk_digest(frames.state, memory, size);
+}
+
+void rtk_frames_add_picture(const void *memory, size_t size) {
+    frames.picture = rtk_digest(frames.picture, memory, size);
+}
+
+bool rtk_frames_were_all_missed(void) {
+    return rtk_tape_plays() && !rtk_run.frame && rtk_tape_peek(RTK_SOURCE("frame clock"));
+}
+
+void rtk_frames_give_up_if_due(void) {
+    const rtk_tape_entry *refusal = rtk_tape_peek(RTK_SOURCE(RTK_SOURCE_GAVE_UP));
+    if (!refusal || rtk_run.frame < refusal->frame) return;
+    char reason[RTK_MAX_MESSAGE] = "";
+    rtk_entry_copy(refusal, reason, sizeof reason - 1);
+    rtk_run_give_up("the play goes no further, since `retake record` gave up here: %s", reason);
+}
+
+void rtk_frames_mark(void) {
+    send_and_maybe_end(&(rtk_frame_record){.steps = rtk_run.steps});
+}

@@ -1,0 +1,21 @@
+// frames.h: where frames begin and end, by the program's probes or else by what it shows.
+#ifndef RTK_PLAY_FRAMES_H
+#define RTK_PLAY_FRAMES_H
+
+#include "subject/run/run.h"
+
+void rtk_frames_begin(rtk_thread *self);
+void rtk_frames_end(rtk_thread *self, uintptr_t pc);
+// The program has put a picture on the screen. That ends a frame, unless probes mark them.
+void rtk_frames_shown(rtk_thread *self, uintptr_t pc);
+void rtk_frames_add_state(const void *memory, size_t size);
+void rtk_frames_add_picture(const void *memory, size_t size);
+// Whether a run on a play's input has drawn none of its frames.
+bool rtk_frames_were_all_missed(void);
+// Ends a run that has played all the frames of a recording that was inconclusive. What the game did
+// next was never recorded, so nothing that it does now could be blamed on it.
+void rtk_frames_give_up_if_due(void);
+// Live only: tells the host of a place between frames at which the recording could end.
+void rtk_frames_mark(void);
+
+#endif

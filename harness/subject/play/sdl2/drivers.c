@@ -1,0 +1,42 @@
+// drivers.c: a library that a device call has loaded, such as a GL driver, lives outside control.
+// The loader runs its destructors as the program exits, so each is replaced by a stub that leaves
+// control first.
+#include <link.h>
+#include <string.h>
+
+#include "subject/base/digest.h"
+#include "subject/base/map.h"
+#include "subject/play/sdl2/device.h"
+
+static unsigned long long loads; // How many libraries the loader had ever loaded, at our last look.
+static rtk_map games_own;        // Libraries that were loaded by no device call.
+
+static int count_loads(struct dl_phdr_info *module, size_t size, void *out) {
+    (void)size;
+    *(unsigned long long *)out = module->dlpi_adds;
+    return 1;
+}
+
+static int visit(struct dl_phdr_info *info, size_t size, void *is_after_call) {
+    (void)size;
+    struct link_map module = {.l_addr = info->dlpi_addr};
+    for (int i = 0; i < info->dlpi_phnum; i++)
+        if (info->dlpi_phdr[i].p_type == PT_DYNAMIC)
+            module.l_ld = (ElfW(Dyn) *)(info->dlpi_addr + info->dlpi_phdr[i].p_vaddr);
+    if (!module.l_ld) return 0;
+    long *destructors = (long *)rtk_module_table(&module, DT_FINI_ARRAY, true);
+    size_t count = rtk_module_table(&module, DT_FINI_ARRAYSZ, false) / sizeof *destructors;
+    if (!destructors || !count || rtk_is_own_code((uintptr_t)*destructors)) return 0;
+
+    uint64_t key = rtk_digest(info->dlpi_addr, info->dlpi_name, strlen(info->dlpi_name));
+    if (!*(bool *)is_after_call) *rtk_map_at(&games_own, key) = true;
+    for (size_t i = 0; i < count && !rtk_map_get(&games_own, key); i++)
+        rtk_divert_slot(&destructors[i], "destructor", (void *)destructors[i]);
+    return 0;
+}
+
+void rtk_drivers_look(bool is_after_call) {
+    unsigned long long before = loads;
+    dl_iterate_phdr(count_loads, &loads);
+    if (loads != before) dl_iterate_phdr(visit, &is_after_call);
+}

@@ -1,0 +1,35 @@
+// callers.h: what can be learned of a thread's native callers from the unwind tables.
+#ifndef RTK_RUN_CALLERS_H
+#define RTK_RUN_CALLERS_H
+
+#include "subject/run/run.h"
+
+enum { RTK_KNOWN_CALLERS = 4096 };
+
+// Each is a return address, shifted left, and whether it is instrumented. It outlives each run.
+extern uint64_t *rtk_known_callers;
+
+void rtk_callers_prepare(void);
+// For the handler of a fault. If that came while this file walked a broken stack, the walk ends
+// with no result and this doesn't return.
+void rtk_callers_abandon_walk(void);
+// Whether the address lies in a function of any module.
+bool rtk_callers_is_code(uintptr_t pc);
+bool rtk_callers_classify(const rtk_thread *thread, uintptr_t pc);
+
+// Whether the call that returns to `pc` was made by code with the compiler's hooks. A library's own
+// memory and locks are hidden from us, so what it does can't be judged.
+static inline bool rtk_is_instrumented(const rtk_thread *thread, uintptr_t pc) {
+    if (thread->call_depth == thread->call_floor) return rtk_run.scripted && thread->line;
+    uint64_t known = rtk_known_callers[pc % RTK_KNOWN_CALLERS];
+    return known >> 1 == pc ? known & 1 : rtk_callers_classify(thread, pc);
+}
+
+// For the running thread, inside a library: where its innermost instrumented function made the
+// call. 0 if that can't be found.
+uintptr_t rtk_callers_way_in(const rtk_thread *self);
+// A hash of the running thread's registers and stack, as they will be when the call that it is in
+// returns to `pc`. 0 if they can't be read.
+uint64_t rtk_callers_fingerprint(const rtk_thread *self, uintptr_t pc);
+
+#endif

@@ -1,0 +1,102 @@
+// finding.c: builds findings and sends each one once, after the modules that its callers lie in.
+#include "subject/run/finding.h"
+
+#include <string.h>
+
+#include "common/base/hash.h"
+#include "subject/base/format.h"
+#include "subject/base/map.h"
+#include "subject/base/memory.h"
+#include "subject/base/system.h"
+#include "subject/run/modules.h"
+#include "subject/run/site.h"
+
+static struct {
+    rtk_finding_record *record;
+    rtk_map opened;
+} findings;
+
+static bool is_muted(uint64_t key) {
+    rtk_span span = rtk_run.request->muted;
+    const uint64_t *keys = (const uint64_t *)((const char *)rtk_run.stream + span.offset);
+    for (size_t i = 0; i < span.size / sizeof key; i++)
+        if (keys[i] == key) return true;
+    return false;
+}
+
+rtk_finding_record *rtk_finding_open(rtk_verdict kind, rtk_name object, uint64_t key) {
+    if (rtk_run.request->ignored & RTK_VERDICT_BIT(kind)) return NULL;
+    key = rtk_hash_pair(key, (uint64_t)rtk_name_hash(object) << 8 | kind) | 1;
+    if ((*rtk_map_at(&findings.opened, key))++ || is_muted(key)) return NULL;
+
+    rtk_give(findings.record, sizeof *findings.record);
+    rtk_finding_record *finding = findings.record = rtk_take(sizeof *finding);
+    finding->kind = kind;
+    finding->frame = rtk_run.frame;
+    finding->preemptions = rtk_run.preemptions;
+    finding->key = key;
+    rtk_format(finding->object, sizeof finding->object, "%s", rtk_name_text(object));
+    return finding;
+}
+
+void rtk_finding_say(rtk_finding_record *finding, const char *format, ...) {
+    size_t used = strlen(finding->message);
+    va_list arguments;
+    va_start(arguments, format);
+    rtk_format_list(finding->message + used, sizeof finding->message - used, format, arguments);
+    va_end(arguments);
+}
+
+void rtk_finding_add_site(rtk_finding_record *finding, const char *role, const rtk_moment *moment,
+                          const char *note) {
+    if (!rtk_run.detailed || !moment->thread || finding->site_count == RTK_MAX_SITES) return;
+    rtk_site_record *site = &finding->sites[finding->site_count++];
+    rtk_format(site->role, sizeof site->role, "%s", role);
+    rtk_moment_describe(moment, site);
+    if (note) rtk_format(site->note, sizeof site->note, "%s", note);
+}
+
+void rtk_finding_add_line(rtk_finding_record *finding, const char *role, uint32_t line,
+                          const char *note) {
+    if (!rtk_run.detailed || finding->site_count == RTK_MAX_SITES) return;
+    rtk_site_record *site = &finding->sites[finding->site_count++];
+    rtk_format(site->role, sizeof site->role, "%s", role);
+    rtk_format(site->note, sizeof site->note, "%s", note);
+    site->frame = RTK_FRAME_UNKNOWN;
+    site->line = line;
+}
+
+static bool is_news(uint64_t key) {
+    rtk_ledger *ledger = rtk_run.ledger;
+    for (uint32_t i = 0; i < ledger->known_count; i++)
+        if (ledger->known[i] == key) return false;
+    if (ledger->known_count == RTK_MAX_KNOWN_FINDINGS)
+        rtk_run_give_up("there are more than %d distinct findings", RTK_MAX_KNOWN_FINDINGS);
+    ledger->known[ledger->known_count++] = key;
+    return true;
+}
+
+void rtk_finding_transmit(rtk_record_type type, const rtk_finding_record *finding) {
+    if (finding->site_count) rtk_modules_send();
+    size_t sites_size = finding->site_count * sizeof *finding->sites;
+    rtk_run_send(type, finding, offsetof(rtk_finding_record, sites) + sites_size);
+}
+
+void rtk_finding_send(rtk_finding_record *finding) {
+    rtk_run.has_finding = true;
+    if (rtk_run.request->mode == RTK_MODE_SHRINK) {
+        rtk_run.ledger->found |= finding->key == rtk_run.request->sought;
+        return;
+    }
+    if (!is_news(finding->key)) return;
+    rtk_run.ledger->found = true;
+    if (finding->site_count == RTK_MAX_SITES && rtk_run.decisive.thread) finding->site_count--;
+    rtk_finding_add_site(finding, "switch", &rtk_run.decisive, rtk_name_text(rtk_run.decisive_to));
+    rtk_finding_transmit(RTK_RECORD_FINDING, finding);
+    retake_stop();
+}
+
+void rtk_finding_raise(rtk_finding_record *finding) {
+    rtk_finding_send(finding);
+    rtk_run_end(RTK_ENDED_BY_FINDING, finding->kind);
+}

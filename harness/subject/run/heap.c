@@ -1,0 +1,184 @@
+// heap.c: bump allocation, a queue of freed blocks, and lists of spares by size.
+#include "subject/run/heap.h"
+
+#include <assert.h>
+#include <string.h>
+
+#include "subject/base/map.h"
+#include "subject/run/run.h"
+
+enum {
+    QUARANTINE_BYTES = 64 << 20,
+    SIZE_CLASSES = 136,
+    FIRST_OFFSET = 0x3b600000, // Or the leak check would take two small integers for a pointer.
+};
+
+static struct {
+    rtk_block *blocks; // By address.
+    uint32_t count, capacity;
+    size_t used;
+    uint32_t oldest_freed, newest_freed;
+    size_t freed_bytes;
+    bool reuses_at_once;
+    uint32_t spares[SIZE_CLASSES];
+    rtk_map saved_bytes; // What poisoned blocks held, by their address.
+} heap = {.used = FIRST_OFFSET};
+
+// Sizes go up by a unit at first, and then in four steps for each doubling.
+static unsigned size_class(size_t size) {
+    size_t last_unit = size ? (size - 1) / RTK_HEAP_UNIT : 0;
+    if (last_unit < 8) return (unsigned)last_unit;
+    unsigned shift = 61 - (unsigned)__builtin_clzl(last_unit);
+    return shift * 4 + (unsigned)(last_unit >> shift);
+}
+
+static size_t class_size(unsigned class) {
+    size_t units = class < 8 ? class + 1 : (size_t)(class % 4 + 5) << (class / 4 - 1);
+    return units * RTK_HEAP_UNIT;
+}
+
+static void mark(uintptr_t address, size_t size, rtk_unit_state state) {
+    memset(rtk_unit_state_of(address), state, (size + RTK_HEAP_UNIT - 1) / RTK_HEAP_UNIT);
+}
+
+static rtk_block *carve(unsigned class, size_t alignment) {
+    // The unit before each block parts it from the last, and holds a hint of its index.
+    size_t offset = (heap.used + RTK_HEAP_UNIT + alignment - 1) & ~(alignment - 1);
+    size_t end = offset + class_size(class);
+    rtk_memory_charge((int64_t)(end - heap.used));
+    if (end > RTK_HEAP_SIZE)
+        rtk_run_meet_limit(0, "the heap is full at %lu GB", RTK_HEAP_SIZE >> 30);
+    heap.used = end;
+    RTK_RESERVE(heap.blocks, heap.capacity, heap.count);
+    ((uint32_t *)(RTK_HEAP + offset))[-1] = heap.count;
+    heap.blocks[heap.count] = (rtk_block){.address = RTK_HEAP + offset, .size_class = class};
+    return &heap.blocks[heap.count++];
+}
+
+static void drop_saved_bytes(const rtk_block *block);
+
+static rtk_block *reuse(unsigned class, size_t alignment) {
+    if (!heap.spares[class]) return NULL;
+    rtk_block *block = &heap.blocks[heap.spares[class] - 1];
+    if (block->address & (alignment - 1)) return NULL;
+    heap.spares[class] = block->next;
+    drop_saved_bytes(block);
+    mark(block->address, block->size, RTK_UNIT_NO_BLOCK);
+    *block = (rtk_block){.address = block->address, .size_class = class, .reused = true};
+    return block;
+}
+
+rtk_block *rtk_heap_allocate(size_t size, size_t alignment) {
+    if (alignment < RTK_HEAP_UNIT) alignment = RTK_HEAP_UNIT;
+    unsigned class = size_class(size);
+    assert(class < SIZE_CLASSES);
+    rtk_block *block = reuse(class, alignment);
+    if (!block) block = carve(class, alignment);
+    block->size = size;
+    mark(block->address, size, RTK_UNIT_UNTOUCHED);
+    return block;
+}
+
+static void retire_oldest(void) {
+    uint32_t link = heap.oldest_freed;
+    rtk_block *block = &heap.blocks[link - 1];
+    heap.oldest_freed = block->next;
+    heap.freed_bytes -= class_size(block->size_class);
+    block->next = heap.spares[block->size_class];
+    heap.spares[block->size_class] = link;
+}
+
+void rtk_heap_release(rtk_block *block) {
+    block->freed = true;
+    mark(block->address, block->size, RTK_UNIT_FREED);
+    // A scenario's stale pointer must never come to mean another object.
+    if (rtk_run.scripted) return;
+
+    while (heap.freed_bytes > QUARANTINE_BYTES) retire_oldest();
+    uint32_t link = (uint32_t)(block - heap.blocks) + 1;
+    *(heap.oldest_freed ? &heap.blocks[heap.newest_freed - 1].next : &heap.oldest_freed) = link;
+    heap.newest_freed = link;
+    heap.freed_bytes += class_size(block->size_class);
+    while (heap.reuses_at_once && heap.oldest_freed) retire_oldest();
+}
+
+// No processor maps these top 16 bits. Below them stands the block's index, and then room for
+// offsets.
+enum { POISON_TAG = 0xdead, POISON_MIDDLE = 0x8000, MOST_POISONED = 1 << 14 };
+
+static size_t poisoned_size(const rtk_block *block) {
+    return block->size < MOST_POISONED ? block->size : MOST_POISONED;
+}
+
+static uint64_t *saved_bytes_of(const rtk_block *block) {
+    return rtk_map_at(&heap.saved_bytes, block->address);
+}
+
+static void drop_saved_bytes(const rtk_block *block) {
+    if (!heap.saved_bytes.count) return;
+    rtk_give((void *)*saved_bytes_of(block), poisoned_size(block));
+    *saved_bytes_of(block) = 0;
+}
+
+void rtk_heap_unpoison(const rtk_block *block) {
+    const void *bytes = (const void *)rtk_map_get(&heap.saved_bytes, block->address);
+    if (bytes) memcpy((void *)block->address, bytes, poisoned_size(block));
+    drop_saved_bytes(block);
+}
+
+void rtk_heap_poison(const rtk_block *block, bool can_be_undone) {
+    size_t size = poisoned_size(block);
+    if (can_be_undone) {
+        void *bytes = memcpy(rtk_take(size), (const void *)block->address, size);
+        *saved_bytes_of(block) = (uintptr_t)bytes;
+    }
+    uint64_t word =
+        (uint64_t)POISON_TAG << 48 | (uint64_t)(block - heap.blocks) << 16 | POISON_MIDDLE;
+    for (size_t i = 0; i < size / sizeof word; i++) ((uint64_t *)block->address)[i] = word;
+}
+
+rtk_block *rtk_heap_poisoner(uint64_t word) {
+    uint32_t index = (uint32_t)(word >> 16);
+    return word >> 48 == POISON_TAG && index < heap.count && heap.blocks[index].freed
+               ? &heap.blocks[index]
+               : NULL;
+}
+
+void rtk_heap_wipe(void) {
+    size_t size = heap.used - FIRST_OFFSET;
+    rtk_memory_wipe(RTK_HEAP + FIRST_OFFSET, size);
+    rtk_memory_wipe((uintptr_t)rtk_unit_state_of(RTK_HEAP + FIRST_OFFSET), size / RTK_HEAP_UNIT);
+}
+
+void rtk_heap_reuse_at_once(void) {
+    heap.reuses_at_once = true;
+}
+
+rtk_block *rtk_heap_blocks(uint32_t *count) {
+    *count = heap.count;
+    return heap.blocks;
+}
+
+rtk_block *rtk_heap_block_before(uintptr_t address) {
+    if (!rtk_heap_owns(address) || !heap.count || address < heap.blocks[0].address) return NULL;
+    uint32_t hint = ((const uint32_t *)(address & ~(uintptr_t)(RTK_HEAP_UNIT - 1)))[-1];
+    if (hint < heap.count && heap.blocks[hint].address == address) return &heap.blocks[hint];
+
+    uint32_t low = 0, high = heap.count;
+    while (high - low > 1) {
+        uint32_t middle = low + (high - low) / 2;
+        *(heap.blocks[middle].address <= address ? &low : &high) = middle;
+    }
+    return &heap.blocks[low];
+}
+
+const rtk_block *rtk_heap_block_pointed_at(uintptr_t word) {
+    word = rtk_untagged(word);
+    const rtk_block *block = word - RTK_HEAP <= heap.used ? rtk_heap_block_before(word) : NULL;
+    return block && !block->freed && word - block->address <= block->size ? block : NULL;
+}
+
+const rtk_block *rtk_heap_block_starting_at(uintptr_t word) {
+    const rtk_block *block = rtk_heap_block_pointed_at(word);
+    return block && block->address == word ? block : NULL;
+}

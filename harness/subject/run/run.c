@@ -1,0 +1,148 @@
+// run.c: sends a run's events and choices, and ends it. A single run sends everything at once, so
+// that a kill loses nothing; a search's run keeps its choices until it knows that they matter.
+#include "subject/run/run.h"
+
+#include <stdio.h>
+#include <time.h>
+
+#include "common/base/hash.h"
+#include "subject/base/format.h"
+#include "subject/base/memory.h"
+#include "subject/base/system.h"
+#include "subject/run/modules.h"
+
+_Thread_local rtk_thread *rtk_self;
+_Thread_local bool rtk_is_in_device;
+rtk_run_state rtk_run;
+
+static struct {
+    rtk_choice *items;
+    uint32_t count, capacity;
+} kept;
+
+void rtk_run_send(rtk_record_type type, const void *body, size_t size) {
+    while (!rtk_stream_write(rtk_run.stream, type, body, size))
+        RTK_SYSCALL(SYS_nanosleep, &(struct timespec){.tv_nsec = 200000});
+}
+
+void rtk_run_log_choice(const rtk_thread *thread, rtk_choice_kind kind, uint64_t value) {
+    rtk_choice choice = {.thread = thread->id, .kind = kind, .step = thread->steps, .value = value};
+    if (rtk_run.request->mode == RTK_MODE_ONCE) {
+        rtk_run_send(RTK_RECORD_CHOICE, &choice, sizeof choice);
+        return;
+    }
+    RTK_RESERVE(kept.items, kept.capacity, kept.count);
+    kept.items[kept.count++] = choice;
+}
+
+void rtk_run_log_event(const rtk_thread *thread, rtk_name event, rtk_name object, rtk_name detail) {
+    rtk_run.changes++;
+    if (++rtk_run.events > rtk_run.request->max_events)
+        rtk_run_meet_limit(0,
+                           "the run was still going after %lu events; if it isn't an endless loop, "
+                           "--max-events raises the limit",
+                           rtk_run.request->max_events);
+    if (!rtk_run.request->events) return;
+    rtk_event_record record = {
+        .time_ns = rtk_run.now_ns,
+        .frame = rtk_run.frame,
+        .depth = thread->callback_depth,
+        .thread = thread->name,
+        .event = event,
+        .object = object,
+        .detail = detail,
+    };
+    rtk_run_send(RTK_RECORD_EVENT, &record, sizeof record);
+}
+
+__attribute__((noinline)) void retake_stop(void) {
+    __asm__ volatile("" ::: "memory");
+}
+
+static void send_end(rtk_end_record *end, bool with_choices) {
+    for (uint32_t i = 0; with_choices && i < kept.count; i++)
+        rtk_run_send(RTK_RECORD_CHOICE, &kept.items[i], sizeof(rtk_choice));
+    if (rtk_run.request->mode == RTK_MODE_ONCE && !rtk_run.scripted) rtk_modules_send();
+    end->run = rtk_run.number;
+    end->steps = rtk_run.steps;
+    end->time_ns = rtk_run.now_ns;
+    rtk_run_send(RTK_RECORD_END, end, sizeof *end);
+}
+
+static noreturn void finish(rtk_end_record *end) {
+    rtk_run.last_thread = rtk_leave_control();
+    // What the program has printed belongs to the story. A parked thread may hold the stream's
+    // lock.
+    if (rtk_run.request->mode == RTK_MODE_ONCE) fflush_unlocked(stdout);
+    if (rtk_run.finish) rtk_run.finish();
+    rtk_ledger *ledger = rtk_run.ledger;
+    ledger->gave_up |= end->ending == RTK_ENDED_GIVEN_UP || end->ending == RTK_ENDED_ASTRAY;
+    ledger->ending = end->ending;
+    ledger->kind = end->kind;
+    ledger->steps = rtk_run.steps;
+    ledger->cost = rtk_run.cost + rtk_memory_cost();
+    ledger->signature =
+        rtk_hash_pair(rtk_run.steps << 16 ^ kept.count, rtk_run.changes << 16 ^ rtk_run.now_ns);
+    rtk_mode mode = rtk_run.request->mode;
+    bool is_limited = end->ending == RTK_ENDED_BY_LIMIT;
+    bool is_news = ledger->found || ledger->gave_up || (is_limited && !ledger->limited_runs);
+    ledger->limited_runs += is_limited;
+    if (mode == RTK_MODE_ONCE || (mode == RTK_MODE_SEARCH && (is_news || is_limited)))
+        send_end(end, is_news);
+    ledger->ended = true;
+    if (rtk_run.leave) rtk_run.leave();
+    for (;;) RTK_SYSCALL(SYS_exit_group, 0);
+}
+
+void rtk_run_ask_for_threads(const char *deed) {
+    if (rtk_run.request->mode == RTK_MODE_ONCE)
+        rtk_run_give_up("a program that %s needs --backend threads", deed);
+    rtk_run.ledger->backend = RTK_BACKEND_THREADS;
+    rtk_run.ledger->resume_at = rtk_run.number;
+    for (;;) RTK_SYSCALL(SYS_exit_group, 0);
+}
+
+const rtk_choice *rtk_run_choices(uint32_t *count) {
+    *count = kept.count;
+    return kept.items;
+}
+
+void rtk_run_end(rtk_ending ending, rtk_verdict kind) {
+    finish(&(rtk_end_record){.ending = ending, .kind = kind});
+}
+
+static noreturn void end_early(rtk_ending ending, uint32_t line, const char *format,
+                               va_list arguments) {
+    rtk_end_record end = {.ending = ending, .line = line};
+    rtk_format_list(end.reason, sizeof end.reason, format, arguments);
+    finish(&end);
+}
+
+void rtk_run_give_up(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    end_early(RTK_ENDED_GIVEN_UP, rtk_self ? rtk_self->line : 0, format, arguments);
+}
+
+void rtk_run_meet_limit(uintptr_t pc, const char *format, ...) {
+    // To describe the threads takes memory, and may meet that limit in turn.
+    void (*show_threads)(uintptr_t) = rtk_run.show_threads;
+    rtk_run.show_threads = NULL;
+    if (show_threads && rtk_run.detailed) show_threads(pc);
+    va_list arguments;
+    va_start(arguments, format);
+    end_early(RTK_ENDED_BY_LIMIT, rtk_self ? rtk_self->line : 0, format, arguments);
+}
+
+void rtk_run_end_at_ignored(rtk_verdict kind, uintptr_t pc) {
+    if (rtk_run.has_finding) rtk_run_end(RTK_ENDED_NORMALLY, RTK_OK);
+    bool is_ignored = rtk_run.request->ignored & RTK_VERDICT_BIT(kind);
+    rtk_run_meet_limit(pc, "the run can't go on past the %s %s, so the rest of it wasn't checked",
+                       is_ignored ? "ignored" : "suppressed", rtk_verdict_name(kind));
+}
+
+void rtk_run_stray(uint32_t line, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    end_early(RTK_ENDED_ASTRAY, line, format, arguments);
+}

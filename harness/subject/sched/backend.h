@@ -1,0 +1,25 @@
+// backend.h: the only part of the harness that knows what a thread really is.
+#ifndef RTK_SCHED_BACKEND_H
+#define RTK_SCHED_BACKEND_H
+
+#include "subject/sched/stacks.h"
+
+typedef struct rtk_backend {
+    // Gives the run's first thread its turn. It returns only by rtk_fibers_go_back.
+    void (*run)(rtk_thread *first);
+    // Sets the thread's handle. It calls rtk_thread_live when it first gets a turn.
+    void (*create)(rtk_thread *thread);
+    // Returns when `self` gets its next turn. A thread that has ended gets none, but may return.
+    void (*pass)(rtk_thread *self, rtk_thread *next);
+} rtk_backend;
+
+extern const rtk_backend rtk_backend_baton, rtk_backend_fibers;
+extern const rtk_backend *rtk_backend_in_use;
+
+// Has this many stacks ready for fibers, in this process and its forks. False if the system
+// refuses.
+bool rtk_fibers_prepare(uint32_t count);
+// From any fiber, back to the caller of `run`.
+void rtk_fibers_go_back(void);
+
+#endif

@@ -1,0 +1,113 @@
+// fibers.c: the back end on one real thread. Each fiber borrows the stack, the handle and the TLS
+// of a real thread that is parked for good. In a fork those threads are gone, and their memory
+// serves as well.
+#include <link.h>
+#include <linux/futex.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#include "subject/base/system.h"
+#include "subject/run/run.h"
+#include "subject/sched/backend.h"
+#include "subject/sched/context.h"
+#include "subject/sched/threads.h"
+
+typedef struct lender {
+    pthread_t handle;
+    uintptr_t thread_pointer, top, kept;
+    const void *image; // Of its memory from `kept` up, before any fiber has used it.
+    _Atomic uint32_t parked;
+} lender;
+
+static struct {
+    lender *lenders;
+    uint32_t count;
+    uint32_t modules; // How many were loaded as the images were taken.
+} lent;
+
+static struct { uintptr_t context, thread_pointer; } home;
+
+static uint32_t count_modules(void) {
+    uint32_t count = 0;
+    for (const struct link_map *module = _r_debug.r_map; module; module = module->l_next) count++;
+    return count;
+}
+
+static void park(void *argument, uintptr_t top, uintptr_t kept) {
+    lender *self = argument;
+    uint64_t every_signal = UINT64_MAX;
+    RTK_SYSCALL(SYS_rt_sigprocmask, SIG_BLOCK, &every_signal, NULL, sizeof every_signal);
+    self->thread_pointer = rtk_context_thread_pointer();
+    self->top = top;
+    self->kept = kept;
+    self->parked = 1;
+    RTK_SYSCALL(SYS_futex, &self->parked, FUTEX_WAKE_PRIVATE, 1);
+    static uint32_t never;
+    for (;;) RTK_SYSCALL(SYS_futex, &never, FUTEX_WAIT_PRIVATE, 0);
+}
+
+static size_t image_size(uint32_t index) {
+    return rtk_stack_base(index) + RTK_STACK_SPAN - lent.lenders[index].kept;
+}
+
+bool rtk_fibers_prepare(uint32_t count) {
+    if (!lent.lenders) {
+        lent.lenders = rtk_memory_kept(RTK_MAX_STACKS * sizeof(lender));
+        lent.modules = count_modules();
+    }
+    for (; lent.count < count; lent.count++) {
+        lender *fresh = &lent.lenders[lent.count];
+        if (rtk_stack_start_thread(lent.count, park, fresh, &fresh->handle) != 0) return false;
+        while (!fresh->parked) RTK_SYSCALL(SYS_futex, &fresh->parked, FUTEX_WAIT_PRIVATE, 0);
+        size_t size = image_size(lent.count);
+        fresh->image = memcpy(rtk_memory_kept(size), (const void *)fresh->kept, size);
+    }
+    return true;
+}
+
+static void add_lender(uint32_t index) {
+    if (rtk_run.distrust) rtk_run.distrust();
+    rtk_run.ledger->stacks_wanted = index + 1;
+    rtk_thread *self = rtk_leave_control();
+    if (!rtk_fibers_prepare(index + 1)) rtk_run_give_up("the system refused another thread");
+    rtk_self = self;
+}
+
+static void create(rtk_thread *thread) {
+    uint32_t index = thread->stack_index;
+    if (index >= lent.count) add_lender(index);
+    // A library that is loaded later keeps its TLS where no image has it.
+    if (count_modules() != lent.modules)
+        rtk_run_ask_for_threads("loads a library and then starts a thread");
+    const lender *from = &lent.lenders[index];
+    memcpy((void *)from->kept, from->image, image_size(index));
+    thread->handle = from->handle;
+    thread->thread_pointer = from->thread_pointer;
+    thread->context = rtk_context_make(thread, (uintptr_t)rtk_thread_live, from->top);
+}
+
+static void pass(rtk_thread *self, rtk_thread *next) {
+    // Fibers share one signal stack, and the handler's signal would stay blocked for them all.
+    if (RTK_UNLIKELY(self->handled) &&
+        rtk_is_on_signal_stack((uintptr_t)__builtin_frame_address(0)))
+        rtk_run_ask_for_threads("switches threads in a signal handler");
+    if (RTK_UNLIKELY(self->signal_mask != next->signal_mask))
+        RTK_SYSCALL(SYS_rt_sigprocmask, SIG_SETMASK, &next->signal_mask, NULL,
+                    sizeof next->signal_mask);
+    rtk_context_switch(&self->stack_pointer,
+                       next->stack_pointer ? next->stack_pointer : next->context,
+                       next->thread_pointer);
+}
+
+static void run(rtk_thread *first) {
+    create(first);
+    home.thread_pointer = rtk_context_thread_pointer();
+    rtk_context_switch(&home.context, first->context, first->thread_pointer);
+}
+
+void rtk_fibers_go_back(void) {
+    uintptr_t abandoned;
+    rtk_context_switch(&abandoned, home.context, home.thread_pointer);
+}
+
+const rtk_backend rtk_backend_fibers = {run, create, pass};

@@ -1,0 +1,77 @@
+// outcomes.c: what a call gives where it could give several things: a waiter, a random number, the
+// time. Each is a step, so that a recording can place it.
+#include "subject/play/realtime.h"
+#include "subject/sched/queues.h"
+#include "subject/sched/scheduler.h"
+
+// Each skip of a live clock is an input, so it is worth one only once it is this far behind.
+enum { CLOCK_LAG_NS = 2000000 };
+
+enum { LOSSES_BEFORE_A_YIELD = 2 };
+
+uint32_t rtk_wake_all(const void *key) {
+    uint32_t woken = 0;
+    for (rtk_thread *thread = rtk_queue_first(RTK_THREAD_WAITING), *next; thread; thread = next) {
+        next = thread->next;
+        if (thread->wait.key != key) continue;
+        rtk_queue_move(thread, RTK_THREAD_READY);
+        woken++;
+    }
+    return woken;
+}
+
+bool rtk_has_losing_waiter(const void *key) {
+    RTK_EACH (thread, RTK_THREAD_WAITING)
+        if (thread->wait.key == key && thread->wait.losses >= LOSSES_BEFORE_A_YIELD) return true;
+    return false;
+}
+
+bool rtk_wake_one(rtk_thread *self, const void *key) {
+    uint64_t count = 0;
+    RTK_EACH (thread, RTK_THREAD_WAITING) count += thread->wait.key == key;
+    if (!count) return false;
+    uint64_t before = rtk_choose(self, count);
+    rtk_thread *woken = rtk_queue_first(RTK_THREAD_WAITING);
+    while (woken->wait.key != key || before--) woken = woken->next;
+    rtk_queue_move(woken, RTK_THREAD_READY);
+    return true;
+}
+
+uint64_t rtk_choose(rtk_thread *self, uint64_t count) {
+    if (count < 2) return 0;
+    self->steps++;
+    rtk_run.ledger->had_choice = true;
+    uint64_t outcome = rtk_strategy_in_use->choose ? rtk_strategy_in_use->choose(self, count) : 0;
+    if (outcome) rtk_run_log_choice(self, RTK_CHOICE_DRAW, outcome);
+    rtk_plan_next_stop(self);
+    return outcome;
+}
+
+bool rtk_chance(rtk_thread *self, rtk_oddity which) {
+    self->steps++;
+    rtk_run.ledger->had_choice = true;
+    bool odd = rtk_strategy_in_use->oddity && rtk_strategy_in_use->oddity(self, which);
+    if (odd) rtk_run_log_choice(self, RTK_CHOICE_DRAW, 1);
+    rtk_plan_next_stop(self);
+    return odd;
+}
+
+uint64_t rtk_draw(rtk_thread *self, uint64_t bound) {
+    self->steps++;
+    rtk_run.changes++;
+    rtk_run.ledger->had_choice = true;
+    uint64_t value =
+        bound ? rtk_random_below(&rtk_run.random, bound) : rtk_random_next(&rtk_run.random);
+    if (rtk_strategy_in_use->draw) value = rtk_strategy_in_use->draw(self, bound, value);
+    rtk_run_log_choice(self, RTK_CHOICE_DRAW, value);
+    rtk_plan_next_stop(self);
+    return value;
+}
+
+uint64_t rtk_read_clock_ns(rtk_thread *self, uintptr_t pc) {
+    rtk_step_sync(self, pc);
+    rtk_run.changes += rtk_run.accesses_are_steps;
+    rtk_advance_time(rtk_run.now_ns + RTK_CLOCK_READ_NS);
+    if (RTK_UNLIKELY(rtk_run.is_play)) rtk_realtime_catch_up(RTK_SOURCE("clock"), CLOCK_LAG_NS);
+    return rtk_run.now_ns;
+}

@@ -1,0 +1,89 @@
+// queues.c: one first-in, first-out queue for each state of a thread.
+#include "subject/sched/queues.h"
+
+#include "subject/base/system.h"
+#include "subject/play/realtime.h"
+
+rtk_queue_set rtk_queues = {.no_deadline_before_ns = RTK_NEVER};
+
+static bool is_queued(rtk_thread_state state) {
+    return state != RTK_THREAD_RUNNING && state != RTK_THREAD_ENDED;
+}
+
+void rtk_queue_move(rtk_thread *thread, rtk_thread_state state) {
+    if (is_queued(thread->state)) {
+        *(thread->previous ? &thread->previous->next : &rtk_queues.of[thread->state].first) =
+            thread->next;
+        *(thread->next ? &thread->next->previous : &rtk_queues.of[thread->state].last) =
+            thread->previous;
+    }
+    thread->state = state;
+    if (!is_queued(state)) return;
+
+    thread->previous = rtk_queues.of[state].last;
+    thread->next = NULL;
+    *(thread->previous ? &thread->previous->next : &rtk_queues.of[state].first) = thread;
+    rtk_queues.of[state].last = thread;
+    thread->ready_since_ns = rtk_run.now_ns;
+    if (rtk_thread_sleeps(thread) && thread->wait.deadline_ns < rtk_queues.no_deadline_before_ns)
+        rtk_queues.no_deadline_before_ns = thread->wait.deadline_ns;
+}
+
+rtk_thread *rtk_first_sleeper(void) {
+    rtk_thread *first = NULL;
+    RTK_EACH (thread, RTK_THREAD_WAITING)
+        if (thread->wait.deadline_ns < (first ? first->wait.deadline_ns : RTK_NEVER))
+            first = thread;
+    return first;
+}
+
+// The time that would come by itself, since no thread can run before it.
+static uint64_t honest_ns(bool self_can_run) {
+    const rtk_thread *sleeper =
+        rtk_queue_first(RTK_THREAD_READY) || self_can_run ? NULL : rtk_first_sleeper();
+    return sleeper ? sleeper->wait.deadline_ns : rtk_run.now_ns;
+}
+
+static uint64_t sum(uint64_t a, uint64_t b) {
+    return a < RTK_NEVER - 1 - b ? a + b : RTK_NEVER - 1;
+}
+
+uint64_t rtk_latest_wake_ns(bool self_can_run) {
+    // A thread that sleeps often would otherwise be late by the slack each time, and miss any
+    // guard.
+    enum { SLACKS_IN_ALL = 5 };
+    uint64_t slack_ns =
+        rtk_run.request->slack_ns < RTK_NEVER / 8 ? rtk_run.request->slack_ns : RTK_NEVER / 8;
+    uint64_t most_ns = slack_ns * SLACKS_IN_ALL,
+             left_ns = most_ns > rtk_queues.ahead_ns ? most_ns - rtk_queues.ahead_ns : 0;
+    const rtk_thread *longest = rtk_queue_first(RTK_THREAD_READY);
+    uint64_t from_ns = honest_ns(self_can_run);
+    uint64_t for_one_ns = sum(longest ? longest->ready_since_ns : from_ns, slack_ns),
+             for_all_ns = sum(from_ns, left_ns);
+    return for_one_ns < for_all_ns ? for_one_ns : for_all_ns;
+}
+
+void rtk_wake_sleeper(const rtk_thread *sleeper, bool is_early) {
+    uint64_t deadline_ns = sleeper->wait.deadline_ns,
+             from_ns = is_early ? honest_ns(false) : deadline_ns;
+    uint64_t honest = from_ns - rtk_run.now_ns;
+    rtk_queues.ahead_ns -= honest < rtk_queues.ahead_ns ? honest : rtk_queues.ahead_ns;
+    rtk_queues.ahead_ns += deadline_ns - from_ns;
+    rtk_advance_time(deadline_ns);
+}
+
+void rtk_advance_time(uint64_t time_ns) {
+    if (rtk_run.alarm_ns && time_ns >= rtk_run.alarm_ns)
+        rtk_run_give_up("the program's alarm() came due, and retake doesn't control signals");
+    if (RTK_UNLIKELY(rtk_run.is_play)) rtk_realtime_reach(time_ns);
+    while (time_ns >= rtk_queues.no_deadline_before_ns) {
+        rtk_thread *sleeper = rtk_first_sleeper();
+        rtk_queues.no_deadline_before_ns = sleeper ? sleeper->wait.deadline_ns : RTK_NEVER;
+        if (!sleeper || sleeper->wait.deadline_ns > time_ns) break;
+        // It has been able to run since its deadline, and the slack counts from then.
+        if (sleeper->wait.deadline_ns > rtk_run.now_ns) rtk_run.now_ns = sleeper->wait.deadline_ns;
+        sleeper->timed_out = true;
+        rtk_queue_move(sleeper, RTK_THREAD_READY);
+    }
+    if (time_ns > rtk_run.now_ns) rtk_run.now_ns = time_ns;
+}

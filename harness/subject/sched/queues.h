@@ -1,0 +1,57 @@
+// queues.h: the threads that aren't running, by what they wait for, and the virtual clock.
+//
+// Time moves only when a clock is read or a sleeper is woken, and a thread whose deadline has
+// passed is never left waiting.
+#ifndef RTK_SCHED_QUEUES_H
+#define RTK_SCHED_QUEUES_H
+
+#include "subject/run/thread.h"
+
+typedef struct rtk_queue_set {
+    struct {
+        rtk_thread *first, *last;
+    } of[RTK_THREAD_ENDED + 1];
+    uint64_t no_deadline_before_ns; // Spares most clock reads a walk over the sleepers.
+    uint64_t ahead_ns; // How far the search has pushed time past threads that could run, less
+                       // honest time since.
+} rtk_queue_set;
+
+extern rtk_queue_set rtk_queues;
+
+// The thread that has been in this state longest; `next` leads to the others.
+static inline rtk_thread *rtk_queue_first(rtk_thread_state state) {
+    return rtk_queues.of[state].first;
+}
+
+#define RTK_EACH(thread, state) \
+    for (rtk_thread * (thread) = rtk_queue_first(state); thread; (thread) = (thread)->next)
+
+// Takes the thread out of its queue, and puts it last in the state's.
+void rtk_queue_move(rtk_thread *thread, rtk_thread_state state);
+
+static inline bool rtk_thread_sleeps(const rtk_thread *thread) {
+    return thread->state == RTK_THREAD_WAITING && thread->wait.deadline_ns != RTK_NEVER;
+}
+
+// Of the ready threads that a strategy holds back, the one that has waited longest. May be NULL.
+static inline rtk_thread *rtk_first_held(void) {
+    RTK_EACH (thread, RTK_THREAD_READY)
+        if (thread->held_until) return thread;
+    return NULL;
+}
+
+// False only if none sleeps.
+static inline bool rtk_may_have_sleeper(void) {
+    return rtk_queues.no_deadline_before_ns != RTK_NEVER;
+}
+
+// The sleeper with the earliest deadline, or NULL.
+rtk_thread *rtk_first_sleeper(void);
+// The latest deadline that a search may now let pass.
+uint64_t rtk_latest_wake_ns(bool self_can_run);
+// Lets the sleeper's deadline pass. `is_early`: the canonical schedule wouldn't.
+void rtk_wake_sleeper(const rtk_thread *sleeper, bool is_early);
+// Readies each sleeper whose deadline is not after `time_ns`. Time never runs backwards.
+void rtk_advance_time(uint64_t time_ns);
+
+#endif

@@ -1,0 +1,344 @@
+// scheduler.c: works out what the canonical schedule would do at each step, asks the strategy, and
+// logs the answer where the two differ. So those choices alone repeat the run.
+#include "subject/sched/scheduler.h"
+
+#include "subject/detect/ownership/growth.h"
+#include "subject/play/frames.h"
+#include "subject/run/site.h"
+#include "subject/sched/backend.h"
+#include "subject/sched/fairness.h"
+#include "subject/sched/queues.h"
+#include "subject/sched/spins.h"
+#include "subject/sched/stuck.h"
+#include "subject/sched/threads.h"
+
+enum {
+    SYNCS_IN_A_TURN = 100,
+    POINTS_IN_A_TURN = 100000, // Ends the turn of a loop that has no lock or atomic in it.
+    ACCESSES_IN_A_STRETCH = 4096,
+    // The last resort against a loop of plain accesses that waits for another thread, if it only
+    // reads and if it writes. They are far out, since a build's count of accesses mustn't show in a
+    // golden.
+    QUIET_STRETCHES_IN_A_TURN = 1 << 10,
+    STRETCHES_IN_A_TURN = 1 << 16,
+    ACCESSES_IN_A_POINT = 16, // Toward the limit of steps, and toward time.
+    POINTS_A_YIELD_COSTS = 20,
+    // A library may have state that the proof of a spin can't see, so a livelock must persist.
+    ROUNDS_BEFORE_LIVELOCK = 20000,
+    // A busy thread may be waiting for a sleeper in a way that we can't see. So work takes time
+    // too, though only so much of it as no frame would do.
+    BUSY_POINTS = 2000000,
+    BUSY_POINT_NS = 100,
+    // Threads that only yield or read are most likely waiting, so a near deadline needn't wait for
+    // that.
+    IDLENESS_FOR_A_NEAR_WAKE = 256,
+    IDLENESS_OF_A_QUIET_TURN = 16,
+};
+
+const rtk_strategy *rtk_strategy_in_use;
+
+static struct {
+    uint64_t points, switches;
+    uint64_t limit;       // Of what those and the plain accesses may cost.
+    uint64_t busy_points; // Since a sleeper last woke.
+    uint64_t changes_spun_on, changes_polled_on;
+    uint32_t idle_rounds;
+    uint64_t idleness; // Yields and quiet turns, since any thread did otherwise.
+} scheduler;
+
+static inline uint64_t cost_so_far(void) {
+    return scheduler.points + (rtk_run.steps - scheduler.points) / ACCESSES_IN_A_POINT +
+           scheduler.switches * RTK_COST_OF_A_SWITCH;
+}
+
+static inline rtk_work work_so_far(void) {
+    return (rtk_work){rtk_run.cost, scheduler.points};
+}
+
+void rtk_scheduler_renew_limit(void) {
+    rtk_run.cost = cost_so_far();
+    uint64_t limit = rtk_run.request->max_steps, lower = rtk_run.ledger->step_limit;
+    scheduler.limit = rtk_run.cost + (lower && lower < limit ? lower : limit);
+    rtk_fairness_renew(work_so_far(), limit);
+}
+
+void rtk_scheduler_begin(const rtk_strategy *strategy) {
+    rtk_strategy_in_use = strategy;
+    rtk_run.show_threads = rtk_stuck_show_threads;
+    rtk_scheduler_renew_limit();
+    if (strategy->begin) strategy->begin();
+}
+
+void rtk_scheduler_end(void) {
+    if (!rtk_run.has_hooks && rtk_run.request->last_step)
+        rtk_run_give_up("the play was cut short before the game had taken a step");
+    if (!rtk_run.has_hooks)
+        rtk_run_give_up(
+            "the program was linked by `retake cc`, but none of its code was compiled by it");
+    if (rtk_run.outsider_ran)
+        rtk_run_give_up(
+            "the program's code ran on a thread that retake doesn't control, such as one "
+            "that a library started by clone() or for a POSIX timer");
+    if (rtk_run.frame < rtk_run.request->from_frame)
+        rtk_run_give_up("the run ended before frame %u, from which the search was to start",
+                        rtk_run.request->from_frame);
+    rtk_growth_require_ended(rtk_threads_list());
+    if (rtk_frames_were_all_missed())
+        rtk_run_give_up("the game ended before its first frame, so it got none of the play");
+    if (rtk_strategy_in_use->end) rtk_strategy_in_use->end();
+    rtk_run_end(RTK_ENDED_NORMALLY, RTK_OK);
+}
+
+static inline void count_steps(rtk_thread *self, uintptr_t pc) {
+    uint64_t steps = self->steps - self->counted_steps;
+    self->counted_steps = self->steps;
+    rtk_run.steps += steps;
+    _Atomic uint64_t *shown = &rtk_run.stream->progress.steps;
+    atomic_store_explicit(shown, atomic_load_explicit(shown, memory_order_relaxed) + steps,
+                          memory_order_relaxed);
+    rtk_run.cost = cost_so_far();
+    if (RTK_UNLIKELY(rtk_run.cost > scheduler.limit)) rtk_stuck_at_limit(self, pc);
+}
+
+static inline void show_step_counter(const rtk_thread *running) {
+    atomic_store_explicit(&rtk_run.stream->progress.step_counter, (uintptr_t)&running->steps,
+                          memory_order_relaxed);
+}
+
+static inline void plan_next_stop(rtk_thread *thread) {
+    thread->stop_at = thread->checkpoint;
+    if (!rtk_run.stops_at_accesses) return;
+    uint64_t wanted = rtk_strategy_in_use->next_stop(thread);
+    if (wanted < thread->stop_at) thread->stop_at = wanted;
+}
+
+static inline __attribute__((always_inline)) void decide(rtk_decision *decision) {
+    if (RTK_UNLIKELY(rtk_run.cost >= rtk_fairness_due))
+        decision->starving = rtk_fairness_demand(decision, work_so_far());
+    rtk_thread *self = decision->self, *next = rtk_strategy_pick(rtk_strategy_in_use, decision);
+    if (next != self || decision->turn_is_over) rtk_fairness_note(decision, next, work_so_far());
+    if (next != decision->canonical) {
+        rtk_run_log_choice(
+            self, rtk_run.is_decisive ? RTK_CHOICE_DECISIVE_SWITCH : RTK_CHOICE_SWITCH, next->id);
+        rtk_run.is_decisive = false;
+        rtk_run.preemptions += decision->canonical == self && decision->can_stay;
+    }
+    if (next != self && self->state == RTK_THREAD_RUNNING) rtk_queue_move(self, RTK_THREAD_READY);
+    if (next->state == RTK_THREAD_WAITING) {
+        rtk_wake_sleeper(next, next != decision->canonical);
+        scheduler.busy_points = scheduler.idleness = 0;
+    }
+    if (next->state != RTK_THREAD_RUNNING) {
+        next->syncs_in_a_row = next->points_in_a_row = 0;
+        rtk_queue_move(next, RTK_THREAD_RUNNING);
+    }
+    if (rtk_run.accesses_are_steps) plan_next_stop(next);
+    if (next == self) return;
+    show_step_counter(next);
+    scheduler.switches++;
+    self->stopped_at = decision->point.pc;
+    rtk_backend_in_use->pass(self, next);
+}
+
+static void ready_all_spinners(void) {
+    for (rtk_thread *spinner; (spinner = rtk_queue_first(RTK_THREAD_SPINNING));)
+        rtk_queue_move(spinner, RTK_THREAD_READY);
+}
+
+static void ready_spinners(void) {
+    if (scheduler.changes_spun_on == rtk_run.changes) return;
+    scheduler.changes_spun_on = rtk_run.changes;
+    scheduler.idle_rounds = 0;
+    ready_all_spinners();
+}
+
+static rtk_thread *overdue_sleeper(void) {
+    bool is_busy = scheduler.busy_points > BUSY_POINTS,
+         is_idle = scheduler.idleness >= IDLENESS_FOR_A_NEAR_WAKE;
+    rtk_thread *sleeper = is_busy || is_idle ? rtk_first_sleeper() : NULL;
+    if (!sleeper) return NULL;
+    uint64_t left_ns = sleeper->wait.deadline_ns - rtk_run.now_ns;
+    if (is_idle && left_ns <= RTK_DEFAULT_SLACK_NS) return sleeper;
+    return is_busy && left_ns <= scheduler.busy_points * BUSY_POINT_NS ? sleeper : NULL;
+}
+
+void rtk_scheduler_start(const rtk_thread *first) {
+    show_step_counter(first);
+}
+
+void rtk_plan_next_stop(rtk_thread *thread) {
+    plan_next_stop(thread);
+}
+
+static void next_checkpoint(rtk_thread *self) {
+    self->checkpoint = self->steps + (rtk_spins_probing(self) ? 1 : ACCESSES_IN_A_STRETCH);
+}
+
+static inline void begin_point(rtk_thread *self, uintptr_t pc) {
+    self->steps++;
+    scheduler.points++;
+    self->stretches_in_a_row = 0;
+    self->checkpoint = self->steps + ACCESSES_IN_A_STRETCH;
+    count_steps(self, pc);
+    ready_spinners();
+}
+
+static bool spin_if_proven(rtk_thread *self, uintptr_t pc) {
+    if (!rtk_spins_probing(self) || !rtk_spins_proven(self, pc)) return false;
+    rtk_spin(self, pc);
+    rtk_spins_resume(self);
+    return true;
+}
+
+static void end_turn(rtk_decision *decision) {
+    rtk_thread *self = decision->self;
+    bool yields = decision->point.kind == RTK_POINT_YIELD;
+    self->syncs_in_a_row = self->points_in_a_row = 0;
+    if (yields) scheduler.busy_points += POINTS_A_YIELD_COSTS;
+    if (rtk_run.accesses_are_steps && self->call_depth > self->call_floor)
+        rtk_spins_note_stretch(self, decision->point.pc);
+    if (yields || self->probe.quiet_stretches)
+        scheduler.idleness += yields ? 1 : IDLENESS_OF_A_QUIET_TURN;
+    else
+        scheduler.idleness = 0;
+    rtk_thread *other = overdue_sleeper();
+    if (!other) other = rtk_queue_first(RTK_THREAD_READY);
+    decision->turn_is_over = true;
+    if (other) decision->canonical = other;
+    if (other && yields) decision->can_stay = false;
+}
+
+void rtk_step_with(rtk_decision *decision) {
+    rtk_thread *self = decision->self;
+    const rtk_point *point = &decision->point;
+    if (RTK_LIKELY(!self->keeps_turn) && !spin_if_proven(self, point->pc)) {
+        begin_point(self, point->pc);
+        scheduler.busy_points++;
+        if (RTK_UNLIKELY(point->kind >= RTK_POINT_TURN_END ||
+                         self->syncs_in_a_row >= SYNCS_IN_A_TURN ||
+                         ++self->points_in_a_row >= POINTS_IN_A_TURN))
+            end_turn(decision);
+        decide(decision);
+        self->syncs_in_a_row += point->kind == RTK_POINT_SYNC;
+    }
+    // Whether a lock is got is up to the call itself.
+    if (point->effect <= RTK_EFFECT_WRITE) rtk_depend(point->address, point->effect);
+}
+
+// At a point that has no bearing on the canonical schedule.
+static inline __attribute__((always_inline)) void offer(rtk_thread *self, rtk_point_kind kind,
+                                                        uintptr_t address, uintptr_t pc) {
+    rtk_decision decision;
+    rtk_decision_fill(&decision, self,
+                      (rtk_point){kind, .effect = RTK_EFFECT_NONE, .pc = pc, .address = address});
+    decide(&decision);
+}
+
+void rtk_stop_at_unlock(rtk_thread *self, uintptr_t pc) {
+    if (!self->keeps_turn) offer(self, RTK_POINT_UNLOCK, 0, pc);
+}
+
+static void look_at_stretch(rtk_thread *self, uintptr_t pc) {
+    if (rtk_spins_probing(self)) {
+        spin_if_proven(self, pc);
+    } else {
+        rtk_spins_note_stretch(self, pc);
+        uint32_t stretches = ++self->stretches_in_a_row;
+        if (stretches == STRETCHES_IN_A_TURN ||
+            (stretches >= QUIET_STRETCHES_IN_A_TURN && self->probe.quiet_stretches >= stretches)) {
+            scheduler.busy_points +=
+                (uint64_t)stretches * ACCESSES_IN_A_STRETCH / ACCESSES_IN_A_POINT;
+            self->probe.steps_left = 0;
+            rtk_yield(self, pc);
+        }
+    }
+    next_checkpoint(self);
+    plan_next_stop(self);
+}
+
+// Strategies stop at different accesses, so only a checkpoint may bear on a later canonical
+// decision.
+void rtk_stop_at_access(rtk_thread *self, uintptr_t address, uintptr_t pc) {
+    count_steps(self, pc);
+    if (self->keeps_turn) return;
+    offer(self, RTK_POINT_ACCESS, address, pc);
+    if (self->steps >= self->checkpoint) look_at_stretch(self, pc);
+}
+
+static void ready_pollers(void) {
+    if (scheduler.changes_polled_on == rtk_run.changes) return;
+    scheduler.changes_polled_on = rtk_run.changes;
+    for (rtk_thread *thread = rtk_queue_first(RTK_THREAD_WAITING), *next; thread; thread = next) {
+        next = thread->next;
+        if (thread->wait.polls) rtk_queue_move(thread, RTK_THREAD_READY);
+    }
+}
+
+static rtk_thread *successor(void) {
+    if (!rtk_queue_first(RTK_THREAD_READY)) ready_pollers();
+    rtk_thread *next = rtk_queue_first(RTK_THREAD_READY);
+    if (!next) next = rtk_first_sleeper();
+    if (next) return next;
+    if (rtk_run.accesses_are_steps && scheduler.idle_rounds++ < ROUNDS_BEFORE_LIVELOCK)
+        ready_all_spinners();
+    next = rtk_queue_first(RTK_THREAD_READY);
+    if (!next) rtk_stuck_report();
+    return next;
+}
+
+static void stop(rtk_thread *self, rtk_thread_state state) {
+    // Since its last stop it may have changed things inside a library, where we can't see.
+    rtk_run.changes +=
+        state != RTK_THREAD_SPINNING && !self->wait.polls && rtk_run.accesses_are_steps;
+    if (rtk_run.detailed && state != RTK_THREAD_ENDED)
+        self->way_in = rtk_site_way_in(self, self->wait.pc);
+    begin_point(self, self->wait.pc);
+    self->stops++;
+    rtk_queue_move(self, state);
+    if (state == RTK_THREAD_WAITING) rtk_stuck_check_cycle(self);
+    rtk_decision decision;
+    rtk_decision_fill(&decision, self,
+                      (rtk_point){RTK_POINT_STOP, .effect = RTK_EFFECT_NONE, .pc = self->wait.pc});
+    decision.canonical = successor();
+    decision.can_stay = false;
+    decision.turn_is_over = true;
+    decide(&decision);
+}
+
+bool rtk_block_on(rtk_thread *self, rtk_wait wait) {
+    if (wait.deadline_ns <= rtk_run.now_ns) {
+        rtk_yield(self, wait.pc);
+        return false;
+    }
+    rtk_fairness_note_stop(self);
+    self->wait = wait;
+    self->timed_out = false;
+    bool is_timed = wait.deadline_ns != RTK_NEVER || wait.polls;
+    if (is_timed) rtk_depend(0, RTK_EFFECT_UNKNOWN);
+    stop(self, RTK_THREAD_WAITING);
+    if (is_timed || !wait.takes_lock)
+        rtk_depend((uintptr_t)wait.key, is_timed ? RTK_EFFECT_UNKNOWN : RTK_EFFECT_WRITE);
+    return !self->timed_out;
+}
+
+bool rtk_block_loosely(rtk_thread *self, rtk_wait wait) {
+    if (!rtk_run.accesses_are_steps || !rtk_chance(self, RTK_ODDITY_SPURIOUS_WAKE))
+        return rtk_block_on(self, wait);
+    rtk_run.changes++;
+    rtk_step_on(self, RTK_POINT_CALL, wait.key, RTK_EFFECT_WRITE, wait.pc);
+    return true;
+}
+
+void rtk_spin(rtk_thread *self, uintptr_t pc) {
+    rtk_fairness_note_stop(self);
+    self->timed_out = false;
+    self->wait = (rtk_wait){.deadline_ns = RTK_NEVER, .pc = pc};
+    rtk_depend(0, RTK_EFFECT_UNKNOWN);
+    stop(self, RTK_THREAD_SPINNING);
+    rtk_depend(0, RTK_EFFECT_UNKNOWN);
+}
+
+void rtk_retire(rtk_thread *self) {
+    rtk_run.changes++;
+    stop(self, RTK_THREAD_ENDED);
+}

@@ -1,0 +1,20 @@
+// spins.h: proves that a thread of a program is in a loop that it can't leave by itself.
+#ifndef RTK_SCHED_SPINS_H
+#define RTK_SCHED_SPINS_H
+
+#include "subject/run/thread.h"
+
+// The thread has had a long stretch of steps, the last at `pc`. If nothing changed in it, a probe
+// may begin there.
+void rtk_spins_note_stretch(rtk_thread *self, uintptr_t pc);
+// For each step while a probe is on. True once the thread is back where the probe began, in the
+// same state, with nothing changed.
+bool rtk_spins_proven(rtk_thread *self, uintptr_t pc);
+// After a spin: the thread is still where its probe began.
+void rtk_spins_resume(rtk_thread *self);
+
+static inline bool rtk_spins_probing(const rtk_thread *self) {
+    return self->probe.steps_left != 0;
+}
+
+#endif

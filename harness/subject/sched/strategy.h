@@ -1,0 +1,78 @@
+// strategy.h: what the scheduler asks whenever a run could go more than one way.
+#ifndef RTK_SCHED_STRATEGY_H
+#define RTK_SCHED_STRATEGY_H
+
+#include "subject/run/run.h"
+
+typedef enum rtk_point_kind {
+    RTK_POINT_ACCESS,    // A plain read or write, where the canonical schedule never switches.
+    RTK_POINT_UNLOCK,    // Nor does it here.
+    RTK_POINT_STATEMENT, // Before a scenario's statement.
+    RTK_POINT_EVENT,     // After an event.
+    RTK_POINT_NAMED,     // At a named point.
+    RTK_POINT_SYNC,      // Before a lock, an atomic or a clock read.
+    RTK_POINT_CALL,      // Before any other call that another thread could notice.
+    RTK_POINT_TURN_END,  // A frame has ended, or a lock has been given up that others wait for.
+    RTK_POINT_YIELD,
+    RTK_POINT_STOP, // The thread waits, spins or ends.
+} rtk_point_kind;
+
+typedef struct rtk_point {
+    rtk_point_kind kind;
+    rtk_name word, object; // Of an event or a named point.
+    rtk_effect effect;     // Of the operation that follows, on `address`.
+    uintptr_t pc, address;
+    const int *gate; // While this isn't 0, that operation would only wait. May be NULL.
+} rtk_point;
+
+typedef struct rtk_decision {
+    rtk_thread *self;
+    rtk_point point;
+    rtk_thread *canonical; // Who goes on, unless the strategy says otherwise.
+    rtk_thread *starving;  // Who must go on, by the rule of fairness. Mostly NULL.
+    bool can_stay;
+    bool turn_is_over; // To stay would be unfair, though it is allowed.
+} rtk_decision;
+
+// What a call may do, but seldom does.
+typedef enum rtk_oddity {
+    RTK_ODDITY_SPURIOUS_WAKE,
+    RTK_ODDITY_REUSE_AT_ONCE,
+    RTK_ODDITY_FAILED_SPAWN
+} rtk_oddity;
+
+// The bound of the draw that says when the run starts, by the wall clock: a second in a year.
+enum { RTK_START_TIMES = 365 * 86400 };
+
+// Every member but `pick` may be NULL.
+typedef struct rtk_strategy {
+    void (*begin)(void);
+    // `self` if it can stay, a thread that is ready, or one that waits with a deadline, which then
+    // passes.
+    rtk_thread *(*pick)(const rtk_decision *decision);
+    // The next of the thread's steps at which `pick` must be asked even about a plain access.
+    uint64_t (*next_stop)(const rtk_thread *thread);
+    // One of `count` outcomes of a call, of which the first is canonical.
+    uint64_t (*choose)(rtk_thread *self, uint64_t count);
+    bool (*oddity)(rtk_thread *self, rtk_oddity which);
+    // May replace a random number that the seed gave.
+    uint64_t (*draw)(rtk_thread *self, uint64_t bound, uint64_t seeded);
+    // The program has run to its end.
+    void (*end)(void);
+    // `pick` is asked even when a thread is starving, since it follows a given schedule or must see
+    // every decision.
+    bool hears_all;
+} rtk_strategy;
+
+static inline rtk_thread *rtk_strategy_pick(const rtk_strategy *strategy,
+                                            const rtk_decision *decision) {
+    if (__builtin_expect(decision->starving && !strategy->hears_all, 0)) return decision->starving;
+    return strategy->pick(decision);
+}
+
+// For a strategy that has no wish of its own.
+static inline rtk_thread *rtk_fair_choice(const rtk_decision *decision) {
+    return decision->starving ? decision->starving : decision->canonical;
+}
+
+#endif

@@ -1,0 +1,166 @@
+// stuck.c: says who waits for what when some threads, or all, can never go on.
+#include "subject/sched/stuck.h"
+
+#include "common/base/hash.h"
+#include "subject/base/format.h"
+#include "subject/base/map.h"
+#include "subject/base/memory.h"
+#include "subject/run/finding.h"
+#include "subject/run/objects.h"
+#include "subject/run/site.h"
+#include "subject/sched/queues.h"
+#include "subject/sched/threads.h"
+
+enum { MOST_TOLD = 4 };
+
+typedef struct group {
+    const rtk_thread *threads[RTK_MAX_SITES];
+    size_t count;
+    rtk_map places; // Where its threads stand, with those that there is no room to tell of.
+    uint64_t key;
+} group;
+
+// A thread that waits in a library has a `pc` there, which is the same for all of a function's
+// calls. On x86-64 the function's own place is the return address just below its frame.
+static uint64_t call_in_progress(const rtk_thread *thread) {
+#if defined(__x86_64__)
+    enum { LARGEST_FUNCTION = 1 << 20 };
+    const rtk_call *call = rtk_call_at(thread, thread->call_depth);
+    if (thread->call_depth == thread->call_floor) return 0;
+    if (call->stack_pointer - thread->stack_base >= RTK_STACK_SPAN) return 0;
+    uintptr_t offset = ((const uintptr_t *)call->stack_pointer)[-1] - call->entry;
+    return offset < LARGEST_FUNCTION ? offset : 0;
+#else
+    (void)thread;
+    return 0;
+#endif
+}
+
+// The key is a sum over distinct places, so it depends neither on which thread came last nor on how
+// many wait at one place.
+static void include(group *stuck, const rtk_thread *thread) {
+    uint64_t place = rtk_hash_mix(thread->line);
+    if (rtk_run.accesses_are_steps)
+        place = rtk_hash_pair(place + call_in_progress(thread),
+                              rtk_place_in_code(thread, thread->wait.pc));
+    if ((*rtk_map_at(&stuck->places, place | 1))++ == 0) stuck->key += rtk_hash_mix(place);
+    if (stuck->count < RTK_MAX_SITES) stuck->threads[stuck->count++] = thread;
+}
+
+static const rtk_thread *holder_of(const rtk_thread *waiter) {
+    const rtk_wait *wait = &waiter->wait;
+    if (waiter->state != RTK_THREAD_WAITING || wait->deadline_ns != RTK_NEVER) return NULL;
+    return wait->holder && *wait->holder ? rtk_thread_with_id(*wait->holder - 1) : NULL;
+}
+
+static rtk_name awaited_name(const rtk_thread *thread) {
+    const rtk_wait *wait = &thread->wait;
+    return wait->name ? wait->name : rtk_object_get(rtk_object_around((uintptr_t)wait->key))->name;
+}
+
+static void describe(const rtk_thread *thread, char *out, size_t size) {
+    if (thread->state == RTK_THREAD_SPINNING) {
+        rtk_format(out, size, "repeats a loop that changes nothing");
+        return;
+    }
+    char name[RTK_MAX_NAME + 4] = "", holder[RTK_MAX_NAME + 16] = "";
+    if (awaited_name(thread))
+        rtk_format(name, sizeof name, " '%s'", rtk_name_text(awaited_name(thread)));
+    const rtk_thread *other = holder_of(thread);
+    if (other && other != thread->wait.key)
+        rtk_format(holder, sizeof holder, ", which %s holds", rtk_name_text(other->name));
+    rtk_format(out, size, "waits for %s%s%s", thread->wait.what, name, holder);
+}
+
+// Returns if the kind is ignored.
+static void report(rtk_verdict kind, const group *stuck) {
+    // The object mustn't depend on which thread came last.
+    const rtk_thread *named = NULL;
+    for (size_t i = 0; i < stuck->count; i++) {
+        const rtk_thread *thread = stuck->threads[i];
+        if (awaited_name(thread) && (!named || thread->id < named->id)) named = thread;
+    }
+    rtk_name object = named ? awaited_name(named) : 0;
+    if (kind == RTK_LIVELOCK) object = stuck->threads[0]->name;
+    rtk_finding_record *finding = rtk_finding_open(kind, object, stuck->key);
+    if (!finding) return;
+
+    for (size_t i = 0; i < stuck->count; i++) {
+        const rtk_thread *thread = stuck->threads[i];
+        char state[RTK_MAX_MESSAGE];
+        describe(thread, state, sizeof state);
+        if (i < MOST_TOLD)
+            rtk_finding_say(finding, "%s%s %s", i ? "; " : "", rtk_name_text(thread->name), state);
+        rtk_moment moment = rtk_moment_of(thread, thread->wait.pc);
+        rtk_finding_add_site(finding, thread->state == RTK_THREAD_SPINNING ? "spins" : "waits",
+                             &moment, NULL);
+    }
+    if (stuck->count > MOST_TOLD) rtk_finding_say(finding, "; and more threads wait");
+    if (kind == RTK_LIVELOCK)
+        rtk_finding_say(finding, "; no thread is left to end the endless loop");
+    rtk_finding_raise(finding);
+}
+
+void rtk_stuck_check_cycle(const rtk_thread *waiter) {
+    // The bound is for a cycle that is being ignored, and that this chain may run into.
+    const rtk_thread *at = holder_of(waiter);
+    for (int hops = 0; at && at != waiter && hops < RTK_MAX_LIVE_THREADS; hops++)
+        at = holder_of(at);
+    if (at != waiter) return;
+
+    group cycle = {0};
+    do {
+        include(&cycle, at);
+        at = holder_of(at);
+    } while (at != waiter);
+    report(RTK_DEADLOCK, &cycle);
+}
+
+void rtk_stuck_report(void) {
+    group stuck = {0};
+    RTK_EACH (thread, RTK_THREAD_SPINNING) include(&stuck, thread);
+    rtk_verdict kind = stuck.count ? RTK_LIVELOCK : RTK_DEADLOCK;
+    // A pool's idle workers wait too, but have no part in the story.
+    RTK_EACH (thread, RTK_THREAD_WAITING)
+        if (thread->line || thread->call_depth || thread->id == 0) include(&stuck, thread);
+    report(kind, &stuck);
+    rtk_run_end_at_ignored(kind, 0);
+}
+
+static void add_stack(rtk_finding_record *stacks, const char *role, const rtk_thread *thread,
+                      uintptr_t pc) {
+    char state[RTK_MAX_NAME];
+    bool waits = thread->state == RTK_THREAD_WAITING && !rtk_thread_sleeps(thread);
+    if (waits) describe(thread, state, sizeof state);
+    rtk_moment moment = rtk_moment_of(thread, pc);
+    rtk_finding_add_site(stacks, role, &moment, waits ? state : NULL);
+}
+
+void rtk_stuck_show_threads(uintptr_t pc) {
+    rtk_finding_record *stacks = rtk_take(sizeof *stacks);
+    if (rtk_self && rtk_self->state == RTK_THREAD_RUNNING) add_stack(stacks, "runs", rtk_self, pc);
+    RTK_EACH (thread, RTK_THREAD_READY) add_stack(stacks, "ready", thread, thread->stopped_at);
+    RTK_EACH (thread, RTK_THREAD_SPINNING) add_stack(stacks, "spins", thread, thread->wait.pc);
+    RTK_EACH (thread, RTK_THREAD_WAITING)
+        add_stack(stacks, rtk_thread_sleeps(thread) ? "sleeps" : "waits", thread, thread->wait.pc);
+    rtk_finding_transmit(RTK_RECORD_STACKS, stacks);
+}
+
+void rtk_stuck_at_limit(const rtk_thread *running, uintptr_t pc) {
+    char aside[RTK_MAX_MESSAGE] = "", state[RTK_MAX_MESSAGE];
+    RTK_EACH (thread, RTK_THREAD_WAITING) {
+        uint64_t waited_ns = rtk_run.now_ns - thread->ready_since_ns;
+        bool is_own = thread->line || thread->call_depth;
+        if (*aside || !is_own || rtk_thread_sleeps(thread) || waited_ns <= rtk_run.now_ns / 2)
+            continue;
+        describe(thread, state, sizeof state);
+        rtk_format(aside, sizeof aside,
+                   ". For the last %lu s of virtual time, '%s' %s, so it may be stuck",
+                   waited_ns / 1000000000, rtk_name_text(thread->name), state);
+    }
+    rtk_run_meet_limit(
+        pc,
+        "'%s' was still going at the limit of %lu steps; if it isn't in an endless loop, "
+        "--max-steps raises the limit%s",
+        rtk_name_text(running->name), rtk_run.request->max_steps, aside);
+}

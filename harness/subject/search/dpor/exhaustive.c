@@ -1,0 +1,276 @@
+// exhaustive.c: follows the tree's path, and then extends it. With no bound, a node gets only the
+// branches that conflicts call for. With a bound on preemptions, it gets all that the bound allows.
+#include "subject/base/memory.h"
+#include "subject/detect/happens_before.h"
+#include "subject/run/callers.h"
+#include "subject/sched/queues.h"
+#include "subject/sched/threads.h"
+#include "subject/search/dpor/transitions.h"
+#include "subject/search/sites.h"
+#include "subject/search/strategies/strategies.h"
+
+enum { LARGEST_COVERED_DRAW = 256 };
+
+#define BIT(thread) ((uint64_t)1 << (thread)->id)
+
+typedef struct standing {
+    const int *gate;
+    uintptr_t lock;
+    // A spin is proven at its third round, or every round would be a branch.
+    uintptr_t anchor;
+    uint64_t changes, print, quiet_points;
+    bool spins;
+} standing;
+
+static struct {
+    uint32_t depth, first_new;
+    bool reduces, woke_spuriously, is_pruned;
+    rtk_node *latest; // The latest choice of thread.
+    standing *threads;
+    uint64_t waiting, started, changes, now_ns; // As the open move began.
+    uint64_t draws;
+} walk;
+
+static rtk_node *next_node(bool *is_fresh) {
+    rtk_tree *tree = rtk_schedules;
+    if (walk.depth == RTK_TREE_DEPTH)
+        rtk_run_give_up("a run has more than %d decisions, which is too many to try them all",
+                        RTK_TREE_DEPTH);
+    *is_fresh = walk.depth == tree->depth;
+    tree->depth += *is_fresh;
+    return &tree->nodes[walk.depth++];
+}
+
+static noreturn void depart(void) {
+    rtk_run_give_up(
+        "the program took another course under the same schedule, so something that retake "
+        "doesn't control bears on it");
+}
+
+static bool is_gated(const rtk_thread *thread) {
+    const int *gate = walk.threads[thread->id].gate;
+    return walk.reduces && gate && *gate;
+}
+
+static bool is_spinning(const rtk_thread *thread) {
+    return walk.threads[thread->id].spins && walk.threads[thread->id].changes == rtk_run.changes;
+}
+
+static void look_for_spin(const rtk_thread *self, standing *it, const rtk_point *point) {
+    it->spins = false;
+    if (!rtk_run.accesses_are_steps || point->kind == RTK_POINT_STOP ||
+        point->kind == RTK_POINT_UNLOCK || self->call_depth == self->call_floor)
+        return;
+    if (it->changes != rtk_run.changes)
+        *it = (standing){it->gate, it->lock, .changes = rtk_run.changes};
+    it->quiet_points++;
+    if (point->pc == it->anchor) {
+        uint64_t print = rtk_callers_fingerprint(self, point->pc);
+        it->spins = print && print == it->print;
+        it->print = print;
+    } else if ((it->quiet_points & (it->quiet_points - 1)) == 0) {
+        it->anchor = point->pc;
+        it->print = 0;
+    }
+    if (it->spins) rtk_depend(0, RTK_EFFECT_UNKNOWN);
+}
+
+static uint64_t set_of(rtk_thread_state state) {
+    uint64_t set = 0;
+    RTK_EACH (thread, state) set |= BIT(thread);
+    return set;
+}
+
+static rtk_footprint end_move(void) {
+    static const char script;
+    if (!walk.reduces) return (rtk_footprint){0};
+    // What the player keeps for a user's engine is out of sight, but it counts its changes.
+    if (rtk_run.scripted && rtk_run.accesses_are_steps)
+        rtk_move_touch((uintptr_t)&script,
+                       rtk_run.changes != walk.changes ? RTK_EFFECT_WRITE : RTK_EFFECT_READ);
+    if (rtk_run.now_ns != walk.now_ns) rtk_move_touch(0, RTK_EFFECT_UNKNOWN);
+    for (uint64_t id = walk.started; id < rtk_threads_started() && id < RTK_TREE_THREADS; id++)
+        rtk_move_enables((uint32_t)id);
+    RTK_EACH (thread, RTK_THREAD_READY)
+        if ((walk.waiting & BIT(thread)) && !thread->wait.takes_lock) rtk_move_enables(thread->id);
+    rtk_footprint footprint = rtk_move_end();
+    if (walk.latest) {
+        walk.latest->footprint.reads |= footprint.reads;
+        walk.latest->footprint.writes |= footprint.writes;
+    }
+    return footprint;
+}
+
+static void begin_move(rtk_thread *thread, rtk_node *node) {
+    walk.latest = node;
+    if (!walk.reduces) return;
+    rtk_move_begin(thread->id, node,
+                   walk.depth + 1 >= walk.first_new ||
+                       (node && rtk_schedules->nodes[walk.depth].outcomes));
+    if (walk.threads[thread->id].spins) rtk_move_touch(0, RTK_EFFECT_UNKNOWN);
+    if (rtk_run.depends_on_accesses) rtk_order_tick(thread);
+    walk.waiting = set_of(RTK_THREAD_WAITING);
+    walk.started = rtk_threads_started();
+    walk.changes = rtk_run.changes;
+    walk.now_ns = rtk_run.now_ns;
+}
+
+static uint64_t runners(const rtk_decision *decision) {
+    const rtk_thread *self = decision->self;
+    bool can_stay = walk.reduces ? self->state == RTK_THREAD_RUNNING : decision->can_stay;
+    uint64_t set = can_stay && !is_gated(self) && !is_spinning(self) ? BIT(self) : 0;
+    RTK_EACH (thread, RTK_THREAD_READY)
+        if (!is_gated(thread) && !is_spinning(thread)) set |= BIT(thread);
+    return set;
+}
+
+static uint64_t wakeable(const rtk_decision *decision) {
+    uint64_t latest_ns = rtk_latest_wake_ns(decision->self->state == RTK_THREAD_RUNNING), set = 0;
+    RTK_EACH (thread, RTK_THREAD_WAITING)
+        if (thread->wait.deadline_ns <= latest_ns || thread == decision->canonical)
+            set |= BIT(thread);
+    return set;
+}
+
+// With nobody to go on, a thread at a closed gate starts its wait, or else time passes for the
+// spinners.
+static uint64_t last_resort(const rtk_decision *decision) {
+    if (decision->self->state == RTK_THREAD_RUNNING && is_gated(decision->self))
+        return BIT(decision->self);
+    RTK_EACH (thread, RTK_THREAD_READY)
+        if (is_gated(thread)) return BIT(thread);
+    return BIT(rtk_first_sleeper() ? rtk_first_sleeper() : decision->canonical);
+}
+
+static bool conflict(rtk_footprint a, rtk_footprint b) {
+    return (a.writes & (b.reads | b.writes)) || (a.reads & b.writes);
+}
+
+static void inherit_tried(rtk_node *node, rtk_footprint made) {
+    for (uint32_t i = 0; walk.reduces && walk.latest && i < walk.latest->tried_count; i++) {
+        const rtk_tried_move *tried = &walk.latest->tried[i];
+        if (conflict(tried->footprint, made)) continue;
+        node->tried[node->tried_count++] = *tried;
+        node->done |= (uint64_t)1 << tried->thread;
+    }
+}
+
+static void grow(rtk_node *node, const rtk_decision *decision, uint64_t enabled, bool is_timed,
+                 rtk_footprint made) {
+    node->outcomes = node->tried_count = 0;
+    node->enabled = enabled;
+    node->done = 0;
+    node->footprint = (rtk_footprint){0};
+    // Which sleepers the slack allows depends on more than the moves' footprints.
+    if (!is_timed) inherit_tried(node, made);
+    uint64_t left = enabled & ~node->done;
+    if (!left) {
+        // Every way on from here is the same as one that has been tried.
+        rtk_schedules->depth = --walk.depth;
+        walk.is_pruned = true;
+        rtk_run_end(RTK_ENDED_NORMALLY, RTK_OK);
+    }
+    const rtk_thread *first = rtk_fair_choice(decision);
+    node->chosen = left & BIT(first) ? first->id : (uint32_t)__builtin_ctzl(left);
+    node->wanted = is_timed || !walk.reduces ? enabled : (uint64_t)1 << node->chosen;
+}
+
+static uint64_t within_bound(const rtk_decision *decision, uint64_t enabled) {
+    const rtk_thread *self = decision->self;
+    bool would_preempt =
+        rtk_fair_choice(decision) == self && decision->can_stay && (enabled & BIT(self));
+    if (!would_preempt || rtk_run.preemptions + 1 < rtk_schedules->preemption_limit) return enabled;
+    rtk_schedules->was_bounded |= enabled != BIT(self);
+    return BIT(self);
+}
+
+static rtk_thread *pick(const rtk_decision *decision) {
+    rtk_thread *self = decision->self;
+    const rtk_point *point = &decision->point;
+    if (point->kind == RTK_POINT_ACCESS &&
+        !(rtk_run.stops_at_accesses && rtk_access_is_racy(decision)))
+        return self;
+    if (rtk_threads_started() == 1) return decision->canonical;
+    if (rtk_threads_started() > RTK_TREE_THREADS)
+        rtk_run_give_up("an exhaustive search can follow at most %d threads", RTK_TREE_THREADS);
+
+    standing *it = &walk.threads[self->id];
+    it->gate = point->gate;
+    it->lock = point->effect == RTK_EFFECT_LOCK ? point->address : 0;
+    look_for_spin(self, it, point);
+    rtk_footprint made = end_move();
+
+    uint64_t sleepers = wakeable(decision), enabled = runners(decision) | sleepers;
+    if (!enabled) enabled = last_resort(decision);
+    if (!walk.reduces) enabled = within_bound(decision, enabled);
+    rtk_node *node = NULL;
+    // Under a bound, only a real choice needs a node.
+    if (walk.reduces || (enabled & (enabled - 1))) {
+        bool is_fresh;
+        node = next_node(&is_fresh);
+        if (is_fresh) grow(node, decision, enabled, sleepers != 0, made);
+        if (node->outcomes || node->enabled != enabled) depart();
+    }
+    uint32_t id = node ? node->chosen : (uint32_t)__builtin_ctzl(enabled);
+    rtk_thread *next = id == self->id ? self : rtk_thread_with_id(id);
+    begin_move(next, node);
+    return next;
+}
+
+static uint64_t choose(rtk_thread *self, uint64_t count) {
+    (void)self;
+    bool is_fresh;
+    rtk_node *node = next_node(&is_fresh);
+    if (is_fresh) *node = (rtk_node){.outcomes = (uint32_t)count};
+    if (node->outcomes != count) depart();
+    return node->chosen;
+}
+
+// With no limit on them there would be no end to the tree.
+static bool oddity(rtk_thread *self, rtk_oddity which) {
+    if (which == RTK_ODDITY_FAILED_SPAWN) return choose(self, 2);
+    if (which != RTK_ODDITY_SPURIOUS_WAKE) return false;
+    rtk_depend((uintptr_t)&walk, walk.woke_spuriously ? RTK_EFFECT_READ : RTK_EFFECT_WRITE);
+    if (walk.woke_spuriously) return false;
+    return walk.woke_spuriously = choose(self, 2);
+}
+
+static uint64_t draw(rtk_thread *self, uint64_t bound, uint64_t seeded) {
+    (void)seeded; // It differs from run to run.
+    if (bound && bound <= LARGEST_COVERED_DRAW) return choose(self, bound);
+    rtk_schedules->missed_draws |= bound != RTK_START_TIMES;
+    rtk_depend(0, RTK_EFFECT_UNKNOWN);
+    rtk_random fixed = {rtk_hash_pair(rtk_run.request->seed, walk.draws++)};
+    return bound ? rtk_random_below(&fixed, bound) : rtk_random_next(&fixed);
+}
+
+// The end of a run stops every thread, so each that could have moved must also get to move first.
+static void finish(void) {
+    if (!walk.reduces || rtk_threads_started() > RTK_TREE_THREADS) return;
+    if (!walk.is_pruned) {
+        rtk_move_touch(0, rtk_threads_live() > 1 || rtk_run.ledger->found ? RTK_EFFECT_UNKNOWN
+                                                                          : RTK_EFFECT_NONE);
+        end_move();
+        if (walk.latest) walk.latest->wanted |= walk.latest->enabled;
+    }
+    for (uint32_t id = 0; id < rtk_threads_started(); id++) {
+        const rtk_thread *thread = rtk_thread_with_id(id);
+        if (thread && thread->alive && walk.threads[id].lock && is_gated(thread))
+            rtk_move_never_made(id, walk.threads[id].lock);
+    }
+}
+
+static void begin(void) {
+    walk.first_new = rtk_schedules->depth;
+    walk.reduces = !rtk_schedules->preemption_limit;
+    walk.threads = rtk_take(RTK_TREE_THREADS * sizeof *walk.threads);
+    rtk_run.stops_at_unlocks = rtk_run.is_exhaustive = true;
+    rtk_run.learning = rtk_run.stops_at_accesses = rtk_looks_past_races();
+    if (!walk.reduces) return;
+    rtk_run.depend = rtk_move_touch;
+    rtk_run.depends_on_accesses = rtk_looks_past_races();
+    rtk_run.finish = finish;
+}
+
+const rtk_strategy rtk_strategy_exhaustive = {begin,  pick, rtk_sites_next_stop, choose,
+                                              oddity, draw, .hears_all = true};

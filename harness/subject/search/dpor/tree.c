@@ -1,0 +1,45 @@
+// tree.c: depth-first order: the deepest node that has an untried branch takes it.
+#include "subject/search/dpor/tree.h"
+
+#include "subject/base/memory.h"
+#include "subject/detect/racy.h"
+
+rtk_tree *rtk_schedules;
+
+void rtk_tree_open(uint32_t preemption_limit) {
+    if (!rtk_schedules) rtk_schedules = rtk_memory_shared(sizeof *rtk_schedules);
+    rtk_tree *tree = rtk_schedules;
+    tree->depth = 0;
+    tree->preemption_limit = preemption_limit;
+    tree->racy_count = rtk_racy_count();
+    tree->was_bounded = tree->missed_draws = false;
+}
+
+static bool advance(rtk_node *node) {
+    if (node->outcomes) return ++node->chosen < node->outcomes;
+    node->done |= (uint64_t)1 << node->chosen;
+    if (node->tried_count < RTK_TREE_SLEEPERS)
+        node->tried[node->tried_count++] = (rtk_tried_move){node->chosen, node->footprint};
+    uint64_t left = node->wanted & ~node->done;
+    if (!left) return false;
+    node->chosen = (uint32_t)__builtin_ctzl(left);
+    node->footprint = (rtk_footprint){0};
+    return true;
+}
+
+bool rtk_tree_advance(void) {
+    rtk_tree *tree = rtk_schedules;
+    // A race has made a new place to switch at, which earlier runs went past.
+    if (tree->racy_count != rtk_racy_count()) {
+        rtk_tree_open(tree->preemption_limit);
+        return true;
+    }
+    while (tree->depth && !advance(&tree->nodes[tree->depth - 1])) tree->depth--;
+    return tree->depth != 0;
+}
+
+rtk_coverage rtk_tree_coverage(void) {
+    if (rtk_schedules->missed_draws)
+        return rtk_schedules->was_bounded ? RTK_COVERED_SOME : RTK_COVERED_BUT_DRAWS;
+    return rtk_schedules->was_bounded ? RTK_COVERED_TO_BOUND : RTK_COVERED_ALL;
+}

@@ -1,0 +1,48 @@
+// tree.h: the path of an exhaustive search through its tree of schedules. It outlives each run.
+#ifndef RTK_SEARCH_DPOR_TREE_H
+#define RTK_SEARCH_DPOR_TREE_H
+
+#include "common/stream/stream.h"
+
+enum { RTK_TREE_THREADS = 64, RTK_TREE_SLEEPERS = 8, RTK_TREE_DEPTH = 1 << 20 };
+
+// What a thread touched between two decisions, as a bit for each hash of a key.
+typedef struct rtk_footprint {
+    uint64_t reads, writes;
+} rtk_footprint;
+
+// A thread whose next move has been tried already, and needn't be until something conflicts with
+// it.
+typedef struct rtk_tried_move {
+    uint32_t thread;
+    rtk_footprint footprint;
+} rtk_tried_move;
+
+// Sets of threads have a bit for each id.
+typedef struct rtk_node {
+    uint32_t chosen;
+    uint32_t outcomes; // Of a call or a draw. 0 for a choice of thread.
+    uint64_t enabled, wanted, done;
+    rtk_footprint footprint; // Of the chosen thread's move, over all its outcomes so far.
+    uint32_t tried_count;
+    rtk_tried_move tried[RTK_TREE_SLEEPERS];
+} rtk_node;
+
+typedef struct rtk_tree {
+    uint32_t depth; // The nodes that the next run must follow.
+    uint32_t
+        preemption_limit; // One more than a run may have. 0: no bound, and a reduction instead.
+    uint32_t racy_count;  // As the search began.
+    bool was_bounded, missed_draws;
+    rtk_node nodes[RTK_TREE_DEPTH];
+} rtk_tree;
+
+extern rtk_tree *rtk_schedules;
+
+// Starts from the root.
+void rtk_tree_open(uint32_t preemption_limit);
+// Sets the path for the next run. False if none is left.
+bool rtk_tree_advance(void);
+rtk_coverage rtk_tree_coverage(void);
+
+#endif

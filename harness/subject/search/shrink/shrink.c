@@ -1,0 +1,314 @@
+// shrink.c: the campaign that simplifies a failing schedule. It looks for the finding with traps,
+// edits the best schedule's outline for as long as that helps, then tries every schedule with fewer
+// preemptions, as far as its budget goes.
+#include <string.h>
+
+#include "subject/base/memory.h"
+#include "subject/base/system.h"
+#include "subject/search/campaign.h"
+#include "subject/search/dpor/tree.h"
+#include "subject/search/shrink/slices.h"
+#include "subject/search/shrink/trapping.h"
+#include "subject/search/strategies/strategies.h"
+
+// In steps, so that the result doesn't depend on the machine's load.
+enum {
+    TRAPPING_BUDGET = 10000000,
+    EDITING_BUDGET = 3000000,
+    PROVING_BUDGET = 1000000,
+    A_SYSCALL_COSTS = 100,
+    LONGEST_SKETCH = 6,
+    MOST_SKETCHED_VISITS = 4,
+    A_RESET_COSTS = 300,
+    A_FORK_COSTS = 25000,
+    LEAST_TRAPS = 24,
+    LEAST_EDITS = 16,
+    // Long runs get those least numbers of trials only within this bound on all the stages
+    // together.
+    TOTAL_BUDGET = 400000000,
+    // A trial that leaves out a switch may spin for ever. It can't be simpler if it is much longer
+    // than the given run, so it ends at twice that one's cost, and this much more.
+    SPARE_COST = 50000,
+    REAL_THREADS_COST = 4, // Times as much, for their switches.
+};
+
+typedef enum phase { GIVEN, TRAPPING, SKETCHING, EDITING, PROVING, WEIGHING } phase;
+typedef enum edit { DROP_OUTCOMES, COLLAPSE, DROP, SOFTEN, MERGE, EDIT_COUNT } edit;
+
+typedef struct shrinker {
+    phase phase;
+    uint32_t ending, kind; // Of the given run. A simpler one must end the same way.
+    uint64_t spent, edits; // In this stage.
+    uint64_t total_spent, start_ns;
+    uint32_t sketches;
+    edit edit;
+    uint32_t size, end; // The edit covers the `size` stretches before `end`.
+    bool improved, has_decisive, is_lost;
+    rtk_trapping trapping;
+    rtk_outline *best, *made;
+    rtk_outline outlines[2], candidate;
+} shrinker;
+
+static shrinker *it;
+
+static void open_shrinker(void) {
+    it = rtk_memory_shared(sizeof *it);
+    it->best = &it->outlines[0];
+    it->made = &it->outlines[1];
+    it->start_ns = rtk_real_now_ns();
+    rtk_tree_open(1);
+}
+
+static void copy_best(uint32_t stretches, bool with_outcomes) {
+    rtk_outline *to = &it->candidate;
+    memcpy(to->stretches, it->best->stretches, stretches * sizeof *to->stretches);
+    to->count = stretches;
+    to->outcome_count = with_outcomes ? it->best->outcome_count : 0;
+    memcpy(to->outcomes, it->best->outcomes, to->outcome_count * sizeof *to->outcomes);
+}
+
+// Lets the thread of stretch `first` go straight on through its first stretch after `end`.
+static bool merge(rtk_stretch *stretches, uint32_t first, uint32_t end, uint32_t count) {
+    for (uint32_t later = end; later < count; later++) {
+        if (stretches[later].thread != stretches[first].thread) continue;
+        stretches[first] = stretches[later];
+        return true;
+    }
+    return false;
+}
+
+// Leaves each thread only its last stretch of these. Returns how many are left, at the front.
+static uint32_t collapse(rtk_stretch *stretches, uint32_t count) {
+    uint32_t first_kept = count;
+    for (uint32_t i = count; i-- > 0;) {
+        uint32_t later = first_kept;
+        while (later < count && stretches[later].thread != stretches[i].thread) later++;
+        if (later == count) stretches[--first_kept] = stretches[i];
+    }
+    memmove(stretches, stretches + first_kept, (count - first_kept) * sizeof *stretches);
+    return count - first_kept;
+}
+
+// False if the edit would change nothing.
+static bool apply_edit(void) {
+    const rtk_outline *best = it->best;
+    rtk_stretch *stretches = it->candidate.stretches;
+    uint32_t end = it->end, first = end > it->size ? end - it->size : 0;
+    copy_best(best->count, it->edit != DROP_OUTCOMES);
+    bool changed = false;
+    switch (it->edit) {
+    case DROP_OUTCOMES:
+        for (uint32_t i = 0; i < best->outcome_count; i++) changed |= !best->outcomes[i].is_draw;
+        return changed && first == 0 && end == best->count;
+    case COLLAPSE:
+    case DROP: {
+        uint32_t left = it->edit == COLLAPSE ? collapse(stretches + first, end - first) : 0;
+        memmove(stretches + first + left, stretches + end, (best->count - end) * sizeof *stretches);
+        it->candidate.count -= end - first - left;
+        return left != end - first;
+    }
+    case SOFTEN:
+        for (uint32_t i = first; i < end; i++) {
+            changed |= !stretches[i].is_polite;
+            stretches[i].is_polite = true;
+        }
+        return changed;
+    default: return merge(stretches, first, end, best->count);
+    }
+}
+
+static void begin_pass(void) {
+    it->size = it->end = it->best->count;
+    it->edit = 0;
+    it->improved = false;
+}
+
+// Large edits first, and from the end, which leaves the earlier stretches where they are.
+static bool next_edit(bool has_tried) {
+    for (;; has_tried = true) {
+        if (has_tried && ++it->edit == EDIT_COUNT) {
+            it->edit = 0;
+            it->end = it->end > it->size ? it->end - it->size : 0;
+        }
+        if (it->end > it->best->count) it->end = it->best->count;
+        if (!it->end && it->size > 1) {
+            it->size = (it->size + 1) / 2;
+            it->end = it->best->count;
+        } else if (!it->end) {
+            if (!it->improved) return false;
+            begin_pass();
+        }
+        if (apply_edit()) return true;
+    }
+}
+
+static bool has_failed_alike(void) {
+    const rtk_ledger *ledger = rtk_run.ledger;
+    return ledger->found && ledger->ending == it->ending && ledger->kind == it->kind &&
+           !it->made->overflowed;
+}
+
+static bool keep_if_simpler(void) {
+    const rtk_outline *made = it->made;
+    rtk_outline *best = it->best;
+    bool is_simpler = made->preemptions != best->preemptions ? made->preemptions < best->preemptions
+                                                             : made->switches < best->switches;
+    if (it->phase != GIVEN && !(has_failed_alike() && is_simpler)) return false;
+    it->best = it->made;
+    it->made = best;
+    return it->improved = true;
+}
+
+// The nearest schedule is the best one, but for its last switch and all that follows.
+static bool begin_weighing(void) {
+    const rtk_outline *best = it->best;
+    it->phase = WEIGHING;
+    if (!best->switches || best->last_choice >= best->choice_count) return false;
+    copy_best(best->last_stretch + 1, true);
+    it->candidate.stretches[best->last_stretch].is_polite = true;
+    return true;
+}
+
+static bool begin_proving(void) {
+    // A play has too many schedules for any budget.
+    if (!it->best->preemptions || rtk_run.is_play) return begin_weighing();
+    it->phase = PROVING;
+    it->spent = 0;
+    rtk_tree_open(1);
+    return true;
+}
+
+static bool go_on_editing(bool has_tried) {
+    it->phase = EDITING;
+    bool can_afford = it->spent < EDITING_BUDGET || it->edits++ < LEAST_EDITS;
+    return it->best->switches && can_afford && next_edit(has_tried) ? true : begin_proving();
+}
+
+// The fault needs only the last few stretches, if their threads come to those places soon enough.
+static bool go_on_sketching(void) {
+    const rtk_outline *best = it->best;
+    uint32_t length = 2 + it->sketches / MOST_SKETCHED_VISITS,
+             visits = 1 + it->sketches % MOST_SKETCHED_VISITS;
+    it->sketches++;
+    if (length > LONGEST_SKETCH || length > best->count || best->preemptions <= 2) {
+        begin_pass();
+        return go_on_editing(false);
+    }
+    it->phase = SKETCHING;
+    copy_best(0, true);
+    rtk_stretch *sketch = it->candidate.stretches;
+    uint32_t first = length;
+    for (uint32_t i = best->count; i-- > 0 && first;)
+        if (first == length || sketch[first].thread != best->stretches[i].thread)
+            sketch[--first] = best->stretches[i];
+    it->candidate.count = length - first;
+    memmove(sketch, sketch + first, it->candidate.count * sizeof *sketch);
+    for (rtk_stretch *at = sketch; at < sketch + it->candidate.count; at++) {
+        if (at->site && at->until > visits) at->until = visits;
+        for (const rtk_stretch *earlier = sketch; earlier < at; earlier++)
+            if (earlier->thread == at->thread) *at = (rtk_stretch){at->thread, .is_polite = true};
+    }
+    return true;
+}
+
+static bool go_on_trapping(bool has_failed) {
+    // Some findings do need two preemptions.
+    uint64_t budget = it->best->preemptions > 2 ? TRAPPING_BUDGET : TRAPPING_BUDGET / 3;
+    bool can_afford = it->spent < budget || rtk_run.ledger->number <= LEAST_TRAPS;
+    if (it->best->preemptions > 1 && can_afford &&
+        (it->phase == GIVEN ? rtk_trapping_begin(&it->trapping, it->best)
+                            : rtk_trapping_next(&it->trapping, has_failed))) {
+        it->phase = TRAPPING;
+        return true;
+    }
+    it->spent = 0;
+    return go_on_sketching();
+}
+
+static bool go_on_proving(bool improved) {
+    if (improved) {
+        // Nothing has fewer preemptions, but other switches may still be idle.
+        it->spent = EDITING_BUDGET * 3 / 4;
+        begin_pass();
+        it->improved = false;
+        return go_on_editing(false);
+    }
+    if (it->spent >= PROVING_BUDGET || rtk_run.ledger->gave_up) return begin_weighing();
+    if (rtk_tree_advance()) return true;
+    uint32_t limit = rtk_schedules->preemption_limit;
+    if (limit >= it->best->preemptions) return begin_weighing();
+    rtk_tree_open(limit + 1);
+    return true;
+}
+
+static void charge_last_run(const rtk_ledger *ledger) {
+    uint64_t spent = ledger->steps + ledger->syscalls * A_SYSCALL_COSTS +
+                     (ledger->backend == RTK_BACKEND_FIBERS ? A_RESET_COSTS : A_FORK_COSTS);
+    it->spent += spent;
+    // After a branch, `steps` leaves out the part that the runs share, and `cost` doesn't.
+    uint64_t cost = rtk_run.request->from_frame ? 0 : ledger->cost;
+    it->total_spent +=
+        spent + cost * (ledger->backend == RTK_BACKEND_THREADS ? REAL_THREADS_COST : 1);
+}
+
+static bool is_out_of_time(void) {
+    uint64_t time_ns = rtk_run.request->time_ns;
+    return time_ns && rtk_real_now_ns() - it->start_ns >= time_ns;
+}
+
+static bool weigh_last_run(void) {
+    rtk_ledger *ledger = rtk_run.ledger;
+    charge_last_run(ledger);
+    if (it->phase == GIVEN) {
+        it->ending = ledger->ending;
+        it->kind = ledger->kind;
+        it->is_lost = !has_failed_alike() || ledger->ending >= RTK_ENDED_BY_LIMIT;
+        if (it->is_lost) return false;
+        ledger->step_limit = ledger->cost * 2 + SPARE_COST;
+    }
+    bool has_failed = has_failed_alike();
+    bool improved = keep_if_simpler();
+    if (it->phase == WEIGHING) it->has_decisive = !ledger->found;
+    if (is_out_of_time()) return false;
+    if (it->total_spent >= TOTAL_BUDGET) return it->phase != WEIGHING && begin_weighing();
+    switch (it->phase) {
+    case GIVEN:
+    case TRAPPING: return go_on_trapping(has_failed);
+    case SKETCHING: return go_on_sketching();
+    case EDITING: return go_on_editing(!improved);
+    case PROVING: return go_on_proving(improved);
+    default: return improved && begin_weighing();
+    }
+}
+
+static bool next(void) {
+    rtk_ledger *ledger = rtk_run.ledger;
+    if (ledger->number && !weigh_last_run()) return false;
+    ledger->found = false;
+    rtk_run.stream->progress.runs = ++ledger->number;
+    return true;
+}
+
+static const rtk_strategy *plan(void) {
+    if (it->phase == GIVEN) return rtk_outline_from(&rtk_strategy_follow, NULL, it->made);
+    const rtk_strategy *inner = it->phase == PROVING    ? &rtk_strategy_exhaustive
+                                : it->phase == TRAPPING ? rtk_trap_set(&it->trapping.trap)
+                                                        : rtk_outline_follow(&it->candidate);
+    return rtk_outline_from(inner, it->best, it->made);
+}
+
+static void close_shrinker(void) {
+    const rtk_outline *best = it->best;
+    for (uint32_t i = 0; !it->is_lost && i < best->choice_count; i++) {
+        rtk_choice choice = best->choices[i];
+        if (it->has_decisive && i == best->last_choice && choice.kind == RTK_CHOICE_SWITCH)
+            choice.kind = RTK_CHOICE_DECISIVE_SWITCH;
+        rtk_run_send(RTK_RECORD_CHOICE, &choice, sizeof choice);
+    }
+    rtk_end_record end = {.ending = it->is_lost ? RTK_ENDED_ASTRAY : RTK_ENDED_NORMALLY,
+                          .run = rtk_run.ledger->number};
+    rtk_run_send(RTK_RECORD_END, &end, sizeof end);
+    rtk_run.stream->progress.finished = RTK_FINISHED;
+}
+
+const rtk_campaign rtk_campaign_shrink = {open_shrinker, next, plan, NULL, close_shrinker};

@@ -1,0 +1,191 @@
+// slices.c: writes outlines, and follows them.
+#include "subject/search/shrink/slices.h"
+
+#include <string.h>
+
+#include "common/base/hash.h"
+#include "subject/base/map.h"
+#include "subject/sched/queues.h"
+#include "subject/sched/threads.h"
+#include "subject/search/sites.h"
+
+static uint64_t progress_of(const rtk_thread *thread) {
+    return thread->steps - thread->stops;
+}
+
+static rtk_map visits;
+
+static uint64_t *visits_to(const rtk_thread *thread, uint32_t site) {
+    return rtk_map_at(&visits, (uint64_t)thread->id << 32 | site);
+}
+
+static uint64_t count_toward(const rtk_thread *thread, uint32_t site) {
+    return site ? *visits_to(thread, site) : progress_of(thread);
+}
+
+static uint64_t key_of(uint32_t thread, bool is_draw, uint64_t ordinal) {
+    return rtk_hash_pair((uint64_t)thread << 1 | is_draw, ordinal) | 1;
+}
+
+static void index_outcomes(rtk_map *index, const rtk_outline *outline) {
+    for (const rtk_outcome *at = outline->outcomes; at < outline->outcomes + outline->outcome_count;
+         at++)
+        *rtk_map_at(index, key_of(at->thread, at->is_draw, at->ordinal)) = (uintptr_t)at;
+}
+
+static struct {
+    const rtk_strategy *inner;
+    rtk_outline *out;
+    const rtk_outline *draws;
+    rtk_map drawn, draw_counts;
+    uint64_t first_step;
+    bool has_found;
+} writer;
+
+// A data race doesn't end the run, so what follows it must be told apart.
+static void look_for_finding(void) {
+    if (writer.has_found || !rtk_run.ledger->found) return;
+    writer.has_found = true;
+    writer.out->found_in = writer.out->count;
+    writer.out->steps_to_find = rtk_run.steps - writer.first_step;
+}
+
+static rtk_thread *write_switch(const rtk_decision *decision) {
+    rtk_thread *self = decision->self;
+    uint32_t site = decision->point.kind == RTK_POINT_ACCESS ? 0 : rtk_sites_at(decision);
+    if (site) ++*visits_to(self, site);
+    look_for_finding();
+    rtk_thread *next = rtk_strategy_pick(writer.inner, decision);
+    rtk_outline *out = writer.out;
+    bool would_stay = decision->canonical == self && decision->can_stay;
+    if (next != decision->canonical) {
+        out->switches++;
+        if (would_stay || !rtk_run.preemptions) {
+            out->last_stretch = out->count;
+            rtk_run_choices(&out->last_choice);
+        }
+    }
+    if (next == self && next == decision->canonical) return next;
+    out->overflowed |= out->count + 1 >= RTK_OUTLINE_LIMIT;
+    if (!out->overflowed)
+        out->stretches[out->count++] =
+            (rtk_stretch){self->id, !would_stay, site, count_toward(self, site),
+                          decision->can_stay ? rtk_sites_place(decision) : 0};
+    return next;
+}
+
+static uint64_t write_outcome(const rtk_thread *self, bool is_draw, uint64_t ordinal,
+                              uint64_t value) {
+    rtk_outline *out = writer.out;
+    out->overflowed |= out->outcome_count == RTK_OUTLINE_LIMIT;
+    if (!out->overflowed && (is_draw || value))
+        out->outcomes[out->outcome_count++] = (rtk_outcome){self->id, is_draw, ordinal, value};
+    out->switches += !is_draw && value;
+    return value;
+}
+
+static uint64_t write_choice(rtk_thread *self, uint64_t count) {
+    uint64_t outcome = writer.inner->choose ? writer.inner->choose(self, count) : 0;
+    return write_outcome(self, false, progress_of(self), outcome);
+}
+
+static bool write_oddity(rtk_thread *self, rtk_oddity which) {
+    bool odd = writer.inner->oddity && writer.inner->oddity(self, which);
+    return write_outcome(self, false, progress_of(self), odd);
+}
+
+static uint64_t write_draw(rtk_thread *self, uint64_t bound, uint64_t seeded) {
+    uint64_t ordinal = (*rtk_map_at(&writer.draw_counts, self->id + 1))++;
+    if (!writer.draws)
+        return write_outcome(self, true, ordinal, writer.inner->draw(self, bound, seeded));
+    uint64_t key = key_of(self->id, true, ordinal);
+    const rtk_outcome *known = (const rtk_outcome *)rtk_map_get(&writer.drawn, key);
+    uint64_t value = known ? known->value : key;
+    return write_outcome(self, true, ordinal, bound ? value % bound : value);
+}
+
+static void finish_writing(void) {
+    rtk_outline *out = writer.out;
+    const rtk_choice *choices = rtk_run_choices(&out->choice_count);
+    look_for_finding();
+    out->preemptions = rtk_run.preemptions;
+    out->overflowed |= out->choice_count > RTK_OUTLINE_LIMIT || !rtk_run.last_thread;
+    if (out->overflowed) return;
+    if (choices) memcpy(out->choices, choices, out->choice_count * sizeof *choices);
+    out->stretches[out->count++] =
+        (rtk_stretch){rtk_run.last_thread->id, true, rtk_run.last_thread->site,
+                      count_toward(rtk_run.last_thread, rtk_run.last_thread->site), 0};
+}
+
+const rtk_strategy *rtk_outline_from(const rtk_strategy *inner, const rtk_outline *draws,
+                                     rtk_outline *out) {
+    static rtk_strategy strategy;
+    memset(out, 0, offsetof(rtk_outline, stretches));
+    writer = (__typeof__(writer)){
+        .inner = inner, .out = out, .draws = draws, .first_step = rtk_run.steps};
+    if (draws) index_outcomes(&writer.drawn, draws);
+    strategy = (rtk_strategy){inner->begin, write_switch, inner->next_stop, write_choice,
+                              write_oddity, write_draw,   inner->end,       .hears_all = true};
+    rtk_run.finish = finish_writing;
+    return &strategy;
+}
+
+static struct {
+    const rtk_stretch *now, *end, *begun;
+    rtk_map outcomes;
+} guide;
+
+static bool can_run(const rtk_decision *decision, const rtk_thread *thread) {
+    const rtk_thread *self = decision->self;
+    if (thread == decision->canonical || thread->state == RTK_THREAD_READY) return true;
+    if (thread->state == RTK_THREAD_RUNNING) return decision->can_stay;
+    return rtk_thread_sleeps(thread) &&
+           thread->wait.deadline_ns <= rtk_latest_wake_ns(self->state == RTK_THREAD_RUNNING);
+}
+
+static rtk_thread *follow(const rtk_decision *decision) {
+    rtk_thread *self = decision->self;
+    for (; guide.now < guide.end; guide.now++) {
+        if (guide.now->thread >= rtk_threads_started()) break;
+        rtk_thread *thread = rtk_thread_with_id(guide.now->thread);
+        if (!thread || !can_run(decision, thread)) continue;
+        if (count_toward(thread, guide.now->site) < guide.now->until) return thread;
+        bool stays = decision->canonical == self && decision->can_stay;
+        if (guide.now->is_polite &&
+            (thread == self ? stays : !guide.now->until && guide.begun != guide.now)) {
+            guide.begun = guide.now;
+            return thread;
+        }
+    }
+    return rtk_fair_choice(decision);
+}
+
+static uint64_t next_stop(const rtk_thread *thread) {
+    bool is_cut = guide.now < guide.end && guide.now->thread == thread->id &&
+                  !guide.now->is_polite && !guide.now->site;
+    return is_cut ? guide.now->until + thread->stops : RTK_NEVER;
+}
+
+static uint64_t choose(rtk_thread *self, uint64_t count) {
+    const rtk_outcome *known = (const rtk_outcome *)rtk_map_get(
+        &guide.outcomes, key_of(self->id, false, progress_of(self)));
+    return known && known->value < count ? known->value : 0;
+}
+
+static bool oddity(rtk_thread *self, rtk_oddity which) {
+    (void)which;
+    return choose(self, 2);
+}
+
+const rtk_strategy *rtk_outline_follow(const rtk_outline *outline) {
+    static const rtk_strategy strategy = {.pick = follow,
+                                          .next_stop = next_stop,
+                                          .choose = choose,
+                                          .oddity = oddity,
+                                          .hears_all = true};
+    guide.now = outline->stretches;
+    guide.end = outline->stretches + outline->count;
+    index_outcomes(&guide.outcomes, outline);
+    rtk_run.stops_at_accesses = rtk_run.stops_at_unlocks = true;
+    return &strategy;
+}

@@ -1,0 +1,142 @@
+// warm_up.c: counts the sites that the warm-up comes to, and ranks them. A thread is most worth
+// holding between two operations that other threads can see, since its work is half done there.
+#include "subject/search/warm_up.h"
+
+#include "subject/base/map.h"
+#include "subject/base/memory.h"
+#include "subject/sched/threads.h"
+#include "subject/search/sites.h"
+
+enum { MANY_THREADS = -1, MOST_TOUCHES_KEPT = 32 };
+enum { BEFORE_A_RACE = 4, AT_A_RACE = 6, AT_A_NAMED_POINT = 7 };
+
+typedef struct touch {
+    rtk_learned_site *site;
+    int64_t thread;
+    struct touch *next;
+} touch;
+
+rtk_lessons *rtk_learned;
+
+static struct {
+    const rtk_strategy *teacher;
+    rtk_map touches; // By address.
+    uint64_t decisions;
+    uint32_t *own, *parents; // By thread.
+} lesson;
+
+void rtk_lessons_reserve(void) {
+    rtk_learned = rtk_memory_shared(sizeof *rtk_learned);
+}
+
+// NULL once the table is full.
+static rtk_learned_site *learn(uint32_t site) {
+    rtk_lessons *all = rtk_learned;
+    for (uint32_t i = site >> 1;; i++) {
+        uint16_t *link = &all->table[i % (RTK_MAX_LEARNED_SITES * 2)];
+        if (*link && all->sites[*link - 1].site != site) continue;
+        if (!*link && all->count == RTK_MAX_LEARNED_SITES) return NULL;
+        if (!*link) *link = (uint16_t)++all->count;
+        all->sites[*link - 1].site = site;
+        return &all->sites[*link - 1];
+    }
+}
+
+static void note_touch(rtk_learned_site *site, uint32_t thread, uintptr_t address) {
+    uint64_t *first = rtk_map_at(&lesson.touches, address);
+    bool is_known = false;
+    int count = 0;
+    for (touch *at = (touch *)*first; at; at = at->next, count++) {
+        if (at->thread != thread && (site->writes || at->site->writes))
+            site->is_shared = at->site->is_shared = true;
+        is_known |= at->site == site;
+        if (at->site == site && at->thread != thread) at->thread = MANY_THREADS;
+    }
+    if (is_known || count == MOST_TOUCHES_KEPT) return;
+    touch *fresh = rtk_take(sizeof *fresh);
+    *fresh = (touch){site, thread, (touch *)*first};
+    *first = (uintptr_t)fresh;
+}
+
+static void add_evidence(rtk_learned_site *site, uint8_t evidence) {
+    if (site->evidence < evidence) site->evidence = evidence;
+}
+
+static void visit(rtk_learned_site *site, const rtk_decision *decision) {
+    rtk_thread *self = decision->self;
+    const rtk_point *point = &decision->point;
+    if (!site->visits++) site->visitor = self->id;
+    self->last_site = (uint16_t)(site - rtk_learned->sites + 1);
+    if (point->kind == RTK_POINT_NAMED) add_evidence(site, AT_A_NAMED_POINT);
+    if (point->kind == RTK_POINT_ACCESS && rtk_access_is_racy(decision))
+        add_evidence(site, AT_A_RACE);
+    if (point->effect < RTK_EFFECT_READ || !point->address) return;
+    site->writes |= point->effect != RTK_EFFECT_READ;
+    if (!site->previous) site->previous = self->last_touch;
+    self->last_touch = self->last_site;
+    note_touch(site, self->id, point->address);
+}
+
+static rtk_thread *observe(const rtk_decision *decision) {
+    rtk_thread *self = decision->self;
+    if (!rtk_sites_matter(decision)) return rtk_strategy_pick(lesson.teacher, decision);
+    if (self->raced && self->last_site)
+        add_evidence(&rtk_learned->sites[self->last_site - 1], BEFORE_A_RACE);
+    self->raced = false;
+
+    if (decision->point.kind != RTK_POINT_UNLOCK) lesson.decisions++;
+    if (self->id < RTK_LEARNED_THREADS) {
+        lesson.own[self->id]++;
+        lesson.parents[self->id] = self->parent;
+    }
+    uint32_t site = rtk_sites_at(decision);
+    // Whether another thread is alive just now depends on the schedule; that there was one doesn't.
+    rtk_learned_site *known = decision->can_stay && rtk_threads_started() > 1 &&
+                                      (decision->point.kind != RTK_POINT_UNLOCK ||
+                                       rtk_run.has_tried_lock || rtk_learned->tries_locks)
+                                  ? learn(site)
+                                  : NULL;
+    if (known) visit(known, decision);
+    return rtk_strategy_pick(lesson.teacher, decision);
+}
+
+static uint8_t promise_of(const rtk_learned_site *site) {
+    const rtk_learned_site *previous =
+        site->previous ? &rtk_learned->sites[site->previous - 1] : NULL;
+    uint8_t promise = site->is_shared ? 2 : 0;
+    if (previous && previous->is_shared) promise += site->is_shared ? 2 + previous->writes : 1;
+    return promise > site->evidence ? promise : site->evidence;
+}
+
+static void sum_up(void) {
+    rtk_lessons *all = rtk_learned;
+    all->runs++;
+    all->tries_locks |= rtk_run.has_tried_lock;
+    if (all->runs == 1) all->canonical_steps = rtk_run.steps;
+    if (lesson.decisions > all->most_decisions) all->most_decisions = lesson.decisions;
+    uint32_t threads =
+        rtk_threads_started() < RTK_LEARNED_THREADS ? rtk_threads_started() : RTK_LEARNED_THREADS;
+    for (uint32_t id = threads; id-- > 0;) {
+        if (lesson.own[id] > all->decisions[id]) all->decisions[id] = lesson.own[id];
+        if (id) lesson.own[lesson.parents[id]] += lesson.own[id];
+    }
+    all->suspect_count = 0;
+    for (uint32_t i = 0; i < all->count; i++) {
+        all->sites[i].promise = promise_of(&all->sites[i]);
+        if (all->sites[i].promise >= RTK_SUSPECT_PROMISE)
+            all->suspects[all->suspect_count++] = (uint16_t)i;
+    }
+}
+
+const rtk_strategy *rtk_lessons_from(const rtk_strategy *inner) {
+    static rtk_strategy observer;
+    lesson.teacher = inner;
+    lesson.own = rtk_take(RTK_LEARNED_THREADS * sizeof *lesson.own);
+    lesson.parents = rtk_take(RTK_LEARNED_THREADS * sizeof *lesson.parents);
+    rtk_run.learning = true;
+    rtk_run.finish = sum_up;
+    observer = *inner;
+    observer.pick = observe;
+    observer.hears_all = true;
+    return &observer;
+}

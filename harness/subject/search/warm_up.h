@@ -1,0 +1,40 @@
+// warm_up.h: what a search learns in its warm-up. It is fixed from then on, so that no later run
+// depends on another.
+#ifndef RTK_SEARCH_WARM_UP_H
+#define RTK_SEARCH_WARM_UP_H
+
+#include "subject/sched/strategy.h"
+
+enum { RTK_MAX_LEARNED_SITES = 8192, RTK_LEARNED_THREADS = 1024, RTK_SUSPECT_PROMISE = 4 };
+
+typedef struct rtk_learned_site {
+    uint32_t site;
+    uint32_t visits;   // Over the warm-up so far.
+    uint32_t visitor;  // The id of the first thread that came.
+    uint16_t previous; // Where that thread last touched something before: an index plus one.
+    uint8_t promise;   // How likely a window is to be open there.
+    uint8_t evidence;  // The least promise that a race or a named point gives it.
+    bool writes;
+    bool is_shared; // What it touches, another thread has touched too, and one of them wrote.
+    bool was_held;  // In the warm-up.
+} rtk_learned_site;
+
+typedef struct rtk_lessons {
+    uint32_t runs;
+    bool tries_locks;
+    uint64_t canonical_steps, most_decisions; // In one run.
+    uint32_t
+        decisions[RTK_LEARNED_THREADS]; // The most of each thread, with the threads that it starts.
+    uint32_t count, suspect_count;
+    rtk_learned_site sites[RTK_MAX_LEARNED_SITES];
+    uint16_t suspects[RTK_MAX_LEARNED_SITES];  // Indices of the sites with most promise.
+    uint16_t table[RTK_MAX_LEARNED_SITES * 2]; // Indices plus one, by site.
+} rtk_lessons;
+
+extern rtk_lessons *rtk_learned;
+
+void rtk_lessons_reserve(void);
+// A strategy that does as `inner` does, and learns from it.
+const rtk_strategy *rtk_lessons_from(const rtk_strategy *inner);
+
+#endif

@@ -1,0 +1,16 @@
+// branch.h: lets many runs start from one state of a process. They share its open files, so each
+// must find those as they were: their offsets, and what the files hold.
+#ifndef RTK_SEARCH_WORKERS_BRANCH_H
+#define RTK_SEARCH_WORKERS_BRANCH_H
+
+#include "common/stream/files.h"
+
+// Notes the state. False if a pipe, a socket or the like is open, which no rewind restores; at
+// RTK_BASELINE_BRANCH nothing is noted then.
+bool rtk_branch_prepare(rtk_baseline which);
+// Before each run. It does nothing if no state was noted.
+void rtk_branch_rewind(void);
+// Whether that restores this descriptor's offset.
+bool rtk_branch_rewinds(int descriptor);
+
+#endif

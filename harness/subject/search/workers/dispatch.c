@@ -1,0 +1,150 @@
+// dispatch.c: the kernel turns each system call from outside our own code into a SIGSYS, even one
+// from deep in libc. A call on the short list below is then made here. Any other ends the trust,
+// and is made again by the program itself.
+#include "subject/search/workers/dispatch.h"
+
+#if defined(__x86_64__)
+
+#include <fcntl.h>
+#include <linux/futex.h>
+#include <signal.h>
+#include <sys/ioctl.h>
+#include <ucontext.h>
+
+#include "subject/base/memory.h"
+#include "subject/base/system.h"
+#include "subject/model/private_files.h"
+#include "subject/run/run.h"
+#include "subject/search/workers/branch.h"
+#include "subject/search/workers/reset.h"
+
+enum { SET_DISPATCH = 59, MOST_DESCRIPTORS = 256, SYSCALL_SIZE = 2, LARGEST_STRUCT = 512 };
+
+// Those that the run has opened. Kept apart, since the handler must write no global.
+static uint64_t *opened;
+
+static bool is_opened(long descriptor) {
+    return descriptor >= 0 && descriptor < MOST_DESCRIPTORS &&
+           (opened[descriptor / 64] >> descriptor % 64 & 1);
+}
+
+static void note_opened(long descriptor) {
+    if (descriptor >= MOST_DESCRIPTORS) rtk_reset_distrust();
+    if (descriptor >= 0 && descriptor < MOST_DESCRIPTORS)
+        opened[descriptor / 64] |= (uint64_t)1 << descriptor % 64;
+}
+
+static bool can_be_undone(long number, const long *argument) {
+    int descriptor = (int)argument[0];
+    switch (number) {
+    case SYS_fstat:
+    case SYS_newfstatat:
+    case SYS_statx:
+    case SYS_access:
+    case SYS_getpid:
+    case SYS_gettid:
+    case SYS_getuid:
+    case SYS_geteuid:
+    case SYS_clock_gettime:
+    case SYS_clock_getres:
+    case SYS_sched_yield:
+    case SYS_getrlimit:
+    case SYS_poll:
+    case SYS_pselect6:
+    case SYS_epoll_create1:
+    case SYS_eventfd2:
+    case SYS_pipe2:
+    case SYS_socketpair: return true;
+    case SYS_futex: return (argument[1] & FUTEX_CMD_MASK) == FUTEX_WAKE;
+    case SYS_prlimit64: return !argument[2];
+    case SYS_ioctl: return (unsigned)argument[1] == TCGETS;
+    case SYS_openat: return !(argument[2] & (O_ACCMODE | O_CREAT | O_TRUNC));
+    case SYS_fcntl:
+        return is_opened(descriptor) && (int)argument[1] >= F_GETFD && (int)argument[1] <= F_SETFL;
+    case SYS_write:
+    case SYS_writev: return descriptor == 1 || descriptor == 2 || is_opened(descriptor);
+    case SYS_read:
+    case SYS_pread64:
+    case SYS_lseek: return is_opened(descriptor) || rtk_branch_rewinds(descriptor);
+    case SYS_epoll_ctl:
+    case SYS_epoll_wait:
+    case SYS_close: return is_opened(descriptor);
+    default: return false;
+    }
+}
+
+// A protected page would fail the call, where it would only trap the program.
+static void expect_results(long number, const long *argument) {
+    size_t size = LARGEST_STRUCT;
+    if (number == SYS_read || number == SYS_pread64) size = (size_t)argument[2];
+    if (number == SYS_epoll_wait) size = (size_t)(int)argument[2] * 12;
+    if (number == SYS_poll) size = (size_t)argument[1] * 8;
+    bool only_reads =
+        number == SYS_write || number == SYS_writev || number == SYS_openat || number == SYS_futex;
+    for (int i = 0; i < 5 && !only_reads; i++)
+        if ((uintptr_t)argument[i] < RTK_RESERVED || (uintptr_t)argument[i] >= RTK_RESERVED_END)
+            rtk_reset_expect_write((uintptr_t)argument[i], i < 2 ? size : LARGEST_STRUCT);
+}
+
+// These come to the host's file server, unless they show it a pass.
+static bool is_about_files(long number) {
+    return number == SYS_openat || number == SYS_fstat || number == SYS_newfstatat ||
+           number == SYS_statx || number == SYS_access;
+}
+
+static void on_syscall(int signal, siginfo_t *info, void *context) {
+    (void)signal;
+    if (rtk_file_guard_handle(info, context)) return;
+    greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+    long number = info->si_syscall;
+    const long argument[] = {registers[REG_RDI], registers[REG_RSI], registers[REG_RDX],
+                             registers[REG_R10], registers[REG_R8],  registers[REG_R9]};
+    if (!can_be_undone(number, argument)) {
+        rtk_reset_distrust();
+        registers[REG_RAX] = number;
+        registers[REG_RIP] -= SYSCALL_SIZE;
+        return;
+    }
+    rtk_run.ledger->syscalls++;
+    expect_results(number, argument);
+    long last = is_about_files(number) ? rtk_private_files_pass() : argument[5];
+    long result =
+        rtk_syscall(number, argument[0], argument[1], argument[2], argument[3], argument[4], last);
+    registers[REG_RAX] = result;
+    if (number == SYS_openat || number == SYS_epoll_create1 || number == SYS_eventfd2)
+        note_opened(result);
+    if (number == SYS_close)
+        opened[(int)argument[0] / 64] &= ~((uint64_t)1 << (int)argument[0] % 64);
+    for (int i = 0; i < 2 && result == 0 && (number == SYS_pipe2 || number == SYS_socketpair); i++)
+        note_opened(((const int *)argument[number == SYS_pipe2 ? 0 : 3])[i]);
+}
+
+bool rtk_dispatch_start(void) {
+    extern const char __start_retake_text[], __stop_retake_text[];
+    opened = rtk_memory_kept(MOST_DESCRIPTORS / 8);
+    rtk_on_signal(SIGSYS, on_syscall);
+    return RTK_SYSCALL(SYS_prctl, SET_DISPATCH, 1, __start_retake_text,
+                       __stop_retake_text - __start_retake_text + 1) == 0;
+}
+
+void rtk_dispatch_stop(void) {
+    RTK_SYSCALL(SYS_prctl, SET_DISPATCH);
+}
+
+void rtk_dispatch_close_all(void) {
+    for (int i = 0; i < MOST_DESCRIPTORS / 64; i++)
+        for (; opened[i]; opened[i] &= opened[i] - 1)
+            RTK_SYSCALL(SYS_close, i * 64 + __builtin_ctzl(opened[i]));
+}
+
+#else
+
+bool rtk_dispatch_start(void) {
+    return false;
+}
+
+void rtk_dispatch_stop(void) {}
+
+void rtk_dispatch_close_all(void) {}
+
+#endif

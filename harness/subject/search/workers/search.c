@@ -1,0 +1,114 @@
+// search.c: the campaign that looks for findings. Run N depends only on the seed, N and what the
+// warm-up taught, so jobs and shards can each take their own share of the numbers.
+#include <string.h>
+
+#include "subject/base/memory.h"
+#include "subject/base/system.h"
+#include "subject/run/run.h"
+#include "subject/search/campaign.h"
+#include "subject/search/dpor/tree.h"
+#include "subject/search/strategies/plan.h"
+
+enum {
+    // A game that never ends meets the limit in every run. That is plain enough after a few runs of
+    // the default length, or after as many short ones as cost the same.
+    HOPELESS_COST = RTK_DEFAULT_MAX_STEPS * 5 / 2,
+    // Once a run has met a limit the search can't end with `ok`, so it need no longer let each
+    // endless run go all the way. Later runs get this many times the longest that came to its end.
+    LIMIT_IN_LONGEST_RUNS = 20,
+    LOWEST_LIMIT = 1000000,
+};
+
+typedef struct tally {
+    uint64_t longest_whole_run; // Of the warm-up, which every job shares.
+    uint64_t wasted;            // By runs that met a limit.
+    bool has_whole_run, is_hopeless;
+} tally;
+
+static uint64_t start_ns;
+static bool is_exhaustive;
+static tally *costs;
+
+static void open_search(void) {
+    costs = rtk_memory_shared(sizeof *costs);
+    start_ns = rtk_real_now_ns();
+    is_exhaustive = strcmp(rtk_run.request->strategy, RTK_STRATEGY_EXHAUSTIVE) == 0;
+    if (is_exhaustive) rtk_tree_open(rtk_run.request->preemption_limit);
+}
+
+static uint64_t number_after(uint64_t number) {
+    const rtk_request *request = rtk_run.request;
+    if (++number <= RTK_WARM_UP_RUNS || request->shares < 2) return number;
+    return number +
+           (request->share % request->shares + request->shares - number % request->shares) %
+               request->shares;
+}
+
+static void count_whole_run(const rtk_ledger *ledger) {
+    costs->has_whole_run = true;
+    if (ledger->number <= RTK_WARM_UP_RUNS && ledger->cost > costs->longest_whole_run)
+        costs->longest_whole_run = ledger->cost;
+}
+
+static void count_limited_run(rtk_ledger *ledger) {
+    costs->wasted += ledger->cost;
+    // An exhaustive search has no budget of runs, and an endless run has endless neighbours.
+    if (is_exhaustive
+            ? ledger->cost >= rtk_run.request->max_steps || costs->wasted >= HOPELESS_COST
+            : !costs->has_whole_run && !rtk_run.request->time_ns && costs->wasted >= HOPELESS_COST)
+        costs->is_hopeless = true;
+    if (costs->longest_whole_run && ledger->number > RTK_WARM_UP_RUNS)
+        ledger->step_limit = costs->longest_whole_run * LIMIT_IN_LONGEST_RUNS + LOWEST_LIMIT;
+}
+
+static bool has_its_answer(void) {
+    const rtk_request *request = rtk_run.request;
+    rtk_ledger *ledger = rtk_run.ledger;
+    if (ledger->gave_up || (ledger->found && !request->keep_going)) return true;
+    if (ledger->ending == RTK_ENDED_BY_LIMIT)
+        count_limited_run(ledger);
+    else
+        count_whole_run(ledger);
+    if (costs->is_hopeless) return true;
+    if (is_exhaustive && !rtk_tree_advance()) {
+        rtk_run.stream->progress.coverage = rtk_tree_coverage();
+        return true;
+    }
+    // With no choice to make, every later run would meet the same limit.
+    if (ledger->number > 1 || ledger->had_choice) return false;
+    costs->is_hopeless = ledger->ending == RTK_ENDED_BY_LIMIT;
+    return request->stop_if_only_one || costs->is_hopeless;
+}
+
+static bool next(void) {
+    const rtk_request *request = rtk_run.request;
+    rtk_ledger *ledger = rtk_run.ledger;
+    rtk_progress *progress = &rtk_run.stream->progress;
+    if (ledger->number && has_its_answer()) return false;
+    if (ledger->number && request->time_ns && rtk_real_now_ns() - start_ns >= request->time_ns)
+        return false;
+    uint64_t number = number_after(ledger->number), last = progress->last_run;
+    if ((request->runs && number > request->runs) || (last && number > last)) return false;
+    ledger->number = number;
+    ledger->found = false;
+    atomic_store_explicit(&progress->runs, number, memory_order_relaxed);
+    return true;
+}
+
+static bool can_repeat(void) {
+    const rtk_ledger *ledger = rtk_run.ledger;
+    return !is_exhaustive && ledger->number > RTK_WARM_UP_RUNS &&
+           ledger->ending != RTK_ENDED_BY_LIMIT;
+}
+
+static void close_search(void) {
+    const rtk_ledger *ledger = rtk_run.ledger;
+    bool had_one = rtk_run.request->stop_if_only_one && ledger->number == 1 &&
+                   !ledger->had_choice && !ledger->gave_up;
+    rtk_run.stream->progress.finished = costs->is_hopeless ? RTK_FINISHED_AT_LIMITS
+                                        : had_one          ? RTK_FINISHED_ONLY_SCHEDULE
+                                                           : RTK_FINISHED;
+}
+
+const rtk_campaign rtk_campaign_search = {open_search, next, rtk_plan_run, can_repeat,
+                                          close_search};

@@ -1,0 +1,222 @@
+// workers.c: makes a campaign's runs in forks of this process, taken before the program's
+// constructors. A worker goes from run to run by a reset in place, and ends with the first run that
+// it can't undo.
+#include <errno.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "common/base/hash.h"
+#include "subject/play/realtime.h"
+#include "subject/sched/backend.h"
+#include "subject/sched/context.h"
+#include "subject/sched/scheduler.h"
+#include "subject/search/campaign.h"
+#include "subject/search/strategies/plan.h"
+#include "subject/search/strategies/strategies.h"
+#include "subject/search/workers/branch.h"
+#include "subject/search/workers/reset.h"
+
+enum {
+    FIRST_STACKS = 4,
+    SHORT_LIVES_BEFORE_FORKING = 3,
+    RUNS_IN_A_SHORT_LIFE = 3,
+    RUNS_BETWEEN_AUDITS = 4096,
+    ROOM_BELOW_ARGUMENTS = 8192,
+};
+
+typedef struct job {
+    const rtk_campaign *campaign;
+    rtk_thread_body *program;
+    uintptr_t floor;
+} job;
+
+static void number_run(void) {
+    rtk_ledger *ledger = rtk_run.ledger;
+    ledger->ended = ledger->gave_up = ledger->had_choice = false;
+    ledger->syscalls = 0;
+    rtk_run.number = ledger->number;
+    rtk_run.seed = rtk_hash_pair(rtk_run.request->seed, rtk_run.number);
+}
+
+static void begin_run(const rtk_strategy *(*plan)(void), rtk_thread_body *program) {
+    number_run();
+    rtk_branch_rewind();
+    rtk_run.random.state = rtk_run.seed;
+    if (rtk_run.is_play) rtk_realtime_begin();
+    rtk_scheduler_begin(plan());
+    rtk_threads_run_main(program);
+}
+
+static void go_back_if_trusted(void) {
+    if (rtk_reset_is_trusted()) rtk_fibers_go_back();
+}
+
+// Makes an earlier run again. If it has gone otherwise, a reset has left something behind.
+static bool passes_audit(const job *it, uint64_t number, uint64_t signature) {
+    rtk_ledger *ledger = rtk_run.ledger;
+    uint64_t next = ledger->number;
+    ledger->number = number;
+    ledger->resume_at = next;
+    begin_run(it->campaign->plan, it->program);
+    rtk_reset();
+    return ledger->signature == signature;
+}
+
+static __attribute__((noinline)) void work_in_place(const job *it) {
+    rtk_ledger *ledger = rtk_run.ledger;
+    rtk_run.leave = go_back_if_trusted;
+    if (!rtk_reset_arm(it->floor)) ledger->backend = RTK_BACKEND_FORK;
+    uint64_t audited = 0, signature = 0;
+    for (uint64_t life = 1;; life++) {
+        begin_run(it->campaign->plan, it->program);
+        rtk_reset();
+        ledger->runs_in_place = life;
+        if (!audited && it->campaign->can_repeat && it->campaign->can_repeat()) {
+            audited = ledger->number;
+            signature = ledger->signature;
+        }
+        ledger->is_over = !it->campaign->next();
+        if (ledger->is_over) return;
+        if (!audited || life % RUNS_BETWEEN_AUDITS) continue;
+        if (!passes_audit(it, audited, signature)) {
+            ledger->backend = RTK_BACKEND_FORK;
+            return;
+        }
+        ledger->number = ledger->resume_at;
+        ledger->resume_at = 0;
+    }
+}
+
+static void report_death(int status) {
+    rtk_ledger *ledger = rtk_run.ledger;
+    ledger->gave_up = true;
+    ledger->ending = RTK_ENDED_UNSEEN;
+    rtk_end_record end = {
+        .ending = RTK_ENDED_UNSEEN, .kind = (uint32_t)status, .run = ledger->number};
+    if (rtk_run.request->mode == RTK_MODE_SEARCH) rtk_run_send(RTK_RECORD_END, &end, sizeof end);
+}
+
+static int wait_for(long child) {
+    if (child < 0) rtk_die("can't start a run", "fork failed");
+    int status = 0;
+    while (RTK_SYSCALL(SYS_wait4, child, &status) == -EINTR) continue;
+    return status;
+}
+
+// Returns only in a fork of this process, once for each of the campaign's runs.
+static void fork_each_run(const rtk_campaign *campaign) {
+    rtk_ledger *ledger = rtk_run.ledger;
+    bool is_found_already = ledger->found && rtk_run.request->mode == RTK_MODE_SHRINK;
+    long parent = RTK_SYSCALL(SYS_getpid);
+    do {
+        ledger->found |= is_found_already;
+        number_run();
+        rtk_branch_rewind();
+        long child = RTK_SYSCALL(SYS_clone, SIGCHLD);
+        if (child == 0) return rtk_die_with_parent(parent);
+        int status = wait_for(child);
+        if (ledger->resume_at) break;
+        if (!ledger->ended) report_death(status);
+        ledger->steps -= ledger->steps > rtk_run.steps ? rtk_run.steps : 0;
+        ledger->is_over = !campaign->next();
+    } while (!ledger->is_over);
+    for (;;) RTK_SYSCALL(SYS_exit_group, 0);
+}
+
+static const rtk_campaign *branching;
+
+// The runs are the same up to here, so where it can, one worker plays that part for them all.
+static void branch(void) {
+    if (rtk_backend_in_use == &rtk_backend_fibers && rtk_branch_prepare(RTK_BASELINE_BRANCH))
+        fork_each_run(branching);
+    rtk_run.stops_at_accesses = rtk_run.stops_at_unlocks = false;
+    rtk_run.preemptions = 0;
+    rtk_scheduler_begin(branching->plan());
+    rtk_plan_next_stop(rtk_self);
+}
+
+static const rtk_strategy *plan_to_branch(void) {
+    rtk_run.branch = branch;
+    return &rtk_strategy_follow;
+}
+
+static noreturn void work(const job *it, long parent) {
+    rtk_die_with_parent(parent);
+    rtk_backend_choice backend = rtk_run.ledger->backend;
+    rtk_backend_in_use = backend == RTK_BACKEND_THREADS ? &rtk_backend_baton : &rtk_backend_fibers;
+    if (rtk_run.request->from_frame) {
+        branching = it->campaign;
+        begin_run(plan_to_branch, it->program);
+    } else if (backend == RTK_BACKEND_FIBERS) {
+        // A reset restores the page of the arguments, so no frame that changes may lie there.
+        volatile char *gap = __builtin_alloca(ROOM_BELOW_ARGUMENTS);
+        *gap = 0;
+        work_in_place(it);
+    } else {
+        begin_run(it->campaign->plan, it->program);
+    }
+    for (;;) RTK_SYSCALL(SYS_exit_group, 0);
+}
+
+static void choose_backend(void) {
+    rtk_ledger *ledger = rtk_run.ledger;
+    uint32_t stacks = ledger->stacks_wanted > FIRST_STACKS ? ledger->stacks_wanted : FIRST_STACKS;
+    if (ledger->backend != RTK_BACKEND_THREADS &&
+        !(rtk_context_can_switch() && rtk_fibers_prepare(stacks)))
+        ledger->backend = RTK_BACKEND_THREADS;
+    ledger->stacks_wanted = 0;
+    rtk_run.stream->progress.backend = ledger->backend;
+}
+
+// Returns the worker's wait status.
+static int employ_worker(const job *it) {
+    long parent = RTK_SYSCALL(SYS_getpid);
+    // libc's own fork would forget the threads whose memory the fibers borrow.
+    long child = rtk_run.ledger->backend == RTK_BACKEND_THREADS ? RTK_REAL(fork)()
+                                                                : RTK_SYSCALL(SYS_clone, SIGCHLD);
+    if (child == 0) work(it, parent);
+    return wait_for(child);
+}
+
+void rtk_workers_serve(const rtk_campaign *campaign, rtk_thread_body *program, uintptr_t floor) {
+    rtk_ledger *ledger = rtk_run.ledger;
+    uint8_t asked = rtk_run.request->backend;
+    ledger->backend = asked == RTK_BACKEND_AUTO ? RTK_BACKEND_FIBERS : asked;
+    if (rtk_run.is_play && ledger->backend == RTK_BACKEND_FIBERS)
+        ledger->backend = RTK_BACKEND_FORK;
+    choose_backend();
+    if (ledger->backend != RTK_BACKEND_THREADS) rtk_stack_take_signals(0);
+    rtk_branch_prepare(RTK_BASELINE_START);
+    campaign->open();
+    int short_lives = 0;
+    for (bool goes_on = campaign->next(); goes_on;) {
+        choose_backend();
+        ledger->runs_in_place = 0;
+        ledger->ended = false;
+        int status = employ_worker(&(job){campaign, program, floor});
+        if (ledger->is_over) break;
+        if (!ledger->stacks_wanted)
+            short_lives = ledger->runs_in_place < RUNS_IN_A_SHORT_LIFE ? short_lives + 1 : 0;
+        if (short_lives == SHORT_LIVES_BEFORE_FORKING && ledger->backend == RTK_BACKEND_FIBERS)
+            ledger->backend = RTK_BACKEND_FORK;
+        if (ledger->resume_at) {
+            ledger->number = ledger->resume_at;
+            ledger->resume_at = 0;
+            continue;
+        }
+        if (!ledger->ended) report_death(status);
+        goes_on = campaign->next();
+    }
+    campaign->close();
+}
+
+void rtk_workers_serve_once(rtk_thread_body *program) {
+    uint8_t asked = rtk_run.request->backend;
+    bool on_fibers = asked >= RTK_BACKEND_FORK && rtk_context_can_switch() && rtk_fibers_prepare(1);
+    rtk_backend_in_use = on_fibers ? &rtk_backend_fibers : &rtk_backend_baton;
+    if (on_fibers) rtk_stack_take_signals(0);
+    rtk_run.stream->progress.backend = on_fibers ? RTK_BACKEND_FORK : RTK_BACKEND_THREADS;
+    rtk_run.stream->progress.runs = rtk_run.ledger->number = 1;
+    begin_run(rtk_plan_run, program);
+    __builtin_unreachable();
+}
