@@ -5,12 +5,11 @@
 #include <sys/mman.h>
 
 #include "subject/base/system.h"
-#include "subject/run/run.h"
 
 static struct {
     size_t used;
-    int64_t charged;
-    bool was_exhausted;
+    int64_t charged, limit;
+    void (*end_run)(void);
     void *spare[40]; // By the logarithm of their size.
 } own;
 
@@ -65,18 +64,16 @@ void *rtk_memory_shared(size_t size) {
     return map(0, size, PROT_READ | PROT_WRITE, MAP_SHARED);
 }
 
-void rtk_memory_charge(int64_t bytes) {
-    own.charged += bytes;
-    if (own.charged <= (int64_t)rtk_run.request->max_memory) return;
-    own.was_exhausted = true;
-    own.charged = 0; // Ending the run takes a little more.
-    rtk_run_meet_limit(0, "the run needs more than %lu MB of memory; --max-memory raises the limit",
-                       rtk_run.request->max_memory >> 20);
+void rtk_memory_limit(uint64_t bytes, void (*end_run)(void)) {
+    own.limit = (int64_t)bytes;
+    own.end_run = end_run;
 }
 
-uint64_t rtk_memory_cost(void) {
-    enum { BYTES_IN_A_STEP = 64 };
-    return own.was_exhausted ? rtk_run.request->max_memory / BYTES_IN_A_STEP : 0;
+void rtk_memory_charge(int64_t bytes) {
+    own.charged += bytes;
+    if (own.charged <= own.limit) return;
+    own.charged = 0; // Ending the run takes a little more.
+    own.end_run();
 }
 
 static unsigned size_log(size_t size) {

@@ -44,10 +44,10 @@ void *rtk_memory_kept(size_t size);
 void rtk_memory_wipe(uintptr_t address, size_t size);
 void rtk_memory_wipe_own(void);
 
-// Counts toward the memory limit, and ends the run past it.
+// `end_run` is called once more than `bytes` are charged, and doesn't return.
+void rtk_memory_limit(uint64_t bytes, void (*end_run)(void));
+// Counts toward that limit.
 void rtk_memory_charge(int64_t bytes);
-// If the run has met that limit: about how many steps take as long as to fill so much. Otherwise 0.
-uint64_t rtk_memory_cost(void);
 
 // Zeroed memory that lasts for the run, or until it is given back with the same size.
 void *rtk_take(size_t size) __attribute__((returns_nonnull));

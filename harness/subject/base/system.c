@@ -6,8 +6,8 @@
 #include <sys/prctl.h>
 #include <time.h>
 
+#include "subject/base/control.h"
 #include "subject/base/format.h"
-#include "subject/run/thread.h"
 
 long rtk_syscall(long number, long a, long b, long c, long d, long e, long f) {
 #if defined(__x86_64__)

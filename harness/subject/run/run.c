@@ -11,8 +11,6 @@
 #include "subject/base/system.h"
 #include "subject/run/modules.h"
 
-_Thread_local rtk_thread *rtk_self;
-_Thread_local bool rtk_is_in_device;
 rtk_run_state rtk_run;
 
 static struct {
@@ -80,7 +78,7 @@ static noreturn void finish(rtk_end_record *end) {
     ledger->ending = end->ending;
     ledger->kind = end->kind;
     ledger->steps = rtk_run.steps;
-    ledger->cost = rtk_run.cost + rtk_memory_cost();
+    ledger->cost = rtk_run.cost;
     ledger->signature =
         rtk_hash_pair(rtk_run.steps << 16 ^ kept.count, rtk_run.changes << 16 ^ rtk_run.now_ns);
     rtk_mode mode = rtk_run.request->mode;
@@ -132,6 +130,14 @@ void rtk_run_meet_limit(uintptr_t pc, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     end_early(RTK_ENDED_BY_LIMIT, rtk_self ? rtk_self->line : 0, format, arguments);
+}
+
+void rtk_run_out_of_memory(void) {
+    // To fill so much memory takes about as long as this many steps.
+    enum { BYTES_IN_A_STEP = 64 };
+    rtk_run.cost += rtk_run.request->max_memory / BYTES_IN_A_STEP;
+    rtk_run_meet_limit(0, "the run needs more than %lu MB of memory; --max-memory raises the limit",
+                       rtk_run.request->max_memory >> 20);
 }
 
 void rtk_run_end_at_ignored(rtk_verdict kind, uintptr_t pc) {

@@ -136,6 +136,8 @@ noreturn void rtk_run_give_up(const char *format, ...) __attribute__((format(pri
 // Ends a run that can't go on, though another schedule might. `pc` is the running thread's, or 0.
 noreturn void rtk_run_meet_limit(uintptr_t pc, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+// The same, at the limit of memory.
+noreturn void rtk_run_out_of_memory(void);
 // The same, after a finding that is passed over but that nothing can run on from.
 noreturn void rtk_run_end_at_ignored(rtk_verdict kind, uintptr_t pc);
 // Ends a run that can't do as it was told. `line` is the scenario's, or 0.

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdbool.h>
 
+#include "subject/base/control.h"
 #include "subject/run/names.h"
 
 enum { RTK_MAX_LIVE_THREADS = 1024, RTK_CALL_RING = 1 << 16 };
@@ -162,24 +163,6 @@ typedef struct rtk_thread {
 static inline rtk_call *rtk_call_at(const rtk_thread *thread, uint32_t depth) {
     return &thread->calls[depth % RTK_CALL_RING];
 }
-
-// NULL outside control: there locks, clock and heap are the real ones, and nothing is a step.
-#ifndef RTK_IDLE_HOOKS
-extern _Thread_local rtk_thread *rtk_self __attribute__((tls_model("initial-exec")));
-
-// This thread is in a call to a device, or is one of a device's own.
-extern _Thread_local bool rtk_is_in_device __attribute__((tls_model("initial-exec")));
-
-// Assign the result to rtk_self to come back.
-static inline rtk_thread *rtk_leave_control(void) {
-    rtk_thread *self = rtk_self;
-    rtk_self = NULL;
-    return self;
-}
-#else
-// The hooks that a shared library falls back on in a program that retake didn't link.
-#define rtk_self ((rtk_thread *)0)
-#endif
 
 #define RTK_CALLER ((uintptr_t)__builtin_return_address(0))
 

@@ -39,6 +39,7 @@ bool rtk_serve_attach(void) {
     request = stream->request;
     rtk_run.stream = stream;
     rtk_run.request = &request;
+    rtk_memory_limit(request.max_memory, rtk_run_out_of_memory);
     rtk_run.detailed = request.mode == RTK_MODE_ONCE;
     rtk_run.scripted = request.scenario.size != 0;
     rtk_run.accesses_are_steps = true;
