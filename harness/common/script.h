@@ -47,8 +47,8 @@ void rtk_script_publish(const void *key);
 
 typedef enum rtk_script_stance {
     RTK_SCRIPT_ACTING,
-    RTK_SCRIPT_OBSERVING, // The thread's locks and atomics order nothing.
-    RTK_SCRIPT_BLIND,     // Nor do its accesses race.
+    RTK_SCRIPT_OBSERVING,         // The thread's locks and atomics order nothing.
+    RTK_SCRIPT_IGNORING_ACCESSES, // Nor do its accesses race.
 } rtk_script_stance;
 
 void rtk_script_observe(rtk_script_stance stance);

@@ -94,7 +94,7 @@ void rtk_do_exit(const rtk_stmt *stmt, rtk_value *slots) {
 
 uint64_t rtk_stage_elapsed_ns(void) {
     if (!rtk_engine.elapsed_ns) return rtk_script_frame() ? STEP_NS : 0;
-    rtk_script_observe(RTK_SCRIPT_BLIND);
+    rtk_script_observe(RTK_SCRIPT_IGNORING_ACCESSES);
     uint64_t elapsed_ns = rtk_engine.elapsed_ns(rtk_player.game);
     rtk_script_observe(RTK_SCRIPT_ACTING);
     return elapsed_ns;
@@ -102,7 +102,7 @@ uint64_t rtk_stage_elapsed_ns(void) {
 
 bool rtk_stage_is_slow(void) {
     if (!rtk_engine.is_slow) rtk_unsupported("`slow`", "`is_slow`");
-    rtk_script_observe(RTK_SCRIPT_BLIND);
+    rtk_script_observe(RTK_SCRIPT_IGNORING_ACCESSES);
     bool slow = rtk_engine.is_slow(rtk_player.game);
     rtk_script_observe(RTK_SCRIPT_ACTING);
     return slow;

@@ -99,7 +99,7 @@ typedef enum rtk_ending {
     RTK_ENDED_BY_FINDING, // The verdict is `kind`.
     // It couldn't go to its end, though another schedule might. Its first finding, or inconclusive.
     RTK_ENDED_BY_LIMIT,
-    RTK_ENDED_ASTRAY,   // A schedule or the choices couldn't be followed: inconclusive.
+    RTK_ENDED_DIVERGED, // A schedule or the choices couldn't be followed: inconclusive.
     RTK_ENDED_UNSEEN,   // A search's run died with no word; `kind` is its wait status.
     RTK_ENDED_GIVEN_UP, // At something uncontrolled. Its first finding, or inconclusive.
     RTK_ENDING_COUNT,
@@ -112,7 +112,7 @@ typedef struct rtk_end_record {
     uint32_t line; // The scenario's line that `reason` is about, or 0.
     uint64_t run;  // From 1.
     uint64_t steps, time_ns;
-    char reason[RTK_MAX_MESSAGE]; // For BY_LIMIT, ASTRAY and GIVEN_UP.
+    char reason[RTK_MAX_MESSAGE]; // For BY_LIMIT, DIVERGED and GIVEN_UP.
 } rtk_end_record;
 
 // One line of a `schedule` block. Cut short like a name.

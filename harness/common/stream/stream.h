@@ -38,7 +38,7 @@ typedef enum rtk_mode {
     RTK_MODE_SEARCH,
     // Looks for a simpler schedule than `choices` that has the finding `sought`. It sends the best
     // one's choices, which may be the same, and then an END whose `run` counts the runs that it
-    // took. That ends ASTRAY, with no choices, if even the given ones don't have the finding.
+    // took. That ends DIVERGED, with no choices, if even the given ones don't have the finding.
     RTK_MODE_SHRINK,
 } rtk_mode;
 

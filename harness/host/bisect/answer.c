@@ -37,9 +37,9 @@ static bool put_diff(rtk_arena *arena, side before, side after, bool colour, rtk
     return differ;
 }
 
-static void put_difference(const rtk_hunt *hunt, bool colour, rtk_text *out) {
-    rtk_arena *arena = &hunt->quarry->prober->tree->arena;
-    const rtk_step *good = &hunt->before, *bad = &hunt->after;
+static void put_difference(const rtk_bisection *bisection, bool colour, rtk_text *out) {
+    rtk_arena *arena = &bisection->goal->prober->tree->arena;
+    const rtk_step *good = &bisection->before, *bad = &bisection->after;
     side before = {good->commit, good->canonical, "canonical", 0};
     if (put_diff(arena, before, (side){bad->commit, bad->canonical, "canonical", 0}, colour, out))
         return;
@@ -48,9 +48,9 @@ static void put_difference(const rtk_hunt *hunt, bool colour, rtk_text *out) {
     put_diff(arena, before, failing, colour, out);
 }
 
-static void put_text(const rtk_hunt *hunt, const char *finding, const char *diff, const char *kept,
-                     rtk_text *out) {
-    rtk_tree *tree = hunt->quarry->prober->tree;
+static void put_text(const rtk_bisection *bisection, const char *finding, const char *diff,
+                     const char *kept, rtk_text *out) {
+    rtk_tree *tree = bisection->goal->prober->tree;
     if (finding) rtk_text_printf(out, "\n%s", finding);
     if (diff) rtk_text_printf(out, "\nthe trace across it: %s", diff);
     if (kept) {
@@ -59,41 +59,41 @@ static void put_text(const rtk_hunt *hunt, const char *finding, const char *diff
         rtk_text_puts(out, "\n");
     }
     if (out->size) rtk_text_puts(out, "\n");
-    if (!hunt->reason) {
-        rtk_text_printf(out, "first bad commit: %s\n  ", hunt->after.commit);
-        rtk_put_printable(out, rtk_tree_title(tree, hunt->after.commit));
+    if (!bisection->reason) {
+        rtk_text_printf(out, "first bad commit: %s\n  ", bisection->after.commit);
+        rtk_put_printable(out, rtk_tree_title(tree, bisection->after.commit));
         rtk_text_puts(out, "\n");
         return;
     }
-    rtk_text_printf(out, "inconclusive: %s\n", hunt->reason);
-    for (size_t i = 0; i < hunt->candidates.count; i++) {
-        const rtk_step *step = rtk_hunt_step(hunt, hunt->candidates.items[i]);
+    rtk_text_printf(out, "inconclusive: %s\n", bisection->reason);
+    for (size_t i = 0; i < bisection->candidates.count; i++) {
+        const rtk_step *step = rtk_bisection_step(bisection, bisection->candidates.items[i]);
         rtk_text_puts(out, "  ");
-        rtk_put_printable(out, rtk_tree_title(tree, hunt->candidates.items[i]));
+        rtk_put_printable(out, rtk_tree_title(tree, bisection->candidates.items[i]));
         rtk_text_printf(out, " (%s)\n", step ? step->why : "not tested");
     }
 }
 
-static void put_json(const rtk_hunt *hunt, const char *finding, const char *diff, const char *kept,
-                     rtk_text *out) {
+static void put_json(const rtk_bisection *bisection, const char *finding, const char *diff,
+                     const char *kept, rtk_text *out) {
     char *bytes = NULL;
     size_t size = 0;
     rtk_json json = {.out = open_memstream(&bytes, &size)};
     if (!json.out) json.out = stdout;
     rtk_json_begin_object(&json, NULL);
-    rtk_json_string(&json, "commit", hunt->reason ? NULL : hunt->after.commit);
+    rtk_json_string(&json, "commit", bisection->reason ? NULL : bisection->after.commit);
     rtk_json_begin_array(&json, "candidates");
-    for (size_t i = 0; i < hunt->candidates.count; i++)
-        rtk_json_string(&json, NULL, hunt->candidates.items[i]);
+    for (size_t i = 0; i < bisection->candidates.count; i++)
+        rtk_json_string(&json, NULL, bisection->candidates.items[i]);
     rtk_json_end_array(&json);
-    rtk_json_string(&json, "reason", hunt->reason);
-    rtk_json_string(&json, "kind", finding ? rtk_verdict_name(hunt->after.found.kind) : NULL);
+    rtk_json_string(&json, "reason", bisection->reason);
+    rtk_json_string(&json, "kind", finding ? rtk_verdict_name(bisection->after.found.kind) : NULL);
     rtk_json_string(&json, "finding", finding);
     rtk_json_string(&json, "diff", diff);
     rtk_json_string(&json, "recording", kept);
     rtk_json_begin_array(&json, "steps");
-    for (size_t i = 0; i < hunt->steps.count; i++) {
-        const rtk_step *step = &hunt->steps.items[i];
+    for (size_t i = 0; i < bisection->steps.count; i++) {
+        const rtk_step *step = &bisection->steps.items[i];
         rtk_json_begin_object(&json, NULL);
         rtk_json_string(&json, "commit", step->commit);
         rtk_json_string(&json, "mark", rtk_mark_name(step->mark));
@@ -106,16 +106,16 @@ static void put_json(const rtk_hunt *hunt, const char *finding, const char *diff
     free(bytes);
 }
 
-void rtk_answer_format(const rtk_hunt *hunt, const char *kept, rtk_text *out) {
-    const rtk_prober *prober = hunt->quarry->prober;
+void rtk_answer_format(const rtk_bisection *bisection, const char *kept, rtk_text *out) {
+    const rtk_prober *prober = bisection->goal->prober;
     bool json = prober->options->json;
     rtk_text finding = {0}, diff = {0};
-    if (hunt->candidates.count) {
-        if (hunt->after.found.report)
-            rtk_probe_put_text(prober, hunt->after.found.report, &finding);
-        put_difference(hunt, !json && rtk_wants_colour(stdout), &diff);
+    if (bisection->candidates.count) {
+        if (bisection->after.found.report)
+            rtk_probe_put_text(prober, bisection->after.found.report, &finding);
+        put_difference(bisection, !json && rtk_wants_colour(stdout), &diff);
     }
-    (json ? put_json : put_text)(hunt, finding.bytes, diff.bytes, kept, out);
+    (json ? put_json : put_text)(bisection, finding.bytes, diff.bytes, kept, out);
     rtk_text_free(&finding);
     rtk_text_free(&diff);
 }

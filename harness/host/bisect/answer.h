@@ -5,6 +5,6 @@
 #include "host/bisect/bisection.h"
 
 // Appends it, to be printed once the worktree is gone. `kept` is --db if that was written.
-void rtk_answer_format(const rtk_hunt *hunt, const char *kept, rtk_text *out);
+void rtk_answer_format(const rtk_bisection *bisection, const char *kept, rtk_text *out);
 
 #endif

@@ -10,8 +10,8 @@
 
 #define FORMAT(it, ...) rtk_format_in(&tree_of(it)->arena, __VA_ARGS__)
 
-static rtk_tree *tree_of(const rtk_hunt *it) {
-    return it->quarry->prober->tree;
+static rtk_tree *tree_of(const rtk_bisection *it) {
+    return it->goal->prober->tree;
 }
 
 const char *rtk_mark_name(rtk_mark mark) {
@@ -20,16 +20,17 @@ const char *rtk_mark_name(rtk_mark mark) {
     return names[mark];
 }
 
-const rtk_step *rtk_hunt_step(const rtk_hunt *hunt, const char *commit) {
-    for (size_t i = hunt->steps.count; i-- > 0;)
-        if (strcmp(hunt->steps.items[i].commit, commit) == 0) return &hunt->steps.items[i];
+const rtk_step *rtk_bisection_step(const rtk_bisection *bisection, const char *commit) {
+    for (size_t i = bisection->steps.count; i-- > 0;)
+        if (strcmp(bisection->steps.items[i].commit, commit) == 0)
+            return &bisection->steps.items[i];
     return NULL;
 }
 
 // Leaves one printable line in the step. At an end, which can't be skipped, the rest is shown too.
-static void tell(rtk_hunt *it, rtk_occasion occasion, rtk_step *step) {
+static void tell(rtk_bisection *it, rtk_occasion occasion, rtk_step *step) {
     rtk_text why = {0}, line = {0}, out = {0};
-    rtk_probe_put_text(it->quarry->prober, step->why, &why);
+    rtk_probe_put_text(it->goal->prober, step->why, &why);
     const char *text = rtk_text_string(&why), *rest = strchrnul(text, '\n');
     rtk_put_printable(&line, FORMAT(it, "%.*s", (int)(rest - text), text));
     step->why = FORMAT(it, "%s", rtk_text_string(&line));
@@ -42,25 +43,25 @@ static void tell(rtk_hunt *it, rtk_occasion occasion, rtk_step *step) {
     rtk_text_free(&why);
 }
 
-static bool test(rtk_hunt *it, const char *commit, rtk_occasion occasion, rtk_step *step,
+static bool test(rtk_bisection *it, const char *commit, rtk_occasion occasion, rtk_step *step,
                  rtk_error *error) {
-    const rtk_step *earlier = rtk_hunt_step(it, commit);
+    const rtk_step *earlier = rtk_bisection_step(it, commit);
     if (earlier && earlier->unbuilt) {
         *step = *earlier;
         return true;
     }
     *step = (rtk_step){.commit = commit, .mark = RTK_MARK_SKIP};
-    if (!rtk_probe_build(it->quarry->prober, commit, &step->why, error)) return false;
+    if (!rtk_probe_build(it->goal->prober, commit, &step->why, error)) return false;
     step->unbuilt = step->why != NULL;
-    if (!step->unbuilt) it->judge(it->quarry, occasion, step);
+    if (!step->unbuilt) it->judge(it->goal, occasion, step);
     if (rtk_interrupted) return false;
     tell(it, occasion, step);
     RTK_PUSH(&it->steps, *step);
     return true;
 }
 
-static bool refuse_end(rtk_hunt *it, bool is_bad, const rtk_step *step, rtk_error *error) {
-    const rtk_options *options = it->quarry->prober->options;
+static bool refuse_end(rtk_bisection *it, bool is_bad, const rtk_step *step, rtk_error *error) {
+    const rtk_options *options = it->goal->prober->options;
     const char *name =
         is_bad ? FORMAT(it, "--bad %s", options->bad) : FORMAT(it, "--good %s", options->good);
     if (step->unbuilt) {
@@ -81,7 +82,7 @@ static bool refuse_end(rtk_hunt *it, bool is_bad, const rtk_step *step, rtk_erro
                                   : "name an older commit");
 }
 
-static bool check_end(rtk_hunt *it, rtk_occasion end, rtk_step *step, rtk_error *error) {
+static bool check_end(rtk_bisection *it, rtk_occasion end, rtk_step *step, rtk_error *error) {
     bool is_bad = end == RTK_AT_BAD_END;
     if (!test(it, is_bad ? it->bad : it->good, end, step, error)) return false;
     return step->mark == (is_bad ? RTK_MARK_BAD : RTK_MARK_GOOD) ||
@@ -94,7 +95,7 @@ static bool is_marked_since(const rtk_strings *marked, const char *commit) {
     return false;
 }
 
-static bool list_candidates(rtk_hunt *it, rtk_child *git) {
+static bool list_candidates(rtk_bisection *it, rtk_child *git) {
     it->candidates.count = 0;
     if (!RTK_GIT(git, "rev-list", "--topo-order", "--reverse", "refs/bisect/bad", "--not",
                  "--glob=refs/bisect/good-*", "--"))
@@ -111,7 +112,7 @@ static bool has_ended(const rtk_child *git) {
 }
 
 // Runs git's bisection from the good end to `after`, which it moves, as it does `before`.
-static bool narrow(rtk_hunt *it, rtk_error *error) {
+static bool narrow(rtk_bisection *it, rtk_error *error) {
     rtk_child git = {.folder = tree_of(it)->top};
     rtk_strings marked = {0};
     RTK_PUSH(&marked, it->good);
@@ -141,7 +142,7 @@ static bool narrow(rtk_hunt *it, rtk_error *error) {
 }
 
 // Across a merge, the last commit that was marked good need not be next to the answer.
-static const char *neighbour(rtk_hunt *it) {
+static const char *neighbour(rtk_bisection *it) {
     rtk_error unused;
     const char *name = FORMAT(it, "%s^", it->after.commit);
     const char *parent =
@@ -151,8 +152,8 @@ static const char *neighbour(rtk_hunt *it) {
 
 // A search can miss, and one false `good` would blame a later commit. So the commit before the
 // answer is searched again, and if it proves bad, no other `good` but the end's is trusted.
-static bool close_in(rtk_hunt *it, rtk_error *error) {
-    const rtk_options *options = it->quarry->prober->options;
+static bool close_in(rtk_bisection *it, rtk_error *error) {
+    const rtk_options *options = it->goal->prober->options;
     for (const rtk_step good_end = it->before;; it->before = good_end) {
         if (!narrow(it, error)) return false;
         if (!it->candidates.count) {
@@ -173,15 +174,16 @@ static bool close_in(rtk_hunt *it, rtk_error *error) {
     }
 }
 
-rtk_exit rtk_hunt_run(rtk_hunt *hunt, rtk_error *error) {
-    bool ok = check_end(hunt, RTK_AT_BAD_END, &hunt->after, error) &&
-              check_end(hunt, RTK_AT_GOOD_END, &hunt->before, error);
-    if (ok) hunt->after.found = hunt->quarry->known;
-    ok = ok && close_in(hunt, error);
-    if (!ok) hunt->candidates.count = 0;
-    if (!ok && rtk_interrupted) hunt->reason = "interrupted";
-    if (hunt->candidates.count > 1)
-        hunt->reason = FORMAT(hunt, "skipped commits leave %zu candidates", hunt->candidates.count);
-    if (hunt->reason) return RTK_EXIT_INCONCLUSIVE;
+rtk_exit rtk_bisection_run(rtk_bisection *bisection, rtk_error *error) {
+    bool ok = check_end(bisection, RTK_AT_BAD_END, &bisection->after, error) &&
+              check_end(bisection, RTK_AT_GOOD_END, &bisection->before, error);
+    if (ok) bisection->after.found = bisection->goal->known;
+    ok = ok && close_in(bisection, error);
+    if (!ok) bisection->candidates.count = 0;
+    if (!ok && rtk_interrupted) bisection->reason = "interrupted";
+    if (bisection->candidates.count > 1)
+        bisection->reason =
+            FORMAT(bisection, "skipped commits leave %zu candidates", bisection->candidates.count);
+    if (bisection->reason) return RTK_EXIT_INCONCLUSIVE;
     return ok ? RTK_EXIT_OK : RTK_EXIT_ERROR;
 }

@@ -6,8 +6,8 @@
 #include "host/cli/command.h"
 
 // Set the first four, and zero the rest. The strings live in the tree's arena.
-typedef struct rtk_hunt {
-    rtk_quarry *quarry;
+typedef struct rtk_bisection {
+    rtk_bisect_goal *goal;
     rtk_judge *judge;
     const char *good, *bad;
 
@@ -15,12 +15,12 @@ typedef struct rtk_hunt {
     rtk_strings candidates;    // Oldest first. With just one, that is the answer.
     rtk_step before, after;    // The nearest good commit and the nearest bad one.
     const char *reason;        // Why it is inconclusive, or NULL.
-} rtk_hunt;
+} rtk_bisection;
 
 // Tells of each test on standard error. With RTK_EXIT_ERROR it has filled in `error`.
-rtk_exit rtk_hunt_run(rtk_hunt *hunt, rtk_error *error);
+rtk_exit rtk_bisection_run(rtk_bisection *bisection, rtk_error *error);
 // The commit's newest test, or NULL. Valid until the next test.
-const rtk_step *rtk_hunt_step(const rtk_hunt *hunt, const char *commit);
+const rtk_step *rtk_bisection_step(const rtk_bisection *bisection, const char *commit);
 // As git's bisect spells it.
 const char *rtk_mark_name(rtk_mark mark);
 

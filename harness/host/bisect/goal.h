@@ -30,7 +30,7 @@ typedef struct rtk_step {
 } rtk_step;
 
 // Set the first, and `runs` or `golden`; zero the rest.
-typedef struct rtk_quarry {
+typedef struct rtk_bisect_goal {
     rtk_prober *prober;
 
     uint64_t runs;        // For each search, or 0 under --time alone.
@@ -42,10 +42,10 @@ typedef struct rtk_quarry {
     rtk_trace *golden;
     size_t departure;    // The index of the first event in which the bad end differs from it.
     rtk_verdict verdict; // Of the bad end's canonical run.
-} rtk_quarry;
+} rtk_bisect_goal;
 
 // The commit has been built. Fills in all of `step` but its first member.
-typedef void rtk_judge(rtk_quarry *quarry, rtk_occasion occasion, rtk_step *step);
+typedef void rtk_judge(rtk_bisect_goal *goal, rtk_occasion occasion, rtk_step *step);
 rtk_judge rtk_judge_finding, rtk_judge_trace;
 
 static inline void rtk_step_mark(rtk_step *step, rtk_mark mark, const char *why) {

@@ -15,23 +15,24 @@ static const uint32_t harmless = BIT(DATA_RACE) | BIT(LEAK);
 static const uint32_t passable = BIT(USE_AFTER_FREE) | BIT(USE_AFTER_DISPOSE) | BIT(DOUBLE_FREE) |
                                  BIT(WRONG_THREAD) | BIT(GROWTH);
 
-static void widen(rtk_quarry *it, const rtk_sighting *seen) {
+static void widen(rtk_bisect_goal *it, const rtk_sighting *seen) {
     if (it->runs && it->runs < seen->schedule * RTK_BISECT_MARGIN)
         it->runs = seen->schedule * RTK_BISECT_MARGIN;
 }
 
-static rtk_effort effort_of(const rtk_quarry *it, uint32_t ignored, bool keep_going) {
+static rtk_effort effort_of(const rtk_bisect_goal *it, uint32_t ignored, bool keep_going) {
     return (rtk_effort){it->prober->options->seed, it->runs, ignored, keep_going};
 }
 
-static void aim_at(rtk_quarry *it, rtk_sighting sought, const rtk_sightings *beside) {
+static void aim_at(rtk_bisect_goal *it, rtk_sighting sought, const rtk_sightings *beside) {
     it->known = sought;
     widen(it, &sought);
     for (size_t i = 0; i < beside->count; i++)
         if (!rtk_sighting_same(&beside->items[i], &sought)) RTK_PUSH(&it->others, beside->items[i]);
 }
 
-static void mark_bad(rtk_quarry *it, rtk_step *step, const rtk_sighting *seen, const char *how) {
+static void mark_bad(rtk_bisect_goal *it, rtk_step *step, const rtk_sighting *seen,
+                     const char *how) {
     step->found = *seen;
     if (!how)
         how = seen->schedule ? FORMAT(it, "in schedule %" PRIu64, seen->schedule)
@@ -39,7 +40,7 @@ static void mark_bad(rtk_quarry *it, rtk_step *step, const rtk_sighting *seen, c
     rtk_step_mark(step, RTK_MARK_BAD, FORMAT(it, "%s, %s", rtk_verdict_name(seen->kind), how));
 }
 
-static void mark_good(rtk_quarry *it, rtk_step *step, uint64_t runs) {
+static void mark_good(rtk_bisect_goal *it, rtk_step *step, uint64_t runs) {
     rtk_text count = {0};
     rtk_put_count(&count, runs, "schedule");
     bool timed = it->prober->options->time_ns != 0;
@@ -48,14 +49,14 @@ static void mark_good(rtk_quarry *it, rtk_step *step, uint64_t runs) {
     rtk_text_free(&count);
 }
 
-static void survey(rtk_quarry *it, rtk_step *step, rtk_evidence *seen) {
+static void survey(rtk_bisect_goal *it, rtk_step *step, rtk_evidence *seen) {
     rtk_probe_canonical(it->prober, 0, seen);
     step->canonical = seen->doubt ? NULL : seen->recording;
     rtk_effort effort = effort_of(it, 0, true);
     rtk_probe_search(it->prober, &effort, seen);
 }
 
-static void judge_bad_end(rtk_quarry *it, rtk_step *step) {
+static void judge_bad_end(rtk_bisect_goal *it, rtk_step *step) {
     rtk_evidence seen = {0};
     survey(it, step, &seen);
     it->ends = seen.found;
@@ -70,7 +71,7 @@ static void judge_bad_end(rtk_quarry *it, rtk_step *step) {
 }
 
 // Seeks the bad end's first finding that the good end lacks.
-static void judge_good_end(rtk_quarry *it, rtk_step *step) {
+static void judge_good_end(rtk_bisect_goal *it, rtk_step *step) {
     rtk_evidence seen = {0};
     uint64_t runs = it->runs;
     survey(it, step, &seen);
@@ -87,7 +88,8 @@ static void judge_good_end(rtk_quarry *it, rtk_step *step) {
     free(seen.found.items);
 }
 
-static bool is_found(rtk_quarry *it, rtk_step *step, const rtk_evidence *seen, const char *how) {
+static bool is_found(rtk_bisect_goal *it, rtk_step *step, const rtk_evidence *seen,
+                     const char *how) {
     const rtk_sighting *same = rtk_sightings_find(&seen->found, &it->known);
     if (!same) return false;
     mark_bad(it, step, same, how);
@@ -101,7 +103,7 @@ typedef struct strangers {
     uint32_t hiding; // The kinds of those that may have ended a run before ours could happen.
 } strangers;
 
-static strangers sort_out(const rtk_quarry *it, const rtk_evidence *seen, uint32_t ignored) {
+static strangers sort_out(const rtk_bisect_goal *it, const rtk_evidence *seen, uint32_t ignored) {
     strangers out = {0};
     for (size_t i = seen->found.count; i-- > 0;) {
         const rtk_sighting *one = &seen->found.items[i];
@@ -115,7 +117,7 @@ static strangers sort_out(const rtk_quarry *it, const rtk_evidence *seen, uint32
 }
 
 // Stops at the first finding if that is ours, and otherwise looks past all that it can.
-static bool search(rtk_quarry *it, rtk_step *step, rtk_effort *effort, rtk_evidence *seen) {
+static bool search(rtk_bisect_goal *it, rtk_step *step, rtk_effort *effort, rtk_evidence *seen) {
     uint32_t own = RTK_VERDICT_BIT(it->known.kind);
     for (;; effort->keep_going = true) {
         size_t count = seen->found.count;
@@ -127,7 +129,7 @@ static bool search(rtk_quarry *it, rtk_step *step, rtk_effort *effort, rtk_evide
     }
 }
 
-static void judge_between(rtk_quarry *it, bool recheck, rtk_step *step, rtk_evidence *seen) {
+static void judge_between(rtk_bisect_goal *it, bool recheck, rtk_step *step, rtk_evidence *seen) {
     rtk_effort effort = effort_of(it, harmless & ~RTK_VERDICT_BIT(it->known.kind), recheck);
     if (recheck) {
         effort.seed += ++it->rechecks;
@@ -158,13 +160,13 @@ static void judge_between(rtk_quarry *it, bool recheck, rtk_step *step, rtk_evid
     }
 }
 
-void rtk_judge_finding(rtk_quarry *quarry, rtk_occasion occasion, rtk_step *step) {
+void rtk_judge_finding(rtk_bisect_goal *goal, rtk_occasion occasion, rtk_step *step) {
     rtk_evidence seen = {0};
     if (occasion == RTK_AT_BAD_END)
-        judge_bad_end(quarry, step);
+        judge_bad_end(goal, step);
     else if (occasion == RTK_AT_GOOD_END)
-        judge_good_end(quarry, step);
+        judge_good_end(goal, step);
     else
-        judge_between(quarry, occasion == RTK_AT_RECHECK, step, &seen);
+        judge_between(goal, occasion == RTK_AT_RECHECK, step, &seen);
     free(seen.found.items);
 }

@@ -22,7 +22,8 @@ static size_t departure_of(const rtk_trace *golden, const rtk_trace *trace) {
     return at;
 }
 
-static void compare(rtk_quarry *it, rtk_occasion occasion, const rtk_trace *trace, rtk_step *step) {
+static void compare(rtk_bisect_goal *it, rtk_occasion occasion, const rtk_trace *trace,
+                    rtk_step *step) {
     size_t departure = departure_of(it->golden, trace);
     rtk_verdict verdict = rtk_trace_verdict(trace);
     if (departure == SIZE_MAX) {
@@ -48,9 +49,9 @@ static void compare(rtk_quarry *it, rtk_occasion occasion, const rtk_trace *trac
     rtk_text_free(&why);
 }
 
-void rtk_judge_trace(rtk_quarry *quarry, rtk_occasion occasion, rtk_step *step) {
+void rtk_judge_trace(rtk_bisect_goal *goal, rtk_occasion occasion, rtk_step *step) {
     rtk_evidence seen = {0};
-    rtk_probe_canonical(quarry->prober, 0, &seen);
+    rtk_probe_canonical(goal->prober, 0, &seen);
     free(seen.found.items);
     rtk_step_mark(step, RTK_MARK_SKIP, seen.doubt ? seen.doubt : "its recording can't be read");
     if (seen.doubt || !seen.recording) return;
@@ -60,7 +61,7 @@ void rtk_judge_trace(rtk_quarry *quarry, rtk_occasion occasion, rtk_step *step) 
     rtk_trace *trace = rtk_collect_recorded(seen.recording, 0, &run, &error);
     if (trace) {
         step->canonical = seen.recording;
-        compare(quarry, occasion, trace, step);
+        compare(goal, occasion, trace, step);
     }
     rtk_trace_free(trace);
     rtk_run_free(&run);

@@ -27,7 +27,7 @@ static bool check_usage(const rtk_options *options, rtk_error *error) {
     return !options->db || rtk_recorder_can_open(options->db, error);
 }
 
-static bool read_inputs(const rtk_options *options, rtk_quarry *quarry, rtk_error *error) {
+static bool read_inputs(const rtk_options *options, rtk_bisect_goal *goal, rtk_error *error) {
     rtk_config config = {.runs = RTK_DEFAULT_RUNS};
     // Each schedule is the whole play again, so take only a margin over what its finding took.
     if (options->recorded) config.runs = 1 + options->recorded->schedule * RTK_BISECT_MARGIN;
@@ -40,19 +40,19 @@ static bool read_inputs(const rtk_options *options, rtk_quarry *quarry, rtk_erro
         rtk_scenario_file_free(&file);
         if (!ok) return false;
     }
-    quarry->runs = options->runs || options->time_ns ? options->runs : config.runs;
-    if (options->golden) quarry->golden = rtk_golden_load(options->golden, NULL, error);
-    return !options->golden || quarry->golden;
+    goal->runs = options->runs || options->time_ns ? options->runs : config.runs;
+    if (options->golden) goal->golden = rtk_golden_load(options->golden, NULL, error);
+    return !options->golden || goal->golden;
 }
 
-static bool find_ends(const rtk_options *options, rtk_tree *tree, rtk_hunt *hunt,
+static bool find_ends(const rtk_options *options, rtk_tree *tree, rtk_bisection *bisection,
                       rtk_error *error) {
-    hunt->good = rtk_tree_resolve(tree, "--good", options->good, error);
-    hunt->bad = hunt->good ? rtk_tree_resolve(tree, "--bad", options->bad, error) : NULL;
-    if (!hunt->bad) return false;
+    bisection->good = rtk_tree_resolve(tree, "--good", options->good, error);
+    bisection->bad = bisection->good ? rtk_tree_resolve(tree, "--bad", options->bad, error) : NULL;
+    if (!bisection->bad) return false;
     rtk_child git = {0};
     bool backwards = RTK_GIT(&git, "--git-dir", tree->git_dir, "merge-base", "--is-ancestor",
-                             hunt->bad, hunt->good);
+                             bisection->bad, bisection->good);
     rtk_child_free(&git);
     if (!backwards) return true;
     rtk_fail(error, NULL, RTK_NOWHERE, "--bad %s is no later than --good %s", options->bad,
@@ -61,10 +61,10 @@ static bool find_ends(const rtk_options *options, rtk_tree *tree, rtk_hunt *hunt
 }
 
 // A recording that can't be kept takes nothing from the answer.
-static const char *keep_recording(const rtk_hunt *hunt) {
-    rtk_prober *prober = hunt->quarry->prober;
-    const rtk_step *bad = &hunt->after;
-    if (!prober->options->db || !hunt->candidates.count) return NULL;
+static const char *keep_recording(const rtk_bisection *bisection) {
+    rtk_prober *prober = bisection->goal->prober;
+    const rtk_step *bad = &bisection->after;
+    if (!prober->options->db || !bisection->candidates.count) return NULL;
     rtk_error error;
     if (rtk_probe_keep(prober, bad->found.recording ? bad->found.recording : bad->canonical,
                        &error))
@@ -73,39 +73,38 @@ static const char *keep_recording(const rtk_hunt *hunt) {
     return NULL;
 }
 
-static rtk_exit hunt_in_worktree(const rtk_options *options, rtk_quarry *quarry, rtk_text *answer,
-                                 rtk_error *error) {
+static rtk_exit bisect_in_worktree(const rtk_options *options, rtk_bisect_goal *goal,
+                                   rtk_text *answer, rtk_error *error) {
     rtk_tree tree;
     rtk_prober prober = {.options = options, .tree = &tree};
-    rtk_hunt hunt = {.quarry = quarry,
-                     .judge = options->golden ? rtk_judge_trace : rtk_judge_finding};
-    quarry->prober = &prober;
-    bool ready = rtk_tree_find(&tree, error) && find_ends(options, &tree, &hunt, error) &&
-                 rtk_tree_create(&tree, hunt.bad, error) &&
+    rtk_bisection bisection = {.goal = goal,
+                               .judge = options->golden ? rtk_judge_trace : rtk_judge_finding};
+    goal->prober = &prober;
+    bool ready = rtk_tree_find(&tree, error) && find_ends(options, &tree, &bisection, error) &&
+                 rtk_tree_create(&tree, bisection.bad, error) &&
                  rtk_prober_open(&prober, options, &tree, error);
-    if (!ready && rtk_interrupted) hunt.reason = "interrupted";
-    rtk_exit status = hunt.reason ? RTK_EXIT_INCONCLUSIVE : RTK_EXIT_ERROR;
-    if (ready) status = rtk_hunt_run(&hunt, error);
-    if (status != RTK_EXIT_ERROR) rtk_answer_format(&hunt, keep_recording(&hunt), answer);
-    free(hunt.steps.items);
-    free(hunt.candidates.items);
+    if (!ready && rtk_interrupted) bisection.reason = "interrupted";
+    rtk_exit status = bisection.reason ? RTK_EXIT_INCONCLUSIVE : RTK_EXIT_ERROR;
+    if (ready) status = rtk_bisection_run(&bisection, error);
+    if (status != RTK_EXIT_ERROR) rtk_answer_format(&bisection, keep_recording(&bisection), answer);
+    free(bisection.steps.items);
+    free(bisection.candidates.items);
     rtk_tree_close(&tree);
-    quarry->prober = NULL;
+    goal->prober = NULL;
     return status;
 }
 
 static rtk_exit bisect(const rtk_options *options, rtk_error *error) {
-    rtk_quarry quarry = {0};
-    if (!check_usage(options, error) || !read_inputs(options, &quarry, error))
-        return RTK_EXIT_ERROR;
+    rtk_bisect_goal goal = {0};
+    if (!check_usage(options, error) || !read_inputs(options, &goal, error)) return RTK_EXIT_ERROR;
     rtk_text answer = {0};
     rtk_children_catch_signals();
-    rtk_exit status = hunt_in_worktree(options, &quarry, &answer, error);
+    rtk_exit status = bisect_in_worktree(options, &goal, &answer, error);
     rtk_children_release_signals();
     rtk_print(stdout, &answer);
-    free(quarry.ends.items);
-    free(quarry.others.items);
-    rtk_trace_free(quarry.golden);
+    free(goal.ends.items);
+    free(goal.others.items);
+    rtk_trace_free(goal.golden);
     return status;
 }
 

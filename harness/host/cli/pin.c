@@ -118,10 +118,11 @@ static rtk_exit pin_run(const rtk_options *options, const rtk_subject *subject,
 
 static rtk_exit pin(const rtk_options *options, rtk_error *error) {
     rtk_run stored = {0};
-    rtk_revival revived = {0};
-    bool ready = load(options, &stored, error) && rtk_revive(options, &stored, &revived, error);
-    rtk_exit status = ready ? pin_run(options, &revived.subject, &stored) : RTK_EXIT_ERROR;
-    rtk_revival_free(&revived);
+    rtk_recorded_subject loaded = {0};
+    bool ready = load(options, &stored, error) &&
+                 rtk_recorded_subject_load(options, &stored, &loaded, error);
+    rtk_exit status = ready ? pin_run(options, &loaded.subject, &stored) : RTK_EXIT_ERROR;
+    rtk_recorded_subject_free(&loaded);
     rtk_run_free(&stored);
     return status;
 }

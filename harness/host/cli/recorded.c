@@ -70,7 +70,7 @@ void rtk_describe_changed_build(const rtk_run *stored, const char *executable, r
     }
 }
 
-static bool use_gdb(const rtk_options *options, const rtk_run *stored, rtk_revival *it,
+static bool use_gdb(const rtk_options *options, const rtk_run *stored, rtk_recorded_subject *it,
                     rtk_error *error) {
     if (rtk_build_kind_of(it->executable) == RTK_BUILD_UNKNOWN) {
         rtk_fail(error, it->executable, RTK_NOWHERE, "gdb can't run a script");
@@ -88,8 +88,8 @@ static bool use_gdb(const rtk_options *options, const rtk_run *stored, rtk_reviv
     return true;
 }
 
-char *rtk_revive_target(const rtk_options *options, const rtk_run *stored, rtk_target *out,
-                        rtk_strings *variables, rtk_error *error) {
+char *rtk_recorded_target_load(const rtk_options *options, const rtk_run *stored, rtk_target *out,
+                               rtk_strings *variables, rtk_error *error) {
     *out = stored->target;
     char *executable =
         check_kind(options, out, error) ? find_executable(options, out, error) : NULL;
@@ -107,11 +107,11 @@ char *rtk_revive_target(const rtk_options *options, const rtk_run *stored, rtk_t
     return executable;
 }
 
-bool rtk_revive(const rtk_options *options, const rtk_run *stored, rtk_revival *out,
-                rtk_error *error) {
-    *out = (rtk_revival){0};
+bool rtk_recorded_subject_load(const rtk_options *options, const rtk_run *stored,
+                               rtk_recorded_subject *out, rtk_error *error) {
+    *out = (rtk_recorded_subject){0};
     rtk_target target;
-    out->executable = rtk_revive_target(options, stored, &target, &out->variables, error);
+    out->executable = rtk_recorded_target_load(options, stored, &target, &out->variables, error);
     if (!out->executable) return false;
     out->subject = rtk_subject_for(options, out->executable, &target);
     out->subject.has_own_input = false;
@@ -135,10 +135,10 @@ bool rtk_revive(const rtk_options *options, const rtk_run *stored, rtk_revival *
     return !options->gdb || use_gdb(options, stored, out, error);
 }
 
-void rtk_revival_free(rtk_revival *revival) {
-    free(revival->executable);
-    free(revival->gdb);
-    free(revival->variables.items);
-    free(revival->subject.plan.muted.items);
-    rtk_text_free(&revival->changed);
+void rtk_recorded_subject_free(rtk_recorded_subject *loaded) {
+    free(loaded->executable);
+    free(loaded->gdb);
+    free(loaded->variables.items);
+    free(loaded->subject.plan.muted.items);
+    rtk_text_free(&loaded->changed);
 }

@@ -85,27 +85,27 @@ static void judge(comparison *it, rtk_run *run) {
 }
 
 // gdb shows where a finding is, but not what it is.
-static void introduce(const rtk_run *stored, const rtk_revival *revived) {
+static void introduce(const rtk_run *stored, const rtk_recorded_subject *loaded) {
     rtk_text text = {0};
     for (size_t i = 0; i < stored->findings.count; i++)
         rtk_finding_format_once(stored, &stored->findings.items[i], rtk_wants_colour(stdout),
                                 &text);
-    if (revived->changed.size) {
+    if (loaded->changed.size) {
         rtk_text_puts(&text, "note: ");
-        rtk_put_printable(&text, revived->changed.bytes);
+        rtk_put_printable(&text, loaded->changed.bytes);
         rtk_text_puts(&text, "\n");
     }
     rtk_print(stdout, &text);
     fflush(stdout);
 }
 
-static void print_replay(const rtk_options *options, const rtk_revival *revived,
+static void print_replay(const rtk_options *options, const rtk_recorded_subject *loaded,
                          const comparison *compared, const rtk_run *run) {
     rtk_outcome outcome =
         rtk_outcome_of(run, options->db ? options->db : options->operands.items[0]);
     outcome.always_show_output = true;
     outcome.findings_were_shown = options->gdb;
-    outcome.changed = revived->changed.bytes;
+    outcome.changed = loaded->changed.bytes;
     // With few probes or none, the events say little.
     if (!run->reason && !outcome.changed && !run->target.scenario &&
         run->steps != compared->stored->steps)
@@ -119,11 +119,11 @@ static void print_replay(const rtk_options *options, const rtk_revival *revived,
     rtk_text_free(&detail);
 }
 
-static rtk_exit replay_run(const rtk_options *options, const rtk_revival *revived,
+static rtk_exit replay_run(const rtk_options *options, const rtk_recorded_subject *loaded,
                            comparison *compared, rtk_error *error) {
     const rtk_run *stored = compared->stored;
     rtk_progress_line progress = rtk_progress_begin();
-    rtk_subject subject = revived->subject;
+    rtk_subject subject = loaded->subject;
     if (!options->gdb) subject.progress = rtk_progress_of_subject(&progress);
     rtk_once once = {.follow = &stored->choices, .events = {compare, compared}};
     if (!rtk_begin_recording(options->db, &once.recorder, error)) return RTK_EXIT_ERROR;
@@ -134,8 +134,8 @@ static rtk_exit replay_run(const rtk_options *options, const rtk_revival *revive
     bool left_early =
         options->gdb && run.reason && !run.stopped_itself && !compared->departure.size;
     if (!left_early) judge(compared, &run);
-    if (revived->changed.size && run.verdict == RTK_INCONCLUSIVE)
-        rtk_run_give_up(&run, "%s; %s", revived->changed.bytes, run.reason);
+    if (loaded->changed.size && run.verdict == RTK_INCONCLUSIVE)
+        rtk_run_give_up(&run, "%s; %s", loaded->changed.bytes, run.reason);
     run.id = stored->id;
     run.schedule = stored->schedule;
     run.budget = stored->budget;
@@ -143,7 +143,7 @@ static rtk_exit replay_run(const rtk_options *options, const rtk_revival *revive
     rtk_interrupt_release();
     rtk_progress_clear(&progress);
 
-    if (ok) print_replay(options, revived, compared, &run);
+    if (ok) print_replay(options, loaded, compared, &run);
     rtk_exit status = ok ? rtk_exit_for(run.verdict) : RTK_EXIT_ERROR;
     rtk_run_free(&run);
     return status;
@@ -175,14 +175,15 @@ static rtk_exit replay(const rtk_options *options, rtk_error *error) {
     rtk_run stored = {0};
     rtk_trace *trace = rtk_trace_create();
     comparison compared = {.stored = &stored, .trace = trace};
-    rtk_revival revived = {0};
+    rtk_recorded_subject loaded = {0};
     rtk_exit status = RTK_EXIT_ERROR;
-    if (load(options, &stored, trace, error) && rtk_revive(options, &stored, &revived, error)) {
-        if (options->gdb && !options->inputs_only) introduce(&stored, &revived);
-        status = stored.play.is_play ? rtk_replay_play(options, &revived, &stored, error)
-                                     : replay_run(options, &revived, &compared, error);
+    if (load(options, &stored, trace, error) &&
+        rtk_recorded_subject_load(options, &stored, &loaded, error)) {
+        if (options->gdb && !options->inputs_only) introduce(&stored, &loaded);
+        status = stored.play.is_play ? rtk_replay_play(options, &loaded, &stored, error)
+                                     : replay_run(options, &loaded, &compared, error);
     }
-    rtk_revival_free(&revived);
+    rtk_recorded_subject_free(&loaded);
     rtk_text_free(&compared.departure);
     rtk_trace_free(trace);
     rtk_run_free(&stored);

@@ -59,7 +59,7 @@ static void note_cut(comparison *it) {
                     (double)(play->length_ns - last->time_ns) / 1e9, last->frame);
 }
 
-static void judge_exact(comparison *it, const rtk_revival *revived, rtk_run *run) {
+static void judge_exact(comparison *it, const rtk_recorded_subject *loaded, rtk_run *run) {
     const rtk_run *stored = it->stored;
     bool broke_off = run->verdict == RTK_INCONCLUSIVE;
     it->frame = rtk_play_departure(&stored->play, &run->play, !broke_off, &it->departure);
@@ -72,7 +72,7 @@ static void judge_exact(comparison *it, const rtk_revival *revived, rtk_run *run
     }
     if (!it->frame) compare_ends(it, run);
     // With no hashes, nothing shows whether another build or other files led to the same game.
-    bool is_unproven = revived->changed.size && !hashes_state(&stored->play);
+    bool is_unproven = loaded->changed.size && !hashes_state(&stored->play);
     if (!broke_off && !it->departure.size &&
         (!(it->causes.size || is_unproven) || has_recorded_finding(stored, run))) {
         add_clause(&it->note, it->causes.bytes);
@@ -81,12 +81,12 @@ static void judge_exact(comparison *it, const rtk_revival *revived, rtk_run *run
         return;
     }
     rtk_text reason = {0};
-    add_clause(&reason, revived->changed.bytes);
+    add_clause(&reason, loaded->changed.bytes);
     add_clause(&reason, it->causes.bytes);
     add_clause(&reason, it->departure.bytes);
     if (broke_off) add_clause(&reason, run->reason);
     rtk_play_changed_settings(&stored->play, &run->play, &reason);
-    if (revived->changed.size) add_clause(&reason, "--inputs-only plays a rebuilt game");
+    if (loaded->changed.size) add_clause(&reason, "--inputs-only plays a rebuilt game");
     rtk_run_give_up(run, "%s", reason.bytes);
     rtk_text_free(&reason);
 }
@@ -104,14 +104,14 @@ static void note_differences(comparison *it, const rtk_run *run) {
                     it->stored->play.frames.count);
 }
 
-static void print_replay(const rtk_options *options, const rtk_revival *revived,
+static void print_replay(const rtk_options *options, const rtk_recorded_subject *loaded,
                          const comparison *compared, const rtk_run *run) {
     bool is_recorded = options->db || !options->inputs_only;
     const char *recording = options->db ? options->db : options->operands.items[0];
     rtk_outcome outcome = rtk_outcome_of(run, is_recorded ? recording : NULL);
     outcome.findings_were_shown = options->gdb && !options->inputs_only;
     outcome.output_was_shown = true;
-    if (!options->inputs_only || options->json) outcome.changed = revived->changed.bytes;
+    if (!options->inputs_only || options->json) outcome.changed = loaded->changed.bytes;
     outcome.note = compared->note.bytes;
     outcome.departed_frame = compared->frame;
     outcome.changed_files = compared->files;
@@ -125,9 +125,9 @@ static void print_replay(const rtk_options *options, const rtk_revival *revived,
     rtk_text_free(&detail);
 }
 
-rtk_exit rtk_replay_play(const rtk_options *options, const rtk_revival *revived,
+rtk_exit rtk_replay_play(const rtk_options *options, const rtk_recorded_subject *loaded,
                          const rtk_run *stored, rtk_error *error) {
-    rtk_subject subject = revived->subject;
+    rtk_subject subject = loaded->subject;
     subject.echo = options->json ? NULL : stdout;
     rtk_once once = {.follow = options->inputs_only ? NULL : &stored->choices, .hashes = true};
     if (!rtk_begin_recording(options->db, &once.recorder, error)) return RTK_EXIT_ERROR;
@@ -143,7 +143,7 @@ rtk_exit rtk_replay_play(const rtk_options *options, const rtk_revival *revived,
         if (!left_early) rtk_confirm_in_place(&subject, &run);
         note_differences(&compared, &run);
     } else if (!left_early && !rtk_interrupted) {
-        judge_exact(&compared, revived, &run);
+        judge_exact(&compared, loaded, &run);
         run.schedule = stored->schedule;
         run.budget = stored->budget;
     }
@@ -151,7 +151,7 @@ rtk_exit rtk_replay_play(const rtk_options *options, const rtk_revival *revived,
     bool ok = rtk_end_recording(once.recorder, &run, error);
     rtk_interrupt_release();
 
-    if (ok) print_replay(options, revived, &compared, &run);
+    if (ok) print_replay(options, loaded, &compared, &run);
     rtk_exit status = ok ? rtk_exit_for(run.verdict) : RTK_EXIT_ERROR;
     free(compared.files.items);
     rtk_text_free(&compared.causes);

@@ -5,7 +5,7 @@
 #include "host/cli/command.h"
 #include "host/cli/recorded.h"
 
-rtk_exit rtk_replay_play(const rtk_options *options, const rtk_revival *revived,
+rtk_exit rtk_replay_play(const rtk_options *options, const rtk_recorded_subject *loaded,
                          const rtk_run *stored, rtk_error *error);
 
 #endif

@@ -132,7 +132,7 @@ static bool load_recorded_scenario(const rtk_options *options, rtk_named_target 
                         "the recording says which variant, engine and constants to use");
     rtk_target target;
     out->executable =
-        rtk_revive_target(options, options->recorded, &target, &out->variables, error);
+        rtk_recorded_target_load(options, options->recorded, &target, &out->variables, error);
     out->config.runs = RTK_DEFAULT_RUNS;
     out->subject = rtk_subject_for(options, out->executable, &target);
     return out->executable != NULL;

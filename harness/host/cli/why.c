@@ -16,7 +16,7 @@ typedef struct inquiry {
     const char *path, *object;
     rtk_run stored, replay;
     rtk_life life;
-    rtk_revival revived;
+    rtk_recorded_subject loaded;
     rtk_text doubt; // Why there is no replay to go by, or empty.
 } inquiry;
 
@@ -31,7 +31,7 @@ static bool load(const rtk_options *options, inquiry *it, rtk_error *error) {
 
 static void replay(inquiry *it) {
     rtk_progress_line progress = rtk_progress_begin();
-    rtk_subject subject = it->revived.subject;
+    rtk_subject subject = it->loaded.subject;
     subject.progress = rtk_progress_of_subject(&progress);
     rtk_once once = {.follow = &it->stored.choices, .hashes = true, .why = it->object};
     rtk_interrupt_catch();
@@ -53,11 +53,11 @@ static void replay(inquiry *it) {
 // A build that the user names must be usable, and may be a new one. The recorded one may be gone.
 static bool try_replay(const rtk_options *options, inquiry *it, rtk_error *error) {
     bool named = options->player || options->program.count;
-    if (!rtk_revive(options, &it->stored, &it->revived, error)) {
+    if (!rtk_recorded_subject_load(options, &it->stored, &it->loaded, error)) {
         if (named) return false;
         rtk_text_puts(&it->doubt, error->cause);
-    } else if (it->revived.changed.size && !named) {
-        rtk_text_puts(&it->doubt, it->revived.changed.bytes);
+    } else if (it->loaded.changed.size && !named) {
+        rtk_text_puts(&it->doubt, it->loaded.changed.bytes);
     } else if (strlen(it->object) < RTK_MAX_NAME) { // Cut short, it might be another's name.
         replay(it);
     }
@@ -142,7 +142,7 @@ static rtk_exit why(const rtk_options *options, rtk_error *error) {
         load(options, &it, error) && try_replay(options, &it, error) && answer(options, &it, error);
     rtk_text_free(&it.doubt);
     rtk_run_free(&it.replay);
-    rtk_revival_free(&it.revived);
+    rtk_recorded_subject_free(&it.loaded);
     rtk_run_free(&it.stored);
     if (!ok) return RTK_EXIT_ERROR;
     return rtk_interrupted ? RTK_EXIT_INCONCLUSIVE : RTK_EXIT_OK;

@@ -40,7 +40,7 @@ static inline __attribute__((always_inline)) void remember(rtk_thread *thread, u
     uint32_t site = rtk_site_if_known(thread, pc);
     // A granule that has a cell is alive, and is in the journal.
     bool is_plain = address < RTK_SHADOW && granule->cells[0] && site &&
-                    !(thread->blind | rtk_run.depends_on_accesses);
+                    !(thread->ignores_accesses | rtk_run.depends_on_accesses);
     rtk_cell stored = access | (rtk_cell)site << RTK_CELL_SITE_SHIFT;
     if (!is_plain ||
         !(rtk_races_read_again(granule, stored) || rtk_races_quickly(thread, granule, stored)))

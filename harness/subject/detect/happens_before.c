@@ -22,20 +22,20 @@ typedef struct slot {
     bool taken;
 } slot;
 
-typedef struct carrier {
+typedef struct sync_clock {
     rtk_vector_clock clock;
     uint32_t releaser; // The id, plus one, of the thread whose store heads the release sequence.
-} carrier;
+} sync_clock;
 
 static struct {
     slot *slots;
     uint32_t slot_count, slot_capacity;
-    rtk_map carriers;
+    rtk_map sync_clocks;
     rtk_vector_clock leaked; // What writes that raced may have told any thread.
     // An unlock mostly follows its own lock. Inverted, or the leak check would take it for a
     // holder.
     uintptr_t latest_key;
-    carrier *latest;
+    sync_clock *latest;
 } order;
 
 static void widen(rtk_vector_clock *clock, uint32_t size) {
@@ -119,17 +119,18 @@ void rtk_order_end(rtk_thread *thread) {
     discard(&thread->fenced);
 }
 
-static inline carrier *carrier_if_any(const void *key) {
+static inline sync_clock *sync_clock_if_any(const void *key) {
     if (order.latest_key == ~(uintptr_t)key) return order.latest;
-    carrier *known = (carrier *)rtk_map_get(&order.carriers, (uintptr_t)key);
+    sync_clock *known = (sync_clock *)rtk_map_get(&order.sync_clocks, (uintptr_t)key);
     if (known) order.latest_key = ~(uintptr_t)key, order.latest = known;
     return known;
 }
 
-static inline carrier *carrier_of(const void *key) {
-    carrier *known = carrier_if_any(key);
+static inline sync_clock *sync_clock_of(const void *key) {
+    sync_clock *known = sync_clock_if_any(key);
     if (!known)
-        *rtk_map_at(&order.carriers, (uintptr_t)key) = (uintptr_t)(known = rtk_take(sizeof *known));
+        *rtk_map_at(&order.sync_clocks, (uintptr_t)key) =
+            (uintptr_t)(known = rtk_take(sizeof *known));
     return known;
 }
 
@@ -146,7 +147,7 @@ void rtk_order_tick(rtk_thread *thread) {
 }
 
 void rtk_order_forget(const void *key) {
-    carrier *known = carrier_if_any(key);
+    sync_clock *known = sync_clock_if_any(key);
     if (!known) return;
     empty(&known->clock);
     known->releaser = 0;
@@ -154,22 +155,22 @@ void rtk_order_forget(const void *key) {
 
 void rtk_order_load(rtk_thread *thread, const void *key, bool acquire) {
     if (thread->observing) {
-        thread->blind |= acquire;
+        thread->ignores_accesses |= acquire;
         return;
     }
-    const carrier *known = carrier_if_any(key);
+    const sync_clock *known = sync_clock_if_any(key);
     if (known) join(acquire ? &thread->clock : &thread->unfenced, &known->clock);
 }
 
 void rtk_order_update(rtk_thread *thread, const void *key, bool release) {
     if (thread->observing || (!release && !thread->fenced.size)) return;
-    join(&carrier_of(key)->clock, release ? &thread->clock : &thread->fenced);
+    join(&sync_clock_of(key)->clock, release ? &thread->clock : &thread->fenced);
     if (release) tick(thread);
 }
 
 void rtk_order_store(rtk_thread *thread, const void *key, bool release) {
     // A store ends the release sequence, unless its own thread began that.
-    carrier *known = release ? carrier_of(key) : carrier_if_any(key);
+    sync_clock *known = release ? sync_clock_of(key) : sync_clock_if_any(key);
     if (known && known->releaser != thread->id + 1) {
         empty(&known->clock);
         known->releaser = release ? thread->id + 1 : 0;

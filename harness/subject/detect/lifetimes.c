@@ -8,49 +8,49 @@
 #include "subject/run/objects.h"
 #include "subject/run/site.h"
 
-void rtk_lifetimes_tell(const rtk_thread *thread, uintptr_t pc, rtk_story story) {
-    if (story.address) story.object = rtk_object_get(rtk_object_around(story.address))->name;
+void rtk_lifetimes_tell(const rtk_thread *thread, uintptr_t pc, rtk_lifetime_report report) {
+    if (report.address) report.object = rtk_object_get(rtk_object_around(report.address))->name;
     rtk_moment now = rtk_moment_of(thread, pc);
     uint64_t key = rtk_site_key(now.site);
-    if (story.ended_at) key |= (uint64_t)rtk_site_key(story.ended_at->site) << 32;
-    rtk_finding_record *finding = rtk_finding_open(story.kind, story.object, key);
+    if (report.ended_at) key |= (uint64_t)rtk_site_key(report.ended_at->site) << 32;
+    rtk_finding_record *finding = rtk_finding_open(report.kind, report.object, key);
     if (!finding) return;
 
-    if (story.address)
-        rtk_object_describe(story.address, finding->message, sizeof finding->message);
-    else if (story.object)
-        rtk_finding_say(finding, "'%s'", rtk_name_text(story.object));
+    if (report.address)
+        rtk_object_describe(report.address, finding->message, sizeof finding->message);
+    else if (report.object)
+        rtk_finding_say(finding, "'%s'", rtk_name_text(report.object));
     else
-        rtk_finding_say(finding, "%s", story.unnamed);
-    rtk_finding_say(finding, " was %s", story.happened);
-    if (story.made_at) rtk_finding_add_site(finding, "made", story.made_at, NULL);
-    if (story.ended_at) rtk_finding_add_site(finding, story.ended_role, story.ended_at, NULL);
-    rtk_finding_add_site(finding, story.role, &now, NULL);
+        rtk_finding_say(finding, "%s", report.unnamed);
+    rtk_finding_say(finding, " was %s", report.happened);
+    if (report.made_at) rtk_finding_add_site(finding, "made", report.made_at, NULL);
+    if (report.ended_at) rtk_finding_add_site(finding, report.ended_role, report.ended_at, NULL);
+    rtk_finding_add_site(finding, report.role, &now, NULL);
     rtk_finding_raise(finding);
 }
 
 // A named object may span several blocks, and its own `new` and `free` say more than any of theirs.
-static rtk_story story_of_block(const rtk_block *block, uintptr_t address) {
+static rtk_lifetime_report report_on_block(const rtk_block *block, uintptr_t address) {
     const rtk_object *object = rtk_object_get(rtk_object_around(address));
-    rtk_story story = {.address = address, .ended_role = "freed"};
-    if (block) story.made_at = object->kind ? &object->made_at : &block->made_at;
+    rtk_lifetime_report report = {.address = address, .ended_role = "freed"};
+    if (block) report.made_at = object->kind ? &object->made_at : &block->made_at;
     if (block && block->freed)
-        story.ended_at = object->freed_at.thread ? &object->freed_at : &block->freed_at;
-    return story;
+        report.ended_at = object->freed_at.thread ? &object->freed_at : &block->freed_at;
+    return report;
 }
 
 void rtk_lifetimes_bad_access(rtk_thread *thread, uintptr_t address, bool write, uintptr_t pc) {
     const rtk_block *block = rtk_heap_block_before(address);
-    rtk_story story = story_of_block(block, address);
-    story.role = "use";
+    rtk_lifetime_report report = report_on_block(block, address);
+    report.role = "use";
     if (*rtk_unit_state_of(address) == RTK_UNIT_FREED) {
-        story.kind = RTK_USE_AFTER_FREE;
-        story.happened = write ? "written after it was freed" : "read after it was freed";
+        report.kind = RTK_USE_AFTER_FREE;
+        report.happened = write ? "written after it was freed" : "read after it was freed";
     } else {
-        story.kind = RTK_CRASH;
-        story.happened = write ? "written out of bounds" : "read out of bounds";
+        report.kind = RTK_CRASH;
+        report.happened = write ? "written out of bounds" : "read out of bounds";
     }
-    rtk_lifetimes_tell(thread, pc, story);
+    rtk_lifetimes_tell(thread, pc, report);
     if (block && block->freed) rtk_heap_unpoison(block);
 }
 
@@ -58,11 +58,11 @@ rtk_block *rtk_lifetimes_block_to_free(rtk_thread *thread, uintptr_t address, ui
     rtk_block *block = rtk_heap_block_before(address);
     bool is_start = block && block->address == address;
     if (is_start && !block->freed) return block;
-    rtk_story story = story_of_block(block, address);
-    story.kind = is_start ? RTK_DOUBLE_FREE : RTK_CRASH;
-    story.happened = is_start ? "freed twice" : "freed through a pointer that is not its start";
-    story.role = "free";
-    rtk_lifetimes_tell(thread, pc, story);
+    rtk_lifetime_report report = report_on_block(block, address);
+    report.kind = is_start ? RTK_DOUBLE_FREE : RTK_CRASH;
+    report.happened = is_start ? "freed twice" : "freed through a pointer that is not its start";
+    report.role = "free";
+    rtk_lifetimes_tell(thread, pc, report);
     return NULL;
 }
 
@@ -76,13 +76,13 @@ void rtk_lifetimes_lock_destroyed(rtk_thread *thread, uintptr_t address, uintptr
 }
 
 void rtk_lifetimes_destroyed_lock_used(rtk_thread *thread, uintptr_t address, uintptr_t pc) {
-    rtk_story story = story_of_block(rtk_heap_block_before(address), address);
-    story.kind = RTK_USE_AFTER_DISPOSE;
-    story.happened = "used as a mutex after that was destroyed";
-    story.ended_at = (const rtk_moment *)rtk_map_get(&destroyed_locks, address);
-    story.ended_role = "disposed";
-    story.role = "use";
-    rtk_lifetimes_tell(thread, pc, story);
+    rtk_lifetime_report report = report_on_block(rtk_heap_block_before(address), address);
+    report.kind = RTK_USE_AFTER_DISPOSE;
+    report.happened = "used as a mutex after that was destroyed";
+    report.ended_at = (const rtk_moment *)rtk_map_get(&destroyed_locks, address);
+    report.ended_role = "disposed";
+    report.role = "use";
+    rtk_lifetimes_tell(thread, pc, report);
 }
 
 // The events that need their object whole, and what to say when it isn't.
@@ -102,12 +102,13 @@ static bool is_called(rtk_name name, const char *word) {
 }
 
 static void judge_use(rtk_thread *thread, const rtk_object *object, size_t use, uintptr_t pc) {
-    rtk_story story = {.object = object->name, .made_at = &object->made_at, .role = "use"};
-    story.kind = object->gone ? RTK_USE_AFTER_FREE : RTK_USE_AFTER_DISPOSE;
-    story.happened = object->gone ? uses[use].after_free : uses[use].after_dispose;
-    story.ended_at = object->gone ? &object->freed_at : &object->disposed_at;
-    story.ended_role = object->gone ? "freed" : "disposed";
-    rtk_lifetimes_tell(thread, pc, story);
+    rtk_lifetime_report report = {
+        .object = object->name, .made_at = &object->made_at, .role = "use"};
+    report.kind = object->gone ? RTK_USE_AFTER_FREE : RTK_USE_AFTER_DISPOSE;
+    report.happened = object->gone ? uses[use].after_free : uses[use].after_dispose;
+    report.ended_at = object->gone ? &object->freed_at : &object->disposed_at;
+    report.ended_role = object->gone ? "freed" : "disposed";
+    rtk_lifetimes_tell(thread, pc, report);
 }
 
 void rtk_lifetimes_event(rtk_thread *thread, uint32_t index, rtk_name event, uintptr_t pc) {
@@ -116,8 +117,9 @@ void rtk_lifetimes_event(rtk_thread *thread, uint32_t index, rtk_name event, uin
     if (is_called(event, "free")) {
         if (object->freed_at.thread)
             rtk_lifetimes_tell(thread, pc,
-                               (rtk_story){RTK_DOUBLE_FREE, 0, object->name, NULL, "freed twice",
-                                           &object->made_at, &object->freed_at, "freed", "free"});
+                               (rtk_lifetime_report){RTK_DOUBLE_FREE, 0, object->name, NULL,
+                                                     "freed twice", &object->made_at,
+                                                     &object->freed_at, "freed", "free"});
         else
             object->freed_at = rtk_moment_of(thread, pc);
     } else if (object->gone || object->disposed) {

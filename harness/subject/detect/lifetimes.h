@@ -5,7 +5,7 @@
 #include "common/base/verdict.h"
 #include "subject/run/heap.h"
 
-typedef struct rtk_story {
+typedef struct rtk_lifetime_report {
     rtk_verdict kind;
     uintptr_t address; // 0 for an object that is known by its name alone.
     rtk_name object;
@@ -13,11 +13,11 @@ typedef struct rtk_story {
     const char *happened; // Follows "'name' was".
     const rtk_moment *made_at, *ended_at;
     const char *ended_role, *role;
-} rtk_story;
+} rtk_lifetime_report;
 
 // Each of these returns if its kind of finding is ignored.
 
-void rtk_lifetimes_tell(const rtk_thread *thread, uintptr_t pc, rtk_story story);
+void rtk_lifetimes_tell(const rtk_thread *thread, uintptr_t pc, rtk_lifetime_report report);
 
 // An access to a part of the heap that holds no live block.
 void rtk_lifetimes_bad_access(rtk_thread *thread, uintptr_t address, bool write, uintptr_t pc);

@@ -56,13 +56,13 @@ static bool is_poisoned(uintptr_t address) {
     return false;
 }
 
-static void tell(rtk_thread *thread, const item *freed, rtk_story story, uintptr_t pc) {
-    story.object = freed ? rtk_object_get(rtk_object_at((const void *)freed->address))->name : 0;
-    story.unnamed = "an item of a pool";
-    story.made_at = freed ? &freed->made_at : NULL;
-    story.ended_at = freed ? &freed->freed_at : NULL;
-    story.ended_role = "freed";
-    rtk_lifetimes_tell(thread, pc, story);
+static void tell(rtk_thread *thread, const item *freed, rtk_lifetime_report report, uintptr_t pc) {
+    report.object = freed ? rtk_object_get(rtk_object_at((const void *)freed->address))->name : 0;
+    report.unnamed = "an item of a pool";
+    report.made_at = freed ? &freed->made_at : NULL;
+    report.ended_at = freed ? &freed->freed_at : NULL;
+    report.ended_role = "freed";
+    rtk_lifetimes_tell(thread, pc, report);
 }
 
 void rtk_pools_alloc(rtk_thread *thread, uintptr_t address, size_t size, uintptr_t pc) {
@@ -77,8 +77,8 @@ void rtk_pools_free(rtk_thread *thread, uintptr_t address, size_t size, uintptr_
     if (!address || !size) return;
     item *freed = item_at(address);
     if (is_poisoned(address)) {
-        tell(thread, freed, (rtk_story){RTK_DOUBLE_FREE, .happened = "freed twice", .role = "free"},
-             pc);
+        tell(thread, freed,
+             (rtk_lifetime_report){RTK_DOUBLE_FREE, .happened = "freed twice", .role = "free"}, pc);
         return;
     }
     rtk_access_range(thread, address, size, RTK_WRITE, pc);
@@ -100,5 +100,6 @@ void rtk_pools_bad_access(rtk_thread *thread, uintptr_t address, bool write, uin
         if (found && found->freed_at.thread && address - start < found->size) freed = found;
     }
     const char *happened = write ? "written after it was freed" : "read after it was freed";
-    tell(thread, freed, (rtk_story){RTK_USE_AFTER_FREE, .happened = happened, .role = "use"}, pc);
+    tell(thread, freed,
+         (rtk_lifetime_report){RTK_USE_AFTER_FREE, .happened = happened, .role = "use"}, pc);
 }

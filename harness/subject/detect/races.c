@@ -99,7 +99,7 @@ static inline __attribute__((always_inline)) rtk_cell meet(rtk_thread *thread, u
 
 void rtk_races_access(rtk_thread *thread, rtk_granule *granule, uintptr_t address, rtk_cell access,
                       uintptr_t pc) {
-    if (RTK_UNLIKELY(thread->blind)) return;
+    if (RTK_UNLIKELY(thread->ignores_accesses)) return;
     if (RTK_UNLIKELY(rtk_run.depends_on_accesses) && !(access & RTK_CELL_ATOMIC))
         rtk_depend(address, access & RTK_CELL_WRITE ? RTK_EFFECT_WRITE : RTK_EFFECT_READ);
     rtk_granule_will_fill(granule);

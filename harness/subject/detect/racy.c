@@ -22,21 +22,21 @@ static uint32_t hash_of(uintptr_t address) {
 }
 
 void rtk_racy_add_site(uint32_t site) {
-    rtk_racy_places *racy = &rtk_run.ledger->racy;
+    rtk_racy_places *racy = &rtk_run.search->racy;
     add(racy->sites, &racy->site_count, site);
 }
 
 void rtk_racy_add_address(uintptr_t address) {
-    rtk_racy_places *racy = &rtk_run.ledger->racy;
+    rtk_racy_places *racy = &rtk_run.search->racy;
     // An exhaustive search may leave out no place.
     if (rtk_run.is_exhaustive || racy->address_count < MOST_SAMPLED_ADDRESSES)
         add(racy->addresses, &racy->address_count, hash_of(address));
 }
 
 bool rtk_racy_has_site(uint32_t site) {
-    return has(rtk_run.ledger->racy.sites, site);
+    return has(rtk_run.search->racy.sites, site);
 }
 
 bool rtk_racy_has_address(uintptr_t address) {
-    return has(rtk_run.ledger->racy.addresses, hash_of(address));
+    return has(rtk_run.search->racy.addresses, hash_of(address));
 }

@@ -17,7 +17,7 @@ bool rtk_racy_has_address(uintptr_t address);
 
 // Grows whenever either set does.
 static inline uint32_t rtk_racy_count(void) {
-    return rtk_run.ledger->racy.site_count + rtk_run.ledger->racy.address_count;
+    return rtk_run.search->racy.site_count + rtk_run.search->racy.address_count;
 }
 
 #endif

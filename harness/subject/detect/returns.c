@@ -99,7 +99,7 @@ static bool has_heard(const rtk_thread *thread, uint32_t slot, uint32_t epoch) {
 void rtk_returns_check(const rtk_thread *thread, uintptr_t address, bool write, uintptr_t pc) {
     uintptr_t index = (address - RTK_STACKS) / RTK_STACK_SPAN;
     if (index >= stacks.capacity || address >= stacks.items[index].highest) return;
-    if (thread->blind) return;
+    if (thread->ignores_accesses) return;
     const stack *home = &stacks.items[index];
     const frame *first = NULL;
     for (const frame *at = home->frames; at < home->frames + home->count; at++)
@@ -107,12 +107,13 @@ void rtk_returns_check(const rtk_thread *thread, uintptr_t address, bool write, 
             !has_heard(thread, home->slot, at->epoch))
             first = at;
     if (!first) return;
-    rtk_lifetimes_tell(thread, pc,
-                       (rtk_story){.kind = RTK_USE_AFTER_FREE,
-                                   .address = address,
-                                   .happened = write ? "written after its function had returned"
-                                                     : "read after its function had returned",
-                                   .ended_at = &first->returned_at,
-                                   .ended_role = "freed",
-                                   .role = "use"});
+    rtk_lifetimes_tell(
+        thread, pc,
+        (rtk_lifetime_report){.kind = RTK_USE_AFTER_FREE,
+                              .address = address,
+                              .happened = write ? "written after its function had returned"
+                                                : "read after its function had returned",
+                              .ended_at = &first->returned_at,
+                              .ended_role = "freed",
+                              .role = "use"});
 }

@@ -32,7 +32,7 @@ void rtk_virtuals_report(rtk_thread *thread, const void *object, uintptr_t pc) {
     bool too_soon = latest && latest->is_first;
     rtk_lifetimes_tell(
         thread, pc,
-        (rtk_story){
+        (rtk_lifetime_report){
             .kind = too_soon ? RTK_CRASH : RTK_USE_AFTER_FREE,
             .address = (uintptr_t)object,
             .happened = too_soon ? "called before it was whole: a pure virtual call"

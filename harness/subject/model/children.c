@@ -122,7 +122,7 @@ void rtk_child_note_unchecked(void) {
 void rtk_children_require_checked(void) {
     if (!shared || rtk_run.has_finding) return;
     // A search that has met a limit is inconclusive already, and needn't wait in every run.
-    int patience_ms = rtk_run.ledger->limited_runs ? 0 : PATIENCE_MS;
+    int patience_ms = rtk_run.search->limited_runs ? 0 : PATIENCE_MS;
     while (shared->undecided > 0 && !shared->ran_unchecked && patience_ms-- > 0)
         RTK_SYSCALL(SYS_nanosleep, &(struct timespec){.tv_nsec = 1000000});
     if (shared->undecided > 0 || shared->ran_unchecked)

@@ -77,7 +77,7 @@ static _Unwind_Reason_Code find_function(struct _Unwind_Context *frame, void *ar
     return state->result || ++state->frames == MOST_FRAMES ? _URC_END_OF_STACK : _URC_NO_REASON;
 }
 
-uintptr_t rtk_callers_way_in(const rtk_thread *self) {
+uintptr_t rtk_callers_library_call(const rtk_thread *self) {
     uintptr_t function = function_of(rtk_call_at(self, self->call_depth)->entry);
     return unwind(find_function, (walk){.wanted = function});
 }

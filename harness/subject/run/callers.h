@@ -27,7 +27,7 @@ static inline bool rtk_is_instrumented(const rtk_thread *thread, uintptr_t pc) {
 
 // For the running thread, inside a library: where its innermost instrumented function made the
 // call. 0 if that can't be found.
-uintptr_t rtk_callers_way_in(const rtk_thread *self);
+uintptr_t rtk_callers_library_call(const rtk_thread *self);
 // A hash of the running thread's registers and stack, as they will be when the call that it is in
 // returns to `pc`. 0 if they can't be read.
 uint64_t rtk_callers_fingerprint(const rtk_thread *self, uintptr_t pc);

@@ -67,12 +67,12 @@ void rtk_finding_add_line(rtk_finding_record *finding, const char *role, uint32_
 }
 
 static bool is_news(uint64_t key) {
-    rtk_ledger *ledger = rtk_run.ledger;
-    for (uint32_t i = 0; i < ledger->known_count; i++)
-        if (ledger->known[i] == key) return false;
-    if (ledger->known_count == RTK_MAX_KNOWN_FINDINGS)
+    rtk_search_state *search = rtk_run.search;
+    for (uint32_t i = 0; i < search->known_count; i++)
+        if (search->known[i] == key) return false;
+    if (search->known_count == RTK_MAX_KNOWN_FINDINGS)
         rtk_run_give_up("there are more than %d distinct findings", RTK_MAX_KNOWN_FINDINGS);
-    ledger->known[ledger->known_count++] = key;
+    search->known[search->known_count++] = key;
     return true;
 }
 
@@ -85,11 +85,11 @@ void rtk_finding_transmit(rtk_record_type type, const rtk_finding_record *findin
 void rtk_finding_send(rtk_finding_record *finding) {
     rtk_run.has_finding = true;
     if (rtk_run.request->mode == RTK_MODE_SHRINK) {
-        rtk_run.ledger->found |= finding->key == rtk_run.request->sought;
+        rtk_run.search->found |= finding->key == rtk_run.request->sought;
         return;
     }
     if (!is_news(finding->key)) return;
-    rtk_run.ledger->found = true;
+    rtk_run.search->found = true;
     if (finding->site_count == RTK_MAX_SITES && rtk_run.decisive.thread) finding->site_count--;
     rtk_finding_add_site(finding, "switch", &rtk_run.decisive, rtk_name_text(rtk_run.decisive_to));
     rtk_finding_transmit(RTK_RECORD_FINDING, finding);

@@ -73,21 +73,21 @@ static noreturn void finish(rtk_end_record *end) {
     // lock.
     if (rtk_run.request->mode == RTK_MODE_ONCE) fflush_unlocked(stdout);
     if (rtk_run.finish) rtk_run.finish();
-    rtk_ledger *ledger = rtk_run.ledger;
-    ledger->gave_up |= end->ending == RTK_ENDED_GIVEN_UP || end->ending == RTK_ENDED_ASTRAY;
-    ledger->ending = end->ending;
-    ledger->kind = end->kind;
-    ledger->steps = rtk_run.steps;
-    ledger->cost = rtk_run.cost;
-    ledger->signature =
+    rtk_search_state *search = rtk_run.search;
+    search->gave_up |= end->ending == RTK_ENDED_GIVEN_UP || end->ending == RTK_ENDED_DIVERGED;
+    search->ending = end->ending;
+    search->kind = end->kind;
+    search->steps = rtk_run.steps;
+    search->cost = rtk_run.cost;
+    search->signature =
         rtk_hash_pair(rtk_run.steps << 16 ^ kept.count, rtk_run.changes << 16 ^ rtk_run.now_ns);
     rtk_mode mode = rtk_run.request->mode;
     bool is_limited = end->ending == RTK_ENDED_BY_LIMIT;
-    bool is_news = ledger->found || ledger->gave_up || (is_limited && !ledger->limited_runs);
-    ledger->limited_runs += is_limited;
+    bool is_news = search->found || search->gave_up || (is_limited && !search->limited_runs);
+    search->limited_runs += is_limited;
     if (mode == RTK_MODE_ONCE || (mode == RTK_MODE_SEARCH && (is_news || is_limited)))
         send_end(end, is_news);
-    ledger->ended = true;
+    search->ended = true;
     if (rtk_run.leave) rtk_run.leave();
     for (;;) RTK_SYSCALL(SYS_exit_group, 0);
 }
@@ -95,8 +95,8 @@ static noreturn void finish(rtk_end_record *end) {
 void rtk_run_ask_for_threads(const char *deed) {
     if (rtk_run.request->mode == RTK_MODE_ONCE)
         rtk_run_give_up("a program that %s needs --backend threads", deed);
-    rtk_run.ledger->backend = RTK_BACKEND_THREADS;
-    rtk_run.ledger->resume_at = rtk_run.number;
+    rtk_run.search->backend = RTK_BACKEND_THREADS;
+    rtk_run.search->resume_at = rtk_run.number;
     for (;;) RTK_SYSCALL(SYS_exit_group, 0);
 }
 
@@ -147,8 +147,8 @@ void rtk_run_end_at_ignored(rtk_verdict kind, uintptr_t pc) {
                        is_ignored ? "ignored" : "suppressed", rtk_verdict_name(kind));
 }
 
-void rtk_run_stray(uint32_t line, const char *format, ...) {
+void rtk_run_diverge(uint32_t line, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    end_early(RTK_ENDED_ASTRAY, line, format, arguments);
+    end_early(RTK_ENDED_DIVERGED, line, format, arguments);
 }

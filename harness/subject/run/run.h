@@ -18,7 +18,7 @@ typedef struct rtk_racy_places {
 } rtk_racy_places;
 
 // What a search and its runs tell each other. It outlives each run.
-typedef struct rtk_ledger {
+typedef struct rtk_search_state {
     // The run at hand.
     uint64_t number;
     bool ended;      // It came to rtk_run_end.
@@ -44,7 +44,7 @@ typedef struct rtk_ledger {
     uint32_t known_count;
     uint64_t known[RTK_MAX_KNOWN_FINDINGS]; // The keys of the findings so far.
     rtk_racy_places racy;
-} rtk_ledger;
+} rtk_search_state;
 
 // What a step does to something that another thread might touch.
 typedef enum rtk_effect {
@@ -96,7 +96,7 @@ typedef struct rtk_run_state {
     bool is_decisive; // That switch is the one being made.
     const rtk_request *request;
     rtk_stream *stream;
-    rtk_ledger *ledger;
+    rtk_search_state *search;
 } rtk_run_state;
 
 extern rtk_run_state rtk_run;
@@ -141,7 +141,7 @@ noreturn void rtk_run_out_of_memory(void);
 // The same, after a finding that is passed over but that nothing can run on from.
 noreturn void rtk_run_end_at_ignored(rtk_verdict kind, uintptr_t pc);
 // Ends a run that can't do as it was told. `line` is the scenario's, or 0.
-noreturn void rtk_run_stray(uint32_t line, const char *format, ...)
+noreturn void rtk_run_diverge(uint32_t line, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 #endif

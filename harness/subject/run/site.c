@@ -32,21 +32,21 @@ static const rtk_callback *open_callback(const rtk_thread *thread) {
     return thread->callback_depth ? &thread->callbacks[thread->callback_depth - 1] : &none;
 }
 
-static void list_callers(site *out, const rtk_thread *thread, uintptr_t pc, uintptr_t way_in,
+static void list_callers(site *out, const rtk_thread *thread, uintptr_t pc, uintptr_t library_call,
                          uint32_t depth) {
     if (pc) out->callers[out->caller_count++] = pc;
-    if (way_in) out->callers[out->caller_count++] = way_in;
+    if (library_call) out->callers[out->caller_count++] = library_call;
     for (uint32_t i = 0; i < depth && out->caller_count < RTK_MAX_CALLERS; i++)
         out->callers[out->caller_count++] = rtk_call_at(thread, thread->call_depth - i)->caller;
 }
 
-uintptr_t rtk_site_way_in(const rtk_thread *thread, uintptr_t pc) {
+uintptr_t rtk_site_library_call(const rtk_thread *thread, uintptr_t pc) {
     if (thread->call_depth == thread->call_floor || (pc && rtk_is_instrumented(thread, pc)))
         return 0;
-    return thread == rtk_self ? rtk_callers_way_in(thread) : thread->way_in;
+    return thread == rtk_self ? rtk_callers_library_call(thread) : thread->library_call;
 }
 
-static uint32_t intern(const rtk_thread *thread, uintptr_t pc, uintptr_t way_in) {
+static uint32_t intern(const rtk_thread *thread, uintptr_t pc, uintptr_t library_call) {
     uint32_t depth = thread->call_depth - thread->call_floor, key = rtk_site_hash(thread, pc);
     // With no instrumented call open, the script itself is running, and its line says it all.
     if (rtk_run.scripted && depth == 0) pc = 0;
@@ -54,7 +54,8 @@ static uint32_t intern(const rtk_thread *thread, uintptr_t pc, uintptr_t way_in)
     if (sites.count >= SITE_LIMIT - ROOM_FOR_BARE_SITES) depth = 0;
 
     rtk_name callback = open_callback(thread)->name;
-    uint64_t path = depth ? rtk_call_at(thread, thread->call_depth)->path + (way_in << 20) : 0;
+    uint64_t path =
+        depth ? rtk_call_at(thread, thread->call_depth)->path + (library_call << 20) : 0;
     uint64_t place = rtk_hash_pair(path ^ pc, (uint64_t)thread->line << 32 | callback) + key * 2;
     uint64_t *index = rtk_map_at(&sites.by_place, place | 1);
     if (*index || sites.count + 1 == SITE_LIMIT) return (uint32_t)*index;
@@ -63,16 +64,16 @@ static uint32_t intern(const rtk_thread *thread, uintptr_t pc, uintptr_t way_in)
     RTK_RESERVE(sites.items, sites.capacity, sites.count);
     site *fresh = &sites.items[sites.count];
     *fresh = (site){.key = key, .line = thread->line, .callback = callback};
-    list_callers(fresh, thread, pc, way_in, depth);
+    list_callers(fresh, thread, pc, library_call, depth);
     return sites.count;
 }
 
 uint32_t rtk_site_intern(const rtk_thread *thread, uintptr_t pc) {
     // The player reads an object at each callback, where to unwind would cost more than the call.
-    uintptr_t way_in = pc ? rtk_site_way_in(thread, pc) : 0;
-    uint32_t index = intern(thread, pc, way_in);
+    uintptr_t library_call = pc ? rtk_site_library_call(thread, pc) : 0;
+    uint32_t index = intern(thread, pc, library_call);
     uint64_t place = rtk_recent_place(thread, pc);
-    if (!way_in)
+    if (!library_call)
         rtk_recent_sites[(place >> 54) % RTK_RECENT_SITES] = (rtk_recent_site){place, index};
     return index;
 }
@@ -86,7 +87,7 @@ rtk_moment rtk_moment_of(const rtk_thread *thread, uintptr_t pc) {
         .thread = thread->name,
         .frame = rtk_run.frame,
         .site = pc || !rtk_run.detailed ? rtk_site_of(thread, pc)
-                                        : intern(thread, 0, rtk_site_way_in(thread, 0)),
+                                        : intern(thread, 0, rtk_site_library_call(thread, 0)),
         .callee = open_callback(thread)->object,
     };
 }

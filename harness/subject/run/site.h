@@ -26,7 +26,7 @@ static inline uint32_t rtk_site_hash(const rtk_thread *thread, uintptr_t pc) {
 }
 
 // If `pc` lies in a library: where instrumented code called that. Otherwise 0.
-uintptr_t rtk_site_way_in(const rtk_thread *thread, uintptr_t pc);
+uintptr_t rtk_site_library_call(const rtk_thread *thread, uintptr_t pc);
 uint32_t rtk_site_intern(const rtk_thread *thread, uintptr_t pc);
 
 enum { RTK_RECENT_SITES = 1024 };

@@ -31,12 +31,12 @@ typedef struct rtk_call {
     uint64_t near;           // The low bits of the last five, which ASLR leaves alone.
 } rtk_call;
 
-typedef struct rtk_spin_probe {
-    uint64_t changes, quiet_stretches;
+typedef struct rtk_spin_check {
+    uint64_t changes, quiet_batches;
     uintptr_t pc;
     uint64_t print;
     uint32_t steps_left, tries_left;
-} rtk_spin_probe;
+} rtk_spin_check;
 
 // What the rule of fairness keeps for a thread.
 typedef struct rtk_share {
@@ -87,7 +87,7 @@ typedef struct rtk_thread {
     uint32_t
         shared_depth; // The calls up to this one have made a release, so may share their locals.
     bool observing;   // In a query that must order nothing.
-    bool blind;       // That query took a lock, so what it reads is not judged.
+    bool ignores_accesses; // That query took a lock, so what it reads is not judged.
 
     uint32_t id;               // From 0, in order of start.
     rtk_name name, given_name; // The second is as the program gave it, with no number.
@@ -97,7 +97,8 @@ typedef struct rtk_thread {
     // Where it is.
     uint32_t line;       // In the scenario, or 0.
     uint32_t call_floor; // The calls below this depth lie outside the running script.
-    uintptr_t way_in;    // While it waits in a library, its own call of that. Detailed runs only.
+    uintptr_t
+        library_call; // While it waits in a library, its own call of that. Detailed runs only.
     rtk_name callback_name; // Of the innermost.
     rtk_callback *callbacks;
     uint32_t callback_depth, callback_capacity;
@@ -107,7 +108,7 @@ typedef struct rtk_thread {
     rtk_vector_clock unfenced; // What relaxed loads saw, until an acquire fence.
     rtk_vector_clock fenced;   // Its clock at its last release fence.
     struct rtk_steady *steady; // Its innermost steady stretch.
-    int ignores;               // Annotations that have asked for `blind`.
+    int ignores;               // Annotations that have asked for `ignores_accesses`.
     uintptr_t bit_lock;        // The word whose low bit its last compare-and-swap set.
     bool raced;                // Since the search last looked.
 
@@ -118,10 +119,10 @@ typedef struct rtk_thread {
     bool timed_out;
     uint64_t ready_since_ns;
     uint64_t counted_steps;
-    uint64_t checkpoint; // The step at which a stretch of plain accesses is next looked at.
-    uint32_t syncs_in_a_row, points_in_a_row, stretches_in_a_row;
+    uint64_t checkpoint; // The step at which a batch of plain accesses is next looked at.
+    uint32_t syncs_in_a_row, points_in_a_row, batches_in_a_row;
     uint32_t keeps_turn; // It holds a lock of libc's own, so it may be switched only if it waits.
-    rtk_spin_probe probe;
+    rtk_spin_check spin_check;
     rtk_share share;
     uintptr_t stopped_at;                 // Where it was last switched out.
     uint32_t last_word, syncs_since_word; // Tell apart the locks and atomics of one line.

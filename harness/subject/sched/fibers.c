@@ -12,18 +12,18 @@
 #include "subject/sched/context.h"
 #include "subject/sched/threads.h"
 
-typedef struct lender {
+typedef struct donor {
     pthread_t handle;
     uintptr_t thread_pointer, top, kept;
     const void *image; // Of its memory from `kept` up, before any fiber has used it.
     _Atomic uint32_t parked;
-} lender;
+} donor;
 
 static struct {
-    lender *lenders;
+    donor *donors;
     uint32_t count;
     uint32_t modules; // How many were loaded as the images were taken.
-} lent;
+} donated;
 
 static struct { uintptr_t context, thread_pointer; } home;
 
@@ -34,7 +34,7 @@ static uint32_t count_modules(void) {
 }
 
 static void park(void *argument, uintptr_t top, uintptr_t kept) {
-    lender *self = argument;
+    donor *self = argument;
     uint64_t every_signal = UINT64_MAX;
     RTK_SYSCALL(SYS_rt_sigprocmask, SIG_BLOCK, &every_signal, NULL, sizeof every_signal);
     self->thread_pointer = rtk_context_thread_pointer();
@@ -47,27 +47,27 @@ static void park(void *argument, uintptr_t top, uintptr_t kept) {
 }
 
 static size_t image_size(uint32_t index) {
-    return rtk_stack_base(index) + RTK_STACK_SPAN - lent.lenders[index].kept;
+    return rtk_stack_base(index) + RTK_STACK_SPAN - donated.donors[index].kept;
 }
 
 bool rtk_fibers_prepare(uint32_t count) {
-    if (!lent.lenders) {
-        lent.lenders = rtk_memory_kept(RTK_MAX_STACKS * sizeof(lender));
-        lent.modules = count_modules();
+    if (!donated.donors) {
+        donated.donors = rtk_memory_kept(RTK_MAX_STACKS * sizeof(donor));
+        donated.modules = count_modules();
     }
-    for (; lent.count < count; lent.count++) {
-        lender *fresh = &lent.lenders[lent.count];
-        if (rtk_stack_start_thread(lent.count, park, fresh, &fresh->handle) != 0) return false;
+    for (; donated.count < count; donated.count++) {
+        donor *fresh = &donated.donors[donated.count];
+        if (rtk_stack_start_thread(donated.count, park, fresh, &fresh->handle) != 0) return false;
         while (!fresh->parked) RTK_SYSCALL(SYS_futex, &fresh->parked, FUTEX_WAIT_PRIVATE, 0);
-        size_t size = image_size(lent.count);
+        size_t size = image_size(donated.count);
         fresh->image = memcpy(rtk_memory_kept(size), (const void *)fresh->kept, size);
     }
     return true;
 }
 
-static void add_lender(uint32_t index) {
+static void add_donor(uint32_t index) {
     if (rtk_run.distrust) rtk_run.distrust();
-    rtk_run.ledger->stacks_wanted = index + 1;
+    rtk_run.search->stacks_wanted = index + 1;
     rtk_thread *self = rtk_leave_control();
     if (!rtk_fibers_prepare(index + 1)) rtk_run_give_up("the system refused another thread");
     rtk_self = self;
@@ -75,11 +75,11 @@ static void add_lender(uint32_t index) {
 
 static void create(rtk_thread *thread) {
     uint32_t index = thread->stack_index;
-    if (index >= lent.count) add_lender(index);
+    if (index >= donated.count) add_donor(index);
     // A library that is loaded later keeps its TLS where no image has it.
-    if (count_modules() != lent.modules)
+    if (count_modules() != donated.modules)
         rtk_run_ask_for_threads("loads a library and then starts a thread");
-    const lender *from = &lent.lenders[index];
+    const donor *from = &donated.donors[index];
     memcpy((void *)from->kept, from->image, image_size(index));
     thread->handle = from->handle;
     thread->thread_pointer = from->thread_pointer;

@@ -40,17 +40,17 @@ bool rtk_wake_one(rtk_thread *self, const void *key) {
 uint64_t rtk_choose(rtk_thread *self, uint64_t count) {
     if (count < 2) return 0;
     self->steps++;
-    rtk_run.ledger->had_choice = true;
+    rtk_run.search->had_choice = true;
     uint64_t outcome = rtk_strategy_in_use->choose ? rtk_strategy_in_use->choose(self, count) : 0;
     if (outcome) rtk_run_log_choice(self, RTK_CHOICE_DRAW, outcome);
     rtk_plan_next_stop(self);
     return outcome;
 }
 
-bool rtk_chance(rtk_thread *self, rtk_oddity which) {
+bool rtk_chance(rtk_thread *self, rtk_rare_outcome which) {
     self->steps++;
-    rtk_run.ledger->had_choice = true;
-    bool odd = rtk_strategy_in_use->oddity && rtk_strategy_in_use->oddity(self, which);
+    rtk_run.search->had_choice = true;
+    bool odd = rtk_strategy_in_use->rare_outcome && rtk_strategy_in_use->rare_outcome(self, which);
     if (odd) rtk_run_log_choice(self, RTK_CHOICE_DRAW, 1);
     rtk_plan_next_stop(self);
     return odd;
@@ -59,7 +59,7 @@ bool rtk_chance(rtk_thread *self, rtk_oddity which) {
 uint64_t rtk_draw(rtk_thread *self, uint64_t bound) {
     self->steps++;
     rtk_run.changes++;
-    rtk_run.ledger->had_choice = true;
+    rtk_run.search->had_choice = true;
     uint64_t value =
         bound ? rtk_random_below(&rtk_run.random, bound) : rtk_random_next(&rtk_run.random);
     if (rtk_strategy_in_use->draw) value = rtk_strategy_in_use->draw(self, bound, value);

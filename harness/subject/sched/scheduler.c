@@ -15,12 +15,12 @@
 enum {
     SYNCS_IN_A_TURN = 100,
     POINTS_IN_A_TURN = 100000, // Ends the turn of a loop that has no lock or atomic in it.
-    ACCESSES_IN_A_STRETCH = 4096,
+    ACCESSES_IN_A_BATCH = 4096,
     // The last resort against a loop of plain accesses that waits for another thread, if it only
     // reads and if it writes. They are far out, since a build's count of accesses mustn't show in a
     // golden.
-    QUIET_STRETCHES_IN_A_TURN = 1 << 10,
-    STRETCHES_IN_A_TURN = 1 << 16,
+    QUIET_BATCHES_IN_A_TURN = 1 << 10,
+    BATCHES_IN_A_TURN = 1 << 16,
     ACCESSES_IN_A_POINT = 16, // Toward the limit of steps, and toward time.
     POINTS_A_YIELD_COSTS = 20,
     // A library may have state that the proof of a spin can't see, so a livelock must persist.
@@ -57,7 +57,7 @@ static inline rtk_work work_so_far(void) {
 
 void rtk_scheduler_renew_limit(void) {
     rtk_run.cost = cost_so_far();
-    uint64_t limit = rtk_run.request->max_steps, lower = rtk_run.ledger->step_limit;
+    uint64_t limit = rtk_run.request->max_steps, lower = rtk_run.search->step_limit;
     scheduler.limit = rtk_run.cost + (lower && lower < limit ? lower : limit);
     rtk_fairness_renew(work_so_far(), limit);
 }
@@ -171,20 +171,20 @@ void rtk_plan_next_stop(rtk_thread *thread) {
 }
 
 static void next_checkpoint(rtk_thread *self) {
-    self->checkpoint = self->steps + (rtk_spins_probing(self) ? 1 : ACCESSES_IN_A_STRETCH);
+    self->checkpoint = self->steps + (rtk_spins_checking(self) ? 1 : ACCESSES_IN_A_BATCH);
 }
 
 static inline void begin_point(rtk_thread *self, uintptr_t pc) {
     self->steps++;
     scheduler.points++;
-    self->stretches_in_a_row = 0;
-    self->checkpoint = self->steps + ACCESSES_IN_A_STRETCH;
+    self->batches_in_a_row = 0;
+    self->checkpoint = self->steps + ACCESSES_IN_A_BATCH;
     count_steps(self, pc);
     ready_spinners();
 }
 
 static bool spin_if_proven(rtk_thread *self, uintptr_t pc) {
-    if (!rtk_spins_probing(self) || !rtk_spins_proven(self, pc)) return false;
+    if (!rtk_spins_checking(self) || !rtk_spins_proven(self, pc)) return false;
     rtk_spin(self, pc);
     rtk_spins_resume(self);
     return true;
@@ -196,8 +196,8 @@ static void end_turn(rtk_decision *decision) {
     self->syncs_in_a_row = self->points_in_a_row = 0;
     if (yields) scheduler.busy_points += POINTS_A_YIELD_COSTS;
     if (rtk_run.accesses_are_steps && self->call_depth > self->call_floor)
-        rtk_spins_note_stretch(self, decision->point.pc);
-    if (yields || self->probe.quiet_stretches)
+        rtk_spins_note_batch(self, decision->point.pc);
+    if (yields || self->spin_check.quiet_batches)
         scheduler.idleness += yields ? 1 : IDLENESS_OF_A_QUIET_TURN;
     else
         scheduler.idleness = 0;
@@ -238,17 +238,16 @@ void rtk_stop_at_unlock(rtk_thread *self, uintptr_t pc) {
     if (!self->keeps_turn) offer(self, RTK_POINT_UNLOCK, 0, pc);
 }
 
-static void look_at_stretch(rtk_thread *self, uintptr_t pc) {
-    if (rtk_spins_probing(self)) {
+static void look_at_batch(rtk_thread *self, uintptr_t pc) {
+    if (rtk_spins_checking(self)) {
         spin_if_proven(self, pc);
     } else {
-        rtk_spins_note_stretch(self, pc);
-        uint32_t stretches = ++self->stretches_in_a_row;
-        if (stretches == STRETCHES_IN_A_TURN ||
-            (stretches >= QUIET_STRETCHES_IN_A_TURN && self->probe.quiet_stretches >= stretches)) {
-            scheduler.busy_points +=
-                (uint64_t)stretches * ACCESSES_IN_A_STRETCH / ACCESSES_IN_A_POINT;
-            self->probe.steps_left = 0;
+        rtk_spins_note_batch(self, pc);
+        uint32_t batches = ++self->batches_in_a_row;
+        if (batches == BATCHES_IN_A_TURN ||
+            (batches >= QUIET_BATCHES_IN_A_TURN && self->spin_check.quiet_batches >= batches)) {
+            scheduler.busy_points += (uint64_t)batches * ACCESSES_IN_A_BATCH / ACCESSES_IN_A_POINT;
+            self->spin_check.steps_left = 0;
             rtk_yield(self, pc);
         }
     }
@@ -262,7 +261,7 @@ void rtk_stop_at_access(rtk_thread *self, uintptr_t address, uintptr_t pc) {
     count_steps(self, pc);
     if (self->keeps_turn) return;
     offer(self, RTK_POINT_ACCESS, address, pc);
-    if (self->steps >= self->checkpoint) look_at_stretch(self, pc);
+    if (self->steps >= self->checkpoint) look_at_batch(self, pc);
 }
 
 static void ready_pollers(void) {
@@ -291,7 +290,7 @@ static void stop(rtk_thread *self, rtk_thread_state state) {
     rtk_run.changes +=
         state != RTK_THREAD_SPINNING && !self->wait.polls && rtk_run.accesses_are_steps;
     if (rtk_run.detailed && state != RTK_THREAD_ENDED)
-        self->way_in = rtk_site_way_in(self, self->wait.pc);
+        self->library_call = rtk_site_library_call(self, self->wait.pc);
     begin_point(self, self->wait.pc);
     self->stops++;
     rtk_queue_move(self, state);
@@ -322,7 +321,7 @@ bool rtk_block_on(rtk_thread *self, rtk_wait wait) {
 }
 
 bool rtk_block_loosely(rtk_thread *self, rtk_wait wait) {
-    if (!rtk_run.accesses_are_steps || !rtk_chance(self, RTK_ODDITY_SPURIOUS_WAKE))
+    if (!rtk_run.accesses_are_steps || !rtk_chance(self, RTK_RARE_SPURIOUS_WAKE))
         return rtk_block_on(self, wait);
     rtk_run.changes++;
     rtk_step_on(self, RTK_POINT_CALL, wait.key, RTK_EFFECT_WRITE, wait.pc);

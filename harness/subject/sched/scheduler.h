@@ -98,7 +98,7 @@ void rtk_retire(rtk_thread *self);
 // One of `count` outcomes that the call allows. The canonical one is 0.
 uint64_t rtk_choose(rtk_thread *self, uint64_t count);
 // Whether the call does what it seldom does. In the canonical schedule it never does.
-bool rtk_chance(rtk_thread *self, rtk_oddity which);
+bool rtk_chance(rtk_thread *self, rtk_rare_outcome which);
 // A random number below the bound, or of 64 bits for a bound of 0.
 uint64_t rtk_draw(rtk_thread *self, uint64_t bound);
 enum { RTK_CLOCK_READ_NS = 1000 };

@@ -4,32 +4,33 @@
 
 #include "subject/run/callers.h"
 
-enum { STEPS_IN_A_PROBE = 256, TRIES_IN_A_PROBE = 4 };
+enum { STEPS_IN_A_CHECK = 256, TRIES_IN_A_CHECK = 4 };
 
 void rtk_spins_resume(rtk_thread *self) {
-    self->probe.changes = rtk_run.changes;
-    self->probe.steps_left = STEPS_IN_A_PROBE;
-    self->probe.tries_left = TRIES_IN_A_PROBE;
+    self->spin_check.changes = rtk_run.changes;
+    self->spin_check.steps_left = STEPS_IN_A_CHECK;
+    self->spin_check.tries_left = TRIES_IN_A_CHECK;
 }
 
-void rtk_spins_note_stretch(rtk_thread *self, uintptr_t pc) {
-    if (self->probe.changes != rtk_run.changes) {
-        self->probe = (rtk_spin_probe){.changes = rtk_run.changes};
+void rtk_spins_note_batch(rtk_thread *self, uintptr_t pc) {
+    if (self->spin_check.changes != rtk_run.changes) {
+        self->spin_check = (rtk_spin_check){.changes = rtk_run.changes};
         return;
     }
-    // A probe is costly, so they thin out in a loop that keeps failing them.
-    uint64_t quiet = ++self->probe.quiet_stretches;
-    if (rtk_spins_probing(self) || (quiet & (quiet - 1))) return;
-    self->probe.pc = pc;
-    self->probe.print = rtk_callers_fingerprint(self, pc);
-    if (self->probe.print) rtk_spins_resume(self);
+    // A check is costly, so they thin out in a loop that keeps failing them.
+    uint64_t quiet = ++self->spin_check.quiet_batches;
+    if (rtk_spins_checking(self) || (quiet & (quiet - 1))) return;
+    self->spin_check.pc = pc;
+    self->spin_check.print = rtk_callers_fingerprint(self, pc);
+    if (self->spin_check.print) rtk_spins_resume(self);
 }
 
 bool rtk_spins_proven(rtk_thread *self, uintptr_t pc) {
-    rtk_spin_probe *probe = &self->probe;
-    probe->steps_left = probe->changes == rtk_run.changes ? probe->steps_left - 1 : 0;
-    if (!probe->steps_left || pc != probe->pc) return false;
-    if (rtk_callers_fingerprint(self, pc) == probe->print) return true;
-    if (--probe->tries_left == 0) probe->steps_left = 0;
+    rtk_spin_check *spin_check = &self->spin_check;
+    spin_check->steps_left =
+        spin_check->changes == rtk_run.changes ? spin_check->steps_left - 1 : 0;
+    if (!spin_check->steps_left || pc != spin_check->pc) return false;
+    if (rtk_callers_fingerprint(self, pc) == spin_check->print) return true;
+    if (--spin_check->tries_left == 0) spin_check->steps_left = 0;
     return false;
 }

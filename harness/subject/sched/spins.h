@@ -4,17 +4,17 @@
 
 #include "subject/run/thread.h"
 
-// The thread has had a long stretch of steps, the last at `pc`. If nothing changed in it, a probe
+// The thread has had a long batch of steps, the last at `pc`. If nothing changed in it, a check
 // may begin there.
-void rtk_spins_note_stretch(rtk_thread *self, uintptr_t pc);
-// For each step while a probe is on. True once the thread is back where the probe began, in the
+void rtk_spins_note_batch(rtk_thread *self, uintptr_t pc);
+// For each step while a check is on. True once the thread is back where the check began, in the
 // same state, with nothing changed.
 bool rtk_spins_proven(rtk_thread *self, uintptr_t pc);
-// After a spin: the thread is still where its probe began.
+// After a spin: the thread is still where its check began.
 void rtk_spins_resume(rtk_thread *self);
 
-static inline bool rtk_spins_probing(const rtk_thread *self) {
-    return self->probe.steps_left != 0;
+static inline bool rtk_spins_checking(const rtk_thread *self) {
+    return self->spin_check.steps_left != 0;
 }
 
 #endif

@@ -35,11 +35,11 @@ typedef struct rtk_decision {
 } rtk_decision;
 
 // What a call may do, but seldom does.
-typedef enum rtk_oddity {
-    RTK_ODDITY_SPURIOUS_WAKE,
-    RTK_ODDITY_REUSE_AT_ONCE,
-    RTK_ODDITY_FAILED_SPAWN
-} rtk_oddity;
+typedef enum rtk_rare_outcome {
+    RTK_RARE_SPURIOUS_WAKE,
+    RTK_RARE_REUSE_AT_ONCE,
+    RTK_RARE_FAILED_SPAWN
+} rtk_rare_outcome;
 
 // The bound of the draw that says when the run starts, by the wall clock: a second in a year.
 enum { RTK_START_TIMES = 365 * 86400 };
@@ -54,7 +54,7 @@ typedef struct rtk_strategy {
     uint64_t (*next_stop)(const rtk_thread *thread);
     // One of `count` outcomes of a call, of which the first is canonical.
     uint64_t (*choose)(rtk_thread *self, uint64_t count);
-    bool (*oddity)(rtk_thread *self, rtk_oddity which);
+    bool (*rare_outcome)(rtk_thread *self, rtk_rare_outcome which);
     // May replace a random number that the seed gave.
     uint64_t (*draw)(rtk_thread *self, uint64_t bound, uint64_t seeded);
     // The program has run to its end.

@@ -90,7 +90,7 @@ rtk_thread *rtk_thread_start(rtk_thread *self, rtk_thread_body *body, uintptr_t 
     thread->started = rtk_moment_of(self, pc);
     thread->spawned_by_script = rtk_run.scripted && self->call_depth == self->call_floor;
     rtk_run.changes++;
-    rtk_run.ledger->had_choice = true;
+    rtk_run.search->had_choice = true;
     rtk_queue_move(thread, RTK_THREAD_READY);
     rtk_backend_in_use->create(thread);
     return thread;

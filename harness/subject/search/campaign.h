@@ -8,8 +8,8 @@
 // `next` runs in whichever process is at hand, so a campaign keeps its state in shared memory.
 typedef struct rtk_campaign {
     void (*open)(void);
-    // Weighs the run that has ended, if any, and sets the ledger's number. False if there is no
-    // next.
+    // Weighs the run that has ended, if any, and sets the shared state's `number`. False if there
+    // is no next.
     bool (*next)(void);
     // In the run's own process, just before it.
     const rtk_strategy *(*plan)(void);

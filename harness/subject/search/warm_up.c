@@ -16,22 +16,22 @@ typedef struct touch {
     struct touch *next;
 } touch;
 
-rtk_lessons *rtk_learned;
+rtk_warm_up_profile *rtk_learned;
 
 static struct {
-    const rtk_strategy *teacher;
+    const rtk_strategy *inner;
     rtk_map touches; // By address.
     uint64_t decisions;
     uint32_t *own, *parents; // By thread.
-} lesson;
+} observed;
 
-void rtk_lessons_reserve(void) {
+void rtk_warm_up_reserve(void) {
     rtk_learned = rtk_memory_shared(sizeof *rtk_learned);
 }
 
 // NULL once the table is full.
 static rtk_learned_site *learn(uint32_t site) {
-    rtk_lessons *all = rtk_learned;
+    rtk_warm_up_profile *all = rtk_learned;
     for (uint32_t i = site >> 1;; i++) {
         uint16_t *link = &all->table[i % (RTK_MAX_LEARNED_SITES * 2)];
         if (*link && all->sites[*link - 1].site != site) continue;
@@ -43,7 +43,7 @@ static rtk_learned_site *learn(uint32_t site) {
 }
 
 static void note_touch(rtk_learned_site *site, uint32_t thread, uintptr_t address) {
-    uint64_t *first = rtk_map_at(&lesson.touches, address);
+    uint64_t *first = rtk_map_at(&observed.touches, address);
     bool is_known = false;
     int count = 0;
     for (touch *at = (touch *)*first; at; at = at->next, count++) {
@@ -79,15 +79,15 @@ static void visit(rtk_learned_site *site, const rtk_decision *decision) {
 
 static rtk_thread *observe(const rtk_decision *decision) {
     rtk_thread *self = decision->self;
-    if (!rtk_sites_matter(decision)) return rtk_strategy_pick(lesson.teacher, decision);
+    if (!rtk_sites_matter(decision)) return rtk_strategy_pick(observed.inner, decision);
     if (self->raced && self->last_site)
         add_evidence(&rtk_learned->sites[self->last_site - 1], BEFORE_A_RACE);
     self->raced = false;
 
-    if (decision->point.kind != RTK_POINT_UNLOCK) lesson.decisions++;
+    if (decision->point.kind != RTK_POINT_UNLOCK) observed.decisions++;
     if (self->id < RTK_LEARNED_THREADS) {
-        lesson.own[self->id]++;
-        lesson.parents[self->id] = self->parent;
+        observed.own[self->id]++;
+        observed.parents[self->id] = self->parent;
     }
     uint32_t site = rtk_sites_at(decision);
     // Whether another thread is alive just now depends on the schedule; that there was one doesn't.
@@ -97,42 +97,42 @@ static rtk_thread *observe(const rtk_decision *decision) {
                                   ? learn(site)
                                   : NULL;
     if (known) visit(known, decision);
-    return rtk_strategy_pick(lesson.teacher, decision);
+    return rtk_strategy_pick(observed.inner, decision);
 }
 
-static uint8_t promise_of(const rtk_learned_site *site) {
+static uint8_t score_of(const rtk_learned_site *site) {
     const rtk_learned_site *previous =
         site->previous ? &rtk_learned->sites[site->previous - 1] : NULL;
-    uint8_t promise = site->is_shared ? 2 : 0;
-    if (previous && previous->is_shared) promise += site->is_shared ? 2 + previous->writes : 1;
-    return promise > site->evidence ? promise : site->evidence;
+    uint8_t score = site->is_shared ? 2 : 0;
+    if (previous && previous->is_shared) score += site->is_shared ? 2 + previous->writes : 1;
+    return score > site->evidence ? score : site->evidence;
 }
 
 static void sum_up(void) {
-    rtk_lessons *all = rtk_learned;
+    rtk_warm_up_profile *all = rtk_learned;
     all->runs++;
     all->tries_locks |= rtk_run.has_tried_lock;
     if (all->runs == 1) all->canonical_steps = rtk_run.steps;
-    if (lesson.decisions > all->most_decisions) all->most_decisions = lesson.decisions;
+    if (observed.decisions > all->most_decisions) all->most_decisions = observed.decisions;
     uint32_t threads =
         rtk_threads_started() < RTK_LEARNED_THREADS ? rtk_threads_started() : RTK_LEARNED_THREADS;
     for (uint32_t id = threads; id-- > 0;) {
-        if (lesson.own[id] > all->decisions[id]) all->decisions[id] = lesson.own[id];
-        if (id) lesson.own[lesson.parents[id]] += lesson.own[id];
+        if (observed.own[id] > all->decisions[id]) all->decisions[id] = observed.own[id];
+        if (id) observed.own[observed.parents[id]] += observed.own[id];
     }
     all->suspect_count = 0;
     for (uint32_t i = 0; i < all->count; i++) {
-        all->sites[i].promise = promise_of(&all->sites[i]);
-        if (all->sites[i].promise >= RTK_SUSPECT_PROMISE)
+        all->sites[i].score = score_of(&all->sites[i]);
+        if (all->sites[i].score >= RTK_SUSPECT_SCORE)
             all->suspects[all->suspect_count++] = (uint16_t)i;
     }
 }
 
-const rtk_strategy *rtk_lessons_from(const rtk_strategy *inner) {
+const rtk_strategy *rtk_warm_up_observe(const rtk_strategy *inner) {
     static rtk_strategy observer;
-    lesson.teacher = inner;
-    lesson.own = rtk_take(RTK_LEARNED_THREADS * sizeof *lesson.own);
-    lesson.parents = rtk_take(RTK_LEARNED_THREADS * sizeof *lesson.parents);
+    observed.inner = inner;
+    observed.own = rtk_take(RTK_LEARNED_THREADS * sizeof *observed.own);
+    observed.parents = rtk_take(RTK_LEARNED_THREADS * sizeof *observed.parents);
     rtk_run.learning = true;
     rtk_run.finish = sum_up;
     observer = *inner;

@@ -5,21 +5,21 @@
 
 #include "subject/sched/strategy.h"
 
-enum { RTK_MAX_LEARNED_SITES = 8192, RTK_LEARNED_THREADS = 1024, RTK_SUSPECT_PROMISE = 4 };
+enum { RTK_MAX_LEARNED_SITES = 8192, RTK_LEARNED_THREADS = 1024, RTK_SUSPECT_SCORE = 4 };
 
 typedef struct rtk_learned_site {
     uint32_t site;
     uint32_t visits;   // Over the warm-up so far.
     uint32_t visitor;  // The id of the first thread that came.
     uint16_t previous; // Where that thread last touched something before: an index plus one.
-    uint8_t promise;   // How likely a window is to be open there.
-    uint8_t evidence;  // The least promise that a race or a named point gives it.
+    uint8_t score;     // How likely a window is to be open there.
+    uint8_t evidence;  // The least score that a race or a named point gives it.
     bool writes;
     bool is_shared; // What it touches, another thread has touched too, and one of them wrote.
     bool was_held;  // In the warm-up.
 } rtk_learned_site;
 
-typedef struct rtk_lessons {
+typedef struct rtk_warm_up_profile {
     uint32_t runs;
     bool tries_locks;
     uint64_t canonical_steps, most_decisions; // In one run.
@@ -27,14 +27,14 @@ typedef struct rtk_lessons {
         decisions[RTK_LEARNED_THREADS]; // The most of each thread, with the threads that it starts.
     uint32_t count, suspect_count;
     rtk_learned_site sites[RTK_MAX_LEARNED_SITES];
-    uint16_t suspects[RTK_MAX_LEARNED_SITES];  // Indices of the sites with most promise.
+    uint16_t suspects[RTK_MAX_LEARNED_SITES];  // Indices of the sites with the highest scores.
     uint16_t table[RTK_MAX_LEARNED_SITES * 2]; // Indices plus one, by site.
-} rtk_lessons;
+} rtk_warm_up_profile;
 
-extern rtk_lessons *rtk_learned;
+extern rtk_warm_up_profile *rtk_learned;
 
-void rtk_lessons_reserve(void);
+void rtk_warm_up_reserve(void);
 // A strategy that does as `inner` does, and learns from it.
-const rtk_strategy *rtk_lessons_from(const rtk_strategy *inner);
+const rtk_strategy *rtk_warm_up_observe(const rtk_strategy *inner);
 
 #endif

@@ -54,8 +54,8 @@ Test(intake, a_limit_takes_nothing_from_an_earlier_finding) {
     cr_expect_str_eq(intake.ended.items[0].reason, "a.scn:7: why");
 }
 
-Test(intake, a_run_that_went_astray_is_inconclusive_whatever_it_found) {
-    cr_assert(take_finding(RTK_DATA_RACE, 0) && take_end(RTK_ENDED_ASTRAY, 0));
+Test(intake, a_run_that_diverged_is_inconclusive_whatever_it_found) {
+    cr_assert(take_finding(RTK_DATA_RACE, 0) && take_end(RTK_ENDED_DIVERGED, 0));
     cr_expect_eq(intake.ended.items[0].verdict, RTK_INCONCLUSIVE);
     cr_expect_eq(intake.ended.items[0].findings.count, 0);
 }

@@ -50,7 +50,7 @@ static rtk_block *block_to_free(rtk_thread *self, void *memory, uintptr_t pc) {
         rtk_step_access(self, (uintptr_t)memory, pc);
         if (!rtk_run.scripted && !asked_about_reuse) {
             asked_about_reuse = true;
-            if (rtk_chance(self, RTK_ODDITY_REUSE_AT_ONCE)) rtk_heap_reuse_at_once();
+            if (rtk_chance(self, RTK_RARE_REUSE_AT_ONCE)) rtk_heap_reuse_at_once();
         }
     }
     return rtk_lifetimes_block_to_free(self, (uintptr_t)memory, pc);

@@ -99,7 +99,7 @@ void rtk_script_publish(const void *key) {
 
 void rtk_script_observe(rtk_script_stance stance) {
     rtk_self->observing = stance != RTK_SCRIPT_ACTING;
-    rtk_self->blind = stance == RTK_SCRIPT_BLIND;
+    rtk_self->ignores_accesses = stance == RTK_SCRIPT_IGNORING_ACCESSES;
 }
 
 void rtk_script_looked(void) {
@@ -149,7 +149,7 @@ uint64_t rtk_script_draw(uint64_t bound) {
 }
 
 bool rtk_script_spawn_fails(void) {
-    return rtk_chance(rtk_self, RTK_ODDITY_FAILED_SPAWN);
+    return rtk_chance(rtk_self, RTK_RARE_FAILED_SPAWN);
 }
 
 const char *rtk_script_thread_name(void) {

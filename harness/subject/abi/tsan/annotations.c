@@ -67,7 +67,7 @@ void AnnotateRWLockReleased(const char *file, int line, void *lock, long is_writ
 static void ignore(int change) {
     if (!rtk_self) return;
     rtk_self->ignores += change;
-    rtk_self->blind = rtk_self->ignores > 0;
+    rtk_self->ignores_accesses = rtk_self->ignores > 0;
 }
 
 #define IGNORES(begin, end) \

@@ -27,7 +27,7 @@ static struct {
     bool reduces, woke_spuriously, is_pruned;
     rtk_node *latest; // The latest choice of thread.
     standing *threads;
-    uint64_t waiting, started, changes, now_ns; // As the open move began.
+    uint64_t waiting, started, changes, now_ns; // As the open transition began.
     uint64_t draws;
 } walk;
 
@@ -81,19 +81,20 @@ static uint64_t set_of(rtk_thread_state state) {
     return set;
 }
 
-static rtk_footprint end_move(void) {
+static rtk_footprint end_transition(void) {
     static const char script;
     if (!walk.reduces) return (rtk_footprint){0};
     // What the player keeps for a user's engine is out of sight, but it counts its changes.
     if (rtk_run.scripted && rtk_run.accesses_are_steps)
-        rtk_move_touch((uintptr_t)&script,
-                       rtk_run.changes != walk.changes ? RTK_EFFECT_WRITE : RTK_EFFECT_READ);
-    if (rtk_run.now_ns != walk.now_ns) rtk_move_touch(0, RTK_EFFECT_UNKNOWN);
+        rtk_transition_touch((uintptr_t)&script,
+                             rtk_run.changes != walk.changes ? RTK_EFFECT_WRITE : RTK_EFFECT_READ);
+    if (rtk_run.now_ns != walk.now_ns) rtk_transition_touch(0, RTK_EFFECT_UNKNOWN);
     for (uint64_t id = walk.started; id < rtk_threads_started() && id < RTK_TREE_THREADS; id++)
-        rtk_move_enables((uint32_t)id);
+        rtk_transition_enables((uint32_t)id);
     RTK_EACH (thread, RTK_THREAD_READY)
-        if ((walk.waiting & BIT(thread)) && !thread->wait.takes_lock) rtk_move_enables(thread->id);
-    rtk_footprint footprint = rtk_move_end();
+        if ((walk.waiting & BIT(thread)) && !thread->wait.takes_lock)
+            rtk_transition_enables(thread->id);
+    rtk_footprint footprint = rtk_transition_end();
     if (walk.latest) {
         walk.latest->footprint.reads |= footprint.reads;
         walk.latest->footprint.writes |= footprint.writes;
@@ -101,13 +102,13 @@ static rtk_footprint end_move(void) {
     return footprint;
 }
 
-static void begin_move(rtk_thread *thread, rtk_node *node) {
+static void begin_transition(rtk_thread *thread, rtk_node *node) {
     walk.latest = node;
     if (!walk.reduces) return;
-    rtk_move_begin(thread->id, node,
-                   walk.depth + 1 >= walk.first_new ||
-                       (node && rtk_schedules->nodes[walk.depth].outcomes));
-    if (walk.threads[thread->id].spins) rtk_move_touch(0, RTK_EFFECT_UNKNOWN);
+    rtk_transition_begin(thread->id, node,
+                         walk.depth + 1 >= walk.first_new ||
+                             (node && rtk_schedules->nodes[walk.depth].outcomes));
+    if (walk.threads[thread->id].spins) rtk_transition_touch(0, RTK_EFFECT_UNKNOWN);
     if (rtk_run.depends_on_accesses) rtk_order_tick(thread);
     walk.waiting = set_of(RTK_THREAD_WAITING);
     walk.started = rtk_threads_started();
@@ -146,23 +147,23 @@ static bool conflict(rtk_footprint a, rtk_footprint b) {
     return (a.writes & (b.reads | b.writes)) || (a.reads & b.writes);
 }
 
-static void inherit_tried(rtk_node *node, rtk_footprint made) {
-    for (uint32_t i = 0; walk.reduces && walk.latest && i < walk.latest->tried_count; i++) {
-        const rtk_tried_move *tried = &walk.latest->tried[i];
-        if (conflict(tried->footprint, made)) continue;
-        node->tried[node->tried_count++] = *tried;
-        node->done |= (uint64_t)1 << tried->thread;
+static void inherit_sleep_set(rtk_node *node, rtk_footprint made) {
+    for (uint32_t i = 0; walk.reduces && walk.latest && i < walk.latest->sleep_count; i++) {
+        const rtk_sleeping_transition *sleep_set = &walk.latest->sleep_set[i];
+        if (conflict(sleep_set->footprint, made)) continue;
+        node->sleep_set[node->sleep_count++] = *sleep_set;
+        node->done |= (uint64_t)1 << sleep_set->thread;
     }
 }
 
 static void grow(rtk_node *node, const rtk_decision *decision, uint64_t enabled, bool is_timed,
                  rtk_footprint made) {
-    node->outcomes = node->tried_count = 0;
+    node->outcomes = node->sleep_count = 0;
     node->enabled = enabled;
     node->done = 0;
     node->footprint = (rtk_footprint){0};
-    // Which sleepers the slack allows depends on more than the moves' footprints.
-    if (!is_timed) inherit_tried(node, made);
+    // Which sleepers the slack allows depends on more than the transitions' footprints.
+    if (!is_timed) inherit_sleep_set(node, made);
     uint64_t left = enabled & ~node->done;
     if (!left) {
         // Every way on from here is the same as one that has been tried.
@@ -198,7 +199,7 @@ static rtk_thread *pick(const rtk_decision *decision) {
     it->gate = point->gate;
     it->lock = point->effect == RTK_EFFECT_LOCK ? point->address : 0;
     look_for_spin(self, it, point);
-    rtk_footprint made = end_move();
+    rtk_footprint made = end_transition();
 
     uint64_t sleepers = wakeable(decision), enabled = runners(decision) | sleepers;
     if (!enabled) enabled = last_resort(decision);
@@ -213,7 +214,7 @@ static rtk_thread *pick(const rtk_decision *decision) {
     }
     uint32_t id = node ? node->chosen : (uint32_t)__builtin_ctzl(enabled);
     rtk_thread *next = id == self->id ? self : rtk_thread_with_id(id);
-    begin_move(next, node);
+    begin_transition(next, node);
     return next;
 }
 
@@ -227,9 +228,9 @@ static uint64_t choose(rtk_thread *self, uint64_t count) {
 }
 
 // With no limit on them there would be no end to the tree.
-static bool oddity(rtk_thread *self, rtk_oddity which) {
-    if (which == RTK_ODDITY_FAILED_SPAWN) return choose(self, 2);
-    if (which != RTK_ODDITY_SPURIOUS_WAKE) return false;
+static bool rare_outcome(rtk_thread *self, rtk_rare_outcome which) {
+    if (which == RTK_RARE_FAILED_SPAWN) return choose(self, 2);
+    if (which != RTK_RARE_SPURIOUS_WAKE) return false;
     rtk_depend((uintptr_t)&walk, walk.woke_spuriously ? RTK_EFFECT_READ : RTK_EFFECT_WRITE);
     if (walk.woke_spuriously) return false;
     return walk.woke_spuriously = choose(self, 2);
@@ -244,19 +245,19 @@ static uint64_t draw(rtk_thread *self, uint64_t bound, uint64_t seeded) {
     return bound ? rtk_random_below(&fixed, bound) : rtk_random_next(&fixed);
 }
 
-// The end of a run stops every thread, so each that could have moved must also get to move first.
+// The end of a run stops every thread, so each that could have moved must also get to go first.
 static void finish(void) {
     if (!walk.reduces || rtk_threads_started() > RTK_TREE_THREADS) return;
     if (!walk.is_pruned) {
-        rtk_move_touch(0, rtk_threads_live() > 1 || rtk_run.ledger->found ? RTK_EFFECT_UNKNOWN
-                                                                          : RTK_EFFECT_NONE);
-        end_move();
+        rtk_transition_touch(0, rtk_threads_live() > 1 || rtk_run.search->found ? RTK_EFFECT_UNKNOWN
+                                                                                : RTK_EFFECT_NONE);
+        end_transition();
         if (walk.latest) walk.latest->wanted |= walk.latest->enabled;
     }
     for (uint32_t id = 0; id < rtk_threads_started(); id++) {
         const rtk_thread *thread = rtk_thread_with_id(id);
         if (thread && thread->alive && walk.threads[id].lock && is_gated(thread))
-            rtk_move_never_made(id, walk.threads[id].lock);
+            rtk_transition_never_made(id, walk.threads[id].lock);
     }
 }
 
@@ -267,10 +268,10 @@ static void begin(void) {
     rtk_run.stops_at_unlocks = rtk_run.is_exhaustive = true;
     rtk_run.learning = rtk_run.stops_at_accesses = rtk_looks_past_races();
     if (!walk.reduces) return;
-    rtk_run.depend = rtk_move_touch;
+    rtk_run.depend = rtk_transition_touch;
     rtk_run.depends_on_accesses = rtk_looks_past_races();
     rtk_run.finish = finish;
 }
 
-const rtk_strategy rtk_strategy_exhaustive = {begin,  pick, rtk_sites_next_stop, choose,
-                                              oddity, draw, .hears_all = true};
+const rtk_strategy rtk_strategy_exhaustive = {begin,        pick, rtk_sites_next_stop, choose,
+                                              rare_outcome, draw, .hears_all = true};

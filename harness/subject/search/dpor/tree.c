@@ -18,8 +18,9 @@ void rtk_tree_open(uint32_t preemption_limit) {
 static bool advance(rtk_node *node) {
     if (node->outcomes) return ++node->chosen < node->outcomes;
     node->done |= (uint64_t)1 << node->chosen;
-    if (node->tried_count < RTK_TREE_SLEEPERS)
-        node->tried[node->tried_count++] = (rtk_tried_move){node->chosen, node->footprint};
+    if (node->sleep_count < RTK_SLEEP_SET_SIZE)
+        node->sleep_set[node->sleep_count++] =
+            (rtk_sleeping_transition){node->chosen, node->footprint};
     uint64_t left = node->wanted & ~node->done;
     if (!left) return false;
     node->chosen = (uint32_t)__builtin_ctzl(left);

@@ -4,28 +4,28 @@
 
 #include "common/stream/stream.h"
 
-enum { RTK_TREE_THREADS = 64, RTK_TREE_SLEEPERS = 8, RTK_TREE_DEPTH = 1 << 20 };
+enum { RTK_TREE_THREADS = 64, RTK_SLEEP_SET_SIZE = 8, RTK_TREE_DEPTH = 1 << 20 };
 
 // What a thread touched between two decisions, as a bit for each hash of a key.
 typedef struct rtk_footprint {
     uint64_t reads, writes;
 } rtk_footprint;
 
-// A thread whose next move has been tried already, and needn't be until something conflicts with
-// it.
-typedef struct rtk_tried_move {
+// A thread whose next transition has been tried already, and needn't be until something conflicts
+// with it.
+typedef struct rtk_sleeping_transition {
     uint32_t thread;
     rtk_footprint footprint;
-} rtk_tried_move;
+} rtk_sleeping_transition;
 
 // Sets of threads have a bit for each id.
 typedef struct rtk_node {
     uint32_t chosen;
     uint32_t outcomes; // Of a call or a draw. 0 for a choice of thread.
     uint64_t enabled, wanted, done;
-    rtk_footprint footprint; // Of the chosen thread's move, over all its outcomes so far.
-    uint32_t tried_count;
-    rtk_tried_move tried[RTK_TREE_SLEEPERS];
+    rtk_footprint footprint; // Of the chosen thread's transition, over all its outcomes so far.
+    uint32_t sleep_count;
+    rtk_sleeping_transition sleep_set[RTK_SLEEP_SET_SIZE];
 } rtk_node;
 
 typedef struct rtk_tree {

@@ -1,5 +1,5 @@
 // shrink.c: the campaign that simplifies a failing schedule. It looks for the finding with traps,
-// edits the best schedule's outline for as long as that helps, then tries every schedule with fewer
+// edits the best schedule's slices for as long as that helps, then tries every schedule with fewer
 // preemptions, as far as its budget goes.
 #include <string.h>
 
@@ -42,57 +42,57 @@ typedef struct shrinker {
     uint64_t total_spent, start_ns;
     uint32_t sketches;
     edit edit;
-    uint32_t size, end; // The edit covers the `size` stretches before `end`.
+    uint32_t size, end; // The edit covers the `size` slices before `end`.
     bool improved, has_decisive, is_lost;
     rtk_trapping trapping;
-    rtk_outline *best, *made;
-    rtk_outline outlines[2], candidate;
+    rtk_slices *best, *made;
+    rtk_slices schedules[2], candidate;
 } shrinker;
 
 static shrinker *it;
 
 static void open_shrinker(void) {
     it = rtk_memory_shared(sizeof *it);
-    it->best = &it->outlines[0];
-    it->made = &it->outlines[1];
+    it->best = &it->schedules[0];
+    it->made = &it->schedules[1];
     it->start_ns = rtk_real_now_ns();
     rtk_tree_open(1);
 }
 
-static void copy_best(uint32_t stretches, bool with_outcomes) {
-    rtk_outline *to = &it->candidate;
-    memcpy(to->stretches, it->best->stretches, stretches * sizeof *to->stretches);
-    to->count = stretches;
+static void copy_best(uint32_t slices, bool with_outcomes) {
+    rtk_slices *to = &it->candidate;
+    memcpy(to->slices, it->best->slices, slices * sizeof *to->slices);
+    to->count = slices;
     to->outcome_count = with_outcomes ? it->best->outcome_count : 0;
     memcpy(to->outcomes, it->best->outcomes, to->outcome_count * sizeof *to->outcomes);
 }
 
-// Lets the thread of stretch `first` go straight on through its first stretch after `end`.
-static bool merge(rtk_stretch *stretches, uint32_t first, uint32_t end, uint32_t count) {
+// Lets the thread of slice `first` go straight on through its first slice after `end`.
+static bool merge(rtk_slice *slices, uint32_t first, uint32_t end, uint32_t count) {
     for (uint32_t later = end; later < count; later++) {
-        if (stretches[later].thread != stretches[first].thread) continue;
-        stretches[first] = stretches[later];
+        if (slices[later].thread != slices[first].thread) continue;
+        slices[first] = slices[later];
         return true;
     }
     return false;
 }
 
-// Leaves each thread only its last stretch of these. Returns how many are left, at the front.
-static uint32_t collapse(rtk_stretch *stretches, uint32_t count) {
+// Leaves each thread only its last slice of these. Returns how many are left, at the front.
+static uint32_t collapse(rtk_slice *slices, uint32_t count) {
     uint32_t first_kept = count;
     for (uint32_t i = count; i-- > 0;) {
         uint32_t later = first_kept;
-        while (later < count && stretches[later].thread != stretches[i].thread) later++;
-        if (later == count) stretches[--first_kept] = stretches[i];
+        while (later < count && slices[later].thread != slices[i].thread) later++;
+        if (later == count) slices[--first_kept] = slices[i];
     }
-    memmove(stretches, stretches + first_kept, (count - first_kept) * sizeof *stretches);
+    memmove(slices, slices + first_kept, (count - first_kept) * sizeof *slices);
     return count - first_kept;
 }
 
 // False if the edit would change nothing.
 static bool apply_edit(void) {
-    const rtk_outline *best = it->best;
-    rtk_stretch *stretches = it->candidate.stretches;
+    const rtk_slices *best = it->best;
+    rtk_slice *slices = it->candidate.slices;
     uint32_t end = it->end, first = end > it->size ? end - it->size : 0;
     copy_best(best->count, it->edit != DROP_OUTCOMES);
     bool changed = false;
@@ -102,18 +102,18 @@ static bool apply_edit(void) {
         return changed && first == 0 && end == best->count;
     case COLLAPSE:
     case DROP: {
-        uint32_t left = it->edit == COLLAPSE ? collapse(stretches + first, end - first) : 0;
-        memmove(stretches + first + left, stretches + end, (best->count - end) * sizeof *stretches);
+        uint32_t left = it->edit == COLLAPSE ? collapse(slices + first, end - first) : 0;
+        memmove(slices + first + left, slices + end, (best->count - end) * sizeof *slices);
         it->candidate.count -= end - first - left;
         return left != end - first;
     }
     case SOFTEN:
         for (uint32_t i = first; i < end; i++) {
-            changed |= !stretches[i].is_polite;
-            stretches[i].is_polite = true;
+            changed |= !slices[i].is_polite;
+            slices[i].is_polite = true;
         }
         return changed;
-    default: return merge(stretches, first, end, best->count);
+    default: return merge(slices, first, end, best->count);
     }
 }
 
@@ -123,7 +123,7 @@ static void begin_pass(void) {
     it->improved = false;
 }
 
-// Large edits first, and from the end, which leaves the earlier stretches where they are.
+// Large edits first, and from the end, which leaves the earlier slices where they are.
 static bool next_edit(bool has_tried) {
     for (;; has_tried = true) {
         if (has_tried && ++it->edit == EDIT_COUNT) {
@@ -143,14 +143,14 @@ static bool next_edit(bool has_tried) {
 }
 
 static bool has_failed_alike(void) {
-    const rtk_ledger *ledger = rtk_run.ledger;
-    return ledger->found && ledger->ending == it->ending && ledger->kind == it->kind &&
+    const rtk_search_state *search = rtk_run.search;
+    return search->found && search->ending == it->ending && search->kind == it->kind &&
            !it->made->overflowed;
 }
 
 static bool keep_if_simpler(void) {
-    const rtk_outline *made = it->made;
-    rtk_outline *best = it->best;
+    const rtk_slices *made = it->made;
+    rtk_slices *best = it->best;
     bool is_simpler = made->preemptions != best->preemptions ? made->preemptions < best->preemptions
                                                              : made->switches < best->switches;
     if (it->phase != GIVEN && !(has_failed_alike() && is_simpler)) return false;
@@ -161,11 +161,11 @@ static bool keep_if_simpler(void) {
 
 // The nearest schedule is the best one, but for its last switch and all that follows.
 static bool begin_weighing(void) {
-    const rtk_outline *best = it->best;
+    const rtk_slices *best = it->best;
     it->phase = WEIGHING;
     if (!best->switches || best->last_choice >= best->choice_count) return false;
-    copy_best(best->last_stretch + 1, true);
-    it->candidate.stretches[best->last_stretch].is_polite = true;
+    copy_best(best->last_slice + 1, true);
+    it->candidate.slices[best->last_slice].is_polite = true;
     return true;
 }
 
@@ -184,9 +184,9 @@ static bool go_on_editing(bool has_tried) {
     return it->best->switches && can_afford && next_edit(has_tried) ? true : begin_proving();
 }
 
-// The fault needs only the last few stretches, if their threads come to those places soon enough.
+// The fault needs only the last few slices, if their threads come to those places soon enough.
 static bool go_on_sketching(void) {
-    const rtk_outline *best = it->best;
+    const rtk_slices *best = it->best;
     uint32_t length = 2 + it->sketches / MOST_SKETCHED_VISITS,
              visits = 1 + it->sketches % MOST_SKETCHED_VISITS;
     it->sketches++;
@@ -196,17 +196,17 @@ static bool go_on_sketching(void) {
     }
     it->phase = SKETCHING;
     copy_best(0, true);
-    rtk_stretch *sketch = it->candidate.stretches;
+    rtk_slice *sketch = it->candidate.slices;
     uint32_t first = length;
     for (uint32_t i = best->count; i-- > 0 && first;)
-        if (first == length || sketch[first].thread != best->stretches[i].thread)
-            sketch[--first] = best->stretches[i];
+        if (first == length || sketch[first].thread != best->slices[i].thread)
+            sketch[--first] = best->slices[i];
     it->candidate.count = length - first;
     memmove(sketch, sketch + first, it->candidate.count * sizeof *sketch);
-    for (rtk_stretch *at = sketch; at < sketch + it->candidate.count; at++) {
+    for (rtk_slice *at = sketch; at < sketch + it->candidate.count; at++) {
         if (at->site && at->until > visits) at->until = visits;
-        for (const rtk_stretch *earlier = sketch; earlier < at; earlier++)
-            if (earlier->thread == at->thread) *at = (rtk_stretch){at->thread, .is_polite = true};
+        for (const rtk_slice *earlier = sketch; earlier < at; earlier++)
+            if (earlier->thread == at->thread) *at = (rtk_slice){at->thread, .is_polite = true};
     }
     return true;
 }
@@ -214,7 +214,7 @@ static bool go_on_sketching(void) {
 static bool go_on_trapping(bool has_failed) {
     // Some findings do need two preemptions.
     uint64_t budget = it->best->preemptions > 2 ? TRAPPING_BUDGET : TRAPPING_BUDGET / 3;
-    bool can_afford = it->spent < budget || rtk_run.ledger->number <= LEAST_TRAPS;
+    bool can_afford = it->spent < budget || rtk_run.search->number <= LEAST_TRAPS;
     if (it->best->preemptions > 1 && can_afford &&
         (it->phase == GIVEN ? rtk_trapping_begin(&it->trapping, it->best)
                             : rtk_trapping_next(&it->trapping, has_failed))) {
@@ -233,7 +233,7 @@ static bool go_on_proving(bool improved) {
         it->improved = false;
         return go_on_editing(false);
     }
-    if (it->spent >= PROVING_BUDGET || rtk_run.ledger->gave_up) return begin_weighing();
+    if (it->spent >= PROVING_BUDGET || rtk_run.search->gave_up) return begin_weighing();
     if (rtk_tree_advance()) return true;
     uint32_t limit = rtk_schedules->preemption_limit;
     if (limit >= it->best->preemptions) return begin_weighing();
@@ -241,14 +241,14 @@ static bool go_on_proving(bool improved) {
     return true;
 }
 
-static void charge_last_run(const rtk_ledger *ledger) {
-    uint64_t spent = ledger->steps + ledger->syscalls * A_SYSCALL_COSTS +
-                     (ledger->backend == RTK_BACKEND_FIBERS ? A_RESET_COSTS : A_FORK_COSTS);
+static void charge_last_run(const rtk_search_state *search) {
+    uint64_t spent = search->steps + search->syscalls * A_SYSCALL_COSTS +
+                     (search->backend == RTK_BACKEND_FIBERS ? A_RESET_COSTS : A_FORK_COSTS);
     it->spent += spent;
     // After a branch, `steps` leaves out the part that the runs share, and `cost` doesn't.
-    uint64_t cost = rtk_run.request->from_frame ? 0 : ledger->cost;
+    uint64_t cost = rtk_run.request->from_frame ? 0 : search->cost;
     it->total_spent +=
-        spent + cost * (ledger->backend == RTK_BACKEND_THREADS ? REAL_THREADS_COST : 1);
+        spent + cost * (search->backend == RTK_BACKEND_THREADS ? REAL_THREADS_COST : 1);
 }
 
 static bool is_out_of_time(void) {
@@ -257,18 +257,18 @@ static bool is_out_of_time(void) {
 }
 
 static bool weigh_last_run(void) {
-    rtk_ledger *ledger = rtk_run.ledger;
-    charge_last_run(ledger);
+    rtk_search_state *search = rtk_run.search;
+    charge_last_run(search);
     if (it->phase == GIVEN) {
-        it->ending = ledger->ending;
-        it->kind = ledger->kind;
-        it->is_lost = !has_failed_alike() || ledger->ending >= RTK_ENDED_BY_LIMIT;
+        it->ending = search->ending;
+        it->kind = search->kind;
+        it->is_lost = !has_failed_alike() || search->ending >= RTK_ENDED_BY_LIMIT;
         if (it->is_lost) return false;
-        ledger->step_limit = ledger->cost * 2 + SPARE_COST;
+        search->step_limit = search->cost * 2 + SPARE_COST;
     }
     bool has_failed = has_failed_alike();
     bool improved = keep_if_simpler();
-    if (it->phase == WEIGHING) it->has_decisive = !ledger->found;
+    if (it->phase == WEIGHING) it->has_decisive = !search->found;
     if (is_out_of_time()) return false;
     if (it->total_spent >= TOTAL_BUDGET) return it->phase != WEIGHING && begin_weighing();
     switch (it->phase) {
@@ -282,31 +282,31 @@ static bool weigh_last_run(void) {
 }
 
 static bool next(void) {
-    rtk_ledger *ledger = rtk_run.ledger;
-    if (ledger->number && !weigh_last_run()) return false;
-    ledger->found = false;
-    rtk_run.stream->progress.runs = ++ledger->number;
+    rtk_search_state *search = rtk_run.search;
+    if (search->number && !weigh_last_run()) return false;
+    search->found = false;
+    rtk_run.stream->progress.runs = ++search->number;
     return true;
 }
 
 static const rtk_strategy *plan(void) {
-    if (it->phase == GIVEN) return rtk_outline_from(&rtk_strategy_follow, NULL, it->made);
+    if (it->phase == GIVEN) return rtk_slices_from(&rtk_strategy_follow, NULL, it->made);
     const rtk_strategy *inner = it->phase == PROVING    ? &rtk_strategy_exhaustive
                                 : it->phase == TRAPPING ? rtk_trap_set(&it->trapping.trap)
-                                                        : rtk_outline_follow(&it->candidate);
-    return rtk_outline_from(inner, it->best, it->made);
+                                                        : rtk_slices_follow(&it->candidate);
+    return rtk_slices_from(inner, it->best, it->made);
 }
 
 static void close_shrinker(void) {
-    const rtk_outline *best = it->best;
+    const rtk_slices *best = it->best;
     for (uint32_t i = 0; !it->is_lost && i < best->choice_count; i++) {
         rtk_choice choice = best->choices[i];
         if (it->has_decisive && i == best->last_choice && choice.kind == RTK_CHOICE_SWITCH)
             choice.kind = RTK_CHOICE_DECISIVE_SWITCH;
         rtk_run_send(RTK_RECORD_CHOICE, &choice, sizeof choice);
     }
-    rtk_end_record end = {.ending = it->is_lost ? RTK_ENDED_ASTRAY : RTK_ENDED_NORMALLY,
-                          .run = rtk_run.ledger->number};
+    rtk_end_record end = {.ending = it->is_lost ? RTK_ENDED_DIVERGED : RTK_ENDED_NORMALLY,
+                          .run = rtk_run.search->number};
     rtk_run_send(RTK_RECORD_END, &end, sizeof end);
     rtk_run.stream->progress.finished = RTK_FINISHED;
 }

@@ -1,4 +1,4 @@
-// slices.c: writes outlines, and follows them.
+// slices.c: writes a run down as slices, and follows such a list.
 #include "subject/search/shrink/slices.h"
 
 #include <string.h>
@@ -27,16 +27,16 @@ static uint64_t key_of(uint32_t thread, bool is_draw, uint64_t ordinal) {
     return rtk_hash_pair((uint64_t)thread << 1 | is_draw, ordinal) | 1;
 }
 
-static void index_outcomes(rtk_map *index, const rtk_outline *outline) {
-    for (const rtk_outcome *at = outline->outcomes; at < outline->outcomes + outline->outcome_count;
-         at++)
+static void index_outcomes(rtk_map *index, const rtk_slices *schedule) {
+    for (const rtk_outcome *at = schedule->outcomes;
+         at < schedule->outcomes + schedule->outcome_count; at++)
         *rtk_map_at(index, key_of(at->thread, at->is_draw, at->ordinal)) = (uintptr_t)at;
 }
 
 static struct {
     const rtk_strategy *inner;
-    rtk_outline *out;
-    const rtk_outline *draws;
+    rtk_slices *out;
+    const rtk_slices *draws;
     rtk_map drawn, draw_counts;
     uint64_t first_step;
     bool has_found;
@@ -44,7 +44,7 @@ static struct {
 
 // A data race doesn't end the run, so what follows it must be told apart.
 static void look_for_finding(void) {
-    if (writer.has_found || !rtk_run.ledger->found) return;
+    if (writer.has_found || !rtk_run.search->found) return;
     writer.has_found = true;
     writer.out->found_in = writer.out->count;
     writer.out->steps_to_find = rtk_run.steps - writer.first_step;
@@ -56,28 +56,28 @@ static rtk_thread *write_switch(const rtk_decision *decision) {
     if (site) ++*visits_to(self, site);
     look_for_finding();
     rtk_thread *next = rtk_strategy_pick(writer.inner, decision);
-    rtk_outline *out = writer.out;
+    rtk_slices *out = writer.out;
     bool would_stay = decision->canonical == self && decision->can_stay;
     if (next != decision->canonical) {
         out->switches++;
         if (would_stay || !rtk_run.preemptions) {
-            out->last_stretch = out->count;
+            out->last_slice = out->count;
             rtk_run_choices(&out->last_choice);
         }
     }
     if (next == self && next == decision->canonical) return next;
-    out->overflowed |= out->count + 1 >= RTK_OUTLINE_LIMIT;
+    out->overflowed |= out->count + 1 >= RTK_MOST_SLICES;
     if (!out->overflowed)
-        out->stretches[out->count++] =
-            (rtk_stretch){self->id, !would_stay, site, count_toward(self, site),
-                          decision->can_stay ? rtk_sites_place(decision) : 0};
+        out->slices[out->count++] =
+            (rtk_slice){self->id, !would_stay, site, count_toward(self, site),
+                        decision->can_stay ? rtk_sites_place(decision) : 0};
     return next;
 }
 
 static uint64_t write_outcome(const rtk_thread *self, bool is_draw, uint64_t ordinal,
                               uint64_t value) {
-    rtk_outline *out = writer.out;
-    out->overflowed |= out->outcome_count == RTK_OUTLINE_LIMIT;
+    rtk_slices *out = writer.out;
+    out->overflowed |= out->outcome_count == RTK_MOST_SLICES;
     if (!out->overflowed && (is_draw || value))
         out->outcomes[out->outcome_count++] = (rtk_outcome){self->id, is_draw, ordinal, value};
     out->switches += !is_draw && value;
@@ -89,8 +89,8 @@ static uint64_t write_choice(rtk_thread *self, uint64_t count) {
     return write_outcome(self, false, progress_of(self), outcome);
 }
 
-static bool write_oddity(rtk_thread *self, rtk_oddity which) {
-    bool odd = writer.inner->oddity && writer.inner->oddity(self, which);
+static bool write_rare_outcome(rtk_thread *self, rtk_rare_outcome which) {
+    bool odd = writer.inner->rare_outcome && writer.inner->rare_outcome(self, which);
     return write_outcome(self, false, progress_of(self), odd);
 }
 
@@ -105,33 +105,34 @@ static uint64_t write_draw(rtk_thread *self, uint64_t bound, uint64_t seeded) {
 }
 
 static void finish_writing(void) {
-    rtk_outline *out = writer.out;
+    rtk_slices *out = writer.out;
     const rtk_choice *choices = rtk_run_choices(&out->choice_count);
     look_for_finding();
     out->preemptions = rtk_run.preemptions;
-    out->overflowed |= out->choice_count > RTK_OUTLINE_LIMIT || !rtk_run.last_thread;
+    out->overflowed |= out->choice_count > RTK_MOST_SLICES || !rtk_run.last_thread;
     if (out->overflowed) return;
     if (choices) memcpy(out->choices, choices, out->choice_count * sizeof *choices);
-    out->stretches[out->count++] =
-        (rtk_stretch){rtk_run.last_thread->id, true, rtk_run.last_thread->site,
-                      count_toward(rtk_run.last_thread, rtk_run.last_thread->site), 0};
+    out->slices[out->count++] =
+        (rtk_slice){rtk_run.last_thread->id, true, rtk_run.last_thread->site,
+                    count_toward(rtk_run.last_thread, rtk_run.last_thread->site), 0};
 }
 
-const rtk_strategy *rtk_outline_from(const rtk_strategy *inner, const rtk_outline *draws,
-                                     rtk_outline *out) {
+const rtk_strategy *rtk_slices_from(const rtk_strategy *inner, const rtk_slices *draws,
+                                    rtk_slices *out) {
     static rtk_strategy strategy;
-    memset(out, 0, offsetof(rtk_outline, stretches));
+    memset(out, 0, offsetof(rtk_slices, slices));
     writer = (__typeof__(writer)){
         .inner = inner, .out = out, .draws = draws, .first_step = rtk_run.steps};
     if (draws) index_outcomes(&writer.drawn, draws);
-    strategy = (rtk_strategy){inner->begin, write_switch, inner->next_stop, write_choice,
-                              write_oddity, write_draw,   inner->end,       .hears_all = true};
+    strategy =
+        (rtk_strategy){inner->begin,       write_switch, inner->next_stop, write_choice,
+                       write_rare_outcome, write_draw,   inner->end,       .hears_all = true};
     rtk_run.finish = finish_writing;
     return &strategy;
 }
 
 static struct {
-    const rtk_stretch *now, *end, *begun;
+    const rtk_slice *now, *end, *begun;
     rtk_map outcomes;
 } guide;
 
@@ -172,20 +173,20 @@ static uint64_t choose(rtk_thread *self, uint64_t count) {
     return known && known->value < count ? known->value : 0;
 }
 
-static bool oddity(rtk_thread *self, rtk_oddity which) {
+static bool rare_outcome(rtk_thread *self, rtk_rare_outcome which) {
     (void)which;
     return choose(self, 2);
 }
 
-const rtk_strategy *rtk_outline_follow(const rtk_outline *outline) {
+const rtk_strategy *rtk_slices_follow(const rtk_slices *schedule) {
     static const rtk_strategy strategy = {.pick = follow,
                                           .next_stop = next_stop,
                                           .choose = choose,
-                                          .oddity = oddity,
+                                          .rare_outcome = rare_outcome,
                                           .hears_all = true};
-    guide.now = outline->stretches;
-    guide.end = outline->stretches + outline->count;
-    index_outcomes(&guide.outcomes, outline);
+    guide.now = schedule->slices;
+    guide.end = schedule->slices + schedule->count;
+    index_outcomes(&guide.outcomes, schedule);
     rtk_run.stops_at_accesses = rtk_run.stops_at_unlocks = true;
     return &strategy;
 }

@@ -1,21 +1,21 @@
-// slices.h: a schedule as the stretches in which one thread runs. Unlike a list of choices, it
-// still means something when a stretch is left out: that thread catches up in its next one.
+// slices.h: a schedule as slices, in each of which one thread runs. Unlike a list of choices, it
+// still means something when a slice is left out: that thread catches up in its next one.
 #ifndef RTK_SEARCH_SHRINK_SLICES_H
 #define RTK_SEARCH_SHRINK_SLICES_H
 
 #include "subject/sched/strategy.h"
 
-enum { RTK_OUTLINE_LIMIT = 1 << 18 };
+enum { RTK_MOST_SLICES = 1 << 18 };
 
-typedef struct rtk_stretch {
+typedef struct rtk_slice {
     uint32_t thread;
     bool is_polite; // From `until` it runs on for as long as the canonical schedule would let it.
     // The thread's visits to this site, which other threads bear on less than on its steps. For a
     // plain access there is no site, and it counts the thread's steps, but for its waits.
     uint32_t site;
-    uint64_t until; // 0: a polite stretch runs even if it has no way to go.
+    uint64_t until; // 0: a polite slice runs even if it has no way to go.
     uint32_t place; // Where it ended, from rtk_sites_place. 0 if the thread couldn't have gone on.
-} rtk_stretch;
+} rtk_slice;
 
 // What a call did or drew: its thread's `ordinal`th draw, or else its outcome at that step.
 typedef struct rtk_outcome {
@@ -24,25 +24,25 @@ typedef struct rtk_outcome {
     uint64_t ordinal, value;
 } rtk_outcome;
 
-typedef struct rtk_outline {
+typedef struct rtk_slices {
     uint32_t count, outcome_count, choice_count;
     uint32_t preemptions, switches; // The second counts all that leave the canonical schedule.
-    uint32_t last_stretch,
+    uint32_t last_slice,
         last_choice;   // Of the last preemption, or if there is none, of the last switch.
-    uint32_t found_in; // The stretch in which the finding came.
+    uint32_t found_in; // The slice in which the finding came.
     uint64_t steps_to_find;
     bool overflowed;
-    rtk_stretch stretches[RTK_OUTLINE_LIMIT];
-    rtk_outcome outcomes[RTK_OUTLINE_LIMIT];
-    rtk_choice choices[RTK_OUTLINE_LIMIT];
-} rtk_outline;
+    rtk_slice slices[RTK_MOST_SLICES];
+    rtk_outcome outcomes[RTK_MOST_SLICES];
+    rtk_choice choices[RTK_MOST_SLICES];
+} rtk_slices;
 
 // A strategy that does as `inner` does, and writes that down. If `draws` isn't NULL, random numbers
 // come from there.
-const rtk_strategy *rtk_outline_from(const rtk_strategy *inner, const rtk_outline *draws,
-                                     rtk_outline *out);
-// A strategy that keeps to the stretches and outcomes as far as it can, and is canonical after
+const rtk_strategy *rtk_slices_from(const rtk_strategy *inner, const rtk_slices *draws,
+                                    rtk_slices *out);
+// A strategy that keeps to the slices and outcomes as far as it can, and is canonical after
 // them.
-const rtk_strategy *rtk_outline_follow(const rtk_outline *outline);
+const rtk_strategy *rtk_slices_follow(const rtk_slices *schedule);
 
 #endif

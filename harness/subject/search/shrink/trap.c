@@ -41,7 +41,7 @@ static rtk_thread *stand_in(const rtk_decision *decision, uint64_t since_ns) {
 
 static rtk_thread *pick(const rtk_decision *decision) {
     rtk_thread *self = decision->self;
-    bool has_found = rtk_run.ledger->found;
+    bool has_found = rtk_run.search->found;
     trap.turns += decision->turn_is_over;
     if (!has_found && is_caught(decision))
         self->held_until = trap.turns + trap.rule->hold_rounds * rtk_threads_live();

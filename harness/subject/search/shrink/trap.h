@@ -1,5 +1,5 @@
 // trap.h: a schedule as a rule: it is the canonical one, but for some visits to a site or two, at
-// which the thread waits while the others run on. Unlike an outline, it fits any run of the
+// which the thread waits while the others run on. Unlike a list of slices, it fits any run of the
 // program.
 #ifndef RTK_SEARCH_SHRINK_TRAP_H
 #define RTK_SEARCH_SHRINK_TRAP_H

@@ -16,15 +16,15 @@ static void add_place(rtk_trapping *it, uint32_t place) {
 }
 
 // The latest first: where the thread that came to the finding was stopped, then where any was.
-static void list_places(rtk_trapping *it, const rtk_outline *failing) {
-    const rtk_stretch *stretches = failing->stretches;
-    uint32_t finder = stretches[failing->found_in].thread;
+static void list_places(rtk_trapping *it, const rtk_slices *failing) {
+    const rtk_slice *slices = failing->slices;
+    uint32_t finder = slices[failing->found_in].thread;
     for (uint32_t i = failing->found_in, stops = 0; i-- > 0 && stops < OWN_PLACES;) {
-        if (stretches[i].thread != finder || !stretches[i].place) continue;
-        add_place(it, stretches[i].place);
+        if (slices[i].thread != finder || !slices[i].place) continue;
+        add_place(it, slices[i].place);
         stops++;
     }
-    for (uint32_t i = failing->found_in; i-- > 0;) add_place(it, stretches[i].place);
+    for (uint32_t i = failing->found_in; i-- > 0;) add_place(it, slices[i].place);
 }
 
 // Each place alone, and then each pair of them.
@@ -50,7 +50,7 @@ static bool next_attempt(rtk_trapping *it) {
     return true;
 }
 
-bool rtk_trapping_begin(rtk_trapping *it, const rtk_outline *failing) {
+bool rtk_trapping_begin(rtk_trapping *it, const rtk_slices *failing) {
     *it = (rtk_trapping){.trap.most_steps = failing->steps_to_find * 2 + LEAST_STEPS};
     list_places(it, failing);
     return next_attempt(it);

@@ -20,7 +20,7 @@ typedef struct rtk_trapping {
 } rtk_trapping;
 
 // Each of these sets `trap`, and is false if there is none left to try.
-bool rtk_trapping_begin(rtk_trapping *it, const rtk_outline *failing);
+bool rtk_trapping_begin(rtk_trapping *it, const rtk_slices *failing);
 bool rtk_trapping_next(rtk_trapping *it, bool last_has_failed);
 
 #endif

@@ -15,22 +15,22 @@ static struct {
                               // short.
     uint64_t spawns_between_failures;
     bool wakes_spuriously;
-} temper;
+} parameters;
 
 void rtk_chance_begin(void) {
     static const uint64_t switches[] = {2, 8, 64};
-    temper.switches_between_wakes = switches[rtk_below(sizeof switches / sizeof *switches)];
+    parameters.switches_between_wakes = switches[rtk_below(sizeof switches / sizeof *switches)];
     bool is_long = !rtk_learned->canonical_steps || rtk_below(32) == 0;
-    temper.last_early_wake = is_long ? RTK_NEVER : rtk_learned->canonical_steps * 5 / 4 + 2000;
-    temper.wakes_spuriously = rtk_below(4) == 0;
-    temper.spawns_between_failures = switches[rtk_run.number % 3];
+    parameters.last_early_wake = is_long ? RTK_NEVER : rtk_learned->canonical_steps * 5 / 4 + 2000;
+    parameters.wakes_spuriously = rtk_below(4) == 0;
+    parameters.spawns_between_failures = switches[rtk_run.number % 3];
     rtk_fairness_expect(rtk_learned->canonical_steps);
     rtk_run.stops_at_accesses = rtk_looks_past_races();
     rtk_run.stops_at_unlocks = rtk_learned->tries_locks || rtk_below(16) == 0;
 }
 
 rtk_thread *rtk_chance_sleeper(const rtk_decision *decision) {
-    if (!rtk_may_have_sleeper() || rtk_run.steps > temper.last_early_wake) return NULL;
+    if (!rtk_may_have_sleeper() || rtk_run.steps > parameters.last_early_wake) return NULL;
     uint64_t latest_ns = rtk_latest_wake_ns(decision->self->state == RTK_THREAD_RUNNING), seen = 0;
     rtk_thread *chosen = NULL;
     RTK_EACH (thread, RTK_THREAD_WAITING)
@@ -61,7 +61,7 @@ rtk_thread *rtk_chance_runner(const rtk_decision *decision, rtk_ranker *rank) {
     rtk_thread *best = rank(decision, can_stay);
     if (!best || !rtk_may_have_sleeper()) return best;
     bool is_a_break = best != self || decision->turn_is_over;
-    if (rtk_below(temper.switches_between_wakes * (is_a_break ? 1 : 8)) != 0) return best;
+    if (rtk_below(parameters.switches_between_wakes * (is_a_break ? 1 : 8)) != 0) return best;
     rtk_thread *sleeper = rtk_chance_sleeper(decision);
     return sleeper ? sleeper : best;
 }
@@ -69,7 +69,8 @@ rtk_thread *rtk_chance_runner(const rtk_decision *decision, rtk_ranker *rank) {
 rtk_thread *rtk_chance_pick(const rtk_decision *decision, rtk_ranker *rank) {
     if (rtk_threads_live() == 1 || !rtk_sites_matter(decision)) return decision->canonical;
     rtk_thread *next = rtk_chance_runner(decision, rank);
-    if (!next && rtk_below(temper.switches_between_wakes) == 0) next = rtk_chance_sleeper(decision);
+    if (!next && rtk_below(parameters.switches_between_wakes) == 0)
+        next = rtk_chance_sleeper(decision);
     return next ? next : decision->canonical;
 }
 
@@ -78,10 +79,10 @@ uint64_t rtk_chance_outcome(rtk_thread *self, uint64_t count) {
     return rtk_below(count);
 }
 
-bool rtk_chance_oddity(rtk_thread *self, rtk_oddity which) {
+bool rtk_chance_rare_outcome(rtk_thread *self, rtk_rare_outcome which) {
     (void)self;
-    if (which == RTK_ODDITY_SPURIOUS_WAKE) return temper.wakes_spuriously && rtk_below(3) == 0;
-    if (which == RTK_ODDITY_FAILED_SPAWN) return rtk_below(temper.spawns_between_failures) == 0;
+    if (which == RTK_RARE_SPURIOUS_WAKE) return parameters.wakes_spuriously && rtk_below(3) == 0;
+    if (which == RTK_RARE_FAILED_SPAWN) return rtk_below(parameters.spawns_between_failures) == 0;
     // Reuse hides a use after free behind its consequences, so plain runs get the first chance.
     return rtk_run.number > RUNS_BEFORE_REUSE && rtk_below(8) == 0;
 }

@@ -20,10 +20,10 @@ bool rtk_follow_has_more(void) {
 }
 
 static noreturn void depart(const char *how) {
-    rtk_run_stray(rtk_self ? rtk_self->line : 0,
-                  "the run departs from its recording in frame %u, at choice %ld of %ld: %s",
-                  rtk_run.frame, choices.next - choices.first + 1, choices.end - choices.first,
-                  how);
+    rtk_run_diverge(rtk_self ? rtk_self->line : 0,
+                    "the run departs from its recording in frame %u, at choice %ld of %ld: %s",
+                    rtk_run.frame, choices.next - choices.first + 1, choices.end - choices.first,
+                    how);
 }
 
 static uint64_t next_stop(const rtk_thread *thread) {
@@ -66,7 +66,7 @@ static uint64_t choose(rtk_thread *self, uint64_t count) {
     return draw(self, count, 0);
 }
 
-static bool oddity(rtk_thread *self, rtk_oddity which) {
+static bool rare_outcome(rtk_thread *self, rtk_rare_outcome which) {
     (void)which;
     return choose(self, 2);
 }
@@ -75,5 +75,5 @@ static void end(void) {
     if (choices.next < choices.end) depart("the run ended before it");
 }
 
-const rtk_strategy rtk_strategy_follow = {begin,  pick, next_stop, choose,
-                                          oddity, draw, end,       .hears_all = true};
+const rtk_strategy rtk_strategy_follow = {begin,        pick, next_stop, choose,
+                                          rare_outcome, draw, end,       .hears_all = true};

@@ -41,13 +41,13 @@ static uint32_t shuffled(uint64_t turn, uint32_t count) {
 }
 
 // In the warm-up. NULL once each has had its turn.
-static const rtk_learned_site *most_promising(void) {
+static const rtk_learned_site *highest_scoring(void) {
     rtk_learned_site *best = NULL;
     uint64_t equals = 0;
     for (rtk_learned_site *at = rtk_learned->sites; at < rtk_learned->sites + rtk_learned->count;
          at++) {
-        if (at->was_held || (best && at->promise < best->promise)) continue;
-        equals = best && at->promise == best->promise ? equals + 1 : 1;
+        if (at->was_held || (best && at->score < best->score)) continue;
+        equals = best && at->score == best->score ? equals + 1 : 1;
         if (rtk_below(equals) == 0) best = at;
     }
     if (best) best->was_held = true;
@@ -56,7 +56,7 @@ static const rtk_learned_site *most_promising(void) {
 
 // Two runs in three go to the suspects, until each has had a few.
 static const rtk_learned_site *next_in_turn(bool *is_first_round) {
-    const rtk_lessons *all = rtk_learned;
+    const rtk_warm_up_profile *all = rtk_learned;
     uint64_t turn = rtk_strategy_run.earlier_runs;
     bool among_suspects = all->suspect_count && turn % 3 != 2;
     if (all->suspect_count) turn = among_suspects ? turn - turn / 3 : turn / 3;
@@ -77,14 +77,14 @@ static trap trap_at(const rtk_learned_site *site, bool from_first_visit) {
 }
 
 static void begin(void) {
-    const rtk_lessons *all = rtk_learned;
+    const rtk_warm_up_profile *all = rtk_learned;
     rtk_random_begin();
     hold.rank = rtk_below(6) ? rtk_random_rank : rtk_pos_rank;
     hold.lead = -1;
     if (!all->count || !all->runs) return;
 
     bool plain = true;
-    const rtk_learned_site *site = rtk_run.learning ? most_promising() : NULL;
+    const rtk_learned_site *site = rtk_run.learning ? highest_scoring() : NULL;
     if (!site) site = next_in_turn(&plain);
     hold.traps[0] = trap_at(site, plain);
     if (!plain && rtk_below(2)) {

@@ -1,4 +1,4 @@
-// pin.c: each stretch in which one thread runs becomes a line. It names the stretch's latest event
+// pin.c: each slice in which one thread runs becomes a line. It names the slice's latest event
 // that the line can't mistake for an earlier one, and counts the steps after that.
 #include "subject/search/strategies/pin.h"
 
@@ -9,16 +9,16 @@
 #include "subject/base/map.h"
 #include "subject/search/strategies/strategies.h"
 
-typedef struct stretch {
+typedef struct slice {
     rtk_name word, object; // No word: its first step.
     uint32_t frame;
     uint64_t steps, steps_since;
     bool has_stopped, has_spawned;
-} stretch;
+} slice;
 
 static struct {
     const rtk_strategy *inner;
-    stretch now;
+    slice now;
     uint64_t lines;
     rtk_map seen; // The latest line, from 1, in which each event came.
     bool is_done;
@@ -29,11 +29,11 @@ static void send(const rtk_thread *thread, const char *rest) {
     rtk_format(line.text, sizeof line.text, "%s%s", rtk_name_text(thread->name), rest);
     rtk_run_send(RTK_RECORD_PIN, &line, strlen(line.text) + 1);
     pin.lines++;
-    pin.now = (stretch){0};
+    pin.now = (slice){0};
 }
 
 static void send_until(const rtk_thread *thread) {
-    const stretch *it = &pin.now;
+    const slice *it = &pin.now;
     char rest[RTK_MAX_MESSAGE], frame[32] = "", steps[32] = "";
     if (it->word && it->frame) rtk_format(frame, sizeof frame, " in frame %u", it->frame);
     if (it->steps_since) rtk_format(steps, sizeof steps, " +%lu", it->steps_since);
@@ -53,13 +53,13 @@ static bool is_first(rtk_name word, rtk_name object) {
 }
 
 static void note(const rtk_point *point) {
-    stretch *it = &pin.now;
+    slice *it = &pin.now;
     it->steps_since += it->steps++ > 0;
     if (!point->word) return;
     bool is_first_of_word = is_first(point->word, 0);
     if (point->object ? !is_first(point->word, point->object) : !is_first_of_word) return;
-    *it = (stretch){point->word, point->object,   rtk_run.frame,  it->steps,
-                    0,           it->has_stopped, it->has_spawned};
+    *it = (slice){point->word, point->object,   rtk_run.frame,  it->steps,
+                  0,           it->has_stopped, it->has_spawned};
 }
 
 static rtk_thread *pick(const rtk_decision *decision) {
@@ -98,10 +98,10 @@ static uint64_t choose(rtk_thread *self, uint64_t count) {
 }
 
 // `fails spawn` means the next one, so a line must first take the thread past any that succeed.
-static bool oddity(rtk_thread *self, rtk_oddity which) {
-    bool odd = pin.inner->oddity(self, which);
-    if (!odd || which != RTK_ODDITY_FAILED_SPAWN || pin.is_done) {
-        pin.now.has_spawned |= which == RTK_ODDITY_FAILED_SPAWN;
+static bool rare_outcome(rtk_thread *self, rtk_rare_outcome which) {
+    bool odd = pin.inner->rare_outcome(self, which);
+    if (!odd || which != RTK_RARE_FAILED_SPAWN || pin.is_done) {
+        pin.now.has_spawned |= which == RTK_RARE_FAILED_SPAWN;
         return odd;
     }
     if (pin.now.has_spawned) send_until(self);
@@ -124,7 +124,7 @@ const rtk_strategy *rtk_pin_from(const rtk_strategy *inner) {
     pinner.hears_all = true;
     pinner.draw = draw;
     pinner.choose = choose;
-    pinner.oddity = oddity;
+    pinner.rare_outcome = rare_outcome;
     rtk_run.finish = finish;
     return &pinner;
 }

@@ -30,8 +30,8 @@ static void next_line(void) {
 // A search only borrows the schedule for its first run, and loses nothing if it doesn't fit.
 static void fail(const char *why) {
     if (rtk_run.request->mode == RTK_MODE_ONCE)
-        rtk_run_stray(pin.line->line, "the schedule's line `%s` can't be followed: '%s' %s",
-                      pin.line->text, pin.line->thread, why);
+        rtk_run_diverge(pin.line->line, "the schedule's line `%s` can't be followed: '%s' %s",
+                        pin.line->text, pin.line->thread, why);
     pin.line = pin.end;
 }
 
@@ -100,7 +100,7 @@ static uint64_t dictated(rtk_schedule_verb verb, const rtk_thread *self, uint64_
         return otherwise;
     }
     next_line();
-    // The next line's thread may be this one, whose stretch then starts here.
+    // The next line's thread may be this one, whose slice then starts here.
     if (pin.line != pin.end && is_called(self->name, pin.line->thread)) pin.thread = rtk_self;
     return value;
 }
@@ -113,9 +113,9 @@ static uint64_t choose(rtk_thread *self, uint64_t count) {
     return dictated(RTK_SCHEDULE_WAKES, self, count, 0);
 }
 
-static bool oddity(rtk_thread *self, rtk_oddity which) {
+static bool rare_outcome(rtk_thread *self, rtk_rare_outcome which) {
     const rtk_schedule_line *line = pin.line;
-    if (which == RTK_ODDITY_FAILED_SPAWN) dictated(RTK_SCHEDULE_FAILS, self, 0, 0);
+    if (which == RTK_RARE_FAILED_SPAWN) dictated(RTK_SCHEDULE_FAILS, self, 0, 0);
     return pin.line != line;
 }
 
@@ -134,7 +134,7 @@ static void begin(void) {
 const rtk_strategy rtk_strategy_pinned = {.begin = begin,
                                           .pick = pick,
                                           .choose = choose,
-                                          .oddity = oddity,
+                                          .rare_outcome = rare_outcome,
                                           .draw = draw,
                                           .end = end,
                                           .hears_all = true};

@@ -1,5 +1,5 @@
 // plan.c: a request names one strategy, or a rotation of several. Those that draw on the warm-up's
-// lessons start with a canonical run, and go on learning for the first few.
+// profile start with a canonical run, and go on learning for the first few.
 #include "subject/search/strategies/plan.h"
 
 #include <string.h>
@@ -60,7 +60,7 @@ const rtk_strategy *rtk_plan_run(void) {
         if (request->pin) return rtk_pin_from(rotate(plan, 0));
         if (!plan->learns) return rotate(plan, number - 1);
         if (number > RTK_WARM_UP_RUNS) return rotate(plan, number - RTK_WARM_UP_RUNS - 1);
-        return rtk_lessons_from(number == 1 ? &rtk_strategy_pinned : rotate(plan, number - 2));
+        return rtk_warm_up_observe(number == 1 ? &rtk_strategy_pinned : rotate(plan, number - 2));
     }
     rtk_die("no strategy is named", request->strategy);
 }

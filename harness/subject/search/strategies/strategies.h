@@ -50,10 +50,11 @@ rtk_thread *rtk_chance_sleeper(const rtk_decision *decision);
 // The thread of highest priority. One that has none gets one.
 rtk_thread *rtk_chance_highest(const rtk_decision *decision, bool self_can_stay);
 uint64_t rtk_chance_outcome(rtk_thread *self, uint64_t count);
-bool rtk_chance_oddity(rtk_thread *self, rtk_oddity which);
+bool rtk_chance_rare_outcome(rtk_thread *self, rtk_rare_outcome which);
 
-#define RTK_BY_CHANCE \
-    .next_stop = rtk_sites_next_stop, .choose = rtk_chance_outcome, .oddity = rtk_chance_oddity
+#define RTK_BY_CHANCE                                               \
+    .next_stop = rtk_sites_next_stop, .choose = rtk_chance_outcome, \
+    .rare_outcome = rtk_chance_rare_outcome
 
 // For `hold`, which runs the threads that it doesn't hold in one of these ways.
 void rtk_random_begin(void);

@@ -105,7 +105,7 @@ static void on_syscall(int signal, siginfo_t *info, void *context) {
         registers[REG_RIP] -= SYSCALL_SIZE;
         return;
     }
-    rtk_run.ledger->syscalls++;
+    rtk_run.search->syscalls++;
     expect_results(number, argument);
     long last = is_about_files(number) ? rtk_private_files_pass() : argument[5];
     long result =

@@ -44,67 +44,67 @@ static uint64_t number_after(uint64_t number) {
                request->shares;
 }
 
-static void count_whole_run(const rtk_ledger *ledger) {
+static void count_whole_run(const rtk_search_state *search) {
     costs->has_whole_run = true;
-    if (ledger->number <= RTK_WARM_UP_RUNS && ledger->cost > costs->longest_whole_run)
-        costs->longest_whole_run = ledger->cost;
+    if (search->number <= RTK_WARM_UP_RUNS && search->cost > costs->longest_whole_run)
+        costs->longest_whole_run = search->cost;
 }
 
-static void count_limited_run(rtk_ledger *ledger) {
-    costs->wasted += ledger->cost;
+static void count_limited_run(rtk_search_state *search) {
+    costs->wasted += search->cost;
     // An exhaustive search has no budget of runs, and an endless run has endless neighbours.
     if (is_exhaustive
-            ? ledger->cost >= rtk_run.request->max_steps || costs->wasted >= HOPELESS_COST
+            ? search->cost >= rtk_run.request->max_steps || costs->wasted >= HOPELESS_COST
             : !costs->has_whole_run && !rtk_run.request->time_ns && costs->wasted >= HOPELESS_COST)
         costs->is_hopeless = true;
-    if (costs->longest_whole_run && ledger->number > RTK_WARM_UP_RUNS)
-        ledger->step_limit = costs->longest_whole_run * LIMIT_IN_LONGEST_RUNS + LOWEST_LIMIT;
+    if (costs->longest_whole_run && search->number > RTK_WARM_UP_RUNS)
+        search->step_limit = costs->longest_whole_run * LIMIT_IN_LONGEST_RUNS + LOWEST_LIMIT;
 }
 
 static bool has_its_answer(void) {
     const rtk_request *request = rtk_run.request;
-    rtk_ledger *ledger = rtk_run.ledger;
-    if (ledger->gave_up || (ledger->found && !request->keep_going)) return true;
-    if (ledger->ending == RTK_ENDED_BY_LIMIT)
-        count_limited_run(ledger);
+    rtk_search_state *search = rtk_run.search;
+    if (search->gave_up || (search->found && !request->keep_going)) return true;
+    if (search->ending == RTK_ENDED_BY_LIMIT)
+        count_limited_run(search);
     else
-        count_whole_run(ledger);
+        count_whole_run(search);
     if (costs->is_hopeless) return true;
     if (is_exhaustive && !rtk_tree_advance()) {
         rtk_run.stream->progress.coverage = rtk_tree_coverage();
         return true;
     }
     // With no choice to make, every later run would meet the same limit.
-    if (ledger->number > 1 || ledger->had_choice) return false;
-    costs->is_hopeless = ledger->ending == RTK_ENDED_BY_LIMIT;
+    if (search->number > 1 || search->had_choice) return false;
+    costs->is_hopeless = search->ending == RTK_ENDED_BY_LIMIT;
     return request->stop_if_only_one || costs->is_hopeless;
 }
 
 static bool next(void) {
     const rtk_request *request = rtk_run.request;
-    rtk_ledger *ledger = rtk_run.ledger;
+    rtk_search_state *search = rtk_run.search;
     rtk_progress *progress = &rtk_run.stream->progress;
-    if (ledger->number && has_its_answer()) return false;
-    if (ledger->number && request->time_ns && rtk_real_now_ns() - start_ns >= request->time_ns)
+    if (search->number && has_its_answer()) return false;
+    if (search->number && request->time_ns && rtk_real_now_ns() - start_ns >= request->time_ns)
         return false;
-    uint64_t number = number_after(ledger->number), last = progress->last_run;
+    uint64_t number = number_after(search->number), last = progress->last_run;
     if ((request->runs && number > request->runs) || (last && number > last)) return false;
-    ledger->number = number;
-    ledger->found = false;
+    search->number = number;
+    search->found = false;
     atomic_store_explicit(&progress->runs, number, memory_order_relaxed);
     return true;
 }
 
 static bool can_repeat(void) {
-    const rtk_ledger *ledger = rtk_run.ledger;
-    return !is_exhaustive && ledger->number > RTK_WARM_UP_RUNS &&
-           ledger->ending != RTK_ENDED_BY_LIMIT;
+    const rtk_search_state *search = rtk_run.search;
+    return !is_exhaustive && search->number > RTK_WARM_UP_RUNS &&
+           search->ending != RTK_ENDED_BY_LIMIT;
 }
 
 static void close_search(void) {
-    const rtk_ledger *ledger = rtk_run.ledger;
-    bool had_one = rtk_run.request->stop_if_only_one && ledger->number == 1 &&
-                   !ledger->had_choice && !ledger->gave_up;
+    const rtk_search_state *search = rtk_run.search;
+    bool had_one = rtk_run.request->stop_if_only_one && search->number == 1 &&
+                   !search->had_choice && !search->gave_up;
     rtk_run.stream->progress.finished = costs->is_hopeless ? RTK_FINISHED_AT_LIMITS
                                         : had_one          ? RTK_FINISHED_ONLY_SCHEDULE
                                                            : RTK_FINISHED;

@@ -52,8 +52,8 @@ void rtk_serve(rtk_thread_body *program, uintptr_t arguments) {
     // Threads take libc's heap only to start and end, which isn't worth an arena each.
     mallopt(M_ARENA_MAX, 1);
     rtk_memory_reserve();
-    rtk_run.ledger = rtk_memory_shared(sizeof *rtk_run.ledger);
-    rtk_lessons_reserve();
+    rtk_run.search = rtk_memory_shared(sizeof *rtk_run.search);
+    rtk_warm_up_reserve();
     rtk_callers_prepare();
     rtk_mode mode = rtk_run.request->mode;
     if (mode == RTK_MODE_ONCE) rtk_workers_serve_once(program);

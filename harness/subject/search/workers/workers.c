@@ -31,10 +31,10 @@ typedef struct job {
 } job;
 
 static void number_run(void) {
-    rtk_ledger *ledger = rtk_run.ledger;
-    ledger->ended = ledger->gave_up = ledger->had_choice = false;
-    ledger->syscalls = 0;
-    rtk_run.number = ledger->number;
+    rtk_search_state *search = rtk_run.search;
+    search->ended = search->gave_up = search->had_choice = false;
+    search->syscalls = 0;
+    rtk_run.number = search->number;
     rtk_run.seed = rtk_hash_pair(rtk_run.request->seed, rtk_run.number);
 }
 
@@ -53,46 +53,46 @@ static void go_back_if_trusted(void) {
 
 // Makes an earlier run again. If it has gone otherwise, a reset has left something behind.
 static bool passes_audit(const job *it, uint64_t number, uint64_t signature) {
-    rtk_ledger *ledger = rtk_run.ledger;
-    uint64_t next = ledger->number;
-    ledger->number = number;
-    ledger->resume_at = next;
+    rtk_search_state *search = rtk_run.search;
+    uint64_t next = search->number;
+    search->number = number;
+    search->resume_at = next;
     begin_run(it->campaign->plan, it->program);
     rtk_reset();
-    return ledger->signature == signature;
+    return search->signature == signature;
 }
 
 static __attribute__((noinline)) void work_in_place(const job *it) {
-    rtk_ledger *ledger = rtk_run.ledger;
+    rtk_search_state *search = rtk_run.search;
     rtk_run.leave = go_back_if_trusted;
-    if (!rtk_reset_arm(it->floor)) ledger->backend = RTK_BACKEND_FORK;
+    if (!rtk_reset_arm(it->floor)) search->backend = RTK_BACKEND_FORK;
     uint64_t audited = 0, signature = 0;
     for (uint64_t life = 1;; life++) {
         begin_run(it->campaign->plan, it->program);
         rtk_reset();
-        ledger->runs_in_place = life;
+        search->runs_in_place = life;
         if (!audited && it->campaign->can_repeat && it->campaign->can_repeat()) {
-            audited = ledger->number;
-            signature = ledger->signature;
+            audited = search->number;
+            signature = search->signature;
         }
-        ledger->is_over = !it->campaign->next();
-        if (ledger->is_over) return;
+        search->is_over = !it->campaign->next();
+        if (search->is_over) return;
         if (!audited || life % RUNS_BETWEEN_AUDITS) continue;
         if (!passes_audit(it, audited, signature)) {
-            ledger->backend = RTK_BACKEND_FORK;
+            search->backend = RTK_BACKEND_FORK;
             return;
         }
-        ledger->number = ledger->resume_at;
-        ledger->resume_at = 0;
+        search->number = search->resume_at;
+        search->resume_at = 0;
     }
 }
 
 static void report_death(int status) {
-    rtk_ledger *ledger = rtk_run.ledger;
-    ledger->gave_up = true;
-    ledger->ending = RTK_ENDED_UNSEEN;
+    rtk_search_state *search = rtk_run.search;
+    search->gave_up = true;
+    search->ending = RTK_ENDED_UNSEEN;
     rtk_end_record end = {
-        .ending = RTK_ENDED_UNSEEN, .kind = (uint32_t)status, .run = ledger->number};
+        .ending = RTK_ENDED_UNSEEN, .kind = (uint32_t)status, .run = search->number};
     if (rtk_run.request->mode == RTK_MODE_SEARCH) rtk_run_send(RTK_RECORD_END, &end, sizeof end);
 }
 
@@ -105,21 +105,21 @@ static int wait_for(long child) {
 
 // Returns only in a fork of this process, once for each of the campaign's runs.
 static void fork_each_run(const rtk_campaign *campaign) {
-    rtk_ledger *ledger = rtk_run.ledger;
-    bool is_found_already = ledger->found && rtk_run.request->mode == RTK_MODE_SHRINK;
+    rtk_search_state *search = rtk_run.search;
+    bool is_found_already = search->found && rtk_run.request->mode == RTK_MODE_SHRINK;
     long parent = RTK_SYSCALL(SYS_getpid);
     do {
-        ledger->found |= is_found_already;
+        search->found |= is_found_already;
         number_run();
         rtk_branch_rewind();
         long child = RTK_SYSCALL(SYS_clone, SIGCHLD);
         if (child == 0) return rtk_die_with_parent(parent);
         int status = wait_for(child);
-        if (ledger->resume_at) break;
-        if (!ledger->ended) report_death(status);
-        ledger->steps -= ledger->steps > rtk_run.steps ? rtk_run.steps : 0;
-        ledger->is_over = !campaign->next();
-    } while (!ledger->is_over);
+        if (search->resume_at) break;
+        if (!search->ended) report_death(status);
+        search->steps -= search->steps > rtk_run.steps ? rtk_run.steps : 0;
+        search->is_over = !campaign->next();
+    } while (!search->is_over);
     for (;;) RTK_SYSCALL(SYS_exit_group, 0);
 }
 
@@ -142,7 +142,7 @@ static const rtk_strategy *plan_to_branch(void) {
 
 static noreturn void work(const job *it, long parent) {
     rtk_die_with_parent(parent);
-    rtk_backend_choice backend = rtk_run.ledger->backend;
+    rtk_backend_choice backend = rtk_run.search->backend;
     rtk_backend_in_use = backend == RTK_BACKEND_THREADS ? &rtk_backend_baton : &rtk_backend_fibers;
     if (rtk_run.request->from_frame) {
         branching = it->campaign;
@@ -159,52 +159,52 @@ static noreturn void work(const job *it, long parent) {
 }
 
 static void choose_backend(void) {
-    rtk_ledger *ledger = rtk_run.ledger;
-    uint32_t stacks = ledger->stacks_wanted > FIRST_STACKS ? ledger->stacks_wanted : FIRST_STACKS;
-    if (ledger->backend != RTK_BACKEND_THREADS &&
+    rtk_search_state *search = rtk_run.search;
+    uint32_t stacks = search->stacks_wanted > FIRST_STACKS ? search->stacks_wanted : FIRST_STACKS;
+    if (search->backend != RTK_BACKEND_THREADS &&
         !(rtk_context_can_switch() && rtk_fibers_prepare(stacks)))
-        ledger->backend = RTK_BACKEND_THREADS;
-    ledger->stacks_wanted = 0;
-    rtk_run.stream->progress.backend = ledger->backend;
+        search->backend = RTK_BACKEND_THREADS;
+    search->stacks_wanted = 0;
+    rtk_run.stream->progress.backend = search->backend;
 }
 
 // Returns the worker's wait status.
 static int employ_worker(const job *it) {
     long parent = RTK_SYSCALL(SYS_getpid);
     // libc's own fork would forget the threads whose memory the fibers borrow.
-    long child = rtk_run.ledger->backend == RTK_BACKEND_THREADS ? RTK_REAL(fork)()
+    long child = rtk_run.search->backend == RTK_BACKEND_THREADS ? RTK_REAL(fork)()
                                                                 : RTK_SYSCALL(SYS_clone, SIGCHLD);
     if (child == 0) work(it, parent);
     return wait_for(child);
 }
 
 void rtk_workers_serve(const rtk_campaign *campaign, rtk_thread_body *program, uintptr_t floor) {
-    rtk_ledger *ledger = rtk_run.ledger;
+    rtk_search_state *search = rtk_run.search;
     uint8_t asked = rtk_run.request->backend;
-    ledger->backend = asked == RTK_BACKEND_AUTO ? RTK_BACKEND_FIBERS : asked;
-    if (rtk_run.is_play && ledger->backend == RTK_BACKEND_FIBERS)
-        ledger->backend = RTK_BACKEND_FORK;
+    search->backend = asked == RTK_BACKEND_AUTO ? RTK_BACKEND_FIBERS : asked;
+    if (rtk_run.is_play && search->backend == RTK_BACKEND_FIBERS)
+        search->backend = RTK_BACKEND_FORK;
     choose_backend();
-    if (ledger->backend != RTK_BACKEND_THREADS) rtk_stack_take_signals(0);
+    if (search->backend != RTK_BACKEND_THREADS) rtk_stack_take_signals(0);
     rtk_branch_prepare(RTK_BASELINE_START);
     campaign->open();
     int short_lives = 0;
     for (bool goes_on = campaign->next(); goes_on;) {
         choose_backend();
-        ledger->runs_in_place = 0;
-        ledger->ended = false;
+        search->runs_in_place = 0;
+        search->ended = false;
         int status = employ_worker(&(job){campaign, program, floor});
-        if (ledger->is_over) break;
-        if (!ledger->stacks_wanted)
-            short_lives = ledger->runs_in_place < RUNS_IN_A_SHORT_LIFE ? short_lives + 1 : 0;
-        if (short_lives == SHORT_LIVES_BEFORE_FORKING && ledger->backend == RTK_BACKEND_FIBERS)
-            ledger->backend = RTK_BACKEND_FORK;
-        if (ledger->resume_at) {
-            ledger->number = ledger->resume_at;
-            ledger->resume_at = 0;
+        if (search->is_over) break;
+        if (!search->stacks_wanted)
+            short_lives = search->runs_in_place < RUNS_IN_A_SHORT_LIFE ? short_lives + 1 : 0;
+        if (short_lives == SHORT_LIVES_BEFORE_FORKING && search->backend == RTK_BACKEND_FIBERS)
+            search->backend = RTK_BACKEND_FORK;
+        if (search->resume_at) {
+            search->number = search->resume_at;
+            search->resume_at = 0;
             continue;
         }
-        if (!ledger->ended) report_death(status);
+        if (!search->ended) report_death(status);
         goes_on = campaign->next();
     }
     campaign->close();
@@ -216,7 +216,7 @@ void rtk_workers_serve_once(rtk_thread_body *program) {
     rtk_backend_in_use = on_fibers ? &rtk_backend_fibers : &rtk_backend_baton;
     if (on_fibers) rtk_stack_take_signals(0);
     rtk_run.stream->progress.backend = on_fibers ? RTK_BACKEND_FORK : RTK_BACKEND_THREADS;
-    rtk_run.stream->progress.runs = rtk_run.ledger->number = 1;
+    rtk_run.stream->progress.runs = rtk_run.search->number = 1;
     begin_run(rtk_plan_run, program);
     __builtin_unreachable();
 }
