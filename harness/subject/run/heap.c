@@ -1,9 +1,9 @@
 // heap.c: bump allocation, a queue of freed blocks, and lists of spares by size.
 #include "subject/run/heap.h"
 
-#include <assert.h>
 #include <string.h>
 
+#include "subject/base/assert.h"
 #include "subject/base/map.h"
 #include "subject/run/run.h"
 
@@ -71,7 +71,7 @@ static rtk_block *reuse(unsigned class, size_t alignment) {
 rtk_block *rtk_heap_allocate(size_t size, size_t alignment) {
     if (alignment < RTK_HEAP_UNIT) alignment = RTK_HEAP_UNIT;
     unsigned class = size_class(size);
-    assert(class < SIZE_CLASSES);
+    RTK_ASSERT(class < SIZE_CLASSES);
     rtk_block *block = reuse(class, alignment);
     if (!block) block = carve(class, alignment);
     block->size = size;
