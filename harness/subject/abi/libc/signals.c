@@ -6,10 +6,6 @@
 #include "subject/abi/shim.h"
 #include "subject/sched/threads.h"
 
-void rtk_refuse_call(const char *name, const char *why) {
-    rtk_run_give_up("'%s' called %s, and %s", rtk_name_text(rtk_self->name), name, why);
-}
-
 int pthread_kill(pthread_t handle, int number) {
     if (!rtk_self) return RTK_REAL(pthread_kill)(handle, number);
     const rtk_thread *thread = rtk_thread_with_handle(handle);
