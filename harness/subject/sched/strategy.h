@@ -44,7 +44,7 @@ typedef enum rtk_rare_outcome {
 // The bound of the draw that says when the run starts, by the wall clock: a second in a year.
 enum { RTK_START_TIMES = 365 * 86400 };
 
-// Every member but `pick` may be NULL.
+// Every member but `pick` may be zero. search/strategies/pos.c is a small example.
 typedef struct rtk_strategy {
     void (*begin)(void);
     // `self` if it can stay, a thread that is ready, or one that waits with a deadline, which then
@@ -62,6 +62,9 @@ typedef struct rtk_strategy {
     // `pick` is asked even when a thread is starving, since it follows a given schedule or must see
     // every decision.
     bool hears_all;
+    // For a strategy that only takes turns among others, a run each, and has no other member.
+    const struct rtk_strategy *const *rotation;
+    size_t rotation_length;
 } rtk_strategy;
 
 static inline rtk_thread *rtk_strategy_pick(const rtk_strategy *strategy,

@@ -131,10 +131,10 @@ static void begin(void) {
     rtk_run.stops_at_unlocks = true;
 }
 
-const rtk_strategy rtk_strategy_pinned = {.begin = begin,
-                                          .pick = pick,
-                                          .choose = choose,
-                                          .rare_outcome = rare_outcome,
-                                          .draw = draw,
-                                          .end = end,
-                                          .hears_all = true};
+const rtk_strategy rtk_strategy_canonical = {.begin = begin,
+                                             .pick = pick,
+                                             .choose = choose,
+                                             .rare_outcome = rare_outcome,
+                                             .draw = draw,
+                                             .end = end,
+                                             .hears_all = true};

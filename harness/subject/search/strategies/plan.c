@@ -4,49 +4,33 @@
 
 #include <string.h>
 
-#include "subject/base/system.h"
+#include "subject/base/assert.h"
 #include "subject/run/run.h"
 #include "subject/search/strategies/pin.h"
 #include "subject/search/strategies/strategies.h"
 #include "subject/search/warm_up.h"
 
-enum { LONGEST_ROTATION = 16 };
-
-typedef struct recipe {
+typedef struct row {
     const char *name;
     bool learns;
-    size_t length;
-    const rtk_strategy *rotation[LONGEST_ROTATION];
-} recipe;
+    const rtk_strategy *strategy;
+} row;
 
-#define HOLD (&rtk_strategy_hold)
-#define POS (&rtk_strategy_pos)
-#define WALK (&rtk_strategy_walk)
-
-static const recipe recipes[] = {
-    {RTK_STRATEGY_MIX,
-     true,
-     16,
-     {HOLD, HOLD, HOLD, POS, HOLD, HOLD, WALK, &rtk_strategy_random, HOLD, HOLD, POS, HOLD, WALK,
-      HOLD, HOLD, &rtk_strategy_pct}},
-    {RTK_STRATEGY_CANONICAL, false, 1, {&rtk_strategy_pinned}},
-    {RTK_STRATEGY_FOLLOW, false, 1, {&rtk_strategy_follow}},
-    {RTK_STRATEGY_LIVE, false, 1, {&rtk_strategy_live}},
-    {RTK_STRATEGY_EXHAUSTIVE, false, 1, {&rtk_strategy_exhaustive}},
-    {RTK_STRATEGY_RANDOM, false, 1, {&rtk_strategy_random}},
-    {RTK_STRATEGY_POS, false, 1, {POS}},
-    {RTK_STRATEGY_PCT, true, 1, {&rtk_strategy_pct}},
-    {RTK_STRATEGY_WALK, true, 1, {WALK}},
-    {RTK_STRATEGY_HOLD, true, 1, {HOLD}},
-};
+#define ROW(name, learns, ...) {#name, learns, &rtk_strategy_##name},
+static const row rows[] = {RTK_STRATEGIES(ROW)};
 
 rtk_strategy_state rtk_strategy_run;
 
-static const rtk_strategy *rotate(const recipe *plan, uint64_t turn) {
-    uint64_t rounds = turn / plan->length, place = turn % plan->length;
-    const rtk_strategy *strategy = plan->rotation[place];
-    for (size_t i = 0; i < plan->length; i++)
-        if (plan->rotation[i] == strategy) rtk_strategy_run.earlier_runs += rounds + (i < place);
+// The strategy for this turn, from 0. It also works out how many earlier turns that strategy had.
+static const rtk_strategy *rotate(const row *plan, uint64_t turn) {
+    const rtk_strategy *named = plan->strategy;
+    const rtk_strategy *const *rotation = named->rotation ? named->rotation : &named;
+    size_t length = named->rotation ? named->rotation_length : 1;
+    uint64_t rounds = turn / length, place = turn % length;
+    const rtk_strategy *strategy = rotation[place];
+    RTK_ASSERT(strategy->pick);
+    for (size_t i = 0; i < length; i++)
+        if (rotation[i] == strategy) rtk_strategy_run.earlier_runs += rounds + (i < place);
     return strategy;
 }
 
@@ -55,12 +39,13 @@ const rtk_strategy *rtk_plan_run(void) {
     rtk_strategy_run.random.state = rtk_hash_mix(rtk_run.seed);
     const rtk_request *request = rtk_run.request;
     uint64_t number = rtk_run.number;
-    for (const recipe *plan = recipes; plan < recipes + sizeof recipes / sizeof *recipes; plan++) {
+    for (const row *plan = rows; plan < rows + sizeof rows / sizeof *rows; plan++) {
         if (strncmp(plan->name, request->strategy, sizeof request->strategy) != 0) continue;
         if (request->pin) return rtk_pin_from(rotate(plan, 0));
         if (!plan->learns) return rotate(plan, number - 1);
         if (number > RTK_WARM_UP_RUNS) return rotate(plan, number - RTK_WARM_UP_RUNS - 1);
-        return rtk_warm_up_observe(number == 1 ? &rtk_strategy_pinned : rotate(plan, number - 2));
+        return rtk_warm_up_observe(number == 1 ? &rtk_strategy_canonical
+                                               : rotate(plan, number - 2));
     }
     rtk_die("no strategy is named", request->strategy);
 }

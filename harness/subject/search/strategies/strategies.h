@@ -4,6 +4,7 @@
 
 #include "common/base/random.h"
 #include "common/scenario/schedule.h"
+#include "common/strategies.h"
 #include "subject/sched/strategy.h"
 
 typedef struct rtk_strategy_state {
@@ -13,9 +14,9 @@ typedef struct rtk_strategy_state {
 
 extern rtk_strategy_state rtk_strategy_run;
 
-extern const rtk_strategy rtk_strategy_pinned, rtk_strategy_follow, rtk_strategy_random,
-    rtk_strategy_pct, rtk_strategy_pos, rtk_strategy_walk, rtk_strategy_hold,
-    rtk_strategy_exhaustive, rtk_strategy_live;
+// One for each row of common/strategies.h: rtk_strategy_random, rtk_strategy_hold and so on.
+#define RTK_DECLARE_STRATEGY(name, ...) extern const rtk_strategy rtk_strategy_##name;
+RTK_STRATEGIES(RTK_DECLARE_STRATEGY)
 
 static inline uint64_t rtk_below(uint64_t bound) {
     return rtk_random_below(&rtk_strategy_run.random, bound);
@@ -29,7 +30,8 @@ static inline uint64_t rtk_random_priority(void) {
 // In a schedule's line, the point that every step is.
 #define RTK_ANY_STEP "step"
 
-// Without this the pinned strategy is the canonical one. The lines are borrowed for the run.
+// Has rtk_strategy_canonical follow a scenario's `schedule` block. The lines are borrowed for the
+// run.
 void rtk_pinned_follow(rtk_schedule schedule);
 // Under any other strategy: whether the script has begun, from where a schedule counts its steps.
 bool rtk_pinned_has_begun(void);
