@@ -23,16 +23,10 @@ EXCEPTIONS = {
     ("host/check", "host/cli/program.h"),
     ("host/check", "host/cli/target.h"),
     ("host/check", "host/cli/terminal.h"),
-    ("subject/detect/ownership", "subject/sched/threads.h"),
     ("subject/play", "subject/abi/shim.h"),
     ("subject/play/sdl2", "subject/abi/libc/heap.h"),
     ("subject/play/sdl2", "subject/abi/libc/sync.h"),
     ("subject/play/sdl2", "subject/abi/shim.h"),
-    ("subject/sched", "subject/play/frames.h"),
-    ("subject/sched", "subject/play/realtime.h"),
-    ("subject/search/strategies", "subject/play/frames.h"),
-    ("subject/search/strategies", "subject/play/realtime.h"),
-    ("subject/search/workers", "subject/play/realtime.h"),
 }
 
 

@@ -6,6 +6,7 @@
 #include "subject/play/realtime.h"
 #include "subject/play/stop_signal.h"
 #include "subject/sched/scheduler.h"
+#include "subject/search/campaign.h"
 
 static struct {
     uint64_t state, picture;
@@ -52,7 +53,7 @@ static void open_frame(void) {
     if (rtk_run.scripted) rtk_depend((uintptr_t)&rtk_run.frame, RTK_EFFECT_WRITE);
     rtk_run.changes++;
     if (rtk_run.frame == rtk_run.request->stop_frame) retake_stop();
-    if (rtk_run.frame == rtk_run.request->from_frame && rtk_run.branch) rtk_run.branch();
+    if (rtk_run.frame == rtk_run.request->from_frame) rtk_workers_branch();
 }
 
 void rtk_frames_begin(rtk_thread *self) {

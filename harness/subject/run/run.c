@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "common/base/hash.h"
+#include "subject/base/assert.h"
 #include "subject/base/format.h"
 #include "subject/base/memory.h"
 #include "subject/base/system.h"
@@ -17,6 +18,33 @@ static struct {
     rtk_choice *items;
     uint32_t count, capacity;
 } kept;
+
+enum { MOST_END_LISTENERS = 8 };
+
+// A reset restores these with the other globals, so what a run registers lasts for that run.
+static struct {
+    void (*on_end[MOST_END_LISTENERS])(void);
+    uint32_t end_count;
+    void (*on_limit)(uintptr_t pc);
+    void (*leave)(void);
+} listeners;
+
+void rtk_run_on_end(void (*listener)(void)) {
+    for (uint32_t i = 0; i < listeners.end_count; i++)
+        if (listeners.on_end[i] == listener) return;
+    RTK_ASSERT(listeners.end_count < MOST_END_LISTENERS);
+    listeners.on_end[listeners.end_count++] = listener;
+}
+
+void rtk_run_on_limit(void (*show_threads)(uintptr_t pc)) {
+    RTK_ASSERT(!listeners.on_limit || listeners.on_limit == show_threads);
+    listeners.on_limit = show_threads;
+}
+
+void rtk_run_leave_by(void (*leave)(void)) {
+    RTK_ASSERT(!listeners.leave);
+    listeners.leave = leave;
+}
 
 void rtk_run_send(rtk_record_type type, const void *body, size_t size) {
     while (!rtk_stream_write(rtk_run.stream, type, body, size))
@@ -73,6 +101,7 @@ static noreturn void finish(rtk_end_record *end) {
     // lock.
     if (rtk_run.request->mode == RTK_MODE_ONCE) fflush_unlocked(stdout);
     if (rtk_run.finish) rtk_run.finish();
+    for (uint32_t i = listeners.end_count; i-- > 0;) listeners.on_end[i]();
     rtk_search_state *search = rtk_run.search;
     search->gave_up |= end->ending == RTK_ENDED_GIVEN_UP || end->ending == RTK_ENDED_DIVERGED;
     search->ending = end->ending;
@@ -88,7 +117,7 @@ static noreturn void finish(rtk_end_record *end) {
     if (mode == RTK_MODE_ONCE || (mode == RTK_MODE_SEARCH && (is_news || is_limited)))
         send_end(end, is_news);
     search->ended = true;
-    if (rtk_run.leave) rtk_run.leave();
+    if (listeners.leave) listeners.leave();
     for (;;) RTK_SYSCALL(SYS_exit_group, 0);
 }
 
@@ -124,8 +153,8 @@ void rtk_run_give_up(const char *format, ...) {
 
 void rtk_run_meet_limit(uintptr_t pc, const char *format, ...) {
     // To describe the threads takes memory, and may meet that limit in turn.
-    void (*show_threads)(uintptr_t) = rtk_run.show_threads;
-    rtk_run.show_threads = NULL;
+    void (*show_threads)(uintptr_t) = listeners.on_limit;
+    listeners.on_limit = NULL;
     if (show_threads && rtk_run.detailed) show_threads(pc);
     va_list arguments;
     va_start(arguments, format);

@@ -85,12 +85,8 @@ typedef struct rtk_run_state {
     bool has_tried_lock;      // A lock was tried, or waited for with a deadline.
     // Each of these may be NULL.
     void (*depend)(uintptr_t key, rtk_effect effect);
-    void (*finish)(void);               // However the run ends.
-    void (*leave)(void);                // Then in place of the process's exit, unless it returns.
-    void (*distrust)(void);             // Something is about to happen that a reset can't undo.
-    void (*branch)(void);               // The request's `from_frame` begins.
-    void (*show_threads)(uintptr_t pc); // The run meets a limit, with its running thread at `pc`.
-    const rtk_thread *last_thread;      // The one that ended the run.
+    void (*finish)(void);          // However the run ends.
+    const rtk_thread *last_thread; // The one that ended the run.
     rtk_moment decisive; // Where a thread stopped for the switch that makes the difference.
     rtk_name decisive_to;
     bool is_decisive; // That switch is the one being made.
@@ -123,6 +119,14 @@ void rtk_run_log_event(const rtk_thread *thread, rtk_name event, rtk_name object
 
 // A search's run keeps its choices. They are valid until the next one.
 const rtk_choice *rtk_run_choices(uint32_t *count);
+
+// Has `listener` called when this run ends, however it ends, before the host is told. The latest to
+// register is called first. To register the same function again changes nothing.
+void rtk_run_on_end(void (*listener)(void));
+// Has `show_threads` called first if a detailed run meets a limit. `pc` is the running thread's.
+void rtk_run_on_limit(void (*show_threads)(uintptr_t pc));
+// Has `leave` called last of all, in place of the process's exit. If it returns, the process exits.
+void rtk_run_leave_by(void (*leave)(void));
 
 void retake_stop(void);
 // Has this run made again on real threads, as all later ones will be. `deed` is what the

@@ -19,6 +19,8 @@ extern const rtk_backend *rtk_backend_in_use;
 // Has this many stacks ready for fibers, in this process and its forks. False if the system
 // refuses.
 bool rtk_fibers_prepare(uint32_t count);
+// Has `listener` called when a run needs more stacks than are ready, which no reset can undo.
+void rtk_fibers_on_shortage(void (*listener)(void));
 // From any fiber, back to the caller of `run`.
 void rtk_fibers_go_back(void);
 

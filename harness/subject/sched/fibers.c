@@ -19,6 +19,12 @@ typedef struct donor {
     _Atomic uint32_t parked;
 } donor;
 
+static void (*on_shortage)(void);
+
+void rtk_fibers_on_shortage(void (*listener)(void)) {
+    on_shortage = listener;
+}
+
 static struct {
     donor *donors;
     uint32_t count;
@@ -66,7 +72,7 @@ bool rtk_fibers_prepare(uint32_t count) {
 }
 
 static void add_donor(uint32_t index) {
-    if (rtk_run.distrust) rtk_run.distrust();
+    if (on_shortage) on_shortage();
     rtk_run.search->stacks_wanted = index + 1;
     rtk_thread *self = rtk_leave_control();
     if (!rtk_fibers_prepare(index + 1)) rtk_run_give_up("the system refused another thread");

@@ -1,11 +1,8 @@
 // outcomes.c: what a call gives where it could give several things: a waiter, a random number, the
 // time. Each is a step, so that a recording can place it.
-#include "subject/play/realtime.h"
+#include "subject/sched/play_listener.h"
 #include "subject/sched/queues.h"
 #include "subject/sched/scheduler.h"
-
-// Each skip of a live clock is an input, so it is worth one only once it is this far behind.
-enum { CLOCK_LAG_NS = 2000000 };
 
 enum { LOSSES_BEFORE_A_YIELD = 2 };
 
@@ -72,6 +69,6 @@ uint64_t rtk_read_clock_ns(rtk_thread *self, uintptr_t pc) {
     rtk_step_sync(self, pc);
     rtk_run.changes += rtk_run.accesses_are_steps;
     rtk_advance_time(rtk_run.now_ns + RTK_CLOCK_READ_NS);
-    if (RTK_UNLIKELY(rtk_run.is_play)) rtk_realtime_catch_up(RTK_SOURCE("clock"), CLOCK_LAG_NS);
+    if (RTK_UNLIKELY(rtk_run.is_play)) rtk_play.clock_was_read();
     return rtk_run.now_ns;
 }

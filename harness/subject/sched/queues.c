@@ -2,7 +2,8 @@
 #include "subject/sched/queues.h"
 
 #include "subject/base/system.h"
-#include "subject/play/realtime.h"
+#include "subject/run/run.h"
+#include "subject/sched/play_listener.h"
 
 rtk_queue_set rtk_queues = {.no_deadline_before_ns = RTK_NEVER};
 
@@ -75,7 +76,7 @@ void rtk_wake_sleeper(const rtk_thread *sleeper, bool is_early) {
 void rtk_advance_time(uint64_t time_ns) {
     if (rtk_run.alarm_ns && time_ns >= rtk_run.alarm_ns)
         rtk_run_give_up("the program's alarm() came due, and retake doesn't control signals");
-    if (RTK_UNLIKELY(rtk_run.is_play)) rtk_realtime_reach(time_ns);
+    if (RTK_UNLIKELY(rtk_run.is_play)) rtk_play.time_will_reach(time_ns);
     while (time_ns >= rtk_queues.no_deadline_before_ns) {
         rtk_thread *sleeper = rtk_first_sleeper();
         rtk_queues.no_deadline_before_ns = sleeper ? sleeper->wait.deadline_ns : RTK_NEVER;

@@ -3,10 +3,10 @@
 #include "subject/sched/scheduler.h"
 
 #include "subject/detect/ownership/growth.h"
-#include "subject/play/frames.h"
 #include "subject/run/site.h"
 #include "subject/sched/backend.h"
 #include "subject/sched/fairness.h"
+#include "subject/sched/play_listener.h"
 #include "subject/sched/queues.h"
 #include "subject/sched/spins.h"
 #include "subject/sched/stuck.h"
@@ -64,7 +64,7 @@ void rtk_scheduler_renew_limit(void) {
 
 void rtk_scheduler_begin(const rtk_strategy *strategy) {
     rtk_strategy_in_use = strategy;
-    rtk_run.show_threads = rtk_stuck_show_threads;
+    rtk_run_on_limit(rtk_stuck_show_threads);
     rtk_scheduler_renew_limit();
     if (strategy->begin) strategy->begin();
 }
@@ -83,8 +83,7 @@ void rtk_scheduler_end(void) {
         rtk_run_give_up("the run ended before frame %u, from which the search was to start",
                         rtk_run.request->from_frame);
     rtk_growth_require_ended(rtk_threads_list());
-    if (rtk_frames_were_all_missed())
-        rtk_run_give_up("the game ended before its first frame, so it got none of the play");
+    rtk_play.program_ends();
     if (rtk_strategy_in_use->end) rtk_strategy_in_use->end();
     rtk_run_end(RTK_ENDED_NORMALLY, RTK_OK);
 }

@@ -12,54 +12,27 @@
 
 const rtk_backend *rtk_backend_in_use;
 
-typedef struct stack {
-    rtk_thread *thread; // Kept for the next tenant.
-    bool vacant;
-    uint32_t next_vacant; // An index plus one.
-    uint32_t last_slot, last_epoch;
-} stack;
-
-static struct {
-    stack *stacks;
-    uint32_t stack_count, stack_capacity, first_vacant;
-    uint32_t *stack_of_id;
-    uint32_t started, id_capacity;
-} threads;
-
+// Takes a stack for a new thread, and returns its index.
 static uint32_t take_stack(const rtk_thread *parent) {
-    if (parent && threads.first_vacant) {
-        uint32_t index = threads.first_vacant - 1;
-        const stack *old = &threads.stacks[index];
-        threads.first_vacant = old->next_vacant;
-        // What the last tenant did there would look like a race with the new one.
-        if (!rtk_order_knows(parent, old->last_slot, old->last_epoch))
+    uint32_t index;
+    rtk_last_epoch last;
+    if (parent && rtk_thread_table_reuse(&index, &last)) {
+        // What the stack's last thread did there would look like a race with the new thread.
+        if (!rtk_order_knows(parent, last.slot, last.epoch))
             rtk_shadow_clear(rtk_stack_base(index), RTK_STACK_SPAN);
         return index;
     }
-    if (threads.stack_count == RTK_MAX_STACKS)
+    if (rtk_thread_table_size() == RTK_MAX_STACKS)
         rtk_run_meet_limit(0, "more than %d threads are running or have yet to be joined",
                            RTK_MAX_STACKS);
-    RTK_RESERVE(threads.stacks, threads.stack_capacity, threads.stack_count);
-    threads.stacks[threads.stack_count].thread = rtk_take(sizeof(rtk_thread));
-    return threads.stack_count++;
-}
-
-static void vacate(const rtk_thread *thread) {
-    stack *home = &threads.stacks[thread->stack_index];
-    home->vacant = true;
-    home->next_vacant = threads.first_vacant;
-    threads.first_vacant = thread->stack_index + 1;
+    return rtk_thread_table_extend();
 }
 
 static rtk_thread *create(rtk_thread *parent, const char *name, rtk_thread_body *body) {
     if (++rtk_run.live_threads > RTK_MAX_LIVE_THREADS)
         rtk_run_meet_limit(0, "more than %d threads are alive at once", RTK_MAX_LIVE_THREADS);
-    uint32_t index = take_stack(parent), id = threads.started++;
-    RTK_RESERVE(threads.stack_of_id, threads.id_capacity, id);
-    threads.stack_of_id[id] = index;
-    threads.stacks[index].vacant = false;
-
-    rtk_thread *thread = threads.stacks[index].thread;
+    uint32_t index = take_stack(parent), id = rtk_threads_started();
+    rtk_thread *thread = rtk_thread_table_occupy(index);
     *thread = (rtk_thread){
         .id = id,
         .alive = 1,
@@ -104,15 +77,13 @@ void rtk_thread_live(rtk_thread *self) {
     rtk_step_on(self, RTK_POINT_CALL, NULL, RTK_EFFECT_NONE, (uintptr_t)self->start + 1);
     self->body(self);
 
-    stack *home = &threads.stacks[self->stack_index];
-    home->last_slot = self->slot;
-    home->last_epoch = self->clock.epochs[self->slot];
+    rtk_thread_table_note_end(self);
     rtk_order_end(self);
     rtk_give(self->callbacks, self->callback_capacity * sizeof *self->callbacks);
     rtk_run.live_threads--;
     self->alive = 0;
     rtk_depend((uintptr_t)self, RTK_EFFECT_UNLOCK);
-    if (self->detached) vacate(self);
+    if (self->detached) rtk_thread_table_vacate(self);
     rtk_wake_all(self);
     rtk_retire(self);
 }
@@ -129,30 +100,5 @@ bool rtk_thread_await(rtk_thread *self, rtk_thread *thread, uint64_t deadline_ns
 
 void rtk_thread_detach(rtk_thread *thread) {
     thread->detached = true;
-    if (thread->state == RTK_THREAD_ENDED) vacate(thread);
-}
-
-static rtk_thread *tenant_of(uint64_t index) {
-    bool taken = index < threads.stack_count && !threads.stacks[index].vacant;
-    return taken ? threads.stacks[index].thread : NULL;
-}
-
-rtk_thread *rtk_thread_with_id(uint64_t id) {
-    rtk_thread *thread = id < threads.started ? tenant_of(threads.stack_of_id[id]) : NULL;
-    return thread && thread->id == id ? thread : NULL;
-}
-
-rtk_thread *rtk_thread_with_handle(pthread_t handle) {
-    return tenant_of(((uintptr_t)handle - RTK_STACKS) / RTK_STACK_SPAN);
-}
-
-const rtk_thread *const *rtk_threads_list(void) {
-    const rtk_thread **list = rtk_take((threads.stack_count + 1) * sizeof(void *)), **end = list;
-    for (uint32_t i = 0; i < threads.stack_count; i++)
-        if (tenant_of(i)) *end++ = tenant_of(i);
-    return list;
-}
-
-uint32_t rtk_threads_started(void) {
-    return threads.started;
+    if (thread->state == RTK_THREAD_ENDED) rtk_thread_table_vacate(thread);
 }

@@ -5,6 +5,7 @@
 #include <stdnoreturn.h>
 
 #include "subject/run/run.h"
+#include "subject/run/thread_table.h"
 
 typedef void rtk_thread_body(rtk_thread *self);
 
@@ -19,14 +20,6 @@ void rtk_thread_live(rtk_thread *self);
 bool rtk_thread_await(rtk_thread *self, rtk_thread *thread, uint64_t deadline_ns, uintptr_t pc);
 // Nobody will join it now, so its stack may serve another thread once it has ended.
 void rtk_thread_detach(rtk_thread *thread);
-
-// Each is NULL for a thread that has ended and been joined or detached.
-rtk_thread *rtk_thread_with_id(uint64_t id);
-rtk_thread *rtk_thread_with_handle(pthread_t handle);
-
-// Those that are running or have yet to be joined, and then NULL.
-const rtk_thread *const *rtk_threads_list(void);
-uint32_t rtk_threads_started(void);
 
 static inline uint32_t rtk_threads_live(void) {
     return rtk_run.live_threads;

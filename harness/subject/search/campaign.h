@@ -23,5 +23,8 @@ extern const rtk_campaign rtk_campaign_search, rtk_campaign_shrink;
 // `floor` is the lowest address of the program's arguments, on the process's first stack.
 void rtk_workers_serve(const rtk_campaign *campaign, rtk_thread_body *program, uintptr_t floor);
 noreturn void rtk_workers_serve_once(rtk_thread_body *program);
+// The request's `from_frame` has begun. Up to here a worker has followed the given choices, and
+// from here the campaign's own strategies decide. It does nothing in a single run.
+void rtk_workers_branch(void);
 
 #endif

@@ -134,7 +134,7 @@ const rtk_strategy *rtk_warm_up_observe(const rtk_strategy *inner) {
     observed.own = rtk_take(RTK_LEARNED_THREADS * sizeof *observed.own);
     observed.parents = rtk_take(RTK_LEARNED_THREADS * sizeof *observed.parents);
     rtk_run.learning = true;
-    rtk_run.finish = sum_up;
+    rtk_run_on_end(sum_up);
     observer = *inner;
     observer.pick = observe;
     observer.hears_all = true;

@@ -13,7 +13,7 @@
 #include "subject/detect/stores.h"
 #include "subject/run/objects.h"
 #include "subject/run/site.h"
-#include "subject/sched/threads.h"
+#include "subject/run/thread_table.h"
 
 enum { FEWEST_ROUNDS = 3 };
 

@@ -270,7 +270,7 @@ static void begin(void) {
     if (!walk.reduces) return;
     rtk_run.depend = rtk_transition_touch;
     rtk_run.depends_on_accesses = rtk_looks_past_races();
-    rtk_run.finish = finish;
+    rtk_run_on_end(finish);
 }
 
 const rtk_strategy rtk_strategy_exhaustive = {begin,        pick, rtk_sites_next_stop, choose,

@@ -127,7 +127,7 @@ const rtk_strategy *rtk_slices_from(const rtk_strategy *inner, const rtk_slices 
     strategy =
         (rtk_strategy){inner->begin,       write_switch, inner->next_stop, write_choice,
                        write_rare_outcome, write_draw,   inner->end,       .hears_all = true};
-    rtk_run.finish = finish_writing;
+    rtk_run_on_end(finish_writing);
     return &strategy;
 }
 

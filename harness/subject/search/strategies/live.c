@@ -1,7 +1,6 @@
 // live.c: the schedule of a game that someone is playing. It is the canonical one, except that a
 // thread which computes for long gives way, as it would on a real processor.
-#include "subject/play/frames.h"
-#include "subject/play/realtime.h"
+#include "subject/sched/play_listener.h"
 #include "subject/sched/queues.h"
 #include "subject/search/strategies/strategies.h"
 
@@ -26,7 +25,7 @@ static struct {
 static void mark_if_due(uint64_t real_ns, bool is_busy) {
     if (live.marked_frame == rtk_run.frame) {
         if (real_ns - live.last_mark_ns < MARK_EVERY_NS + (is_busy ? 0 : WAIT_FOR_BUSY_NS)) return;
-        rtk_frames_mark();
+        rtk_play.mark();
     }
     live.marked_frame = rtk_run.frame;
     live.last_mark_ns = real_ns;
@@ -47,7 +46,7 @@ static rtk_thread *pick(const rtk_decision *decision) {
     if (would_stay && decision->point.kind != RTK_POINT_ACCESS &&
         ++live.points % POINTS_BETWEEN_LOOKS)
         return next;
-    uint64_t real_ns = rtk_realtime_ns();
+    uint64_t real_ns = rtk_play.real_ns();
     mark_if_due(real_ns, would_stay && rtk_run.steps - live.turn_began_at >= STEPS_OF_A_BUSY_TURN);
     if (would_stay && !(next = relief(real_ns))) return decision->self;
     live.turn_began_ns = real_ns;

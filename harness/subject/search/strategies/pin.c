@@ -125,6 +125,6 @@ const rtk_strategy *rtk_pin_from(const rtk_strategy *inner) {
     pinner.draw = draw;
     pinner.choose = choose;
     pinner.rare_outcome = rare_outcome;
-    rtk_run.finish = finish;
+    rtk_run_on_end(finish);
     return &pinner;
 }

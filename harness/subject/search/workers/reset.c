@@ -9,6 +9,7 @@
 #include "subject/base/maps.h"
 #include "subject/base/system.h"
 #include "subject/detect/shadow.h"
+#include "subject/sched/backend.h"
 #include "subject/sched/context.h"
 #include "subject/search/workers/dispatch.h"
 
@@ -105,7 +106,7 @@ bool rtk_reset_arm(uintptr_t floor) {
     if (!kept->range_count || kept->range_count == MOST_RANGES || !rtk_dispatch_start())
         return false;
     kept->trusted = true;
-    rtk_run.distrust = rtk_reset_distrust;
+    rtk_fibers_on_shortage(rtk_reset_distrust);
     rtk_shadow_keep_journal();
     range rseq = pages_of_rseq();
     uintptr_t open = rseq.start, shut = rseq.end;

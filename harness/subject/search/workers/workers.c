@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "common/base/hash.h"
-#include "subject/play/realtime.h"
 #include "subject/sched/backend.h"
 #include "subject/sched/context.h"
+#include "subject/sched/play_listener.h"
 #include "subject/sched/scheduler.h"
 #include "subject/search/campaign.h"
 #include "subject/search/strategies/plan.h"
@@ -42,7 +42,7 @@ static void begin_run(const rtk_strategy *(*plan)(void), rtk_thread_body *progra
     number_run();
     rtk_branch_rewind();
     rtk_run.random.state = rtk_run.seed;
-    if (rtk_run.is_play) rtk_realtime_begin();
+    if (rtk_run.is_play) rtk_play.run_begins();
     rtk_scheduler_begin(plan());
     rtk_threads_run_main(program);
 }
@@ -64,7 +64,7 @@ static bool passes_audit(const job *it, uint64_t number, uint64_t signature) {
 
 static __attribute__((noinline)) void work_in_place(const job *it) {
     rtk_search_state *search = rtk_run.search;
-    rtk_run.leave = go_back_if_trusted;
+    rtk_run_leave_by(go_back_if_trusted);
     if (!rtk_reset_arm(it->floor)) search->backend = RTK_BACKEND_FORK;
     uint64_t audited = 0, signature = 0;
     for (uint64_t life = 1;; life++) {
@@ -123,10 +123,12 @@ static void fork_each_run(const rtk_campaign *campaign) {
     for (;;) RTK_SYSCALL(SYS_exit_group, 0);
 }
 
+// The campaign whose runs part at `from_frame`. NULL in a single run.
 static const rtk_campaign *branching;
 
 // The runs are the same up to here, so where it can, one worker plays that part for them all.
-static void branch(void) {
+void rtk_workers_branch(void) {
+    if (!branching) return;
     if (rtk_backend_in_use == &rtk_backend_fibers && rtk_branch_prepare(RTK_BASELINE_BRANCH))
         fork_each_run(branching);
     rtk_run.stops_at_accesses = rtk_run.stops_at_unlocks = false;
@@ -136,7 +138,6 @@ static void branch(void) {
 }
 
 static const rtk_strategy *plan_to_branch(void) {
-    rtk_run.branch = branch;
     return &rtk_strategy_follow;
 }
 
