@@ -3,9 +3,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "common/base/alloc.h"
 #include "common/base/utf8.h"
 
 static const rtk_position start = {1, 1};
@@ -50,64 +52,50 @@ static bool read_bytes(const char *path, size_t max_size, rtk_text *raw, rtk_err
     return ok;
 }
 
-// Gives which byte of each pair is the high one, or -1 if this is not UTF-16.
-static int utf16_high_byte(const rtk_text *raw) {
-    if (raw->size < 2) return -1;
-    if (memcmp(raw->bytes, "\xff\xfe", 2) == 0) return 1;
-    if (memcmp(raw->bytes, "\xfe\xff", 2) == 0) return 0;
-    // With no mark, the sign is ASCII: many zero bytes, nearly all on one side.
-    size_t zeros[2] = {0, 0}, size = raw->size < 4096 ? raw->size : 4096;
-    for (size_t i = 0; i < size; i++) zeros[i % 2] += raw->bytes[i] == '\0';
-    int high = zeros[1] > zeros[0];
-    return zeros[high] >= 2 && zeros[high] >= size / 16 && zeros[high] > 8 * zeros[!high] ? high
-                                                                                          : -1;
+static bool has_utf16_mark(const rtk_text *text) {
+    return text->size >= 2 &&
+           (memcmp(text->bytes, "\xff\xfe", 2) == 0 || memcmp(text->bytes, "\xfe\xff", 2) == 0);
 }
 
-static void add_character(rtk_text *text, uint32_t c) {
-    size_t size = c < 0x80 ? 1 : c < 0x800 ? 2 : c < 0x10000 ? 3 : 4;
-    char bytes[4];
-    for (size_t i = size - 1; i > 0; i--, c >>= 6) bytes[i] = (char)(0x80 | (c & 0x3f));
-    bytes[0] = (char)(size == 1 ? c : (0xff00u >> size | c));
-    rtk_text_add(text, bytes, size);
-}
-
-static uint32_t unit_at(const rtk_text *raw, size_t offset, int high) {
-    const uint8_t *pair = (const uint8_t *)raw->bytes + offset;
-    return (uint32_t)pair[high] << 8 | pair[!high];
-}
-
-// Half a character becomes invalid UTF-8, which `clean` then refuses at its place.
-static void convert_utf16(rtk_text *raw, int high) {
-    rtk_text text = {0};
-    for (size_t i = 0; i + 2 <= raw->size; i += 2) {
-        uint32_t c = unit_at(raw, i, high);
-        uint32_t next = i + 4 <= raw->size ? unit_at(raw, i + 2, high) : 0;
-        if ((c & 0xfc00) == 0xd800 && (next & 0xfc00) == 0xdc00) {
-            c = 0x10000 + ((c & 0x3ff) << 10 | (next & 0x3ff));
-            i += 2;
-        }
-        add_character(&text, c);
+// iconv takes the byte order from the mark. Where it stops at half a character, the result ends in
+// a byte that is not UTF-8, so that `clean` refuses the file at that line and column.
+static bool convert_utf16(const char *path, rtk_text *text, rtk_error *error) {
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1) {
+        rtk_fail(error, path, start, "the file is UTF-16, which this system can't convert: %s",
+                 strerror(errno));
+        return rtk_hint(error, "save it as UTF-8");
     }
-    if (raw->size % 2) rtk_text_puts(&text, "\xff");
-    rtk_text_free(raw);
-    *raw = text;
+    // Two bytes of UTF-16 make at most three of UTF-8.
+    size_t capacity = 2 * text->size, unread = text->size, room = capacity;
+    char *utf8 = rtk_alloc(capacity), *from = text->bytes, *to = utf8;
+    if (iconv(converter, &from, &unread, &to, &room) == (size_t)-1) *to++ = '\xff';
+    iconv_close(converter);
+    text->size = 0;
+    rtk_text_add(text, utf8, (size_t)(to - utf8));
+    free(utf8);
+    return true;
 }
 
 static bool refuse_byte(const char *path, rtk_position at, uint8_t byte, bool utf16,
                         rtk_error *error) {
-    if (byte < 0x80) {
+    if (byte < 0x80 && (byte != 0 || utf16)) {
         rtk_fail(error, path, at, "this is a binary file, not text: it holds the byte 0x%02x",
                  byte);
         return rtk_hint(error, "check that this is the right file, and save it as plain text");
     }
-    if (utf16)
+    if (byte == 0)
+        rtk_fail(error, path, at,
+                 "the file holds a zero byte, so it is binary, or UTF-16 with no byte-order mark");
+    else if (utf16)
         rtk_fail(error, path, at, "the file is UTF-16, but holds half a character here");
     else
         rtk_fail(error, path, at, "the byte 0x%02x is not UTF-8 text", byte);
     return rtk_hint(error, "check that this is the right file, and save it as UTF-8");
 }
 
-// Works in place, since the text only shrinks.
+// Drops UTF-8's byte-order mark, turns CRLF and CR into LF, and refuses what is not text. It works
+// in place, since the text only shrinks.
 static bool clean(const char *path, rtk_text *text, bool utf16, rtk_error *error) {
     if (!text->size) return true;
     const char *from = text->bytes, *end = from + text->size;
@@ -136,9 +124,9 @@ bool rtk_source_read(const char *path, size_t max_size, rtk_text *out, rtk_error
     rtk_text text = {0};
     bool ok = false;
     if (!read_bytes(path, max_size, &text, error)) goto done;
-    int high = utf16_high_byte(&text);
-    if (high >= 0) convert_utf16(&text, high);
-    if (!clean(path, &text, high >= 0, error)) goto done;
+    bool utf16 = has_utf16_mark(&text);
+    if (utf16 && !convert_utf16(path, &text, error)) goto done;
+    if (!clean(path, &text, utf16, error)) goto done;
     ok = check_size(path, text.size, max_size, error);
     if (ok) rtk_text_add(out, text.bytes, text.size);
 done:

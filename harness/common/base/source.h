@@ -5,8 +5,8 @@
 #include "common/base/error.h"
 #include "common/base/text.h"
 
-// Appends the file to `out` with no byte-order mark and with LF line ends; UTF-16 is converted.
-// Refuses, with the place, a file that is missing, binary, not UTF-8 or over `max_size` bytes.
+// Appends the file to `out` with no byte-order mark and with LF line ends. The file is UTF-8, or
+// UTF-16 with a mark. Refuses, with the place, any other, and one that is over `max_size` bytes.
 bool rtk_source_read(const char *path, size_t max_size, rtk_text *out, rtk_error *error);
 
 #endif

@@ -42,7 +42,6 @@ FORMS: dict[str, Callable[[str], bytes]] = {
     "tab-stops": lambda text: text.replace("    ", "\t").encode(),
     "utf-16-le": lambda text: f"\ufeff{text}".encode("utf-16-le"),
     "utf-16-be": lambda text: f"\ufeff{text}".encode("utf-16-be"),
-    "utf-16-no-bom": lambda text: text.encode("utf-16-le"),
     "no-final-newline": lambda text: text.rstrip().encode(),
     "all-at-once": lambda text: crlf(tabs(text)).rstrip().encode("utf-16"),
 }
@@ -63,6 +62,15 @@ def test_a_mistake_is_on_the_same_line(retake: Retake, form: str) -> None:
     (retake.folder / "a.scn").write_bytes(FORMS[form](SCENARIO.replace("run 3", "run (")))
     clean = retake.refusal("run", retake.write(SCENARIO.replace("run 3", "run ("), "b.scn"))
     assert retake.refusal("run", "a.scn").split(":")[1] == clean.split(":")[1] == "11"
+
+
+@pytest.mark.parametrize(("encoding", "column"), [("utf-16-le", 2), ("utf-16-be", 1)])
+def test_utf16_with_no_mark_is_refused(retake: Retake, encoding: str, column: int) -> None:
+    (retake.folder / "a.scn").write_bytes(SCENARIO.encode(encoding))
+    cause, hint = retake.refusal("run", "a.scn").splitlines()
+    assert cause.startswith(f"a.scn:1:{column}: ")
+    assert cause.endswith("UTF-16 with no byte-order mark")
+    assert hint.endswith("save it as UTF-8")
 
 
 @pytest.mark.parametrize("form", FORMS)

@@ -33,16 +33,23 @@ Test(source, line_ends_become_lf_and_the_mark_goes) {
     cr_expect(gives(READ(""), ""));
 }
 
-Test(source, utf16_is_converted_with_or_without_its_mark) {
+Test(source, utf16_is_converted_by_its_mark) {
     cr_expect(gives(READ("\xff\xfex\0\r\0\n\0\xe9\0\x3d\xd8\x00\xde"), "x\né\U0001f600"));
     cr_expect(gives(READ("\xfe\xff\0x\0\xe9"), "xé"));
-    cr_expect(gives(READ("r\0u\0n\0"), "run"));
-    cr_expect(gives(READ("\0r\0u\0n"), "run"));
+    cr_expect(gives(READ("\xff\xfe"), ""));
+}
+
+Test(source, utf16_with_no_mark_is_refused) {
+    cr_expect(refuses(READ("r\0u\0n\0"), "UTF-16 with no byte-order mark"));
+    cr_expect(refuses(READ("\0r\0u\0n"), "UTF-16 with no byte-order mark"));
 }
 
 Test(source, what_is_not_text_is_refused_at_its_place) {
     cr_expect(refuses(READ("\177ELF\2\1\1\0\0\0\0\0"), "binary"));
     cr_expect(refuses(READ("\xff\xfex\0\x3d\xd8"), "half a character"));
+    cr_expect(refuses(READ("\xff\xfex\0y"), "half a character"));
+    cr_expect(refuses(READ("\xff\xfex\0\n\0y\0\x00\xdez\0"), "half a character"));
+    cr_expect(error.at.line == 2 && error.at.column == 2);
     cr_expect(refuses(READ("x\nné\xe9"), "not UTF-8"));
     cr_expect(error.at.line == 2 && error.at.column == 3);
 }
