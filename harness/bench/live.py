@@ -9,28 +9,14 @@ import sqlite3
 import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 
 from measure import RETAKE, ROOT, WORK, Broken, call, fresh, measure
 from rows import Row
+from xvfb import display
 
 SECONDS = int(os.environ.get("RETAKE_BENCH_PLAY_SECONDS", "30"))
 TEN_MINUTES = 600
-
-
-@contextmanager
-def display() -> Iterator[dict[str, str]]:
-    """The environment of a program on a display of its own."""
-    read, write = os.pipe()
-    words = ["Xvfb", "-displayfd", str(write), "-screen", "0", "1024x768x24", "-nolisten", "tcp"]
-    with subprocess.Popen(words, pass_fds=[write], stderr=subprocess.DEVNULL) as server:
-        os.close(write)
-        try:
-            with os.fdopen(read) as numbers:
-                screen = f":{int(numbers.readline())}"
-            yield os.environ | {"DISPLAY": screen, "SDL_AUDIODRIVER": "dummy"}
-        finally:
-            server.terminate()
 
 
 def one_second_of_input(hand: random.Random) -> list[str]:
@@ -67,7 +53,8 @@ def play() -> Iterator[Row | str]:
     sources = sorted((ROOT / "scenarios/frogfly/game").glob("*.c"))
     sdl = call(["pkg-config", "--cflags", "--libs", "sdl2"]).split()
     call([RETAKE, "cc", "-O2", *sources, "--retake-runtime", *sdl, "-o", game])
-    with display() as environment:
+    with display() as screen:
+        environment = os.environ | {"DISPLAY": screen, "SDL_AUDIODRIVER": "dummy"}
         record: list[object] = [RETAKE, "record", "--db", recording, "--"]
         play_with([*record, game, "--flies", 100, "--steady"], environment)
     with closing(sqlite3.connect(recording)) as db:

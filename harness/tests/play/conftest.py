@@ -3,12 +3,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 import pytest
-import table
+import xvfb
 
 
 @pytest.fixture
 def screen() -> Iterator[str]:
-    with table.display() as name:
+    with xvfb.display() as name:
         yield name
 
 

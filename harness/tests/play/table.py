@@ -1,4 +1,4 @@
-"""Where a test plays a game: a display of its own, real keys and clicks, and the output."""
+"""Where a test plays a game: real keys and clicks, and the output."""
 
 from __future__ import annotations
 
@@ -6,8 +6,6 @@ import os
 import signal
 import subprocess
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -38,22 +36,6 @@ def own_lines(output: str) -> list[str]:
     """What the game printed, without retake's report or what a driver said."""
     starts = ("chance", "devices", "frame ", "frames ", "key", "click", "watched", "play ")
     return [line for line in output.splitlines() if line.startswith(starts)]
-
-
-@contextmanager
-def display() -> Iterator[str]:
-    read, write = os.pipe()
-    words = ["Xvfb", "-displayfd", str(write), "-screen", "0", "1024x768x24", "-nolisten", "tcp"]
-    # With -r a key that is held for long, as on a busy machine, does not repeat.
-    with subprocess.Popen(
-        [*words, "-noreset", "-r"], pass_fds=[write], stderr=subprocess.DEVNULL
-    ) as server:
-        os.close(write)
-        try:
-            with os.fdopen(read) as numbers:
-                yield f":{int(numbers.readline())}"
-        finally:
-            server.terminate()
 
 
 class Play:
