@@ -5,6 +5,8 @@ $RETAKE names the command; the default is build/bin/retake.
 
 from __future__ import annotations
 
+import fcntl
+import hashlib
 import json
 import os
 import sqlite3
@@ -51,12 +53,22 @@ def _with_json(args: Sequence[object]) -> list[object]:
     return [*args[:end], "--json", *args[end:]]
 
 
+def _choosing(driver: str, compiler: str | None) -> dict[str, str]:
+    """The variable that makes `retake DRIVER` use `compiler`: "gcc", "clang" or a command."""
+    if not compiler:
+        return {}
+    if driver == "cc":
+        return {"RETAKE_CC": compiler}
+    return {"RETAKE_CXX": {"gcc": "g++", "clang": "clang++"}.get(compiler, compiler)}
+
+
 class Retake:
     """Runs the command. Relative paths start from `folder`."""
 
-    def __init__(self, command: Path, folder: Path) -> None:
+    def __init__(self, command: Path, folder: Path, shared: Path) -> None:
         self.command = command
         self.folder = folder
+        self._shared = shared
         # --update is refused under CI, and colour and annotations must depend on the test alone.
         dropped = {"CI", "GITHUB_ACTIONS", "NO_COLOR"}
         self.env = {k: v for k, v in os.environ.items() if k not in dropped}
@@ -117,16 +129,40 @@ class Retake:
 
         The source is NAME + SUFFIX, and the result NAME. `compiler` is "gcc", "clang" or a command.
         """
-        is_c = suffix == ".c"
-        env = dict(self.env)
-        if compiler:
-            cxx = {"gcc": "g++", "clang": "clang++"}.get(compiler, compiler)
-            env |= {"RETAKE_CC": compiler} if is_c else {"RETAKE_CXX": cxx}
+        driver = "cc" if suffix == ".c" else "c++"
         file = self.write(source, name + suffix)
-        words = ["-O2", "-g", "-pthread", file, "-o", name, *flags]
-        done = self("cc" if is_c else "c++", *words, env=env)
+        words = [driver, "-O2", "-g", "-pthread", file, "-o", name, *flags]
+        done = self(*words, env=self.env | _choosing(driver, compiler))
         assert done.returncode == 0, done.stderr
         return self.folder / name
+
+    def build_once(
+        self,
+        driver: str,
+        *words: object,
+        compiler: str | None = None,
+        name: str = "test",
+        sources: dict[str, str] | None = None,
+    ) -> Path:
+        """`retake DRIVER WORDS -o NAME`, run once in a session, by whichever worker asks first.
+
+        It runs in a folder of its own, which holds `sources`, a text for each file name. Other
+        paths must be absolute. Tests share the result, so copy it before you change it.
+        """
+        env = self.env | _choosing(driver, compiler)
+        compilers = [env.get("RETAKE_CC"), env.get("RETAKE_CXX")]
+        recipe = repr([self.command, driver, list(map(str, words)), compilers, name, sources])
+        folder = self._shared / hashlib.sha256(recipe.encode()).hexdigest()[:16]
+        folder.mkdir(parents=True, exist_ok=True)
+        with (folder / ".lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not (folder / ".built").exists():
+                for file, text in (sources or {}).items():
+                    (folder / file).write_text(text, encoding="utf-8")
+                done = self(driver, *words, "-o", name, cwd=folder, env=env)
+                assert done.returncode == 0, done.stderr
+                (folder / ".built").touch()
+        return folder / name
 
     def query(self, recording: str, sql: str, *values: object) -> list[tuple[Any, ...]]:
         with closing(sqlite3.connect(self.folder / recording)) as db, db:
@@ -134,8 +170,11 @@ class Retake:
 
 
 @pytest.fixture
-def retake(tmp_path: Path) -> Retake:
+def retake(tmp_path: Path, tmp_path_factory: pytest.TempPathFactory) -> Retake:
     command = Path(os.environ.get("RETAKE", ROOT / "build/bin/retake")).resolve()
     if not os.access(command, os.X_OK):
         pytest.exit(f"{command} is not built: run ./dev build, or set RETAKE", returncode=2)
-    return Retake(command, tmp_path)
+    session = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:  # Each worker's folder is inside the session's.
+        session = session.parent
+    return Retake(command, tmp_path, session / "programs")

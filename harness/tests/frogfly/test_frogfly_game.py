@@ -1,6 +1,5 @@
 """FrogFly, built as its README says and run on SDL's dummy drivers."""
 
-import functools
 import os
 import re
 import subprocess
@@ -20,15 +19,12 @@ def headless(retake):
     retake.env |= HEADLESS
 
 
-@pytest.fixture(scope="module")
-def build_game(tmp_path_factory):
-    @functools.cache
+@pytest.fixture
+def build_game(retake):
     def build(*flags):
-        game = tmp_path_factory.mktemp("game") / "frogfly"
         sdl = subprocess.check_output(["pkg-config", "--cflags", "--libs", "sdl2"], text=True)
         words = ["-O2", *flags, *sorted(GAME.glob("*.c")), "--retake-runtime", *sdl.split()]
-        subprocess.run([COMMAND, "cc", *words, "-o", game], check=True)
-        return game
+        return retake.build_once("cc", *words, name="frogfly")
 
     return build
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 import signal
 import subprocess
 import threading
@@ -22,8 +23,9 @@ def build(retake: Retake, name: str, *flags: str, output: str = "game") -> str:
     sources = sorted(FROGFLY.glob("*.c")) if name == "frogfly" else [PROGRAMS / f"{name}.c"]
     extras = {"frogfly": ["--retake-runtime"], "cases": ["-lGL"]}.get(name, [])
     sdl = subprocess.check_output(["pkg-config", "--cflags", "--libs", "sdl2"], text=True).split()
-    done = retake("cc", "-O2", *sources, *extras, *sdl, *flags, "-o", output)
-    assert done.returncode == 0, done.stderr
+    built = retake.build_once("cc", "-O2", *sources, *extras, *sdl, *flags, name=name)
+    (retake.folder / output).unlink(missing_ok=True)  # As a linker does: it may be running.
+    shutil.copy(built, retake.folder / output)
     return f"./{output}"
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 import signal
 import subprocess
 from typing import TYPE_CHECKING
@@ -15,12 +14,8 @@ if TYPE_CHECKING:
 
 
 @pytest.fixture
-def quitter(retake: Retake, tmp_path_factory: pytest.TempPathFactory) -> str:
-    built = tmp_path_factory.getbasetemp() / "quitter"
-    if not built.exists():
-        build(retake, "quitter", output=str(built))
-    shutil.copy(built, retake.folder / "game")
-    return "./game"
+def quitter(retake: Retake) -> str:
+    return build(retake, "quitter")
 
 
 @pytest.mark.parametrize(

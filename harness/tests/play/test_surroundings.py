@@ -44,11 +44,8 @@ class Machine:
 
 
 @pytest.fixture(autouse=True)
-def keeper(retake: Retake, tmp_path_factory: pytest.TempPathFactory) -> None:
-    built = tmp_path_factory.getbasetemp() / "keeper"
-    if not built.exists():
-        build(retake, "keeper", output=str(built))
-    shutil.copy(built, retake.folder / "game")
+def keeper(retake: Retake) -> None:
+    build(retake, "keeper")
 
 
 def test_saved_games_go_with_the_play_and_leave_the_programmers_alone(retake: Retake) -> None:

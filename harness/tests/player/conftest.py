@@ -1,8 +1,5 @@
 """Players built as a user builds them, each at most once."""
 
-import functools
-import os
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -12,24 +9,18 @@ ROOT = HERE.parents[2]
 WORKED = sorted((ROOT / "scenarios/engine").glob("*.cpp"))
 
 
-@pytest.fixture(scope="session")
-def build_player(tmp_path_factory):
+@pytest.fixture
+def build_player(retake):
     """Builds "plain", which has only the required members, or "worked", and returns its path."""
-    command = Path(os.environ.get("RETAKE", ROOT / "build/bin/retake")).resolve()
 
-    @functools.cache
-    def build(engine, *flags, compiler):
-        player = tmp_path_factory.mktemp("player") / engine
-        driver = ["cc", HERE / "plain.c"] if engine == "plain" else ["c++", "-std=c++17", *WORKED]
-        strict = ["-g", "-Wall", "-Wextra", "-Werror"]
-        subprocess.run(
-            [command, *driver, "--retake-player", *strict, *flags, "-o", player],
-            env=os.environ | {"RETAKE_CXX": compiler},
-            check=True,
-        )
-        return player
+    def build(engine, *flags, compiler="g++"):
+        options = ["--retake-player", "-g", "-Wall", "-Wextra", "-Werror", *flags]
+        if engine == "plain":
+            return retake.build_once("cc", HERE / "plain.c", *options, name=engine)
+        words = ["-std=c++17", *WORKED, *options]
+        return retake.build_once("c++", *words, compiler=compiler, name=engine)
 
-    return functools.partial(build, compiler="g++")
+    return build
 
 
 @pytest.fixture(params=["builtin", "plain", "worked"])

@@ -15,9 +15,13 @@ STRATEGIES = ["canonical", "mix", "hold", "random", "pos", "pct", "walk"]
 ROUNDS = int(os.environ.get("RETAKE_TEST_ROUNDS", "1"))
 
 
+@pytest.fixture
+def program(retake):
+    return retake.build_once("cc", "-O2", "-g", "-pthread", SOURCE)
+
+
 @pytest.mark.parametrize("primitive", PRIMITIVES)
-def test_every_run_ends_under_any_strategy_and_rhythm(retake, primitive):
-    program = retake.build(SOURCE.read_text())
+def test_every_run_ends_under_any_strategy_and_rhythm(retake, program, primitive):
     chance = random.Random(primitive)
     for strategy in STRATEGIES * ROUNDS:
         # Most of the periods divide a turn, so that each turn would end at the same place.
@@ -34,8 +38,7 @@ def test_every_run_ends_under_any_strategy_and_rhythm(retake, primitive):
         assert (report["verdict"], report["runs"]) == ("ok", runs), (options, rhythm, report)
 
 
-def test_a_run_that_needed_the_rule_replays(retake):
-    program = retake.build(SOURCE.read_text())
+def test_a_run_that_needed_the_rule_replays(retake, program):
     run = retake.json("run", "--", program, "semaphore", "sleep", 0, 2, 0)
     assert run["verdict"] == "ok"
     assert run.query("SELECT count(*) FROM choices WHERE kind = 0")[0][0] > 0

@@ -1,6 +1,5 @@
 """Users' own programs: a fault is found at its line and replays, and correct code stays clean."""
 
-import fcntl
 import json
 import os
 import platform
@@ -12,7 +11,7 @@ import pytest
 
 HERE = Path(__file__).resolve().parent
 EXAMPLES = sorted((HERE.parents[2] / "scenarios/programs").glob("*.c*"))
-COMPILERS = {"gcc": ("gcc", "g++"), "clang": ("clang", "clang++")}
+COMPILERS = ["clang", "gcc"]
 RUNS = int(os.environ.get("RETAKE_TEST_RUNS", "200"))
 CASES = [
     pytest.param(source, name, verdict, id=name)
@@ -35,23 +34,11 @@ def header(source, key):
 
 
 @pytest.fixture
-def build(retake, tmp_path_factory):
-    """Builds each program once, whichever worker asks first."""
-    folder = tmp_path_factory.getbasetemp()
-    if "PYTEST_XDIST_WORKER" in os.environ:
-        folder = folder.parent
-
+def build(retake):
     def built(source, compiler, *flags):
-        program = folder / "".join([source.stem, "-", compiler, *flags])
         command = ["cc", "-std=gnu11"] if source.suffix == ".c" else ["c++", "-std=c++20"]
-        command += ["-w", *flags, source, "-o", program, *header(source, "link")]
-        names = dict(zip(["RETAKE_CC", "RETAKE_CXX"], COMPILERS[compiler], strict=True))
-        with Path(f"{program}.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            if not program.exists():
-                done = retake(*command, env=retake.env | names)
-                assert done.returncode == 0, done.stderr
-        return program
+        command += ["-w", *flags, source, *header(source, "link")]
+        return retake.build_once(*command, compiler=compiler, name=source.stem)
 
     return built
 
@@ -82,7 +69,7 @@ def test_a_case_gets_its_verdict(retake, build, source, name, expected, compiler
 
 @pytest.mark.parametrize("source", EXAMPLES, ids=lambda source: source.stem)
 def test_an_example_is_found_and_its_fix_is_clean(retake, build, source):
-    compiler = sorted(COMPILERS)[EXAMPLES.index(source) % 2]
+    compiler = COMPILERS[EXAMPLES.index(source) % 2]
     kind, *side_effects = header(source, "expect")
     ignore = ["--ignore", ",".join(side_effects)] if side_effects else []
     report = ask(retake, "explore", "--runs", 2000, *ignore, "--", build(source, compiler, "-O1"))

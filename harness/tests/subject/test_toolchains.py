@@ -1,7 +1,5 @@
 """Newer compilers, libc++, and the sanitizers' interface: each links, fires and stays silent."""
 
-import fcntl
-import os
 import re
 import subprocess
 from pathlib import Path
@@ -33,28 +31,19 @@ def compile_with(retake, compiler, command, *words):
 
 
 @pytest.fixture
-def build(retake, tmp_path_factory):
-    """Builds each program once, whichever worker asks first."""
-    folder = tmp_path_factory.getbasetemp()
-    if "PYTEST_XDIST_WORKER" in os.environ:
-        folder = folder.parent
-
+def build(retake):
     def built(source, compiler):
-        program = folder / f"toolchains-{source.stem}-{compiler}"
-        with Path(f"{program}.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            if not program.exists():
-                # Blank lines take the place of a case that can't be built, so the others stay put.
-                copy = folder / f"{program.name}{source.suffix}"
-                missing = re.compile(rf"^CASE\({NOT_IN_LIBCXX}.*?^}}", re.MULTILINE | re.DOTALL)
-                copy.write_text(
-                    missing.sub(lambda it: "\n" * it[0].count("\n"), source.read_text())
-                )
-                command = ["cc"] if source.suffix == ".c" else ["c++", "-std=c++20"]
-                compile_with(
-                    retake, compiler, *command, "-O1", "-I", source.parent, copy, "-o", program
-                )
-        return program
+        # Blank lines take the place of a case that can't be built, so the others stay put.
+        missing = re.compile(rf"^CASE\({NOT_IN_LIBCXX}.*?^}}", re.MULTILINE | re.DOTALL)
+        text = missing.sub(lambda it: "\n" * it[0].count("\n"), source.read_text())
+        is_c = source.suffix == ".c"
+        return retake.build_once(
+            *(["cc"] if is_c else ["c++", "-std=c++20"]),
+            *("-w", "-O1", "-I", source.parent, source.name),
+            compiler=compiler if is_c else COMPILERS[compiler],
+            name=source.stem,
+            sources={source.name: text},
+        )
 
     return built
 
