@@ -233,7 +233,9 @@ def test_the_installation_may_move(retake: Retake) -> None:
     (new / "bin").mkdir()
     retake.command = new / "bin/retake"
     shutil.copy(old / "bin/retake", retake.command)
-    assert not any(f"{old}/" in word for word in additions(retake, "hello.c"))
+    added = additions(retake, "hello.c")
+    assert any(f"{new}/" in word for word in added)
+    assert not any(f"{old}/" in word for word in added)
     cc(retake, "-shared -fPIC library.c -o libbump.so")
     cc(retake, "hello.c ./libbump.so")
     assert shell(retake, "./a.out") == "hello 2\n"

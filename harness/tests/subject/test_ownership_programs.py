@@ -33,7 +33,7 @@ SOURCE = textwrap.dedent("""\
         function<void()> call;
     };
     vector<int> scores;
-    deque<int> line;
+    deque<int> line; // deque
     string text;
     map<int, int> tree;
     vector<weak_ptr<Texture>> watched;
@@ -147,32 +147,32 @@ BUILDS = {
 
 def tagged(tag):
     lines = enumerate(SOURCE.splitlines(), 1)
-    return {number for number, text in lines if tag in text.partition("//")[2].split()}
+    numbers = {number for number, text in lines if tag in text.partition("//")[2].split()}
+    assert numbers, f"no line is tagged {tag}"
+    return numbers
 
 
 def lines_of(finding, *roles):
     return {site["line"] for site in finding["sites"] if site["role"] in roles}
 
 
-@pytest.fixture(scope="module")
-def built():
-    return {}
-
-
 @pytest.fixture(params=BUILDS)
-def program(request, retake, built):
-    if request.param not in built:
-        compiler, flags = BUILDS[request.param]
-        built[request.param] = retake.build(SOURCE, ".cpp", flags, compiler)
-    return built[request.param]
+def program(request, retake):
+    compiler, flags = BUILDS[request.param]
+    words = ["-O2", "-g", "-pthread", *flags, "test.cpp"]
+    return retake.build_once("c++", *words, compiler=compiler, sources={"test.cpp": SOURCE})
 
 
 @pytest.mark.parametrize("case", ["back", "front", "text", "range", "tree", "turns", "parts"])
 def test_growth_is_one_finding_that_names_the_line(retake, program, case):
     (finding,) = retake.json("explore", "--", program, case)["findings"]
     assert finding["kind"] == "growth"
-    assert (lines_of(finding, "grew") or lines_of(finding, "made")) <= tagged(case)
-    assert case in ("back", "front") or lines_of(finding, "holds") <= tagged(case)
+    # A container that grows in place has a "grew" site, and one of nodes only a "made" site.
+    (grew,) = lines_of(finding, "grew") or lines_of(finding, "made")
+    assert grew in tagged(case)
+    # A deque's holder is its table of blocks, which its constructor made.
+    (holds,) = lines_of(finding, "holds")
+    assert holds in tagged("deque" if case in ("back", "front") else case)
 
 
 def test_expired_entries_are_said_to_be_weak(retake, program):
