@@ -52,7 +52,8 @@ struct rtk_engine_ops {
     void (*deliver)(rtk_engine *engine, const rtk_input *input);
     // Before the game's dispose hook.
     void (*dispose_all)(rtk_engine *engine);
-    // After it: rejects later adds, empties the collection and releases its references.
+    // After the game's dispose hook: rejects later adds, empties the collection and releases its
+    // references.
     void (*close)(rtk_engine *engine);
     void (*destroy)(rtk_engine *engine);
 };

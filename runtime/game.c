@@ -102,7 +102,8 @@ bool rtk_game_tick(rtk_game *game) {
     rtk_probe_frame_begin();
     rtk_inputs_forget(&game->inputs);
 
-    // Taken first, so that a post finds initialized whatever its thread added before posting.
+    // Take the posts before finishing other threads' adds. Then a component that a thread added
+    // before it posted is initialized by the time that the post runs.
     rtk_post *batch = rtk_posts_take(game->posts);
     if (game->engine->ops->admit) game->engine->ops->admit(game->engine);
     rtk_posts_run(batch);

@@ -9,7 +9,8 @@
 
 enum { SECOND_NS = 1000000000 };
 
-// A message in the game's queue, which owns it. A join can't take it out, so it cancels it.
+// A message in the game's queue, which owns it. A join can't take the message out of the queue, and
+// cancels it instead.
 typedef struct letter {
     rtk_message message;
     rtk_live *sender; // NULL once cancelled.

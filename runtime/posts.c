@@ -126,7 +126,7 @@ void rtk_posts_close(rtk_posts *posts) {
     posts->closed = true;
     rtk_post *pending = take_ready(posts);
     uv_mutex_unlock(&posts->lock);
-    // Dropped before the wait, because pool work may be waiting for one of them.
+    // Drop the tasks before waiting for the pool, because pool work may be waiting for one.
     finish(pending, false);
 
     // From here, other threads read only `closed`.

@@ -25,7 +25,7 @@ rtk_actor *rtk_actor_new(const rtk_kind *kind, const char *name) {
         rtk_run_hook(kind->hooks[RTK_HOOK_NEW], actor);
         rtk_probe_leave();
     }
-    // Last, so that no other thread ends an object that is half made.
+    // This comes last, so that no other thread frees an object that is half made.
     if (kind->arena) rtk_actor_arena_add(actor);
     return actor;
 }

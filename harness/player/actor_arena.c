@@ -52,7 +52,8 @@ static void end(rtk_actor *actor) {
 
 void rtk_actor_arena_reset(void) {
     if (!residents.count) return;
-    // Each end is a step, and what another thread makes meanwhile belongs to the next frame.
+    // Ending an object is a step, at which another thread may make more. Those belong to the next
+    // frame, so take the list first.
     actor_array ending = residents;
     residents = (actor_array){0};
     rtk_script_acquire(&residents);
@@ -60,8 +61,8 @@ void rtk_actor_arena_reset(void) {
     free(ending.items);
 }
 
-// No census can show this holder, since it is gone. A thread that was never joined is told of
-// first.
+// The census can't show this leak, since the arena object that held the reference is gone. If a
+// thread was never joined, that is reported instead.
 void rtk_actor_arena_check_leaks(void) {
     if (!lost.holder || rtk_player.unjoined_threads) return;
     char others[64] = "";

@@ -7,7 +7,7 @@
 static uint64_t clears;
 static bool closed;
 
-// With all of these the roster would never be read, and it would make a removal cost O(n).
+// An adapter with all of these members needs no roster, which would make each removal cost O(n).
 static bool keeps_roster(void) {
     const rtk_adapter *it = &rtk_engine;
     return !(it->has_probes && it->insert && it->adopt && it->clear && it->list &&
@@ -97,7 +97,8 @@ static void enter(size_t index, rtk_value value) {
     log_change("add", value.actor, value.type == RTK_VALUE_STRONG ? "strong" : NULL);
 }
 
-// The roster only foresees a refusal, so as to log it alone. The engine decides.
+// The engine decides whether to accept the component. The roster predicts a refusal, so that the
+// trace shows `reject` with no `add` before it.
 static void offer_on_record(size_t index, rtk_value value) {
     rtk_actor *actor = value.actor;
     const char *doubt = NULL;
@@ -172,7 +173,8 @@ void rtk_do_remove(const rtk_stmt *stmt, rtk_value *slots) {
     rtk_release(value);
 }
 
-// Each of these two replaces a member by its entry, so that none goes before the last `removed`.
+// remove_each and clear_at_once replace each of `members` by its roster entry. The caller releases
+// those afterwards, so no object is freed before the last `removed` hook.
 static void remove_each(rtk_list *members) {
     for (size_t i = 0; i < members->count; i++)
         members->items[i] = take_out(members->items[i].actor);
@@ -209,8 +211,8 @@ void rtk_collection_dispose(void) {
     release_list(members);
 }
 
-// The engine lets go first, so that its destructor finds no freed component. That is no removal to
-// the scenario.
+// Removes what is left from the engine before the objects are freed, so that the engine's
+// destructor finds no freed component. The scenario's `removed` hook doesn't run for these.
 void rtk_collection_close(void) {
     rtk_census_clear();
     if (!keeps_roster()) return;

@@ -1,5 +1,6 @@
-// cues.c: turns the engine's callbacks into the scenario's hooks. A hook that the engine would
-// never call must not pass for one that found nothing, so it is supplied or refused.
+// cues.c: turns the engine's callbacks into the scenario's hooks. If the engine lacks a callback,
+// its hook would never run and the scenario would pass falsely. So the player calls that hook
+// itself, or ends the run as inconclusive.
 #include <stdio.h>
 
 #include "player/player.h"

@@ -58,7 +58,8 @@ static void do_repeat(const rtk_stmt *stmt, rtk_value *slots) {
     }
 }
 
-// The harness takes the stretch's line from the thread, which the body has moved on.
+// The harness gives a round the thread's current line, which the body has changed. So each round
+// ends by going back to the `steady` statement's line.
 static void do_steady(const rtk_stmt *stmt, rtk_value *slots) {
     int64_t left = rtk_eval_number(stmt->a, slots, "`steady`");
     rtk_probe_steady_begin();

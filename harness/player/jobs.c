@@ -103,7 +103,8 @@ static void work(rtk_job *job) {
         rtk_engine.work(rtk_player.game, job);
         return;
     }
-    // The job is queued last: while it is unfinished, teardown joins no thread that has no handle.
+    // Start the thread before queueing the job. Teardown waits for the unfinished job, so it can't
+    // try to join a thread whose handle is not stored yet.
     if (pool_size < POOL_THREADS) {
         rtk_probe_name_threads("pool");
         pthread_create(&pool[pool_size++], NULL, serve_pool, NULL);
@@ -148,7 +149,7 @@ void rtk_do_send(const rtk_stmt *stmt, rtk_value *slots) {
     if (job->state == JOB_RAN) free(job);
 }
 
-// One that these post waits for the next frame.
+// A job that one of these jobs posts waits for the next frame.
 void rtk_jobs_run_posts(void) {
     rtk_job *next = posts.first;
     posts.first = NULL;
@@ -159,7 +160,7 @@ void rtk_jobs_run_posts(void) {
     }
 }
 
-// A waiting job is dropped before the wait for the pool, which may be waiting for it.
+// Drops the queued jobs before waiting for the pool, since a `work` block may be waiting for one.
 void rtk_jobs_close(void) {
     closed = true;
     while (unfinished.newer != &unfinished) {

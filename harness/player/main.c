@@ -76,7 +76,7 @@ static void play(const rtk_scenario *scenario, const rtk_config *config) {
 
     rtk_stage_close();
     release_variables();
-    // As for the game below: what a running thread has made is still its own.
+    // A thread that is still running may be using the arena's objects.
     if (!rtk_player.unjoined_threads) rtk_actor_arena_reset();
     // A thread that is still running would find the game gone, which is not its fault.
     if (!rtk_player.unjoined_threads && rtk_engine.destroy_game)

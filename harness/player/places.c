@@ -35,13 +35,14 @@ rtk_value rtk_place_store(rtk_place place, rtk_value value) {
     rtk_script_looked();
     if (place.expr->type == RTK_EXPR_FIELD || (is_variable && old.type == RTK_VALUE_LIST))
         rtk_script_write(place.cell);
-    // To release the old reference is to load it.
+    // Releasing the old reference reads it, so this store acquires as a load does.
     if (is_variable && old.type == RTK_VALUE_STRONG) rtk_script_acquire(place.cell);
     if (is_variable && !rtk_is_number(value)) rtk_script_publish(place.cell);
     *place.cell = rtk_census_keep(value, place.expr->place, place.expr->at.line);
     place.cell->bound = true;
 
-    // A `let` fills a fresh slot in each turn of a loop, and that alone gets the loop nowhere.
+    // A `let` fills a fresh slot in each turn of a loop. That is no progress, and counting it as a
+    // change would hide a livelock.
     bool is_fresh = place.expr->type == RTK_EXPR_LOCAL && !old.bound;
     if (!is_fresh && (old.type != value.type || old.number != value.number)) rtk_script_changed();
     rtk_value stored = rtk_borrow(value);

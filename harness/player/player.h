@@ -1,7 +1,18 @@
-// player.h: the interpreter's state, and its parts' ways to each other.
+// player.h: the interpreter's state, and the functions that its files share.
 //
-// Every thread of the scenario runs this code, but only one at a time, and another can take over
-// only inside a call to the harness or the engine.
+// The interpreter walks the scenario's syntax tree, and reaches the engine through adapter.h. Every
+// thread of the scenario runs this code, but only one at a time, and the scheduler can switch
+// threads only inside a call to the harness or the engine. So the interpreter needs no locks.
+//
+// Its words:
+//   actor   an object of the scenario, which has a component in the engine
+//   place   a variable, a field or a local
+//   slot    where a running block keeps one local
+//   cue     a callback from the engine, such as update, which runs the scenario's hook for it
+//   strand  a thread of the scenario
+//   job     a `post`, `send` or `work` block
+//   roster  the player's own record of what the engine's collection holds
+//   census  a list of who holds each object, for findings about ownership
 #ifndef RTK_PLAYER_PLAYER_H
 #define RTK_PLAYER_PLAYER_H
 
@@ -29,7 +40,7 @@ typedef struct rtk_player_state {
 extern rtk_player_state rtk_player;
 
 noreturn void rtk_crash(const char *format, ...) __attribute__((format(printf, 1, 2)));
-// Returns if the kind is ignored.
+// Reports a finding. It returns only if that kind of finding is ignored.
 void rtk_complain(rtk_verdict kind, const void *object, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
@@ -157,7 +168,7 @@ bool rtk_strand_is_done(struct rtk_strand *strand);
 void rtk_do_post(const rtk_stmt *stmt, rtk_value *slots);
 void rtk_do_send(const rtk_stmt *stmt, rtk_value *slots);
 void rtk_do_work(const rtk_stmt *stmt, rtk_value *slots);
-// Those that the player has queued for an engine with no `post`.
+// Runs the posts that the player has queued for an engine with no `post`.
 void rtk_jobs_run_posts(void);
 // Waits for the pool, and drops every job that has not run, now or later.
 void rtk_jobs_close(void);

@@ -54,7 +54,7 @@ struct rtk_strand *rtk_as_strand(rtk_value value, const char *use) {
 }
 
 void rtk_list_append(rtk_list *list, rtk_value value) {
-    // A queue would otherwise creep through ever more memory.
+    // Reuse the room before `first`, or a list that is used as a queue would grow without end.
     if (list->first > list->count && list->first + list->count == list->capacity) {
         memmove(list->items, list->items + list->first, list->count * sizeof value);
         list->first = 0;

@@ -1,6 +1,6 @@
 // legacy.h: the engine that CNA, FNA and MonoGame share, and the rules in which they differ.
 //
-// Its races and stale pointers are those of the real engines, and are meant. Don't fix them.
+// Its races and stale pointers are those of the real engines, and are deliberate. Don't fix them.
 #ifndef RTK_LEGACY_H
 #define RTK_LEGACY_H
 

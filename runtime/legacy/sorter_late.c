@@ -1,7 +1,7 @@
 // sorter_late.c: MonoGame's list, where changes wait in a queue until the next pass.
 //
-// Ties in the queue go by its length when each joined. A removal doesn't renumber the rest, which
-// is how equal orders come out reversed.
+// Components of equal order are sorted by the length that the queue had when each joined it. A
+// removal doesn't renumber the rest, so a later component can get a lower number, and come first.
 #include "legacy.h"
 
 static void enqueue(rtk_list *list, rtk_component *component) {

@@ -16,7 +16,7 @@ typedef struct rtk_item {
 typedef struct rtk_vector_desc {
     const char *name;
     bool collected; // As under a garbage collector, an outgrown buffer stays valid.
-    bool guarded;   // A lock closes its windows, so it names none.
+    bool guarded;   // A lock covers each change, so it has no named points.
 } rtk_vector_desc;
 
 typedef struct rtk_vector {

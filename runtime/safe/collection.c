@@ -8,7 +8,7 @@
 #include "fence.h"
 #include "safe.h"
 
-// NULL if the stay is over.
+// NULL if the component has been removed since, even if it was then added again.
 static rtk_entry *find_stay(const rtk_safe *safe, const rtk_stay *stay) {
     rtk_entry *entry = rtk_safe_find(safe, stay->component);
     return entry && entry->stay.ticket == stay->ticket && entry->node.marked[RTK_LIVE] ? entry
@@ -58,7 +58,8 @@ static bool holds_already(rtk_safe *safe, const rtk_component *component) {
     if (!entry) return false;
     if (entry->node.marked[RTK_LIVE] || entry->stay.serial == rtk_safe_state(component)->serial)
         return true;
-    // A running clear's hook has freed the entry's component, and this one got its address.
+    // The entry is stale: a hook of a running clear freed its component, and `component` is a new
+    // one at the same address.
     rtk_table_remove(&safe->table, &entry->cell);
     return false;
 }
@@ -113,7 +114,8 @@ static bool insert(rtk_engine *engine, size_t index, rtk_component *component, r
 static void admit(rtk_engine *engine) {
     rtk_safe *safe = (rtk_safe *)engine;
     uv_mutex_lock(&safe->lock);
-    // Later arrivals wait, or a busy loader could hold up the frame for ever.
+    // Components that are added from now on wait for the next frame, or a busy loader could hold up
+    // this one for ever.
     uint64_t horizon = safe->tickets;
     while (safe->arrivals.next != &safe->arrivals) {
         rtk_entry *entry = RTK_CONTAINER(safe->arrivals.next, rtk_entry, arriving);

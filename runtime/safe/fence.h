@@ -1,5 +1,6 @@
-// fence.h: a pair of fences for a store followed by a load on each of two threads. Where the
-// kernel can do the work of both, the side that runs for every call costs nothing.
+// fence.h: asymmetric fences, for two threads that each store and then load (Dekker's pattern).
+// With membarrier(2), the rare heavy fence orders every thread, so the light fence before each call
+// only restrains the compiler. Without it, both are full fences.
 #ifndef RTK_SAFE_FENCE_H
 #define RTK_SAFE_FENCE_H
 
@@ -11,7 +12,7 @@
 #pragma GCC diagnostic ignored "-Wtsan"
 #endif
 
-// Whether the kernel can. Pass the answer to both fences.
+// Whether membarrier(2) is available. Pass the answer to both fences.
 bool rtk_fence_init(void);
 void rtk_fence_heavy(bool asymmetric);
 

@@ -1,7 +1,7 @@
-// flight.c: calls in flight, and the removals that wait for them.
+// flight.c: running calls into components, and the removals that wait for them to return.
 //
-// Of the threads that remove one component, the first to finish waiting announces the removal, and
-// the rest wait for its `removed` hook too. So a component may remove and free itself while
+// Several threads may remove one component at once. The first to finish waiting calls the `removed`
+// hook, and the others wait for that call too. So a component may remove and free itself while
 // another thread is waiting to remove it.
 #include "../calls.h"
 #include "fence.h"
@@ -37,7 +37,8 @@ static bool behind_pass(rtk_safe *safe, const rtk_removal *removal) {
     if (!beside_pass(safe, removal)) return false;
     rtk_fence_heavy(safe->asymmetric);
     if (!behind_cursor(safe, removal)) return false;
-    // The pass may move on before it sees the request, so look once more.
+    // The pass may leave the slot before it sees `watched`, and so never wake us. Read the cursor
+    // again.
     atomic_store_explicit(&safe->watched, true, memory_order_relaxed);
     rtk_fence_heavy(safe->asymmetric);
     return behind_cursor(safe, removal);
@@ -71,8 +72,9 @@ static bool must_wait(rtk_safe *safe, const rtk_removal *removal) {
     for (rtk_ring *link = safe->calls.next; link != &safe->calls; link = link->next) {
         const rtk_call *call = RTK_CONTAINER(link, rtk_call, link);
         if (!behind_call(removal, call)) continue;
-        // Hooks that remove each other's components would wait for ever. All other calls are the
-        // game thread's, so every such circle has a `removed` hook at which to break it.
+        // Two `removed` hooks that remove each other's components would deadlock, so don't wait for
+        // a hook whose thread is waiting for this one. Only the game thread makes other kinds of
+        // call, so every cycle of waits includes a `removed` hook.
         if (!call->is_removed_hook || !depends_on(safe, call->thread, removal->thread)) return true;
     }
     return behind_pass(safe, removal);
@@ -88,7 +90,7 @@ static void wake_removals(rtk_safe *safe) {
 
 static void wait_for_calls(rtk_safe *safe, rtk_removal *removal) {
     while (must_wait(safe, removal)) {
-        // This wait may close a circle that another thread has to break.
+        // This wait may complete a cycle of waits. Wake the other removals, to check for one.
         if (!removal->waiting) wake_removals(safe);
         removal->waiting = true;
         uv_cond_wait(&safe->call_ended, &safe->lock);
@@ -122,7 +124,8 @@ static void announce(rtk_safe *safe, rtk_removal *removal) {
     rtk_safe_begin_call(safe, &call, removal->stay);
     call.is_removed_hook = true;
     bool known = removal->known;
-    // The thread that holds the collection's reference may break a circle, and not wait for this.
+    // The thread that will release the collection's reference may skip its wait for this hook, to
+    // avoid a deadlock. So hold another reference until the hook returns.
     rtk_strong *owner = removal->owner ? rtk_strong_retain(removal->owner) : NULL;
     uv_mutex_unlock(&safe->lock);
     rtk_probe_event("remove", call.stay.component, NULL);
@@ -132,8 +135,9 @@ static void announce(rtk_safe *safe, rtk_removal *removal) {
     rtk_safe_end_call(safe, &call);
 }
 
-// Whoever announces gets the true, and with it the right to free. But a caller can get only one,
-// and a wait for all has no caller to tell.
+// The thread that calls the `removed` hook gets true from rtk_game_remove, and may free the
+// component. A removal that will already return true takes no second credit, and nor does a wait
+// for all components, which returns nothing.
 static void take_credit(rtk_removal *removal, rtk_removal *from) {
     if (removal->credited || !removal->component) return;
     removal->credited = true;
@@ -151,7 +155,8 @@ void rtk_safe_settle(rtk_safe *safe, rtk_removal *removal) {
         if (!next) break;
         take_credit(removal, next);
         announce(safe, next);
-        // One component's calls are over, but a wait for all may have gained others' hooks.
+        // A removal of one component is now done. A wait for all components goes round again, since
+        // other threads may have started `removed` hooks meanwhile.
         if (removal->component && !find_unannounced(safe, removal)) break;
     }
     rtk_ring_unlink(&removal->link);

@@ -19,10 +19,10 @@ typedef struct rtk_slot {
     void *user;
 } rtk_slot;
 
-// The rest of a slot.
+// What a slot is sorted by, and whose it is. It is kept apart so that the slots stay small.
 typedef struct rtk_tenant {
     rtk_key key;
-    const rtk_component *component; // Dangles once gone.
+    const rtk_component *component; // May dangle once `gone` is set.
     uint64_t serial;
     bool gone;
 } rtk_tenant;
@@ -31,8 +31,8 @@ typedef struct rtk_tenant {
 typedef struct rtk_spot {
     rtk_ring queued;
     const rtk_component *component;
-    rtk_key wanted; // While queued.
-    rtk_key seat;   // While seated.
+    rtk_key wanted; // The key that it will get at the next refresh.
+    rtk_key seat;   // The key of its slot, if `seated`.
     bool seated;
 } rtk_spot;
 
@@ -56,7 +56,7 @@ void rtk_lineup_free(rtk_lineup *lineup);
 // From the next refresh, the component stands behind the others of its present order.
 void rtk_lineup_put(rtk_lineup *lineup, rtk_spot *spot, const rtk_component *component,
                     uint64_t ticket);
-// At once, and without touching the component.
+// Empties the component's slot at once, without reading the component.
 void rtk_lineup_drop(rtk_lineup *lineup, rtk_spot *spot);
 // Shows a change of enabled or visible at once.
 void rtk_lineup_switch(rtk_lineup *lineup, const rtk_spot *spot);

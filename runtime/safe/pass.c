@@ -13,7 +13,8 @@ static void wake_watchers(rtk_safe *safe) {
 
 static void log_call(const rtk_lineup *lineup, size_t index) {
 #ifdef RETAKE
-    // The slot spares a call this read, but one that was freed and never removed must be found.
+    // A call needs only the slot. Under retake, read the component too, so that one that was freed
+    // and never removed is reported.
     const rtk_component *component = lineup->tenants[index].component;
     (void)*(void *const volatile *)&component->user;
     rtk_probe_enter(rtk_pass_name(lineup->pass), component);
@@ -62,8 +63,8 @@ static void run(rtk_safe *safe, rtk_pass pass, const rtk_time *time, const rtk_i
     uv_mutex_unlock(&safe->lock);
     rtk_probe_note("snapshot", input ? "input" : rtk_pass_name(pass));
 
-    // Copies of the loop, so that an update or a draw tests neither for input nor the kind of
-    // fence.
+    // Each call inlines its own copy of the loop, so that an update or a draw tests neither for
+    // input nor for the kind of fence.
     if (input)
         walk(safe, lineup, NULL, input, safe->asymmetric);
     else if (safe->asymmetric)

@@ -4,7 +4,8 @@
 
 #include "safe.h"
 
-// Stops new calls, and describes what is left to do. A clear may have been here before.
+// Stops new calls to the component, and returns the removal for rtk_safe_settle. If a clear has
+// already reached the entry, the removal has nothing to announce.
 static rtk_removal stop(rtk_safe *safe, rtk_entry *entry) {
     rtk_removal removal = {
         .component = entry->stay.component,
@@ -39,7 +40,8 @@ bool rtk_safe_remove(rtk_engine *engine, rtk_component *component) {
     rtk_safe *safe = (rtk_safe *)engine;
     uv_mutex_lock(&safe->lock);
     rtk_entry *entry = rtk_safe_find(safe, component);
-    // Even one that is gone may still be in a call, if somebody else has just removed it.
+    // With no entry, still wait: another thread may have just removed the component, and a call on
+    // it may be running.
     rtk_removal removal = {.component = component};
     if (entry) {
         removal = stop(safe, entry);
@@ -72,7 +74,7 @@ void rtk_safe_empty_and_unlock(rtk_safe *safe) {
 void rtk_safe_clear(rtk_engine *engine) {
     rtk_safe *safe = (rtk_safe *)engine;
     uv_mutex_lock(&safe->lock);
-    // As in CNA, the collection holds them all until the last `removed` hook has returned.
+    // As in CNA, every component stays in the collection until the last `removed` hook returns.
     for (rtk_entry *entry; (entry = rtk_safe_at(safe, RTK_LIVE, 0));) {
         rtk_removal removal = stop(safe, entry);
         rtk_rope_unmark(&entry->node, RTK_LIVE);

@@ -1,7 +1,16 @@
 // safe.h: the engine of the default profile.
 //
-// One lock guards all of it, and is never held round game code. Instead each call in flight is on
-// record, and a removal waits until no other thread has one on its component.
+// One lock guards the engine, and is never held while game code runs. Instead each running call
+// into a component is recorded, and a removal waits until no other thread is in a call on that
+// component. When rtk_game_remove returns true, the component may be freed.
+//
+// Each component in the collection has one rtk_entry, which is linked into:
+//   rope     the collection's order, with O(log n) access by index (rope.h)
+//   table    the look-up by the component's address (table.h)
+//   lineups  the sorted arrays that the update and draw passes walk (lineup.h)
+//
+// A ticket is a number from one counter, which tells which of two operations came first. A serial
+// is a component's unique number, which tells it from a later component at the same address.
 #ifndef RTK_SAFE_H
 #define RTK_SAFE_H
 
@@ -11,7 +20,8 @@
 #include "rope.h"
 #include "table.h"
 
-// One stay of a component in the collection. It can be compared after the component is freed.
+// A component's time in the collection, from one add to the next removal. Stays can be compared
+// after the component is freed.
 typedef struct rtk_stay {
     rtk_component *component;
     uint64_t serial;
@@ -27,7 +37,8 @@ typedef struct rtk_entry {
     rtk_spot spots[RTK_PASSES];
 } rtk_entry;
 
-// A call in flight, on its thread's stack. The calls of a pass are too many to record like this.
+// A running call into a component, recorded on the caller's stack. Updates and draws are too
+// frequent to record like this, so a pass publishes `cursor` instead.
 typedef struct rtk_call {
     rtk_ring link;
     rtk_stay stay;
@@ -38,7 +49,7 @@ typedef struct rtk_call {
 typedef struct rtk_safe {
     rtk_engine base;
     uv_thread_t game_thread;
-    bool asymmetric; // Which kind of fences.
+    bool asymmetric; // As rtk_fence_init answered.
     _Atomic(uint64_t) serials;
 
     uv_mutex_t lock;
@@ -48,12 +59,12 @@ typedef struct rtk_safe {
     rtk_table table;
     rtk_ring arrivals, calls, removals;
     rtk_lineup lineups[RTK_PASSES];
-    const rtk_lineup *walking; // By the running pass, or NULL.
+    const rtk_lineup *walking; // The lineup of the running pass, or NULL.
     size_t startup_index;      // Of the next component that startup will initialize.
     bool started;
-    bool closing, closed; // To other threads' adds, and then to the game thread's too.
+    bool closing, closed; // Closing refuses other threads' adds; closed refuses every add.
 
-    // The running pass and a removal meet here, with no lock.
+    // Shared by the running pass and by removals, without the lock: see pass.c.
     atomic_size_t cursor; // 1 + the index of the slot that the pass is at; 0 before the first.
     atomic_bool watched;  // A removal waits for the cursor to move.
 } rtk_safe;
@@ -79,7 +90,8 @@ static inline rtk_entry *rtk_safe_find(const rtk_safe *safe, const rtk_component
 
 // flight.c. Each needs the lock.
 
-// A thread's wait for the calls on one component, or on all, that date from before `horizon`.
+// A thread's wait for the running calls on one component, or on all. It ignores stays whose ticket
+// is `horizon` or later, since those began after the removal did.
 typedef struct rtk_removal {
     rtk_ring link;
     const rtk_component *component; // NULL: all.
@@ -89,7 +101,8 @@ typedef struct rtk_removal {
     bool waiting, visiting;
     bool credited; // Its caller gets true. Each stay that ends is credited to one removal.
 
-    // The removal that is yet to be announced. Any thread that removes the component may do it.
+    // To announce a removal is to log it and call the `removed` hook. Any thread that is removing
+    // the same component may do that, from these members.
     bool unannounced;
     bool known; // The game has heard of the component, so it gets the `removed` hook.
     rtk_stay stay;
@@ -98,7 +111,8 @@ typedef struct rtk_removal {
 
 void rtk_safe_begin_call(rtk_safe *safe, rtk_call *call, rtk_stay stay);
 void rtk_safe_end_call(rtk_safe *safe, rtk_call *call);
-// Waits, and announces what nobody else has; it lets go of the lock for both.
+// Waits for the running calls, and then announces the removal unless another thread has. It
+// releases the lock while it waits and while the hook runs.
 void rtk_safe_settle(rtk_safe *safe, rtk_removal *removal);
 
 // pass.c

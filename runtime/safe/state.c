@@ -5,8 +5,9 @@
 
 enum { UNLOADED, LOADED, DISPOSED };
 
-// A component unloads as its dispose hook returns, when it may already be freed. So it is marked
-// beforehand, and while the hook runs, the truth is kept here.
+// A component counts as unloaded once its dispose hook returns, but by then it may be freed. So it
+// is marked DISPOSED before the hook, and while the hook runs this record, on the caller's stack,
+// says whether it is still loaded.
 typedef struct disposal {
     const rtk_component *component;
     bool loaded;

@@ -116,7 +116,7 @@ bool rtk_scenario_configure(rtk_scenario *scenario, const rtk_selection *selecti
         if (!apply_option(scenario, "--set", selection->sets[i], apply_set, &m, error))
             return false;
     if (!check_constants(scenario, &m, error)) return false;
-    // A schedule that fails a spawn could not be followed otherwise.
+    // A schedule with `fails spawn` can only be followed if spawns may fail.
     for (size_t i = 0; i < m.config.schedule.count; i++)
         m.config.spawn_may_fail |= m.config.schedule.lines[i].verb == RTK_SCHEDULE_FAILS;
     *out = m.config;

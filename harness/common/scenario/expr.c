@@ -244,7 +244,7 @@ static const rtk_expr *parse_unary(rtk_parser *p, const char *form) {
     else
         return parse_postfix(p, form);
     rtk_parser_advance(p);
-    // The least integer has no positive twin, so the sign must be part of the number.
+    // INT64_MIN has no positive counterpart, so the sign must be read as part of the number.
     if (operation == RTK_OP_NEGATE && !p->token.starts_line && p->token.type == RTK_TOKEN_NUMBER)
         return parse_number(p, expr.at, true);
     rtk_parser_descend(p);

@@ -36,7 +36,7 @@ typedef enum rtk_space {
     RTK_SPACE_COUNT,
 } rtk_space;
 
-// All that the file means by one spelling. In the numbers, 0 is none.
+// Everything that one name stands for in the file. In the numbers below, 0 is none.
 typedef struct rtk_symbol {
     const char *name;
     uint32_t ordinals[RTK_SPACE_COUNT]; // Its index in each space, plus 1.
@@ -81,7 +81,7 @@ typedef struct rtk_parser {
     rtk_position suspect;   // A brace that seems to have taken the `}` of an outer one.
 
     const char *subject; // What slot 0 is called here: "self", "it" or NULL.
-    const char *apart;   // What keeps `run` from working here, or NULL.
+    const char *apart;   // Why `run` is not allowed in this block, or NULL.
     bool in_order;       // Only constants may be read.
     bool in_input;       // In an `input` hook's own code, which has an event.
     bool in_sleep;       // A number may have its unit joined on.
@@ -166,7 +166,7 @@ _Noreturn void rtk_refuse_unknown(rtk_parser *p, rtk_position at, const char *no
                                   const char *word, rtk_words known);
 // These two are about the current token.
 _Noreturn void rtk_refuse_word(rtk_parser *p, const char *noun, rtk_words known);
-// It belongs elsewhere, unless a missing `}` is the real cause.
+// Refuses the token as out of place, or reports a missing `}` if that is the real cause.
 _Noreturn void rtk_refuse_misplaced(rtk_parser *p, const char *hint);
 _Noreturn void rtk_refuse_repeat(rtk_parser *p, rtk_position at, const char *what,
                                  rtk_position first);

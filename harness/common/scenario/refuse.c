@@ -8,7 +8,7 @@
 
 enum { LONGEST_SHOWN = 60, LONGEST_LIST = 320 };
 
-// Habits from elsewhere, by how the text starts.
+// Other languages' syntax, matched by how the text starts, with a hint for each.
 static const struct {
     const char *start, *hint;
 } habits[] = {

@@ -13,7 +13,7 @@ typedef struct rtk_constant_setting {
     rtk_position at;
 } rtk_constant_setting;
 
-// A setting is given if its place has a line.
+// A setting was given if its position has a line other than 0.
 typedef struct rtk_settings {
     rtk_position at; // Of the variant, or of `main`.
     rtk_position engine_at, expect_at, schedule_at, runs_at, faults_at;
