@@ -23,10 +23,6 @@ EXCEPTIONS = {
     ("host/check", "host/cli/program.h"),
     ("host/check", "host/cli/target.h"),
     ("host/check", "host/cli/terminal.h"),
-    ("subject/play", "subject/abi/shim.h"),
-    ("subject/play/sdl2", "subject/abi/libc/heap.h"),
-    ("subject/play/sdl2", "subject/abi/libc/sync.h"),
-    ("subject/play/sdl2", "subject/abi/shim.h"),
 }
 
 

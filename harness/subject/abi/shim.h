@@ -15,6 +15,7 @@
 #include "subject/model/access.h"
 #include "subject/model/refusal.h"
 #include "subject/model/time.h"
+#include "subject/play/devices.h"
 #include "subject/run/callers.h"
 #include "subject/sched/scheduler.h"
 
@@ -32,16 +33,6 @@ static inline int rtk_fail_with(int error) {
     errno = error;
     return -1;
 }
-
-void rtk_crashes_watch(void);
-// As the program ends. If it does so from its own handler for a fault, that fault ends the run.
-void rtk_crashes_report_handled(void);
-noreturn void rtk_fail_assertion(rtk_thread *self, const char *condition, uintptr_t pc);
-// Loads what SDL would load as it starts. A library that comes later rules out fibers.
-void rtk_devices_prepare(void);
-// As pthread_create, for a thread that a device starts, which stays outside control.
-int rtk_device_start_thread(pthread_t *handle, const pthread_attr_t *attributes,
-                            void *(*routine)(void *), void *argument);
 
 typedef int rtk_main(int argc, char **argv, char **environment);
 // What to run under control in place of the program's own `main`, which is mostly that itself.

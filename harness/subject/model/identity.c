@@ -25,6 +25,14 @@ pid_t rtk_identity_real_thread(pid_t id) {
     return thread->kernel_id ? thread->kernel_id : rtk_identity_real_process(RTK_PROCESS_ID);
 }
 
+const rtk_thread *rtk_identity_thread(pid_t id) {
+    return id < RTK_PROCESS_ID ? NULL : rtk_thread_with_id(id - RTK_PROCESS_ID);
+}
+
+const rtk_thread *rtk_identity_thread_with_handle(pthread_t handle) {
+    return rtk_self ? rtk_thread_with_handle(handle) : NULL;
+}
+
 pid_t rtk_identity_seen(pid_t real) {
     return rtk_self && real == RTK_SYSCALL(SYS_getpid) ? RTK_PROCESS_ID : real;
 }

@@ -26,6 +26,11 @@ pid_t rtk_identity_real_thread(pid_t id);
 // itself, which may be NULL, if that holds none.
 const char *rtk_identity_real_path(const char *path, char out[PATH_MAX]);
 
+// The thread with a made-up id, or with a handle. NULL if there is none, or if it has ended and
+// been joined or detached. By handle, it is also NULL outside control.
+const rtk_thread *rtk_identity_thread(pid_t id);
+const rtk_thread *rtk_identity_thread_with_handle(pthread_t handle);
+
 // The id that the program knows for one that the kernel has given.
 pid_t rtk_identity_seen(pid_t real);
 

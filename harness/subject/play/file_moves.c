@@ -1,4 +1,5 @@
 // file_moves.c: a play's removals and renames. A replay makes them among its copies in memory.
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 

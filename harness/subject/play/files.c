@@ -2,6 +2,7 @@
 // replay would otherwise find changed.
 #include "subject/play/files.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <string.h>
@@ -12,6 +13,7 @@
 #include "subject/base/format.h"
 #include "subject/base/map.h"
 #include "subject/base/memory.h"
+#include "subject/model/entropy.h"
 #include "subject/play/file_status.h"
 #include "subject/play/known_files.h"
 #include "subject/play/places.h"
@@ -73,7 +75,7 @@ static void prepare_read(rtk_file *it, const rtk_file_call *call) {
 
 static const char *random_file(char *stand_in) {
     static int latest;
-    rtk_random stream = {rtk_draw(rtk_self, 0)};
+    rtk_random stream = {rtk_entropy_draw(rtk_self, 0)};
     uint64_t *words = rtk_take(RANDOM_BYTES);
     for (size_t i = 0; i < RANDOM_BYTES / sizeof *words; i++) words[i] = rtk_random_next(&stream);
     rtk_copy_replace(&latest, rtk_copy_of((rtk_contents){(const char *)words, RANDOM_BYTES}));
@@ -108,7 +110,10 @@ static bool can_be_written(const rtk_file_call *call) {
 static bool prepare_change(rtk_file *it, const rtk_file_call *call) {
     rtk_file_change(it, call, false);
     int error = recorded_error(it);
-    if (error > 0) return !rtk_fail_with(error);
+    if (error > 0) {
+        errno = error;
+        return false;
+    }
     if (error == 0 && !it->copy && !can_be_written(call)) it->copy = RTK_NO_FILE;
     char stand_in[RTK_STAND_IN_SIZE];
     long process = RTK_SYSCALL(SYS_getpid);

@@ -6,9 +6,10 @@
 
 #include <sys/stat.h>
 
-#include "subject/abi/shim.h"
+#include "subject/base/system.h"
 #include "subject/play/file_copies.h"
 #include "subject/play/file_names.h"
+#include "subject/run/run.h"
 
 typedef enum rtk_file_use {
     RTK_FILE_LOOK = 0, // Only to see whether it is there.

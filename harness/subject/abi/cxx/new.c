@@ -3,8 +3,9 @@
 // A program may replace only the plain forms, and then the standard has the others call those.
 #include <stdlib.h>
 
-#include "subject/abi/libc/heap.h"
 #include "subject/abi/shim.h"
+#include "subject/model/heap.h"
+#include "subject/run/heap.h"
 
 void *_Znwm(size_t size);
 void *_ZnwmSt11align_val_t(size_t size, size_t alignment);

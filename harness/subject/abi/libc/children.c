@@ -4,8 +4,9 @@
 #include <stdarg.h>
 #include <unistd.h>
 
-#include "subject/abi/libc/descriptors.h"
+#include "subject/abi/shim.h"
 #include "subject/model/children.h"
+#include "subject/model/descriptors.h"
 #include "subject/play/file_names.h"
 
 static pid_t fork_with(pid_t (*real_fork)(void), bool runs_handlers) {

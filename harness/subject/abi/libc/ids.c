@@ -12,7 +12,6 @@
 #include "subject/abi/libc/processors.h"
 #include "subject/abi/shim.h"
 #include "subject/model/identity.h"
-#include "subject/sched/threads.h"
 
 #define PROCESS rtk_identity_real_process
 #define THREAD rtk_identity_real_thread
@@ -45,7 +44,7 @@ int kill(pid_t process, int number) {
 int tgkill(pid_t process, pid_t id, int number) {
     if (!rtk_self || process != RTK_PROCESS_ID)
         return RTK_REAL(tgkill)(PROCESS(process), THREAD(id), number);
-    const rtk_thread *thread = id < RTK_PROCESS_ID ? NULL : rtk_thread_with_id(id - RTK_PROCESS_ID);
+    const rtk_thread *thread = rtk_identity_thread(id);
     int error = thread && thread->alive ? pthread_kill(thread->handle, number) : ESRCH;
     return error ? rtk_fail_with(error) : 0;
 }

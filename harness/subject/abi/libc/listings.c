@@ -2,6 +2,7 @@
 // between machines. The listing is hashed, or is an input if the game changes the folder.
 #undef _FILE_OFFSET_BITS // Both forms of readdir are defined here.
 #include <dirent.h>
+#include <errno.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "subject/abi/shim.h"
 #include "subject/play/files.h"
 
 static unsigned use_of_mode(const char *mode) {

@@ -1,5 +1,4 @@
-// polling.c: waiting for several descriptors. The kernel is asked without waiting, and again after
-// each change to a channel.
+// polling.c: the calls that wait for several descriptors.
 #include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
@@ -7,54 +6,25 @@
 #include <sys/epoll.h>
 #include <sys/select.h>
 
-#include "subject/abi/libc/descriptors.h"
+#include "subject/abi/shim.h"
 #include "subject/base/format.h"
+#include "subject/model/descriptors.h"
 
-typedef struct question {
-    const char *call;
-    int (*ask)(const struct question *self);
-    void (*vet)(
-        const struct question *self); // Ends the run unless all that it asks about are channels.
-    int count;
-    union {
-        struct pollfd *list;
-        struct {
-            int set;
-            struct epoll_event *events;
-        };
-        fd_set *sets[3];
-    };
-} question;
-
-static int wait_for(rtk_thread *self, const question *it, const struct timespec *span,
-                    uintptr_t pc) {
-    rtk_step_sync(self, pc);
-    uint64_t deadline_ns = rtk_deadline_after(span);
-    bool waits = !span || span->tv_sec || span->tv_nsec;
-    for (;;) {
-        int ready = it->ask(it);
-        if (ready != 0 || !waits) return ready;
-        it->vet(it);
-        waits = rtk_descriptors_await(self, deadline_ns, pc);
-    }
-}
-
-static int wait_ms(rtk_thread *self, const question *it, int timeout_ms, uintptr_t pc) {
+static int wait_ms(rtk_thread *self, const rtk_poll *it, int timeout_ms, uintptr_t pc) {
     struct timespec span = {timeout_ms / 1000, timeout_ms % 1000 * 1000000L};
-    return wait_for(self, it, timeout_ms < 0 ? NULL : &span, pc);
+    return rtk_descriptors_poll(self, it, timeout_ms < 0 ? NULL : &span, pc);
 }
 
-static void vet(const question *it, int descriptor) {
-    if (descriptor >= 0 && !rtk_descriptor_is_channel(descriptor))
-        rtk_descriptors_refuse(it->call, descriptor);
+static void vet(const rtk_poll *it, int descriptor) {
+    if (descriptor >= 0) rtk_descriptors_require_channel(it->call, descriptor);
 }
 
-static int ask_epoll(const question *it) {
+static int ask_epoll(const rtk_poll *it) {
     return RTK_REAL(epoll_wait)(it->set, it->events, it->count, 0);
 }
 
 // Only the kernel knows for sure what a set holds.
-static void vet_epoll(const question *it) {
+static void vet_epoll(const rtk_poll *it) {
     char text[8192];
     rtk_format(text, sizeof text, "/proc/self/fdinfo/%d", it->set);
     long file = RTK_SYSCALL(SYS_openat, AT_FDCWD, text, O_RDONLY | O_CLOEXEC);
@@ -69,39 +39,39 @@ static void vet_epoll(const question *it) {
 
 int epoll_wait(int set, struct epoll_event *events, int capacity, int timeout_ms) {
     RTK_CONTROLLED(epoll_wait, set, events, capacity, timeout_ms);
-    question it = {"epoll_wait", ask_epoll, vet_epoll, capacity, .set = set, .events = events};
+    rtk_poll it = {"epoll_wait", ask_epoll, vet_epoll, capacity, .set = set, .events = events};
     return wait_ms(self, &it, timeout_ms, pc);
 }
 
 int epoll_pwait(int set, struct epoll_event *events, int capacity, int timeout_ms,
                 const sigset_t *mask) {
     RTK_CONTROLLED(epoll_pwait, set, events, capacity, timeout_ms, mask);
-    question it = {"epoll_pwait", ask_epoll, vet_epoll, capacity, .set = set, .events = events};
+    rtk_poll it = {"epoll_pwait", ask_epoll, vet_epoll, capacity, .set = set, .events = events};
     return wait_ms(self, &it, timeout_ms, pc);
 }
 
-static int ask_poll(const question *it) {
+static int ask_poll(const rtk_poll *it) {
     return RTK_REAL(poll)(it->list, (nfds_t)it->count, 0);
 }
 
-static void vet_poll(const question *it) {
+static void vet_poll(const rtk_poll *it) {
     for (int i = 0; i < it->count; i++) vet(it, it->list[i].fd);
 }
 
 int poll(struct pollfd *list, nfds_t count, int timeout_ms) {
     RTK_CONTROLLED(poll, list, count, timeout_ms);
-    return wait_ms(self, &(question){"poll", ask_poll, vet_poll, (int)count, .list = list},
+    return wait_ms(self, &(rtk_poll){"poll", ask_poll, vet_poll, (int)count, .list = list},
                    timeout_ms, pc);
 }
 
 int ppoll(struct pollfd *list, nfds_t count, const struct timespec *span, const sigset_t *mask) {
     RTK_CONTROLLED(ppoll, list, count, span, mask);
-    return wait_for(self, &(question){"ppoll", ask_poll, vet_poll, (int)count, .list = list}, span,
-                    pc);
+    return rtk_descriptors_poll(
+        self, &(rtk_poll){"ppoll", ask_poll, vet_poll, (int)count, .list = list}, span, pc);
 }
 
-// The sets are both question and answer, so they change only once there is one.
-static int ask_select(const question *it) {
+// select overwrites its sets, so it gets copies until some descriptor is ready.
+static int ask_select(const rtk_poll *it) {
     fd_set copies[3], *asked[3];
     for (int i = 0; i < 3; i++) {
         asked[i] = it->sets[i] ? &copies[i] : NULL;
@@ -113,7 +83,7 @@ static int ask_select(const question *it) {
     return ready;
 }
 
-static void vet_select(const question *it) {
+static void vet_select(const rtk_poll *it) {
     for (int i = 0; i < 3; i++)
         for (int descriptor = 0; it->sets[i] && descriptor < it->count; descriptor++)
             if (FD_ISSET(descriptor, it->sets[i])) vet(it, descriptor);
@@ -121,9 +91,9 @@ static void vet_select(const question *it) {
 
 static int wait_in_select(rtk_thread *self, int count, fd_set *in, fd_set *out, fd_set *faults,
                           const struct timespec *span, uintptr_t pc) {
-    question it = {"select", ask_select, vet_select, count < FD_SETSIZE ? count : FD_SETSIZE,
+    rtk_poll it = {"select", ask_select, vet_select, count < FD_SETSIZE ? count : FD_SETSIZE,
                    .sets = {in, out, faults}};
-    int ready = wait_for(self, &it, span, pc);
+    int ready = rtk_descriptors_poll(self, &it, span, pc);
     for (int i = 0; i < 3 && ready == 0; i++)
         if (it.sets[i]) FD_ZERO(it.sets[i]);
     return ready;

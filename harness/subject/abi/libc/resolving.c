@@ -1,4 +1,5 @@
 // resolving.c: libc's calls that answer with a path. A replay gets the player's answers.
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,7 @@
 // seeking.c: stdio fills its buffer as it seeks. A game that seeks only to learn a file's size has
 // still read none of it, so a play mustn't take that for a read.
 #undef _FILE_OFFSET_BITS // Both forms of each are defined here.
+#include <errno.h>
 #include <stdio.h>
 
 #include "subject/play/file_reads.h"

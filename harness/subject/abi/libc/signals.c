@@ -1,29 +1,20 @@
-// signals.c: signals, most of which reach beyond control.
+// signals.c: the calls that send, block or wait for a signal. Most are refused under control.
 #include <signal.h>
 #include <sys/time.h>
 #include <unistd.h>
 
 #include "subject/abi/shim.h"
-#include "subject/sched/threads.h"
+#include "subject/model/refusal.h"
+#include "subject/model/signals.h"
 
 int pthread_kill(pthread_t handle, int number) {
     if (!rtk_self) return RTK_REAL(pthread_kill)(handle, number);
-    const rtk_thread *thread = rtk_thread_with_handle(handle);
-    if (!thread) return ESRCH;
-    if (thread == rtk_self || !number) return number && raise(number) ? errno : 0;
-    rtk_refuse_call("pthread_kill", "retake doesn't control signals between threads");
+    return rtk_signals_send(rtk_self, handle, number);
 }
 
-// A fault must reach our handler, or it would kill the run with no word of where.
 int pthread_sigmask(int how, const sigset_t *set, sigset_t *old) {
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
     if (!rtk_self || !set) return RTK_REAL(pthread_sigmask)(how, set, old);
-    sigset_t allowed = *set;
-    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) sigdelset(&allowed, faults[i]);
-    int error = RTK_REAL(pthread_sigmask)(how, &allowed, old);
-    RTK_SYSCALL(SYS_rt_sigprocmask, SIG_BLOCK, NULL, &rtk_self->signal_mask,
-                sizeof rtk_self->signal_mask);
-    return error;
+    return rtk_signals_set_mask(rtk_self, how, set, old);
 }
 
 int sigprocmask(int how, const sigset_t *set, sigset_t *old) {

@@ -4,14 +4,17 @@
 #include <sys/single_threaded.h>
 #include <unistd.h>
 
+#include "subject/abi/libc/crashes.h"
 #include "subject/abi/libc/heap.h"
-#include "subject/abi/libc/sync.h"
-#include "subject/detect/ownership/leaks.h"
-#include "subject/detect/ownership/stale.h"
+#include "subject/abi/shim.h"
 #include "subject/model/children.h"
+#include "subject/model/exit.h"
+#include "subject/model/threads.h"
+#include "subject/model/time.h"
+#include "subject/play/devices.h"
 #include "subject/play/file_names.h"
-#include "subject/run/finding.h"
-#include "subject/run/site.h"
+#include "subject/play/realtime.h"
+#include "subject/play/stop_signal.h"
 #include "subject/search/workers/serve.h"
 
 typedef void routine(void);
@@ -29,58 +32,19 @@ static struct {
     int quick_status;
 } program;
 
-static noreturn void end_with(int status) {
-    enum { SKIPPED = 77 };
-    rtk_crashes_report_handled();
-    status &= 0xff;
-    if (status == SKIPPED)
-        rtk_run_give_up("the program skipped its test: it exited with status 77");
-    rtk_finding_record *finding = status ? rtk_finding_open(RTK_ASSERTION, 0, status) : NULL;
-    if (!finding) {
-        rtk_children_require_checked();
-        rtk_scheduler_end();
-    }
-    rtk_finding_say(finding, "the program exited with status %d", status);
-    rtk_moment now = rtk_moment_of(rtk_self, 0);
-    if (rtk_self->call_depth) rtk_finding_add_site(finding, "fault", &now, NULL);
-    rtk_finding_raise(finding);
-}
-
-static void check_leaks(rtk_thread *self) {
-    if (rtk_run.scripted || rtk_run.request->ignored & RTK_VERDICT_BIT(RTK_LEAK)) return;
-    // What is left of a `main` that has returned holds nothing.
-    __builtin_unwind_init();
-    self->stack_pointer = self->id == 0 && program.returned ? self->stack_top : rtk_stack_in_use();
-    if (rtk_leaks_report_blocks(rtk_threads_list())) rtk_run_end(RTK_ENDED_BY_FINDING, RTK_LEAK);
-}
-
 static void exited(int status, void *unused) {
     (void)unused;
-    rtk_thread *self = rtk_self;
-    if (!self) return;
-    rtk_crashes_report_handled();
-    // Other threads may run on among the ruins until the process is really gone.
-    if (rtk_threads_live() > 1) rtk_yield(self, 0);
-    if ((status & 0xff) == 0) check_leaks(self);
-    rtk_leave_control();
-    fflush_unlocked(NULL);
-    rtk_self = self;
-    end_with(status);
-}
-
-static void begin_exit(void) {
-    if (rtk_self) rtk_stale_begin_exit(rtk_self);
-    rtk_child_note_exit();
+    if (rtk_self) rtk_exit_after_handlers(rtk_self, status, program.returned);
 }
 
 void exit(int status) {
-    begin_exit();
+    rtk_exit_begin();
     RTK_REAL(exit)(status);
     __builtin_unreachable();
 }
 
 void _exit(int status) {
-    if (rtk_self) end_with(status);
+    if (rtk_self) rtk_exit_now(status);
     rtk_child_note_exit();
     for (;;) RTK_SYSCALL(SYS_exit_group, status);
 }
@@ -103,7 +67,7 @@ static int controlled_main(int argc, char **argv, char **environment) {
     rtk_catch_thread_exit(rtk_self);
     int status = program.main(argc, argv, environment);
     program.returned = true;
-    begin_exit();
+    rtk_exit_begin();
     return status;
 }
 
@@ -119,6 +83,7 @@ static void begin_play(void) {
     if (!rtk_is_own_code((uintptr_t)SDL_PollEvent))
         rtk_run_give_up("the program has SDL linked into it, so retake can't record its input; "
                         "link it with the shared libSDL2");
+    rtk_time_begin_play((rtk_play_time){rtk_realtime_date(), rtk_stop_signal_deliver});
     rtk_file_names_begin();
     // Then the player sees each line at once, and a kill loses none.
     RTK_APART static char buffer[BUFSIZ];

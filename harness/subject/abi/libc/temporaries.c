@@ -6,6 +6,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "subject/abi/shim.h"
+#include "subject/model/entropy.h"
 #include "subject/play/files.h"
 
 enum { LETTERS = 6, MOST_TRIES = 100 };
@@ -18,7 +20,7 @@ static int make(char *pattern, int suffix_length, int flags, bool is_folder) {
     char *letters = pattern + length - suffix_length - LETTERS;
     if (strspn(letters, "X") < LETTERS) return rtk_fail_with(EINVAL);
     for (int i = 0; i < MOST_TRIES; i++) {
-        uint64_t number = rtk_draw(rtk_self, 0);
+        uint64_t number = rtk_entropy_draw(rtk_self, 0);
         for (int k = 0; k < LETTERS; k++, number /= sizeof alphabet - 1)
             letters[k] = alphabet[number % (sizeof alphabet - 1)];
         int result = is_folder

@@ -1,57 +1,9 @@
-// time.c: every clock shows the virtual time, and every sleep waits for it.
+// time.c: the calls that read a clock or sleep.
 #include <sys/time.h>
 #include <unistd.h>
 
 #include "subject/abi/shim.h"
-#include "subject/play/realtime.h"
-#include "subject/play/stop_signal.h"
-
-#define SECOND_NS UINT64_C(1000000000)
-
-static bool is_wall(clockid_t clock) {
-    return clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE || clock == CLOCK_TAI;
-}
-
-// What each clock shows as a run starts: some way after boot, and some second of 2020. The second
-// is drawn, so that a program which seeds itself from the time gets other numbers in each run.
-static uint64_t origin_ns(clockid_t clock) {
-    enum { START_OF_2020 = 1577836800, SINCE_BOOT = 1000 };
-    static uint64_t wall_origin;
-    if (!is_wall(clock)) return SINCE_BOOT * SECOND_NS;
-    if (wall_origin) return wall_origin * SECOND_NS;
-    wall_origin =
-        rtk_run.is_play ? rtk_realtime_date() : START_OF_2020 + rtk_draw(rtk_self, RTK_START_TIMES);
-    return wall_origin * SECOND_NS;
-}
-
-// A time that is centuries away means "never" to the programs that give it.
-static uint64_t nanoseconds(const struct timespec *time) {
-    if (time->tv_sec < 0) return 0;
-    if ((uint64_t)time->tv_sec >= INT64_MAX / SECOND_NS) return RTK_NEVER;
-    return (uint64_t)time->tv_sec * SECOND_NS + (uint64_t)time->tv_nsec;
-}
-
-uint64_t rtk_deadline_at(clockid_t clock, const struct timespec *time) {
-    uint64_t ns = time ? nanoseconds(time) : RTK_NEVER;
-    if (ns == RTK_NEVER) return RTK_NEVER;
-    return ns > origin_ns(clock) ? ns - origin_ns(clock) : 0;
-}
-
-uint64_t rtk_deadline_after(const struct timespec *span) {
-    uint64_t ns = span ? nanoseconds(span) : RTK_NEVER;
-    return __builtin_add_overflow(ns, rtk_run.now_ns, &ns) ? RTK_NEVER : ns;
-}
-
-struct timespec rtk_time_on(rtk_thread *self, clockid_t clock, uintptr_t pc) {
-    // Processor time is what the clock reads have taken, and no sleep.
-    static uint64_t read_ns;
-    uint64_t ns = rtk_read_clock_ns(self, pc);
-    read_ns += RTK_CLOCK_READ_NS;
-    bool counts_work =
-        clock < 0 || clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID;
-    ns = counts_work ? read_ns : ns + origin_ns(clock);
-    return (struct timespec){(time_t)(ns / SECOND_NS), (long)(ns % SECOND_NS)};
-}
+#include "subject/model/time.h"
 
 int clock_gettime(clockid_t clock, struct timespec *out) {
     RTK_CONTROLLED(clock_gettime, clock, out);
@@ -84,17 +36,7 @@ time_t time(time_t *out) {
 clock_t clock(void) {
     RTK_CONTROLLED(clock);
     struct timespec used = rtk_time_on(self, CLOCK_PROCESS_CPUTIME_ID, pc);
-    return (clock_t)(nanoseconds(&used) / (SECOND_NS / CLOCKS_PER_SEC));
-}
-
-int rtk_sleep(rtk_thread *self, clockid_t clock, int flags, const struct timespec *time,
-              uintptr_t pc) {
-    if (!rtk_time_is_valid(time) || time->tv_sec < 0) return EINVAL;
-    uint64_t deadline_ns =
-        flags & TIMER_ABSTIME ? rtk_deadline_at(clock, time) : rtk_deadline_after(time);
-    rtk_block_on(self, (rtk_wait){NULL, deadline_ns, "the end of an endless sleep", .pc = pc});
-    rtk_stop_signal_deliver();
-    return 0;
+    return used.tv_sec * CLOCKS_PER_SEC + used.tv_nsec / (1000000000 / CLOCKS_PER_SEC);
 }
 
 int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time,
@@ -119,10 +61,6 @@ unsigned sleep(unsigned seconds) {
     return (unsigned)rtk_sleep(self, CLOCK_MONOTONIC, 0, &(struct timespec){seconds, 0}, pc);
 }
 
-// Tests use it as a guard, which is harmless for as long as it doesn't come due.
 unsigned alarm(unsigned seconds) {
-    if (!rtk_self) return RTK_REAL(alarm)(seconds);
-    uint64_t left_ns = rtk_run.alarm_ns ? rtk_run.alarm_ns - rtk_run.now_ns : 0;
-    rtk_run.alarm_ns = seconds ? rtk_run.now_ns + seconds * SECOND_NS : 0;
-    return (unsigned)((left_ns + SECOND_NS - 1) / SECOND_NS);
+    return rtk_self ? rtk_time_set_alarm(seconds) : RTK_REAL(alarm)(seconds);
 }

@@ -1,5 +1,6 @@
 // variables.c: the environment of a play. A variable that says where things are, or who is playing,
 // is an input. Of any other that the game's own code reads, a replay can only tell that it changed.
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -7,8 +8,10 @@
 
 #include "subject/base/digest.h"
 #include "subject/base/map.h"
+#include "subject/base/memory.h"
 #include "subject/play/files.h"
 #include "subject/play/places.h"
+#include "subject/run/callers.h"
 
 // A value may be a password, so the recording gets too little of its hash to guess it from.
 enum { HASH_VALUES = 1 << 12 };

@@ -3,6 +3,7 @@
 #include <malloc.h>
 
 #include "subject/abi/shim.h"
+#include "subject/model/heap.h"
 #include "subject/run/heap.h"
 
 // The live block that holds the address. NULL if there is none.
@@ -36,22 +37,10 @@ size_t __sanitizer_get_estimated_allocated_size(size_t size) {
     return size;
 }
 
-typedef struct totals {
-    size_t live, freed;
-} totals;
-
-static totals count_bytes(void) {
-    totals bytes = {0};
-    if (rtk_self) {
-        rtk_depend(0, RTK_EFFECT_UNKNOWN); // It sees what every thread has allocated.
-        uint32_t count;
-        const rtk_block *blocks = rtk_heap_blocks(&count);
-        for (uint32_t i = 0; i < count; i++)
-            *(blocks[i].freed ? &bytes.freed : &bytes.live) += blocks[i].size;
-        return bytes;
-    }
+static rtk_heap_totals count_bytes(void) {
+    if (rtk_self) return rtk_heap_count_bytes();
     struct mallinfo2 libc = mallinfo2();
-    return (totals){libc.uordblks + libc.hblkhd, libc.fordblks};
+    return (rtk_heap_totals){libc.uordblks + libc.hblkhd, libc.fordblks};
 }
 
 size_t __sanitizer_get_current_allocated_bytes(void) {
@@ -63,7 +52,7 @@ size_t __sanitizer_get_free_bytes(void) {
 }
 
 size_t __sanitizer_get_heap_size(void) {
-    totals bytes = count_bytes();
+    rtk_heap_totals bytes = count_bytes();
     return bytes.live + bytes.freed;
 }
 

@@ -12,10 +12,10 @@
 //         with as many floats as the next argument says.
 #include <string.h>
 
-#include "subject/abi/libc/heap.h"
 #include "subject/base/format.h"
 #include "subject/base/map.h"
 #include "subject/base/memory.h"
+#include "subject/model/heap.h"
 #include "subject/play/sdl2/device.h"
 
 enum { MOST_FLOATS = 16, FINGER_SIZE = 24, LARGEST_FIXED_ANSWER = 256 };

@@ -2,11 +2,12 @@
 // game queues what it makes to the real device, whose own pace is then no input.
 #include <string.h>
 
-#include "subject/abi/libc/heap.h"
-#include "subject/abi/libc/sync.h"
 #include "subject/base/memory.h"
+#include "subject/model/heap.h"
+#include "subject/model/mutex.h"
+#include "subject/model/platform.h"
+#include "subject/model/threads.h"
 #include "subject/play/sdl2/device.h"
-#include "subject/sched/threads.h"
 
 enum { MOST_DEVICES = 16, LEGACY_ID = 1, ANY_CHANGE = 0xf, UNSIGNED_BYTES = 8, SIGNED_16 = 0x8010 };
 enum { STOPPED, PLAYING, PAUSED };
@@ -84,8 +85,8 @@ static void *serve_callback(void *argument) {
             call_back(&call, it);
             due_ns += period_ns;
         } else {
-            rtk_block_on(call.self, (rtk_wait){it, it->is_paused ? RTK_NEVER : due_ns,
-                                               "its audio device to be resumed", .pc = 0});
+            rtk_platform_wait(call.self, it, it->is_paused ? RTK_NEVER : due_ns,
+                              "its audio device to be resumed", 0);
         }
     }
     return NULL;
@@ -190,7 +191,7 @@ static void set_paused(rtk_device_call *call) {
     drain(it);
     it->is_paused = (int)call->words[call->function->signature ? 0 : 1];
     if (it->real) RTK_SDL_DO(call, PauseAudioDevice, it->real, it->is_paused);
-    rtk_wake_all(it);
+    rtk_platform_device_changed(it);
     unlock(call);
 }
 
@@ -198,7 +199,7 @@ static void close_at(rtk_device_call *call, device **place) {
     device *it = *place;
     if (!it || it->is_closing) return;
     it->is_closing = true;
-    rtk_wake_all(it);
+    rtk_platform_device_changed(it);
     if (it->format.callback) rtk_join(call->self, it->thread, NULL, RTK_NEVER, call->pc);
     if (it->real) RTK_SDL_DO(call, CloseAudioDevice, it->real);
     *place = NULL;
@@ -219,7 +220,7 @@ static void get_status(rtk_device_call *call) {
 
 // NULL unless the call's device is one with no callback.
 static device *queue_of(rtk_device_call *call) {
-    rtk_read_clock_ns(call->self, call->pc);
+    rtk_platform_read_clock(call->self, call->pc);
     device *it = *place_of(call);
     if (!it || it->format.callback) return NULL;
     drain(it);

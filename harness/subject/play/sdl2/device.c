@@ -2,8 +2,12 @@
 #include "subject/play/sdl2/device.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "subject/model/platform.h"
+#include "subject/play/devices.h"
 
 #define WORD_TYPES long, long, long, long, long, long
 #define REAL_TYPES double, double, double, double
@@ -118,7 +122,7 @@ rtk_device_result rtk_device_enter(long a, long b, long c, long d, long e, long 
                                                           o, p, q, r, s, t, u, v, w, x, y, z);
     }
     if (call.self) {
-        rtk_run.changes++;
+        rtk_platform_note_call();
         call.function->serve(&call);
         rtk_events_take_queued(&call);
     } else {

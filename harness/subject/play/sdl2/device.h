@@ -3,7 +3,8 @@
 #ifndef RTK_PLAY_SDL2_DEVICE_H
 #define RTK_PLAY_SDL2_DEVICE_H
 
-#include "subject/abi/shim.h"
+#include "subject/base/system.h"
+#include "subject/model/refusal.h"
 #include "subject/play/tape.h"
 
 enum { RTK_CALL_WORDS = 18, RTK_CALL_REALS = 8 };

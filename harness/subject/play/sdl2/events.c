@@ -2,7 +2,8 @@
 // it follows the schedule, and the game's filters run on a controlled thread.
 #include <string.h>
 
-#include "subject/abi/libc/heap.h"
+#include "subject/model/heap.h"
+#include "subject/model/platform.h"
 #include "subject/play/sdl2/pump.h"
 
 enum {
@@ -54,8 +55,7 @@ static bool add(rtk_thread *self, const rtk_sdl_event *event) {
     *(events.last ? &events.last->next : &events.first) = it;
     events.last = it;
     events.count++;
-    rtk_order_release(self, &events);
-    rtk_wake_all(&events);
+    rtk_platform_queue_added(self, &events);
     return true;
 }
 
@@ -81,13 +81,13 @@ static int find(rtk_thread *self, rtk_sdl_event *out, int most, bool removes, ui
         else
             before = it;
     }
-    if (found) rtk_order_acquire(self, &events);
+    if (found) rtk_platform_queue_seen(self, &events);
     return found;
 }
 
 static int deliver(rtk_device_call *call, rtk_sdl_event *event) {
     event->timestamp = RTK_REAL(SDL_GetTicks)();
-    rtk_order_acquire(call->self, &events.filter);
+    rtk_platform_callbacks_due(call->self, &events.filter);
     if (events.filter.filter && !events.filter.filter(events.filter.user, event)) return 0;
     // A watch that one of these adds doesn't get this event.
     size_t count = 0;
@@ -139,7 +139,7 @@ static void flush(rtk_thread *self, uint32_t least_type, uint32_t most_type) {
 }
 
 static void step(const rtk_device_call *call) {
-    rtk_step_on(call->self, RTK_POINT_SYNC, &events, RTK_EFFECT_WRITE, call->pc);
+    rtk_platform_queue_step(call->self, &events, call->pc);
 }
 
 static bool take_first(rtk_device_call *call) {
@@ -176,8 +176,8 @@ static void wait_ms(rtk_device_call *call, int timeout_ms) {
             rtk_refuse_call(call->function->name, "no event came in a minute of virtual time; "
                                                   "`retake record` gives a game its input");
         uint64_t next_ns = rtk_run.now_ns + LOOK_EVERY_NS;
-        rtk_block_on(call->self, (rtk_wait){&events, next_ns < end_ns ? next_ns : end_ns,
-                                            "an event", .pc = call->pc});
+        rtk_platform_wait(call->self, &events, next_ns < end_ns ? next_ns : end_ns, "an event",
+                          call->pc);
     }
 }
 
@@ -256,8 +256,7 @@ static void stop_text_input(rtk_device_call *call) {
 
 static void filter_events(rtk_device_call *call) {
     step(call);
-    rtk_order_acquire(call->self, &events);
-    call->self->keeps_turn++; // SDL holds the queue's lock.
+    rtk_platform_queue_lock(call->self, &events);
     for (queued *before = NULL, *it = events.first, *next; it; it = next) {
         next = it->next;
         if (((event_filter *)call->words[0])((void *)call->words[1], &it->event))
@@ -265,13 +264,13 @@ static void filter_events(rtk_device_call *call) {
         else
             drop(before, it);
     }
-    call->self->keeps_turn--;
+    rtk_platform_queue_unlock(call->self);
 }
 
 static void set_filter(rtk_device_call *call) {
     step(call);
     events.filter = (watch){NULL, (event_filter *)call->words[0], (void *)call->words[1]};
-    rtk_order_release(call->self, &events.filter);
+    rtk_platform_callbacks_set(call->self, &events.filter);
     flush(call->self, 0, UINT32_MAX);
 }
 
@@ -287,7 +286,7 @@ static void add_watch(rtk_device_call *call) {
     while (*end) end = &(*end)->next;
     *end = rtk_allocate(sizeof **end, sizeof(void *), 0);
     **end = (watch){NULL, (event_filter *)call->words[0], (void *)call->words[1]};
-    rtk_order_release(call->self, &events.filter);
+    rtk_platform_callbacks_set(call->self, &events.filter);
 }
 
 static void delete_watch(rtk_device_call *call) {
@@ -296,7 +295,7 @@ static void delete_watch(rtk_device_call *call) {
     while (it && ((long)it->filter != call->words[0] || (long)it->user != call->words[1]))
         it = it->next;
     if (it) *it = (watch){.next = it->next};
-    rtk_order_acquire(call->self, &events);
+    rtk_platform_queue_seen(call->self, &events);
 }
 
 void rtk_events_start(void) {

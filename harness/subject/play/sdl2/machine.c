@@ -1,8 +1,8 @@
 // machine.c: what SDL tells a game of the machine that it runs on.
 #include <string.h>
 
-#include "subject/abi/libc/heap.h"
 #include "subject/base/format.h"
+#include "subject/model/heap.h"
 #include "subject/play/file_names.h"
 #include "subject/play/places.h"
 #include "subject/play/sdl2/device.h"

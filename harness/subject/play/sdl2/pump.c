@@ -4,9 +4,10 @@
 
 #include <string.h>
 
-#include "subject/abi/libc/heap.h"
 #include "subject/base/format.h"
 #include "subject/base/memory.h"
+#include "subject/model/heap.h"
+#include "subject/model/platform.h"
 
 enum {
     WINDOW_MANAGER = 0x201,
@@ -112,7 +113,7 @@ static mouse read_mouse(rtk_device_call *call) {
 
 void rtk_pump(rtk_device_call *call, bool is_starved,
               int (*deliver)(rtk_device_call *call, rtk_sdl_event *event)) {
-    rtk_read_clock_ns(call->self, call->pc);
+    rtk_platform_read_clock(call->self, call->pc);
     if (!rtk_tape_plays()) RTK_SDL_DO(call, PumpEvents);
     read_keyboard(call);
     read_mouse(call);

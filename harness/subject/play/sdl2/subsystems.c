@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include "subject/base/format.h"
+#include "subject/model/crashes.h"
+#include "subject/play/devices.h"
 #include "subject/play/sdl2/device.h"
 #include "subject/sched/backend.h"
 

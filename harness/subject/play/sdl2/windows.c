@@ -1,7 +1,8 @@
 // windows.c: makes windows and renderers that work with no display, and shows their frames.
 #include <string.h>
 
-#include "subject/abi/libc/heap.h"
+#include "subject/model/heap.h"
+#include "subject/model/platform.h"
 #include "subject/play/frames.h"
 #include "subject/play/sdl2/device.h"
 
@@ -103,7 +104,7 @@ static void read_pixels(rtk_device_call *call) {
 static void wait_for_display(rtk_device_call *call) {
     static uint64_t shown_ns;
     if (!rtk_run.is_play && rtk_run.now_ns - shown_ns < LEAST_FRAME_NS)
-        rtk_block_on(call->self, (rtk_wait){NULL, shown_ns + REFRESH_NS, "", .pc = call->pc});
+        rtk_platform_wait(call->self, NULL, shown_ns + REFRESH_NS, "", call->pc);
     shown_ns = rtk_run.now_ns;
 }
 

@@ -1,0 +1,26 @@
+// access.c: the accesses that are too rare or too large to inline into a hook.
+#include "subject/model/access.h"
+
+#include "subject/detect/virtuals.h"
+
+void rtk_access_stop_and_make(rtk_thread *self, uintptr_t address, size_t size, rtk_access access,
+                              uintptr_t pc) {
+    rtk_stop_at_access(self, address, pc);
+    rtk_access_make(self, address, size, access, pc);
+}
+
+void rtk_on_vptr_store(rtk_thread *self, void **vptr, const void *table, uintptr_t pc) {
+    rtk_step_access(self, (uintptr_t)vptr, pc);
+    // A destructor may store the pointer that is there already, which harms no virtual call.
+    if (*vptr == table) return;
+    rtk_run_note_write(self, (uintptr_t)vptr);
+    rtk_access_check(self, (uintptr_t)vptr, sizeof *vptr, RTK_WRITE, pc);
+    rtk_virtuals_note_change(self, vptr, pc);
+}
+
+void rtk_on_bytes(rtk_thread *self, uintptr_t address, size_t size, rtk_access access,
+                  uintptr_t pc) {
+    rtk_step_access(self, address, pc);
+    if (access & RTK_WRITE) rtk_run_note_write(self, address);
+    rtk_access_range(self, address, size, access, pc);
+}

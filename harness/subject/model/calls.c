@@ -1,0 +1,10 @@
+// calls.c: tells the detector of dangling stack pointers about a return.
+#include "subject/model/calls.h"
+
+#include "subject/detect/returns.h"
+
+void rtk_calls_leave_shared(rtk_thread *self, uintptr_t stack_pointer, uintptr_t pc) {
+    if (!self->call_depth) return;
+    rtk_returns_note(self, stack_pointer, pc);
+    self->shared_depth = --self->call_depth;
+}

@@ -1,0 +1,106 @@
+// events.c: keeps the open callbacks, and feeds the lifetime detector and `retake why`.
+#include "subject/model/events.h"
+
+#include <string.h>
+
+#include "subject/base/memory.h"
+#include "subject/detect/lifetimes.h"
+#include "subject/detect/ownership/why.h"
+#include "subject/run/objects.h"
+#include "subject/run/site.h"
+#include "subject/sched/scheduler.h"
+#include "subject/sched/threads.h"
+
+static void step_after(rtk_thread *self, rtk_name event, rtk_name object, uintptr_t pc) {
+    rtk_step(self, (rtk_point){RTK_POINT_EVENT, event, object, RTK_EFFECT_NONE, .pc = pc});
+}
+
+static void answer_why(void) {
+    rtk_why_answer(rtk_threads_list());
+}
+
+static void note_for_why(const rtk_thread *self, uint32_t index, rtk_name event, uintptr_t pc) {
+    static const char *const roles[][2] = {
+        {"add", "added"}, {"remove", "removed"}, {"dispose", "disposed"}, {"free", "freed"}};
+    for (size_t i = 0; rtk_run.request->why[0] && i < sizeof roles / sizeof *roles; i++)
+        if (strcmp(rtk_name_text(event), roles[i][0]) == 0)
+            rtk_why_note(self, index, roles[i][1], NULL, pc);
+}
+
+static rtk_name word_of(const char *text) {
+    return rtk_name_of(text && *text ? text : "event");
+}
+
+// Returns the object's index. Memory with no name gets one, so that its events can be told apart.
+static uint32_t log_event(rtk_thread *self, rtk_name event, const void *address, const char *detail,
+                          uintptr_t pc) {
+    uint32_t index = address ? rtk_object_owning((uintptr_t)address) : 0;
+    if (address && !index)
+        index = rtk_object_add_anonymous(address, rtk_name_next(RTK_SERIES_OBJECTS, NULL));
+    // The lifetime detector sees the order of an object's events, so any two of them conflict.
+    if (index) rtk_depend((uintptr_t)address, RTK_EFFECT_WRITE);
+    note_for_why(self, index, event, pc);
+    rtk_lifetimes_event(self, index, event, pc);
+    rtk_run_log_event(self, event, rtk_object_get(index)->name, rtk_name_of(detail));
+    return index;
+}
+
+static void open_callback(rtk_thread *self, rtk_name name, uint32_t index) {
+    self->callback_name = name;
+    RTK_RESERVE(self->callbacks, self->callback_capacity, self->callback_depth);
+    self->callbacks[self->callback_depth++] =
+        (rtk_callback){name, rtk_object_get(index)->name, index};
+}
+
+void rtk_event_new_object(rtk_thread *self, const void *object, const char *kind, const char *name,
+                          uintptr_t pc) {
+    if (!kind || !*kind) kind = "object";
+    rtk_object_record record = {rtk_name_next(RTK_SERIES_OBJECTS, name ? name : kind),
+                                rtk_name_of(kind)};
+    rtk_name event = rtk_name_of("new");
+    rtk_moment now = rtk_moment_of(self, pc);
+    uint32_t index = rtk_object_add(object, record.name, record.kind);
+    rtk_object_get(index)->made_at = now;
+    if (rtk_why_adopt(index, object)) rtk_run.finish = answer_why;
+    rtk_why_note(self, index, "made", NULL, pc);
+    if (rtk_run.request->events) rtk_run_send(RTK_RECORD_OBJECT, &record, sizeof record);
+    rtk_run_log_event(self, event, record.name, 0);
+    step_after(self, event, record.name, pc);
+}
+
+void rtk_event_on_object(rtk_thread *self, const char *event, const void *object,
+                         const char *detail, uintptr_t pc) {
+    rtk_name word = word_of(event);
+    uint32_t index = log_event(self, word, object, detail, pc);
+    step_after(self, word, rtk_object_get(index)->name, pc);
+}
+
+void rtk_event_on_word(rtk_thread *self, const char *event, const char *word, uintptr_t pc) {
+    rtk_name name = word_of(event), about = rtk_name_of(word);
+    rtk_run_log_event(self, name, about, 0);
+    step_after(self, name, about, pc);
+}
+
+void rtk_event_enter_callback(rtk_thread *self, const char *callback, const void *object,
+                              uintptr_t pc) {
+    rtk_name word = word_of(callback);
+    uint32_t index = log_event(self, word, object, NULL, pc);
+    open_callback(self, word, index);
+    step_after(self, word, rtk_object_get(index)->name, pc);
+}
+
+void rtk_event_nest_callback(rtk_thread *self, const char *callback, const void *object) {
+    open_callback(self, word_of(callback), rtk_object_at(object));
+}
+
+void rtk_event_leave_callback(rtk_thread *self, uintptr_t pc) {
+    if (!self->callback_depth) return;
+    self->callback_depth--;
+    self->callback_name = self->callback_depth ? self->callbacks[self->callback_depth - 1].name : 0;
+    rtk_lifetimes_callback_ended(self, &self->callbacks[self->callback_depth], pc);
+}
+
+void rtk_event_point(rtk_thread *self, const char *name, uintptr_t pc) {
+    rtk_step(self,
+             (rtk_point){RTK_POINT_NAMED, word_of(name), .effect = RTK_EFFECT_NONE, .pc = pc});
+}

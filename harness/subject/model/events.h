@@ -1,0 +1,26 @@
+// events.h: the events that a program's probes report. The lifetime detector judges each one, then
+// it goes into the trace, and then it is a step. retake/probe.h describes the arguments.
+#ifndef RTK_MODEL_EVENTS_H
+#define RTK_MODEL_EVENTS_H
+
+#include "subject/run/thread.h"
+
+void rtk_event_new_object(rtk_thread *self, const void *object, const char *kind, const char *name,
+                          uintptr_t pc);
+void rtk_event_on_object(rtk_thread *self, const char *event, const void *object,
+                         const char *detail, uintptr_t pc);
+// For an event about something that is no object, and has only a name.
+void rtk_event_on_word(rtk_thread *self, const char *event, const char *word, uintptr_t pc);
+
+// An event that also opens a callback. Findings name the innermost callback that is open.
+void rtk_event_enter_callback(rtk_thread *self, const char *callback, const void *object,
+                              uintptr_t pc);
+// Opens a callback with no event and no step.
+void rtk_event_nest_callback(rtk_thread *self, const char *callback, const void *object);
+// Closes the innermost callback, if there is one.
+void rtk_event_leave_callback(rtk_thread *self, uintptr_t pc);
+
+// A step that a schedule can name. It isn't in the trace.
+void rtk_event_point(rtk_thread *self, const char *name, uintptr_t pc);
+
+#endif

@@ -1,0 +1,122 @@
+// heap.c: gives out the blocks of run/heap.h, and shows each free to the detectors.
+#include "subject/model/heap.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "subject/detect/access.h"
+#include "subject/detect/lifetimes.h"
+#include "subject/detect/pools.h"
+#include "subject/run/callers.h"
+#include "subject/run/objects.h"
+#include "subject/sched/scheduler.h"
+
+void *__libc_malloc(size_t size);
+void *__libc_calloc(size_t count, size_t size);
+void *__libc_memalign(size_t alignment, size_t size);
+void *__libc_realloc(void *memory, size_t size);
+void __libc_free(void *memory);
+
+enum { LARGEST_PATTERNED = 1 << 20 };
+
+static void *refuse(void) {
+    errno = ENOMEM;
+    return NULL;
+}
+
+static void *take(rtk_thread *self, size_t size, size_t alignment, int fill, uintptr_t pc) {
+    if (size >= RTK_IMPOSSIBLE_SIZE || alignment > RTK_GB(1)) return refuse();
+    rtk_block *block = rtk_heap_allocate(size, alignment);
+    block->made_at = rtk_moment_of(self, pc);
+    block->by_program = !rtk_run.scripted && rtk_is_instrumented(self, pc);
+    if (block->reused) rtk_object_forget_block(block->address, size);
+    // A large fresh block keeps the kernel's zeros. Those repeat as well as the pattern does, and
+    // its pages stay untouched.
+    if (block->reused || (fill && size <= LARGEST_PATTERNED))
+        memset((void *)block->address, size <= LARGEST_PATTERNED ? fill : 0, size);
+    return (void *)block->address;
+}
+
+void *rtk_allocate(size_t size, size_t alignment, uintptr_t pc) {
+    if (rtk_self) return take(rtk_self, size, alignment, RTK_HEAP_PATTERN, pc);
+    // In a forked child, an allocation by the executable shows that its code runs there unchecked.
+    if (rtk_run.parent_process && pc < RTK_RESERVED) rtk_run.outsider_ran = true;
+    return alignment <= RTK_HEAP_UNIT ? __libc_malloc(size) : __libc_memalign(alignment, size);
+}
+
+// Only a free by instrumented code is a step. libc frees while it holds locks of its own, and a
+// switch there would hang.
+static rtk_block *block_to_free(rtk_thread *self, void *memory, uintptr_t pc) {
+    static bool asked_about_reuse;
+    if (self->call_depth > self->call_floor && rtk_is_instrumented(self, pc)) {
+        rtk_step_access(self, (uintptr_t)memory, pc);
+        if (!rtk_run.scripted && !asked_about_reuse) {
+            asked_about_reuse = true;
+            if (rtk_chance(self, RTK_RARE_REUSE_AT_ONCE)) rtk_heap_reuse_at_once();
+        }
+    }
+    return rtk_lifetimes_block_to_free(self, (uintptr_t)memory, pc);
+}
+
+static void give(rtk_thread *self, rtk_block *block, uintptr_t pc) {
+    rtk_run.changes += !rtk_run.scripted;
+    rtk_access_free(self, block, !self->ignores && rtk_is_instrumented(self, pc), pc);
+    rtk_lifetimes_block_freed(self, block, pc);
+    // If use-after-free is ignored, the program runs on after one, and needs the old bytes.
+    if (!rtk_run.scripted && !(rtk_run.request->ignored & RTK_VERDICT_BIT(RTK_USE_AFTER_FREE)))
+        rtk_heap_poison(block, rtk_run.request->muted.size != 0);
+    rtk_heap_release(block);
+}
+
+void rtk_free(void *memory, uintptr_t pc) {
+    if (!rtk_heap_owns((uintptr_t)memory) || !rtk_run.request) {
+        __libc_free(memory);
+        return;
+    }
+    // Outside control nothing of the run may change, so the block stays.
+    rtk_block *block = rtk_self ? block_to_free(rtk_self, memory, pc) : NULL;
+    if (block) give(rtk_self, block, pc);
+}
+
+void *rtk_reallocate(void *memory, size_t size, uintptr_t pc) {
+    if (!memory) return rtk_allocate(size, RTK_HEAP_UNIT, pc);
+    if (!rtk_heap_owns((uintptr_t)memory) || !rtk_run.request) return __libc_realloc(memory, size);
+    rtk_thread *self = rtk_self;
+    if (self && !block_to_free(self, memory, pc)) return refuse();
+
+    void *moved = size ? rtk_allocate(size, RTK_HEAP_UNIT, pc) : NULL;
+    if (size && !moved) return NULL;
+    rtk_block *old = rtk_heap_block_before((uintptr_t)memory);
+    if (moved) memcpy(moved, memory, size < old->size ? size : old->size);
+    if (self) give(self, old, pc);
+    return moved;
+}
+
+void *rtk_allocate_zeroed(size_t count, size_t size, uintptr_t pc) {
+    if (!rtk_self) return __libc_calloc(count, size);
+    if (__builtin_mul_overflow(count, size, &size)) return refuse();
+    return take(rtk_self, size, RTK_HEAP_UNIT, 0, pc);
+}
+
+rtk_heap_totals rtk_heap_count_bytes(void) {
+    rtk_depend(0, RTK_EFFECT_UNKNOWN); // The totals show what every thread has allocated.
+    rtk_heap_totals bytes = {0};
+    uint32_t count;
+    const rtk_block *blocks = rtk_heap_blocks(&count);
+    for (uint32_t i = 0; i < count; i++)
+        *(blocks[i].freed ? &bytes.freed : &bytes.live) += blocks[i].size;
+    return bytes;
+}
+
+void rtk_heap_pool_alloc(rtk_thread *self, const void *memory, size_t size, uintptr_t pc) {
+    rtk_pools_alloc(self, (uintptr_t)memory, size, pc);
+}
+
+void rtk_heap_pool_free(rtk_thread *self, const void *memory, size_t size, uintptr_t pc) {
+    rtk_step_access(self, (uintptr_t)memory, pc);
+    rtk_pools_free(self, (uintptr_t)memory, size, pc);
+}
+
+void rtk_heap_pool_forget(const void *memory, size_t size) {
+    rtk_pools_forget((uintptr_t)memory, size);
+}

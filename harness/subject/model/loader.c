@@ -1,0 +1,20 @@
+// loader.c: one key stands for the lock.
+#include "subject/model/loader.h"
+
+#include "subject/base/assert.h"
+#include "subject/detect/happens_before.h"
+#include "subject/sched/scheduler.h"
+
+static const char loader_lock;
+
+void rtk_loader_enter(rtk_thread *self, uintptr_t pc) {
+    rtk_step_sync(self, pc);
+    rtk_order_acquire(self, &loader_lock);
+    self->keeps_turn++;
+}
+
+void rtk_loader_leave(rtk_thread *self) {
+    RTK_ASSERT(self->keeps_turn > 0);
+    self->keeps_turn--;
+    rtk_order_release(self, &loader_lock);
+}

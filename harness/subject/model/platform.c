@@ -1,0 +1,54 @@
+// platform.c: each address is a key of both the scheduler and happens-before.
+#include "subject/model/platform.h"
+
+#include "subject/base/assert.h"
+#include "subject/detect/happens_before.h"
+#include "subject/sched/scheduler.h"
+
+void rtk_platform_note_call(void) {
+    rtk_run.changes++;
+}
+
+void rtk_platform_read_clock(rtk_thread *self, uintptr_t pc) {
+    rtk_read_clock_ns(self, pc);
+}
+
+void rtk_platform_queue_step(rtk_thread *self, const void *queue, uintptr_t pc) {
+    rtk_step_on(self, RTK_POINT_SYNC, queue, RTK_EFFECT_WRITE, pc);
+}
+
+void rtk_platform_queue_added(rtk_thread *self, const void *queue) {
+    rtk_order_release(self, queue);
+    rtk_wake_all(queue);
+}
+
+void rtk_platform_queue_seen(rtk_thread *self, const void *queue) {
+    rtk_order_acquire(self, queue);
+}
+
+void rtk_platform_queue_lock(rtk_thread *self, const void *queue) {
+    rtk_order_acquire(self, queue);
+    self->keeps_turn++;
+}
+
+void rtk_platform_queue_unlock(rtk_thread *self) {
+    RTK_ASSERT(self->keeps_turn > 0);
+    self->keeps_turn--;
+}
+
+void rtk_platform_callbacks_set(rtk_thread *self, const void *callbacks) {
+    rtk_order_release(self, callbacks);
+}
+
+void rtk_platform_callbacks_due(rtk_thread *self, const void *callbacks) {
+    rtk_order_acquire(self, callbacks);
+}
+
+void rtk_platform_wait(rtk_thread *self, const void *device, uint64_t deadline_ns, const char *what,
+                       uintptr_t pc) {
+    rtk_block_on(self, (rtk_wait){device, deadline_ns, what, .pc = pc});
+}
+
+void rtk_platform_device_changed(const void *device) {
+    rtk_wake_all(device);
+}
