@@ -8,6 +8,8 @@
 
 #include "subject/run/thread.h"
 
+int rtk_mutex_init(rtk_thread *self, pthread_mutex_t *mutex, const pthread_mutexattr_t *attributes,
+                   uintptr_t pc);
 // A NULL time is no deadline.
 int rtk_mutex_lock(rtk_thread *self, pthread_mutex_t *mutex, clockid_t clock,
                    const struct timespec *time, uintptr_t pc);

@@ -6,10 +6,17 @@
 
 #include "subject/run/thread.h"
 
-// As pthread_create and pthread_join. Each returns an error number.
+// As the pthread functions of like names. Each returns an error number.
 int rtk_create(rtk_thread *self, pthread_t *handle, const pthread_attr_t *attributes,
                void *(*start)(void *), void *argument, uintptr_t pc);
 int rtk_join(rtk_thread *self, pthread_t handle, void **result, uint64_t deadline_ns, uintptr_t pc);
+int rtk_detach(pthread_t handle);
+int rtk_get_thread_attributes(pthread_t handle, pthread_attr_t *out);
+int rtk_set_thread_name(pthread_t handle, const char *name);
+int rtk_get_thread_name(pthread_t handle, char *out, size_t size);
+
+// As sched_yield.
+void rtk_give_way(rtk_thread *self, uintptr_t pc);
 
 // The body of each thread: its start routine, and then its destructors.
 void rtk_run_thread(rtk_thread *self);

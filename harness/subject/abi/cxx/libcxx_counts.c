@@ -1,9 +1,10 @@
-// libcxx_counts.c: the reference counts that libc++.so changes out of sight: those of a
-// shared_ptr's control block, and of a future's shared state. Whichever thread drops the last
-// reference destroys the object, and only the count orders that after the other threads' uses.
-#include "subject/abi/tsan/atomics.h"
+// libcxx_counts.c: the functions of libc++.so that change a reference count: that of a shared_ptr's
+// control block, or of a future's shared state.
+#include "subject/abi/shim.h"
+#include "subject/model/references.h"
+#include "subject/run/run.h"
 
-// The start of both, as libc++'s <memory> declares it. Each count is one less than its references.
+// How a control block and a shared state both begin, as libc++'s <memory> declares it.
 typedef struct counted {
     const struct counted_table *table;
     long owners;
@@ -30,57 +31,25 @@ __attribute__((constructor)) static void check_libcxx_is_shared(void) {
                         "counts; link it with the shared libc++");
 }
 
-// After a read-modify-write of the count that both acquires and releases.
-static void note_update(long *count, uintptr_t pc) {
-    rtk_thread *self = rtk_self;
-    if (!self) return;
-    if (rtk_is_instrumented(self, pc)) {
-        rtk_atomic_updated(count, sizeof *count, __ATOMIC_ACQ_REL, true, pc);
-        return;
-    }
-    // A library got the pointer in ways that we can't see, so its access is not judged.
-    rtk_run.changes++;
-    rtk_order_acquire(self, count);
-    rtk_order_release(self, count);
-}
-
-// True if that was the last reference.
-static bool drop(long *count, uintptr_t pc) {
-    rtk_atomic_step(count, true, pc);
-    note_update(count, pc);
-    return __atomic_fetch_sub(count, 1, __ATOMIC_ACQ_REL) == 0;
-}
-
 void libcxx_release_weak(counted *block) {
-    if (drop(&block->watchers, RTK_CALLER)) block->table->on_last_watcher(block);
+    if (rtk_reference_drop(&block->watchers, RTK_CALLER)) block->table->on_last_watcher(block);
 }
 
 // weak_ptr::lock. NULL if the object is gone.
 counted *libcxx_lock_weak(counted *block) {
-    rtk_atomic_step(&block->owners, true, RTK_CALLER);
-    long owners = __atomic_load_n(&block->owners, __ATOMIC_SEQ_CST);
-    while (owners != -1 && !__atomic_compare_exchange_n(&block->owners, &owners, owners + 1, false,
-                                                        __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
-        continue;
-    if (owners != -1) {
-        note_update(&block->owners, RTK_CALLER);
-        return block;
-    }
-    if (rtk_self && rtk_is_instrumented(rtk_self, RTK_CALLER))
-        rtk_atomic_loaded(&block->owners, sizeof owners, __ATOMIC_SEQ_CST, RTK_CALLER);
-    return NULL;
+    return rtk_reference_add_if_alive(&block->owners, RTK_CALLER) ? block : NULL;
 }
 
 // A thread that ends calls this for each promise that it has set "at thread exit", and drops its
 // reference straight afterwards.
 void _ZNSt3__117__assoc_sub_state12__make_readyEv(counted *state) {
     RTK_REAL(_ZNSt3__117__assoc_sub_state12__make_readyEv)(state);
-    rtk_atomic_step(&state->owners, true, RTK_CALLER);
-    note_update(&state->owners, RTK_CALLER);
+    rtk_reference_note_drop(&state->owners, RTK_CALLER);
 }
 
 // The futures and promises of `void` are compiled into the library. Their functions may wait or
-// throw before they drop their reference, so we hold another across the call, and drop it in sight.
+// throw before they drop their reference, so we hold a second reference across the call. The
+// model sees us drop that one.
 typedef struct reference {
     counted *state; // May be NULL.
     uintptr_t pc;
@@ -88,19 +57,19 @@ typedef struct reference {
 
 static reference hold(counted *state, uintptr_t pc) {
     if (!rtk_self || !state) return (reference){0};
-    rtk_lifetimes_check_alive(rtk_self, (uintptr_t)state, pc);
-    __atomic_fetch_add(&state->owners, 1, __ATOMIC_RELAXED);
+    rtk_reference_hold(state, &state->owners, pc);
     return (reference){state, pc};
 }
 
 static void let_go(const reference *it) {
-    if (it->state && drop(&it->state->owners, it->pc)) it->state->table->on_last_owner(it->state);
+    if (it->state && rtk_reference_drop(&it->state->owners, it->pc))
+        it->state->table->on_last_owner(it->state);
 }
 
 #define HOLD(state) \
     __attribute__((cleanup(let_go), unused)) reference held = hold(state, RTK_CALLER)
 
-// Each of these objects is just a pointer to its state.
+// A future or a promise is just a pointer to its shared state.
 #define DROPS_STATE(name)         \
     void name(counted **object) { \
         HOLD(*object);            \

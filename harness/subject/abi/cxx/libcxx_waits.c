@@ -11,6 +11,8 @@
 #include <linux/futex.h>
 
 #include "subject/abi/shim.h"
+#include "subject/model/barrier.h"
+#include "subject/model/futex.h"
 
 #define OF_ANY "EPVKv"
 #define OF_INT "EPVKNS_17__cxx_atomic_implIiNS_22__cxx_atomic_base_implIiEEEE"
@@ -33,53 +35,30 @@ void libcxx_notify_all_int(const int32_t *atomic) __asm__(
 bool _ZNSt3__131__arrive_barrier_algorithm_baseEPNS_24__barrier_algorithm_baseEh(void *barrier,
                                                                                  uint8_t phase);
 
-// Only the address's place within its page counts, since ASLR moves the rest.
+// Chosen by the atomic's offset within its page, since ASLR moves the rest of an address.
 static int32_t *monitor_of(const void *atomic) {
     static int32_t monitors[64];
     return &monitors[(uintptr_t)atomic / 8 % (sizeof monitors / sizeof *monitors)];
 }
 
-// A wait orders nothing itself. But where the caller's atomics are hidden from us, it must.
-static const void *hidden_order_of(const void *atomic) {
-    return (const void *)((uintptr_t)atomic | (uintptr_t)1 << 62);
-}
-
 static int32_t read_word(const int32_t *word, uintptr_t pc) {
-    if (rtk_self) rtk_step_on(rtk_self, RTK_POINT_SYNC, word, RTK_EFFECT_READ, pc);
-    return __atomic_load_n(word, __ATOMIC_SEQ_CST);
+    return rtk_self ? rtk_futex_read(rtk_self, word, pc) : __atomic_load_n(word, __ATOMIC_SEQ_CST);
 }
 
 static void wait_on(const void *atomic, const int32_t *word, int32_t seen, uintptr_t pc) {
-    rtk_thread *self = rtk_self;
-    if (!self) {
+    if (rtk_self)
+        rtk_futex_await_notify(rtk_self, atomic, word, seen, pc);
+    else
         RTK_SYSCALL(SYS_futex, word, FUTEX_WAIT_PRIVATE, seen);
-        return;
-    }
-    rtk_step_on(self, RTK_POINT_SYNC, word, RTK_EFFECT_WRITE, pc);
-    rtk_lifetimes_check_alive(self, (uintptr_t)atomic, pc);
-    if (*word == seen)
-        rtk_block_loosely(self, (rtk_wait){atomic, RTK_NEVER, "a notify on an atomic", .pc = pc});
-    if (!rtk_is_instrumented(self, pc)) rtk_order_acquire(self, hidden_order_of(atomic));
 }
 
-// The atomic may be gone already, if its waiter saw the new value and returned.
 static void notify(const void *atomic, int32_t *monitor, bool all, uintptr_t pc) {
-    rtk_thread *self = rtk_self;
-    const void *word = monitor ? monitor : atomic;
-    if (self && rtk_is_instrumented(self, pc)) {
-        rtk_step_on(self, RTK_POINT_SYNC, word, RTK_EFFECT_WRITE, pc);
-    } else if (self) {
-        rtk_depend(0, RTK_EFFECT_UNKNOWN);
-        rtk_order_release(self, atomic);
-        rtk_order_release(self, hidden_order_of(atomic));
+    if (rtk_self) {
+        rtk_futex_notify(rtk_self, atomic, monitor, all, pc);
+        return;
     }
     if (monitor) __atomic_fetch_add(monitor, 1, __ATOMIC_SEQ_CST);
-    if (!self)
-        RTK_SYSCALL(SYS_futex, word, FUTEX_WAKE_PRIVATE, all ? INT_MAX : 1);
-    else if (all)
-        rtk_wake_all(atomic);
-    else
-        rtk_wake_one(self, atomic);
+    RTK_SYSCALL(SYS_futex, monitor ? monitor : atomic, FUTEX_WAKE_PRIVATE, all ? INT_MAX : 1);
 }
 
 int32_t libcxx_monitor(const void *atomic) {
@@ -115,19 +94,13 @@ void libcxx_notify_all_int(const int32_t *atomic) {
     notify(atomic, NULL, true, RTK_CALLER);
 }
 
-// True for the last thread to arrive. It runs the completion and then releases the others, in the
-// caller's own code, so it must be ordered after every arrival.
+// True for the last thread to arrive.
 bool _ZNSt3__131__arrive_barrier_algorithm_baseEPNS_24__barrier_algorithm_baseEh(void *barrier,
                                                                                  uint8_t phase) {
     RTK_CONTROLLED(_ZNSt3__131__arrive_barrier_algorithm_baseEPNS_24__barrier_algorithm_baseEh,
                    barrier, phase);
-    rtk_step_on(self, RTK_POINT_SYNC, barrier, RTK_EFFECT_WRITE, pc);
-    rtk_lifetimes_check_alive(self, (uintptr_t)barrier, pc);
-    rtk_run.changes++;
-    rtk_order_release(self, barrier);
-    bool is_last =
-        RTK_REAL(_ZNSt3__131__arrive_barrier_algorithm_baseEPNS_24__barrier_algorithm_baseEh)(
-            barrier, phase);
-    if (is_last) rtk_order_acquire(self, barrier);
-    return is_last;
+    return rtk_barrier_arrive(
+        self, barrier,
+        RTK_REAL(_ZNSt3__131__arrive_barrier_algorithm_baseEPNS_24__barrier_algorithm_baseEh),
+        phase, pc);
 }

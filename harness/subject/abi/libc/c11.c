@@ -2,7 +2,13 @@
 #include <assert.h>
 #include <threads.h>
 
-#include "subject/abi/libc/sync.h"
+#include "subject/abi/shim.h"
+#include "subject/model/access.h"
+#include "subject/model/condition.h"
+#include "subject/model/mutex.h"
+#include "subject/model/once.h"
+#include "subject/model/threads.h"
+#include "subject/model/time.h"
 
 static_assert(sizeof(mtx_t) == sizeof(pthread_mutex_t) && sizeof(cnd_t) == sizeof(pthread_cond_t) &&
                   sizeof(once_flag) == sizeof(pthread_once_t),
@@ -39,7 +45,7 @@ void thrd_exit(int result) {
 
 void thrd_yield(void) {
     if (rtk_self)
-        rtk_yield(rtk_self, RTK_CALLER);
+        rtk_give_way(rtk_self, RTK_CALLER);
     else
         RTK_REAL(thrd_yield)();
 }

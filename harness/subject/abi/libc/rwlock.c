@@ -1,93 +1,24 @@
-// rwlock.c: reader-writer locks. libc takes and releases each one, and only the waiting is ours.
-// They prefer readers unless told otherwise, as glibc's do.
+// rwlock.c: the pthread_rwlock functions.
+#include "subject/model/rwlock.h"
 #include "subject/abi/shim.h"
-#include "subject/model/primitives.h"
-
-typedef struct rwlock_state {
-    uint32_t writer; // The id plus one.
-    uint32_t waiting_writers;
-    bool is_wanted; // A thread has tried it in vain since it was last free.
-} rwlock_state;
-
-static rwlock_state *state_of(const pthread_rwlock_t *lock) {
-    static rtk_primitives locks;
-    return rtk_primitive_state(&locks, lock, sizeof(rwlock_state));
-}
-
-// Readers release a key of their own, which only writers acquire.
-static const void *readers_key(const pthread_rwlock_t *lock) {
-    return (const char *)lock + 1;
-}
-
-static bool prefers_writers(const pthread_rwlock_t *lock) {
-    static const pthread_rwlock_t with = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP,
-                                  without = PTHREAD_RWLOCK_INITIALIZER;
-    return rtk_primitive_has(lock, &with, &without, sizeof with);
-}
-
-static bool is_free(pthread_rwlock_t *lock) {
-    if (RTK_REAL(pthread_rwlock_trywrlock)(lock) != 0) return false;
-    RTK_REAL(pthread_rwlock_unlock)(lock);
-    return true;
-}
-
-static bool try_in_libc(pthread_rwlock_t *lock, const rwlock_state *it, bool write) {
-    if (write) return RTK_REAL(pthread_rwlock_trywrlock)(lock) == 0;
-    // libc doesn't know of the writers that wait in the model.
-    if (it->waiting_writers && prefers_writers(lock)) return false;
-    return RTK_REAL(pthread_rwlock_tryrdlock)(lock) == 0;
-}
-
-static bool try_take(rtk_thread *self, pthread_rwlock_t *lock, bool write, uintptr_t pc) {
-    rtk_touch(self, lock, RTK_ATOMIC_READ, pc);
-    rwlock_state *it = state_of(lock);
-    if (!try_in_libc(lock, it, write)) {
-        it->is_wanted = true;
-        return false;
-    }
-    it->writer = write ? self->id + 1 : 0;
-    rtk_order_acquire(self, lock);
-    if (write) rtk_order_acquire(self, readers_key(lock));
-    return true;
-}
-
-static int take(rtk_thread *self, pthread_rwlock_t *lock, bool write, clockid_t clock,
-                const struct timespec *time, uintptr_t pc) {
-    if (!rtk_time_is_valid(time)) return EINVAL;
-    rtk_step_on(self, RTK_POINT_SYNC, lock, RTK_EFFECT_WRITE, pc);
-    rwlock_state *it = state_of(lock);
-    rtk_wait wait = {lock, rtk_deadline_at(clock, time), write ? "a write lock" : "a read lock",
-                     .holder = &it->writer, .pc = pc};
-    while (!try_take(self, lock, write, pc)) {
-        if (it->writer == self->id + 1) return EDEADLK;
-        it->waiting_writers += write;
-        bool woken = rtk_block_on(self, wait);
-        it->waiting_writers -= write;
-        if (woken) continue;
-        rtk_wake_all(lock); // Readers may have been giving way to this writer.
-        return ETIMEDOUT;
-    }
-    return 0;
-}
 
 #define FORMS(kind, write)                                                                      \
     int pthread_rwlock_##kind##lock(pthread_rwlock_t *lock) {                                   \
         RTK_CONTROLLED(pthread_rwlock_##kind##lock, lock);                                      \
-        return take(self, lock, write, CLOCK_REALTIME, NULL, pc);                               \
+        return rtk_rwlock_lock(self, lock, write, CLOCK_REALTIME, NULL, pc);                    \
     }                                                                                           \
     int pthread_rwlock_timed##kind##lock(pthread_rwlock_t *lock, const struct timespec *time) { \
         RTK_CONTROLLED(pthread_rwlock_timed##kind##lock, lock, time);                           \
-        return take(self, lock, write, CLOCK_REALTIME, time, pc);                               \
+        return rtk_rwlock_lock(self, lock, write, CLOCK_REALTIME, time, pc);                    \
     }                                                                                           \
     int pthread_rwlock_clock##kind##lock(pthread_rwlock_t *lock, clockid_t clock,               \
                                          const struct timespec *time) {                         \
         RTK_CONTROLLED(pthread_rwlock_clock##kind##lock, lock, clock, time);                    \
-        return take(self, lock, write, clock, time, pc);                                        \
+        return rtk_rwlock_lock(self, lock, write, clock, time, pc);                             \
     }                                                                                           \
     int pthread_rwlock_try##kind##lock(pthread_rwlock_t *lock) {                                \
         RTK_CONTROLLED(pthread_rwlock_try##kind##lock, lock);                                   \
-        rtk_step_on(self, RTK_POINT_SYNC, lock, RTK_EFFECT_WRITE, pc);                          \
-        return try_take(self, lock, write, pc) ? 0 : EBUSY;                                     \
+        return rtk_rwlock_try(self, lock, write, pc);                                           \
     }
 
 FORMS(rd, false)
@@ -95,17 +26,5 @@ FORMS(wr, true)
 
 int pthread_rwlock_unlock(pthread_rwlock_t *lock) {
     RTK_CONTROLLED(pthread_rwlock_unlock, lock);
-    rtk_step_on(self, RTK_POINT_CALL, lock, RTK_EFFECT_WRITE, pc);
-    rtk_touch(self, lock, RTK_ATOMIC_READ, pc);
-    rwlock_state *it = state_of(lock);
-    if (is_free(lock)) return EPERM;
-    rtk_order_release(self, it->writer ? lock : readers_key(lock));
-    it->writer = 0;
-    RTK_REAL(pthread_rwlock_unlock)(lock);
-    if (!it->is_wanted || !is_free(lock)) return 0;
-    it->is_wanted = false;
-    rtk_run.changes++;
-    rtk_wake_all(lock);
-    rtk_step(self, (rtk_point){.kind = RTK_POINT_TURN_END, .effect = RTK_EFFECT_NONE, .pc = pc});
-    return 0;
+    return rtk_rwlock_unlock(self, lock, pc);
 }

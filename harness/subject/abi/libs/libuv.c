@@ -1,8 +1,9 @@
-// libuv.c: the order that an async handle gives. A second send is merged with the first by atomics
-// that we can't see, and never writes the eventfd. The rest of libuv shows through pthreads and
-// epoll.
+// libuv.c: orders uv_async_send before the handle's callback. libuv merges a second send with the
+// first by atomics that we can't see, so that send never writes the eventfd. The rest of libuv
+// shows through pthreads and epoll.
 #include "subject/abi/shim.h"
 #include "subject/base/map.h"
+#include "subject/model/handoff.h"
 
 typedef void async_callback(void *handle);
 
@@ -12,7 +13,7 @@ int uv_async_send(void *handle);
 static rtk_map callbacks; // The program's own, by handle.
 
 static void on_async(void *handle) {
-    if (rtk_self) rtk_order_acquire(rtk_self, handle);
+    if (rtk_self) rtk_handoff_receive(rtk_self, handle);
     ((async_callback *)rtk_map_get(&callbacks, (uintptr_t)handle))(handle);
 }
 
@@ -24,8 +25,6 @@ int uv_async_init(void *loop, void *handle, async_callback *callback) {
 
 int uv_async_send(void *handle) {
     RTK_CONTROLLED(uv_async_send, handle);
-    rtk_step_call(self, pc);
-    rtk_lifetimes_check_alive(self, (uintptr_t)handle, pc);
-    rtk_order_release(self, handle);
+    rtk_handoff_signal(self, handle, pc);
     return RTK_REAL(uv_async_send)(handle);
 }

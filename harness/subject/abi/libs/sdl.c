@@ -1,7 +1,10 @@
-// sdl.c: what SDL hides: its atomics, and the order that a timer gives. Its threads and locks show
-// through pthreads, and its devices are in devices/.
+// sdl.c: SDL's atomics, and the order between SDL_AddTimer and its callback, which SDL would hide.
+// SDL's threads and locks show through pthreads, and its devices are in play/sdl2/.
 #include "subject/abi/libc/heap.h"
-#include "subject/abi/tsan/atomics.h"
+#include "subject/abi/shim.h"
+#include "subject/model/atomics.h"
+#include "subject/model/handoff.h"
+#include "subject/model/threads.h"
 #include "subject/play/sdl2/device.h"
 
 typedef void callback(void);
@@ -22,22 +25,22 @@ static timer *new_timer(callback *ring, void *argument) {
     // On the heap, so that the argument is reachable for as long as SDL has the timer.
     timer *it = rtk_allocate(sizeof *it, sizeof(void *), 0);
     *it = (timer){ring, argument};
-    rtk_order_release(rtk_self, it);
+    rtk_handoff_send(rtk_self, it);
     return it;
 }
 
 static uint32_t on_timer(uint32_t interval_ms, const timer *it) {
-    if (rtk_self) rtk_order_acquire(rtk_self, it);
+    if (rtk_self) rtk_handoff_receive(rtk_self, it);
     return ((uint32_t(*)(uint32_t, void *))it->ring)(interval_ms, it->argument);
 }
 
 static uint32_t on_sdl3_timer(const timer *it, uint32_t id, uint32_t interval_ms) {
-    if (rtk_self) rtk_order_acquire(rtk_self, it);
+    if (rtk_self) rtk_handoff_receive(rtk_self, it);
     return ((uint32_t(*)(void *, uint32_t, uint32_t))it->ring)(it->argument, id, interval_ms);
 }
 
 static uint64_t on_sdl3_timer_ns(const timer *it, uint32_t id, uint64_t interval_ns) {
-    if (rtk_self) rtk_order_acquire(rtk_self, it);
+    if (rtk_self) rtk_handoff_receive(rtk_self, it);
     return ((uint64_t(*)(void *, uint32_t, uint64_t))it->ring)(it->argument, id, interval_ns);
 }
 
@@ -56,7 +59,7 @@ int SDL_AddTimerNS(uint64_t interval_ns, callback *ring, void *argument) {
 
 enum { ORDER = __ATOMIC_SEQ_CST };
 
-// NOLINTBEGIN(bugprone-macro-parentheses): `type` is one.
+// NOLINTBEGIN(bugprone-macro-parentheses): a type can't be put in parentheses.
 #define WORD(type, get, set, compare)                                                     \
     type get(type *at) {                                                                  \
         rtk_atomic_step(at, false, RTK_CALLER);                                           \
@@ -100,7 +103,7 @@ int SDL_AtomicTryLock(int *lock) {
 void SDL_AtomicLock(int *lock) {
     while (swap_int(lock, 1, RTK_CALLER)) {
         if (rtk_self)
-            rtk_yield(rtk_self, RTK_CALLER);
+            rtk_give_way(rtk_self, RTK_CALLER);
         else
             RTK_SYSCALL(SYS_sched_yield);
     }

@@ -1,15 +1,13 @@
 // annotations.c: what libraries call when they see that they are built for ThreadSanitizer.
+#include "subject/model/annotations.h"
 #include "subject/abi/shim.h"
 
-// Apart from what an atomic at the same address carries, which a relaxed store would clear.
-#define OWN_KEY(key) ((const void *)((uintptr_t)(key) | (uintptr_t)1 << 63))
-
 void __tsan_acquire(void *key) {
-    if (rtk_self) rtk_order_acquire(rtk_self, OWN_KEY(key));
+    if (rtk_self) rtk_annotate_acquire(rtk_self, key);
 }
 
 void __tsan_release(void *key) {
-    if (rtk_self) rtk_order_release(rtk_self, OWN_KEY(key));
+    if (rtk_self) rtk_annotate_release(rtk_self, key);
 }
 
 void AnnotateHappensBefore(const char *file, int line, void *key) {
@@ -27,55 +25,36 @@ void WTFAnnotateHappensBefore(const char *file, int line, void *key)
 void WTFAnnotateHappensAfter(const char *file, int line, void *key)
     __attribute__((alias("AnnotateHappensAfter")));
 
-// Readers leave their clocks under a key of their own, since they don't order each other.
-static void *readers_of(void *lock) {
-    return (void *)((uintptr_t)lock | (uintptr_t)1 << 61);
-}
-
-static void note_locked(void *lock, bool is_reader) {
-    __tsan_acquire(lock);
-    if (!is_reader) __tsan_acquire(readers_of(lock));
-}
-
-static void note_unlocking(void *lock, bool is_reader) {
-    __tsan_release(is_reader ? readers_of(lock) : lock);
-}
-
 enum { READ_LOCK = 1 << 3, TRY_FAILED = 1 << 5 };
 
 void __tsan_mutex_post_lock(void *lock, unsigned flags) {
-    if (!(flags & TRY_FAILED)) note_locked(lock, flags & READ_LOCK);
+    if (rtk_self && !(flags & TRY_FAILED)) rtk_annotate_locked(rtk_self, lock, flags & READ_LOCK);
 }
 
 int __tsan_mutex_pre_unlock(void *lock, unsigned flags) {
-    note_unlocking(lock, flags & READ_LOCK);
+    if (rtk_self) rtk_annotate_unlocking(rtk_self, lock, flags & READ_LOCK);
     return 1;
 }
 
 void AnnotateRWLockAcquired(const char *file, int line, void *lock, long is_writer) {
     (void)file, (void)line;
-    note_locked(lock, !is_writer);
+    if (rtk_self) rtk_annotate_locked(rtk_self, lock, !is_writer);
 }
 
 void AnnotateRWLockReleased(const char *file, int line, void *lock, long is_writer) {
     (void)file, (void)line;
-    note_unlocking(lock, !is_writer);
+    if (rtk_self) rtk_annotate_unlocking(rtk_self, lock, !is_writer);
 }
 
-// The rest come with arguments that nothing here needs. To ignore either kind of access is to
-// ignore both.
-static void ignore(int change) {
-    if (!rtk_self) return;
-    rtk_self->ignores += change;
-    rtk_self->ignores_accesses = rtk_self->ignores > 0;
-}
+// The functions from here on are declared without their arguments, which nothing here needs.
 
-#define IGNORES(begin, end) \
-    void begin(void) {      \
-        ignore(1);          \
-    }                       \
-    void end(void) {        \
-        ignore(-1);         \
+// Ignoring reads, or ignoring writes, ignores both.
+#define IGNORES(begin, end)                              \
+    void begin(void) {                                   \
+        if (rtk_self) rtk_annotate_ignore(rtk_self, 1);  \
+    }                                                    \
+    void end(void) {                                     \
+        if (rtk_self) rtk_annotate_ignore(rtk_self, -1); \
     }
 
 IGNORES(AnnotateIgnoreReadsBegin, AnnotateIgnoreReadsEnd)
@@ -85,8 +64,8 @@ IGNORES(__tsan_ignore_thread_begin, __tsan_ignore_thread_end)
 #define NEEDLESS(name) \
     void name(void) {}
 
-// A lock of the program's own is made of atomics that we see, and its fibers share their thread's
-// clock.
+// A lock of the program's own is made of atomics that we see, and the program's own fibers share
+// their thread's vector clock.
 NEEDLESS(__tsan_mutex_create)
 NEEDLESS(__tsan_mutex_destroy)
 NEEDLESS(__tsan_mutex_pre_lock)

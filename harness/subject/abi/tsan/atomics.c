@@ -1,10 +1,9 @@
-// atomics.c: the hooks that stand for atomic operations. Every load sees the latest store; memory
-// orders decide only what happens before what.
-#include "subject/abi/tsan/atomics.h"
-
+// atomics.c: the hooks that the compiler calls in place of atomic operations, and libatomic's
+// functions. Each carries out its operation, and reports it to the model.
 #include <string.h>
 
-#include "subject/detect/exempt.h"
+#include "subject/abi/shim.h"
+#include "subject/model/atomics.h"
 
 // Wide atomics need a lock outside control, where threads really run at once.
 static void lock_wide(bool lock) {
@@ -27,27 +26,6 @@ static bool swap_wide(size_t size, volatile void *at, void *old, const void *val
     return same;
 }
 
-// libstdc++ 12's atomic<shared_ptr> is two words: the pointer to the object, and then the pointer
-// to its control block, whose low bit is a lock. A load sets that bit with a compare-and-swap,
-// reads the first word, and unlocks with a relaxed subtraction. So that read races with the next
-// store, on paper only, and the type's users can't mend it.
-//
-// A lock of the program's own may look the same. So the unlock still orders nothing, and we pass
-// over just that one read.
-static void note_swap(const volatile void *at, uintptr_t old, uintptr_t value) {
-    enum { LOWEST_POINTER = 1 << 16 };
-    bool is_pointer = old == 0 || (old >= LOWEST_POINTER && old % sizeof old == 0);
-    if (rtk_self) rtk_self->bit_lock = is_pointer && value == old + 1 ? (uintptr_t)at : 0;
-}
-
-static void note_update(const volatile void *at, bool subtracts_one, uintptr_t result, int order) {
-    if (!rtk_self || rtk_self->bit_lock != (uintptr_t)at) return;
-    rtk_self->bit_lock = 0;
-    // With no control block there is no object either.
-    if (subtracts_one && !rtk_atomic_releases(order))
-        rtk_race_exempt_read(rtk_self, (uintptr_t)at - sizeof result, !result);
-}
-
 #define LOAD(at) __atomic_load_n(at, __ATOMIC_SEQ_CST)
 #define SWAP(at, old, value) \
     __atomic_compare_exchange_n(at, old, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)
@@ -58,8 +36,8 @@ static void note_update(const volatile void *at, bool subtracts_one, uintptr_t r
         rtk_atomic_step(at, true, RTK_CALLER);                                              \
         word##bits old = LOAD(at);                                                          \
         while (!SWAP(at, &old, (word##bits)(result))) continue;                             \
-        note_update(at, strcmp(#name, "fetch_sub") == 0 && value == 1, (uintptr_t)(result), \
-                    order);                                                                 \
+        rtk_bit_lock_note_update(at, strcmp(#name, "fetch_sub") == 0 && value == 1,         \
+                                 (uintptr_t)(result), order);                               \
         rtk_atomic_updated(at, sizeof *at, order, old != (word##bits)(result), RTK_CALLER); \
         return old;                                                                         \
     }
@@ -89,7 +67,7 @@ static void note_update(const volatile void *at, bool subtracts_one, uintptr_t r
         rtk_atomic_step(at, true, pc);                                                            \
         bool swapped = SWAP(at, old, value);                                                      \
         if (swapped && sizeof *at == sizeof(void *) && rtk_atomic_acquires(order))                \
-            note_swap(at, (uintptr_t)*old, (uintptr_t)value);                                     \
+            rtk_bit_lock_note_swap(at, (uintptr_t)*old, (uintptr_t)value);                        \
         if (swapped)                                                                              \
             rtk_atomic_updated(at, sizeof *at, order, *old != value, pc);                         \
         else                                                                                      \
@@ -126,7 +104,8 @@ ATOMICS(64, uint64_t)
 #define SWAP(at, old, value) swap_wide(sizeof(word128), at, old, &(word128){value})
 ATOMICS(128, unsigned __int128)
 
-// clang sends to libatomic what is wider than a register. The compiler reserves these names.
+// clang calls libatomic for an atomic that is wider than a register. The compiler reserves those
+// functions' names, so each gets its name from an asm label.
 #define LIBATOMIC(type, name, ...)                                 \
     type libatomic_##name(__VA_ARGS__) __asm__("__atomic_" #name); \
     type libatomic_##name(__VA_ARGS__)
@@ -191,7 +170,7 @@ LIBATOMIC(bool, compare_exchange, size_t size, void *at, void *old, void *value,
 
 void __tsan_atomic_thread_fence(int order) {
     if (rtk_self)
-        rtk_order_fence(rtk_self, rtk_atomic_acquires(order), rtk_atomic_releases(order));
+        rtk_atomic_fence(rtk_self, order);
     else
         __atomic_thread_fence(__ATOMIC_SEQ_CST);
 }

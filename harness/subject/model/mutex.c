@@ -1,0 +1,177 @@
+// mutex.c: libc takes and releases each mutex, by calls that never wait. The model tracks the
+// holder, and does the waiting.
+#include "subject/model/mutex.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "subject/model/primitives.h"
+#include "subject/model/refusal.h"
+#include "subject/model/sync.h"
+#include "subject/run/thread_table.h"
+
+typedef struct mutex_state {
+    int holds;       // Above 1 only for a recursive mutex.
+    uint32_t holder; // The holding thread's id plus one, or 0.
+    bool is_wanted;  // An attempt to take the mutex has failed since it was last free.
+    bool is_robust, was_initialized, was_destroyed;
+} mutex_state;
+
+static bool is_as_initialized(const pthread_mutex_t *mutex) {
+    static const pthread_mutex_t fresh[] = {
+        PTHREAD_MUTEX_INITIALIZER, PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
+        PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP, PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
+    for (size_t i = 0; i < sizeof fresh / sizeof *fresh; i++)
+        if (memcmp((const char *)mutex, (const char *)&fresh[i], sizeof *fresh) == 0) return true;
+    return false;
+}
+
+static inline mutex_state *state_of(const pthread_mutex_t *mutex) {
+    static rtk_primitives mutexes;
+    return rtk_primitive_state(&mutexes, mutex, sizeof(mutex_state));
+}
+
+// As state_of, but forgets a holder that is out of date. A function may return with a local mutex
+// still locked, and its next call then makes a new mutex at the same address.
+static inline mutex_state *current_state_of(const pthread_mutex_t *mutex) {
+    mutex_state *it = state_of(mutex);
+    if (RTK_UNLIKELY(it->holds) && is_as_initialized(mutex)) *it = (mutex_state){0};
+    return it;
+}
+
+// Whether the holder has ended. libc can't be asked: a later fiber may have the holder's kernel id,
+// and libc would take that fiber for the holder.
+static bool is_abandoned(const mutex_state *it) {
+    const rtk_thread *holder = rtk_thread_with_id(it->holder - 1);
+    return !holder || !holder->alive;
+}
+
+// In live play, a device's thread outside control may hold the mutex, though never for long. A
+// replay has no such threads, so this wait is made in real time and is not a step.
+static int outwait_device(pthread_mutex_t *mutex) {
+    struct timespec limit = {.tv_sec = (time_t)(rtk_real_now_ns() / 1000000000 + 2)};
+    int error = RTK_REAL(pthread_mutex_clocklock)(mutex, CLOCK_MONOTONIC, &limit);
+    return error == ETIMEDOUT ? EBUSY : error;
+}
+
+static inline int try_in_libc(pthread_mutex_t *mutex, const mutex_state *it) {
+    if (it->holds && is_abandoned(it)) return EBUSY;
+    int error = RTK_REAL(pthread_mutex_trylock)(mutex);
+    if (RTK_LIKELY(!error)) return 0;
+    if (error == EBUSY && !it->holds && rtk_run.is_live) return outwait_device(mutex);
+    // Memory that was never initialized as a mutex counts as locked for ever.
+    return error == EINVAL && !it->was_initialized && !it->was_destroyed ? EBUSY : error;
+}
+
+static inline int attempt(rtk_thread *self, pthread_mutex_t *mutex, rtk_effect effect,
+                          uintptr_t pc) {
+    rtk_lifetimes_check_alive(self, (uintptr_t)mutex, pc);
+    mutex_state *it = current_state_of(mutex);
+    int error = try_in_libc(mutex, it);
+    if (error == EINVAL && it->was_destroyed)
+        rtk_lifetimes_destroyed_lock_used(self, (uintptr_t)mutex, pc);
+    if (error == EBUSY) {
+        rtk_depend((uintptr_t)mutex, RTK_EFFECT_READ);
+        it->is_wanted = true;
+    }
+    if (error) return error;
+    if (it->holds && it->holder == self->id + 1) {
+        it->holds++;
+        return 0;
+    }
+    rtk_depend((uintptr_t)mutex, effect);
+    it->holds = 1;
+    it->holder = self->id + 1;
+    rtk_order_acquire(self, mutex);
+    return 0;
+}
+
+int rtk_mutex_try(rtk_thread *self, pthread_mutex_t *mutex, uintptr_t pc) {
+    rtk_run.has_tried_lock = true;
+    rtk_step_on(self, RTK_POINT_SYNC, mutex, RTK_EFFECT_TRY, pc);
+    return attempt(self, mutex, RTK_EFFECT_TRY, pc);
+}
+
+// Whether libc refuses to let the holder wait for its own mutex.
+static bool checks_for_errors(pthread_mutex_t *held) {
+    return RTK_REAL(pthread_mutex_timedlock)(held, &(struct timespec){.tv_sec = -1}) == EDEADLK;
+}
+
+int rtk_mutex_take(rtk_thread *self, pthread_mutex_t *mutex, uint64_t deadline_ns, uintptr_t pc) {
+    rtk_effect effect = deadline_ns == RTK_NEVER ? RTK_EFFECT_LOCK : RTK_EFFECT_TRY;
+    rtk_run.has_tried_lock |= effect == RTK_EFFECT_TRY;
+    int error;
+    for (uint32_t losses = 0; (error = attempt(self, mutex, effect, pc)) == EBUSY; losses++) {
+        const mutex_state *it = state_of(mutex);
+        if (it->holder == self->id + 1 && checks_for_errors(mutex)) return EDEADLK;
+        if (it->is_robust)
+            rtk_refuse_call("pthread_mutex_lock", "retake can't wait for a robust mutex");
+        rtk_wait wait = {mutex,       deadline_ns, "the lock",         0,
+                         &it->holder, .pc = pc,    .takes_lock = true, .losses = losses};
+        if (!rtk_block_on(self, wait)) return ETIMEDOUT;
+    }
+    return error;
+}
+
+int rtk_mutex_give(rtk_thread *self, pthread_mutex_t *mutex, uintptr_t pc) {
+    rtk_lifetimes_check_alive(self, (uintptr_t)mutex, pc);
+    mutex_state *it = state_of(mutex);
+    int error = RTK_REAL(pthread_mutex_unlock)(mutex);
+    if (error == EINVAL && it->was_destroyed) {
+        rtk_lifetimes_destroyed_lock_used(self, (uintptr_t)mutex, pc);
+        return error;
+    }
+    // Only the unlock counts as an access. Every lock is followed by an unlock, so a race with a
+    // destroy or a free still shows.
+    rtk_touch(self, mutex, RTK_ATOMIC_READ, pc);
+    if (error || (it->holds && --it->holds)) return error;
+    rtk_depend((uintptr_t)mutex, RTK_EFFECT_UNLOCK);
+    rtk_order_release(self, mutex);
+    if (it->is_wanted) {
+        rtk_run.changes += rtk_run.accesses_are_steps;
+        rtk_wake_all(mutex);
+    }
+    it->is_wanted = false;
+    it->holder = 0;
+    return 0;
+}
+
+int rtk_mutex_init(rtk_thread *self, pthread_mutex_t *mutex, const pthread_mutexattr_t *attributes,
+                   uintptr_t pc) {
+    rtk_touch(self, mutex, RTK_WRITE, pc);
+    rtk_order_forget(mutex);
+    int robustness = PTHREAD_MUTEX_STALLED;
+    if (attributes) pthread_mutexattr_getrobust(attributes, &robustness);
+    *state_of(mutex) =
+        (mutex_state){.is_robust = robustness == PTHREAD_MUTEX_ROBUST, .was_initialized = true};
+    return RTK_REAL(pthread_mutex_init)(mutex, attributes);
+}
+
+int rtk_mutex_destroy(rtk_thread *self, pthread_mutex_t *mutex, uintptr_t pc) {
+    rtk_step_on(self, RTK_POINT_CALL, mutex, RTK_EFFECT_WRITE, pc);
+    rtk_touch(self, mutex, RTK_WRITE, pc);
+    mutex_state *it = current_state_of(mutex);
+    int error = it->holds ? EBUSY : RTK_REAL(pthread_mutex_destroy)(mutex);
+    if (error) return error;
+    *it = (mutex_state){.was_destroyed = true};
+    rtk_lifetimes_lock_destroyed(self, (uintptr_t)mutex, pc);
+    return 0;
+}
+
+int rtk_mutex_lock(rtk_thread *self, pthread_mutex_t *mutex, clockid_t clock,
+                   const struct timespec *time, uintptr_t pc) {
+    const mutex_state *it = state_of(mutex);
+    bool waits = !time && it->holder != self->id + 1;
+    rtk_step(self, (rtk_point){RTK_POINT_SYNC, .effect = RTK_EFFECT_LOCK, .pc = pc,
+                               .address = (uintptr_t)mutex, .gate = waits ? &it->holds : NULL});
+    if (!rtk_time_is_valid(time) && it->holds) return EINVAL;
+    return rtk_mutex_take(self, mutex, time ? rtk_deadline_at(clock, time) : RTK_NEVER, pc);
+}
+
+int rtk_mutex_unlock(rtk_thread *self, pthread_mutex_t *mutex, uintptr_t pc) {
+    rtk_step_unlock(self, pc);
+    bool gives_way = state_of(mutex)->is_wanted && rtk_has_losing_waiter(mutex);
+    int error = rtk_mutex_give(self, mutex, pc);
+    if (gives_way) rtk_yield(self, pc);
+    return error;
+}

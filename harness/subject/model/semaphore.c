@@ -1,0 +1,39 @@
+// semaphore.c: libc keeps each semaphore's count, and the model does the waiting.
+#include "subject/model/semaphore.h"
+
+#include <errno.h>
+
+#include "subject/model/sync.h"
+
+static bool decrement(void *semaphore) {
+    if (RTK_REAL(sem_trywait)(semaphore) != 0) return false;
+    rtk_run.changes++;
+    return true;
+}
+
+int rtk_semaphore_wait(rtk_thread *self, sem_t *semaphore, clockid_t clock,
+                       const struct timespec *time, uintptr_t pc) {
+    if (!rtk_time_is_valid(time)) return EINVAL;
+    int saved = errno; // Each failed attempt sets errno.
+    if (!rtk_sync_take(self, semaphore, decrement, "a semaphore", clock, time, pc))
+        return ETIMEDOUT;
+    errno = saved;
+    return 0;
+}
+
+int rtk_semaphore_try(rtk_thread *self, sem_t *semaphore, uintptr_t pc) {
+    rtk_sync_step(self, semaphore, pc);
+    return rtk_sync_try(self, semaphore, decrement, pc) ? 0 : errno;
+}
+
+int rtk_semaphore_post(rtk_thread *self, sem_t *semaphore, uintptr_t pc) {
+    rtk_sync_enter(self, RTK_POINT_CALL, semaphore, pc);
+    rtk_sync_give(self, semaphore);
+    return RTK_REAL(sem_post)(semaphore) == 0 ? 0 : errno;
+}
+
+int rtk_semaphore_value(rtk_thread *self, sem_t *semaphore, int *value, uintptr_t pc) {
+    rtk_sync_enter(self, RTK_POINT_SYNC, semaphore, pc);
+    rtk_order_acquire(self, semaphore);
+    return RTK_REAL(sem_getvalue)(semaphore, value) == 0 ? 0 : errno;
+}

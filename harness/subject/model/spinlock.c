@@ -1,0 +1,29 @@
+// spinlock.c: libc keeps each lock's word, since the value for "unlocked" differs between
+// processors. The model does the waiting.
+#include "subject/model/spinlock.h"
+
+#include <errno.h>
+
+#include "subject/model/sync.h"
+
+static bool try_in_libc(void *lock) {
+    return RTK_REAL(pthread_spin_trylock)(lock) == 0;
+}
+
+int rtk_spinlock_lock(rtk_thread *self, pthread_spinlock_t *lock, uintptr_t pc) {
+    rtk_sync_take(self, (void *)lock, try_in_libc, "a spinlock", CLOCK_MONOTONIC, NULL, pc);
+    return 0;
+}
+
+int rtk_spinlock_try(rtk_thread *self, pthread_spinlock_t *lock, uintptr_t pc) {
+    rtk_sync_step(self, lock, pc);
+    return rtk_sync_try(self, (void *)lock, try_in_libc, pc) ? 0 : EBUSY;
+}
+
+int rtk_spinlock_unlock(rtk_thread *self, pthread_spinlock_t *lock, uintptr_t pc) {
+    rtk_sync_enter(self, RTK_POINT_CALL, lock, pc);
+    rtk_sync_release(self, (const void *)lock);
+    int error = RTK_REAL(pthread_spin_unlock)(lock);
+    if (rtk_wake_one(self, (const void *)lock)) rtk_sync_end_turn(self, pc);
+    return error;
+}
