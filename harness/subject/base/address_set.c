@@ -2,8 +2,8 @@
 // of 64 addresses, and a node on a higher level a bit for each of 64 nodes below that isn't empty.
 #include "subject/base/address_set.h"
 
+#include "subject/base/assert.h"
 #include "subject/base/memory.h"
-#include "subject/base/system.h"
 
 enum { WIDTH = 64, LEVELS = 8 }; // 64^8 is 2^48.
 
@@ -17,8 +17,7 @@ static uint64_t bit_of(uintptr_t position) {
 }
 
 void rtk_address_set_add(rtk_address_set *set, uintptr_t address) {
-    if (!address || address != rtk_untagged(address))
-        rtk_die("internal error", "an address set was given no address");
+    RTK_ASSERT(address && address == rtk_untagged(address));
     for (int level = 0; level < LEVELS; level++, address /= WIDTH) {
         uint64_t *node = rtk_map_at(&set->nodes, key_of(address, level));
         bool was_empty = !*node;
@@ -37,7 +36,7 @@ void rtk_address_set_remove(rtk_address_set *set, uintptr_t address) {
 }
 
 static uintptr_t nearest_bit(uint64_t bits, bool upward) {
-    if (!bits) rtk_die("internal error", "an address set has an empty node on a path to a member");
+    RTK_ASSERT(bits); // A node is marked in its parent only while it has a member.
     return (uintptr_t)(upward ? __builtin_ctzll(bits) : WIDTH - 1 - __builtin_clzll(bits));
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "subject/base/assert.h"
 #include "subject/base/system.h"
 
 static struct {
@@ -41,6 +42,7 @@ void *rtk_memory_kept(size_t size) {
     size_t *used = (size_t *)RTK_KEPT;
     char *memory = (char *)RTK_KEPT + LINE + *used;
     *used += (size + LINE - 1) / LINE * LINE;
+    RTK_ASSERT(LINE + *used <= RTK_OWN - RTK_KEPT);
     return memory;
 }
 
@@ -102,6 +104,7 @@ void rtk_give(void *memory, size_t size) {
 }
 
 void *rtk_grow(void *items, uint32_t *capacity, size_t index, size_t item_size) {
+    RTK_ASSERT(index >= *capacity);
     size_t old_size = *capacity * item_size;
     enum { FEWEST_BYTES = 64 };
     size_t wanted = (index + 1) * item_size;

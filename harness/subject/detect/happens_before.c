@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "subject/base/assert.h"
 #include "subject/base/map.h"
 #include "subject/base/memory.h"
 #include "subject/detect/shadow.h"
@@ -41,6 +42,7 @@ static struct {
 static void widen(rtk_vector_clock *clock, uint32_t size) {
     if (size <= clock->size) return;
     RTK_RESERVE(clock->epochs, clock->capacity, size - 1);
+    RTK_ASSERT(clock->capacity % 4 == 0);
     clock->size = size;
 }
 
@@ -89,6 +91,7 @@ static uint32_t find_slot(const rtk_thread *parent) {
 void rtk_order_start(rtk_thread *parent, rtk_thread *child) {
     child->slot = find_slot(parent);
     slot *home = &order.slots[child->slot];
+    RTK_ASSERT(child->slot < order.slot_count && !home->taken);
     tenant *fresh = rtk_take(sizeof *fresh);
     *fresh = (tenant){child->name, home->last_epoch + 1, home->tenant};
     home->tenant = fresh;
@@ -110,6 +113,7 @@ static void discard(rtk_vector_clock *clock) {
 }
 
 void rtk_order_end(rtk_thread *thread) {
+    RTK_ASSERT(order.slots[thread->slot].taken && order.slots[thread->slot].thread == thread);
     order.slots[thread->slot].last_epoch = thread->clock.epochs[thread->slot];
     order.slots[thread->slot].taken = false;
     rtk_order_forget(thread);
@@ -215,6 +219,7 @@ void rtk_order_rename(const rtk_thread *thread) {
 }
 
 rtk_name rtk_order_thread_name(uint32_t index, uint32_t epoch) {
+    RTK_ASSERT(index < order.slot_count && epoch > 0);
     const tenant *at = order.slots[index].tenant;
     while (at->first_epoch > epoch) at = at->earlier;
     return at->name;

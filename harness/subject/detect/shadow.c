@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "subject/base/assert.h"
 #include "subject/base/map.h"
 
 enum { PAGE = 4096, GRANULES_IN_PAGE = PAGE / RTK_GRANULE, RECENT_PAGES = 64 };
@@ -55,6 +56,7 @@ void rtk_shadow_charge(uintptr_t address) {
 }
 
 rtk_cell *rtk_granule_extend(rtk_granule *last) {
+    RTK_ASSERT(last->cells[RTK_CELLS - 1] & RTK_CELL_BYTES);
     rtk_granule *more = rtk_take(sizeof *more);
     more->cells[0] = last->cells[RTK_CELLS - 1];
     last->cells[RTK_CELLS - 1] = (uintptr_t)more << 8;
@@ -75,6 +77,7 @@ void rtk_shadow_keep_journal(void) {
 }
 
 void rtk_shadow_wipe(void) {
+    RTK_ASSERT(rtk_journal.granules);
     if (rtk_journal.count > rtk_journal.capacity) {
         rtk_memory_wipe(RTK_SHADOW, RTK_SHADOW_SIZE);
         return;

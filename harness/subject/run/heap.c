@@ -60,6 +60,7 @@ static void drop_saved_bytes(const rtk_block *block);
 static rtk_block *reuse(unsigned class, size_t alignment) {
     if (!heap.spares[class]) return NULL;
     rtk_block *block = &heap.blocks[heap.spares[class] - 1];
+    RTK_ASSERT(block->freed && block->size_class == class);
     if (block->address & (alignment - 1)) return NULL;
     heap.spares[class] = block->next;
     drop_saved_bytes(block);
@@ -82,6 +83,7 @@ rtk_block *rtk_heap_allocate(size_t size, size_t alignment) {
 static void retire_oldest(void) {
     uint32_t link = heap.oldest_freed;
     rtk_block *block = &heap.blocks[link - 1];
+    RTK_ASSERT(block->freed && heap.freed_bytes >= class_size(block->size_class));
     heap.oldest_freed = block->next;
     heap.freed_bytes -= class_size(block->size_class);
     block->next = heap.spares[block->size_class];
@@ -89,6 +91,7 @@ static void retire_oldest(void) {
 }
 
 void rtk_heap_release(rtk_block *block) {
+    RTK_ASSERT(!block->freed);
     block->freed = true;
     mark(block->address, block->size, RTK_UNIT_FREED);
     // A scenario's stale pointer must never come to mean another object.

@@ -2,6 +2,7 @@
 #include "subject/sched/fairness.h"
 
 #include "common/base/hash.h"
+#include "subject/base/assert.h"
 #include "subject/run/site.h"
 #include "subject/sched/queues.h"
 
@@ -164,6 +165,7 @@ rtk_thread *rtk_fairness_demand(const rtk_decision *decision, rtk_work work) {
 }
 
 static void set_goes_early(rtk_thread *thread, bool goes_early) {
+    RTK_ASSERT(fairness.early_count > 0 || !thread->share.goes_early);
     fairness.early_count += goes_early - thread->share.goes_early;
     thread->share.goes_early = goes_early;
     thread->share.early_at = 0;

@@ -1,5 +1,6 @@
 // outcomes.c: what a call gives where it could give several things: a waiter, a random number, the
 // time. Each is a step, so that a recording can place it.
+#include "subject/base/assert.h"
 #include "subject/sched/play_listener.h"
 #include "subject/sched/queues.h"
 #include "subject/sched/scheduler.h"
@@ -39,6 +40,7 @@ uint64_t rtk_choose(rtk_thread *self, uint64_t count) {
     self->steps++;
     rtk_run.search->had_choice = true;
     uint64_t outcome = rtk_strategy_in_use->choose ? rtk_strategy_in_use->choose(self, count) : 0;
+    RTK_ASSERT(outcome < count);
     if (outcome) rtk_run_log_choice(self, RTK_CHOICE_DRAW, outcome);
     rtk_plan_next_stop(self);
     return outcome;
@@ -60,6 +62,7 @@ uint64_t rtk_draw(rtk_thread *self, uint64_t bound) {
     uint64_t value =
         bound ? rtk_random_below(&rtk_run.random, bound) : rtk_random_next(&rtk_run.random);
     if (rtk_strategy_in_use->draw) value = rtk_strategy_in_use->draw(self, bound, value);
+    RTK_ASSERT(!bound || value < bound);
     rtk_run_log_choice(self, RTK_CHOICE_DRAW, value);
     rtk_plan_next_stop(self);
     return value;

@@ -1,6 +1,7 @@
 // queues.c: one first-in, first-out queue for each state of a thread.
 #include "subject/sched/queues.h"
 
+#include "subject/base/assert.h"
 #include "subject/base/system.h"
 #include "subject/run/run.h"
 #include "subject/sched/play_listener.h"
@@ -12,6 +13,7 @@ static bool is_queued(rtk_thread_state state) {
 }
 
 void rtk_queue_move(rtk_thread *thread, rtk_thread_state state) {
+    RTK_ASSERT(thread->state != RTK_THREAD_ENDED);
     if (is_queued(thread->state)) {
         *(thread->previous ? &thread->previous->next : &rtk_queues.of[thread->state].first) =
             thread->next;
@@ -65,12 +67,14 @@ uint64_t rtk_latest_wake_ns(bool self_can_run) {
 }
 
 void rtk_wake_sleeper(const rtk_thread *sleeper, bool is_early) {
+    RTK_ASSERT(rtk_thread_sleeps(sleeper) && sleeper->wait.deadline_ns >= rtk_run.now_ns);
     uint64_t deadline_ns = sleeper->wait.deadline_ns,
              from_ns = is_early ? honest_ns(false) : deadline_ns;
     uint64_t honest = from_ns - rtk_run.now_ns;
     rtk_queues.ahead_ns -= honest < rtk_queues.ahead_ns ? honest : rtk_queues.ahead_ns;
     rtk_queues.ahead_ns += deadline_ns - from_ns;
     rtk_advance_time(deadline_ns);
+    RTK_ASSERT(sleeper->state == RTK_THREAD_READY);
 }
 
 void rtk_advance_time(uint64_t time_ns) {
@@ -81,6 +85,8 @@ void rtk_advance_time(uint64_t time_ns) {
         rtk_thread *sleeper = rtk_first_sleeper();
         rtk_queues.no_deadline_before_ns = sleeper ? sleeper->wait.deadline_ns : RTK_NEVER;
         if (!sleeper || sleeper->wait.deadline_ns > time_ns) break;
+        RTK_ASSERT(!rtk_queues.of[RTK_THREAD_WAITING].first->previous &&
+                   !rtk_queues.of[RTK_THREAD_WAITING].last->next);
         // It has been able to run since its deadline, and the slack counts from then.
         if (sleeper->wait.deadline_ns > rtk_run.now_ns) rtk_run.now_ns = sleeper->wait.deadline_ns;
         sleeper->timed_out = true;

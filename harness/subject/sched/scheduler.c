@@ -2,6 +2,7 @@
 // logs the answer where the two differ. So those choices alone repeat the run.
 #include "subject/sched/scheduler.h"
 
+#include "subject/base/assert.h"
 #include "subject/detect/ownership/growth.h"
 #include "subject/run/site.h"
 #include "subject/sched/backend.h"
@@ -63,6 +64,7 @@ void rtk_scheduler_renew_limit(void) {
 }
 
 void rtk_scheduler_begin(const rtk_strategy *strategy) {
+    RTK_ASSERT(strategy->pick);
     rtk_strategy_in_use = strategy;
     rtk_run_on_limit(rtk_stuck_show_threads);
     rtk_scheduler_renew_limit();
@@ -117,6 +119,7 @@ static inline __attribute__((always_inline)) void decide(rtk_decision *decision)
     rtk_thread *self = decision->self, *next = rtk_strategy_pick(rtk_strategy_in_use, decision);
     if (next != self || decision->turn_is_over) rtk_fairness_note(decision, next, work_so_far());
     if (next != decision->canonical) {
+        RTK_ASSERT(next->state <= RTK_THREAD_READY || rtk_thread_sleeps(next));
         rtk_run_log_choice(
             self, rtk_run.is_decisive ? RTK_CHOICE_DECISIVE_SWITCH : RTK_CHOICE_SWITCH, next->id);
         rtk_run.is_decisive = false;
@@ -285,6 +288,7 @@ static rtk_thread *successor(void) {
 }
 
 static void stop(rtk_thread *self, rtk_thread_state state) {
+    RTK_ASSERT(self->state == RTK_THREAD_RUNNING);
     // Since its last stop it may have changed things inside a library, where we can't see.
     rtk_run.changes +=
         state != RTK_THREAD_SPINNING && !self->wait.polls && rtk_run.accesses_are_steps;
@@ -337,6 +341,7 @@ void rtk_spin(rtk_thread *self, uintptr_t pc) {
 }
 
 void rtk_retire(rtk_thread *self) {
+    RTK_ASSERT(!self->alive);
     rtk_run.changes++;
     stop(self, RTK_THREAD_ENDED);
 }

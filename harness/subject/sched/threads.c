@@ -2,6 +2,7 @@
 // calls fixes, and its handle lies within that stack.
 #include "subject/sched/threads.h"
 
+#include "subject/base/assert.h"
 #include "subject/detect/happens_before.h"
 #include "subject/detect/returns.h"
 #include "subject/detect/shadow.h"
@@ -76,6 +77,7 @@ void rtk_thread_live(rtk_thread *self) {
     // A step before its first instruction lets the search hold a thread back.
     rtk_step_on(self, RTK_POINT_CALL, NULL, RTK_EFFECT_NONE, (uintptr_t)self->start + 1);
     self->body(self);
+    RTK_ASSERT(self->state == RTK_THREAD_RUNNING && rtk_run.live_threads > 0);
 
     rtk_thread_table_note_end(self);
     rtk_order_end(self);

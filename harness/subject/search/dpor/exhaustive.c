@@ -1,5 +1,6 @@
 // exhaustive.c: follows the tree's path, and then extends it. With no bound, a node gets only the
 // branches that conflicts call for. With a bound on preemptions, it gets all that the bound allows.
+#include "subject/base/assert.h"
 #include "subject/base/memory.h"
 #include "subject/detect/happens_before.h"
 #include "subject/run/callers.h"
@@ -33,6 +34,7 @@ static struct {
 
 static rtk_node *next_node(bool *is_fresh) {
     rtk_tree *tree = rtk_schedules;
+    RTK_ASSERT(walk.depth <= tree->depth);
     if (walk.depth == RTK_TREE_DEPTH)
         rtk_run_give_up("a run has more than %d decisions, which is too many to try them all",
                         RTK_TREE_DEPTH);

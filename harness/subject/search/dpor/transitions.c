@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/base/hash.h"
+#include "subject/base/assert.h"
 #include "subject/base/map.h"
 #include "subject/base/memory.h"
 
@@ -62,6 +63,7 @@ static history *history_of(uintptr_t key) {
 }
 
 void rtk_transition_begin(uint32_t thread, rtk_node *node, bool is_new) {
+    RTK_ASSERT(thread < RTK_TREE_THREADS && !run.is_open);
     if (!run.pasts) run.pasts = rtk_take(RTK_TREE_THREADS * sizeof(past));
     if (thread >= run.thread_limit) run.thread_limit = thread + 1;
     run.count++;
@@ -85,6 +87,7 @@ void rtk_transition_touch(uintptr_t key, rtk_effect effect) {
 }
 
 void rtk_transition_enables(uint32_t thread) {
+    RTK_ASSERT(thread < RTK_TREE_THREADS);
     run.enabled |= (uint64_t)1 << thread;
 }
 

@@ -1,6 +1,7 @@
 // tree.c: depth-first order: the deepest node that has an untried branch takes it.
 #include "subject/search/dpor/tree.h"
 
+#include "subject/base/assert.h"
 #include "subject/base/memory.h"
 #include "subject/detect/racy.h"
 
@@ -17,11 +18,13 @@ void rtk_tree_open(uint32_t preemption_limit) {
 
 static bool advance(rtk_node *node) {
     if (node->outcomes) return ++node->chosen < node->outcomes;
+    RTK_ASSERT(node->enabled >> node->chosen & 1);
     node->done |= (uint64_t)1 << node->chosen;
     if (node->sleep_count < RTK_SLEEP_SET_SIZE)
         node->sleep_set[node->sleep_count++] =
             (rtk_sleeping_transition){node->chosen, node->footprint};
     uint64_t left = node->wanted & ~node->done;
+    RTK_ASSERT(!(left & ~node->enabled));
     if (!left) return false;
     node->chosen = (uint32_t)__builtin_ctzl(left);
     node->footprint = (rtk_footprint){0};

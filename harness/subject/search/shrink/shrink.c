@@ -3,6 +3,7 @@
 // preemptions, as far as its budget goes.
 #include <string.h>
 
+#include "subject/base/assert.h"
 #include "subject/base/memory.h"
 #include "subject/base/system.h"
 #include "subject/search/campaign.h"
@@ -60,6 +61,7 @@ static void open_shrinker(void) {
 }
 
 static void copy_best(uint32_t slices, bool with_outcomes) {
+    RTK_ASSERT(slices <= it->best->count);
     rtk_slices *to = &it->candidate;
     memcpy(to->slices, it->best->slices, slices * sizeof *to->slices);
     to->count = slices;

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "subject/base/assert.h"
 #include "subject/base/maps.h"
 #include "subject/base/system.h"
 #include "subject/detect/shadow.h"
@@ -135,6 +136,7 @@ static void keep_bindings(const struct link_map *module) {
 
 void rtk_reset(void) {
     tracker *it = kept;
+    RTK_ASSERT(it && it->page_count <= MOST_PAGES);
     it->resets++;
     if ((it->resets & (it->resets - 1)) == 0)
         for (const struct link_map *module = _r_debug.r_map; module; module = module->l_next)
