@@ -74,7 +74,7 @@ void rtk_memory_limit(uint64_t bytes, void (*end_run)(void)) {
 void rtk_memory_charge(int64_t bytes) {
     own.charged += bytes;
     if (own.charged <= own.limit) return;
-    own.charged = 0; // Ending the run takes a little more.
+    own.charged = 0; // Ending the run takes memory too, and must not meet the limit again.
     own.end_run();
 }
 

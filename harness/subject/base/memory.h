@@ -10,7 +10,8 @@
 
 #define RTK_GB(n) ((uintptr_t)(n) << 30)
 
-// Below the shadow lies all that has one at a fixed distance, the executable included.
+// Memory below RTK_SHADOW, which includes the executable, has its shadow at a fixed place; see
+// detect/shadow.h.
 #define RTK_RESERVED RTK_GB(4)
 #define RTK_MAPPINGS RTK_GB(4) // The program's own.
 #define RTK_MAPPINGS_SIZE RTK_GB(4)

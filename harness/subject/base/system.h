@@ -11,8 +11,8 @@
 #define RTK_LIKELY(x) __builtin_expect(!!(x), 1)
 #define RTK_UNLIKELY(x) __builtin_expect(!!(x), 0)
 
-// For a large table. Apart from the other globals, those fit in a page, which is all that a reset
-// copies.
+// For a large global table. With these kept apart, the other globals fit in a page, and a reset
+// copies only the pages that were written.
 #define RTK_APART __attribute__((section(".bss.apart")))
 
 // Returns -errno on failure, and leaves the program's errno alone.

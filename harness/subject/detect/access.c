@@ -38,7 +38,8 @@ static inline __attribute__((always_inline)) void remember(rtk_thread *thread, u
                                                            rtk_cell access, uintptr_t pc) {
     rtk_granule *granule = rtk_near_granule(address);
     uint32_t site = rtk_site_if_known(thread, pc);
-    // A granule that has a cell is alive, and is in the journal.
+    // A granule that has a cell belongs to live memory and is in the reset's journal, so the fast
+    // path needs to see to neither.
     bool is_plain = address < RTK_SHADOW && granule->cells[0] && site &&
                     !(thread->ignores_accesses | rtk_run.depends_on_accesses);
     rtk_cell stored = access | (rtk_cell)site << RTK_CELL_SITE_SHIFT;
@@ -78,7 +79,8 @@ void rtk_access_range(rtk_thread *thread, uintptr_t address, size_t size, rtk_ac
 }
 
 void rtk_access_free(rtk_thread *thread, const rtk_block *block, bool judged, uintptr_t pc) {
-    // It conflicts with later accesses too, of which the shadow knows nothing yet.
+    // For DPOR a free is a write to the whole block, including the parts that no thread has
+    // accessed yet.
     for (size_t at = 0; rtk_run.depends_on_accesses && at < block->size; at += RTK_GRANULE) {
         rtk_depend(block->address + at,
                    at < LARGEST_LISTED_FREE ? RTK_EFFECT_WRITE : RTK_EFFECT_UNKNOWN);

@@ -14,14 +14,14 @@ typedef enum rtk_access {
 
 void rtk_access_range(rtk_thread *thread, uintptr_t address, size_t size, rtk_access access,
                       uintptr_t pc);
-// For an access within one granule, which may not cover it.
+// For an access within one granule, when no cell is known to cover it.
 void rtk_access_fresh(rtk_thread *thread, uintptr_t address, rtk_cell access, uintptr_t pc);
 // Forgets the accesses that a live block has had, having first judged its free against them if
 // asked.
 void rtk_access_free(rtk_thread *thread, const rtk_block *block, bool judged, uintptr_t pc);
 
-// Quick for an access that the thread has made before. A free empties the shadow, so a granule that
-// remembers one is alive.
+// The hook's check. If a cell covers the access, the thread has made it before in this epoch, and
+// there is no race to find. Nor is there a use after free, since a free empties the shadow.
 static inline __attribute__((always_inline)) void rtk_access_check(rtk_thread *thread,
                                                                    uintptr_t address, size_t size,
                                                                    rtk_access access,

@@ -10,6 +10,8 @@
 #include "subject/detect/shadow.h"
 #include "subject/run/run.h"
 
+// A thread that has had a slot, from `first_epoch` on. Findings get their threads' names from
+// these.
 typedef struct tenant {
     rtk_name name;
     uint32_t first_epoch;
@@ -33,8 +35,8 @@ static struct {
     uint32_t slot_count, slot_capacity;
     rtk_map sync_clocks;
     rtk_vector_clock leaked; // What writes that raced may have told any thread.
-    // An unlock mostly follows its own lock. Inverted, or the leak check would take it for a
-    // holder.
+    // The latest lookup, since an unlock mostly follows its own lock. The key is stored inverted,
+    // or the leak check would take it for a pointer to the lock's block.
     uintptr_t latest_key;
     sync_clock *latest;
 } order;
@@ -74,8 +76,9 @@ static inline void tick(rtk_thread *thread) {
     thread->shared_depth = thread->call_depth;
 }
 
-// To share a slot is to be ordered after its last tenant. That is true if the parent already is.
-// Otherwise it could hide a race with that tenant, so it is the last resort.
+// A thread that takes over a slot seems to happen after the slot's last thread. That is true if its
+// parent already does. Otherwise it could hide a race between the two, so a new slot is preferred
+// while there is room.
 static uint32_t find_slot(const rtk_thread *parent) {
     uint32_t vacant = 0;
     for (uint32_t i = 0; parent && i < order.slot_count; i++) {
@@ -173,7 +176,7 @@ void rtk_order_update(rtk_thread *thread, const void *key, bool release) {
 }
 
 void rtk_order_store(rtk_thread *thread, const void *key, bool release) {
-    // A store ends the release sequence, unless its own thread began that.
+    // A store ends the release sequence, unless the same thread began the sequence.
     sync_clock *known = release ? sync_clock_of(key) : sync_clock_if_any(key);
     if (known && known->releaser != thread->id + 1) {
         empty(&known->clock);
@@ -194,8 +197,8 @@ static void leak(uint32_t index, uint32_t epoch) {
     if (order.leaked.epochs[index] < epoch) order.leaked.epochs[index] = epoch;
 }
 
-// What the writer knew then is gone, but it knew no more than it does now, or than there is to
-// know.
+// The writer's clock at that epoch wasn't kept, so this takes an upper bound: its clock now, or if
+// it has ended, every thread's latest epoch.
 void rtk_order_note_racy_write(uint32_t writer, uint32_t epoch) {
     const slot *home = &order.slots[writer];
     bool is_running = home->taken && home->tenant->first_epoch <= epoch;

@@ -1,5 +1,26 @@
-// happens_before.h: C11's happens-before, kept as a vector clock for each thread and each key. A
-// key is the address of whatever the threads synchronise through.
+// happens_before.h: C11's happens-before relation, kept with vector clocks.
+//
+// As in FastTrack (Flanagan and Freund, 2009), a thread's life is cut into numbered epochs, and a
+// new epoch starts after each release. Each live thread has a slot, which is its index in every
+// vector clock. A thread's clock holds, for each slot, the latest epoch that happens before the
+// thread's present. The shadow stamps an access with its slot and epoch alone, so to ask whether
+// that access happens before a thread's next one is one comparison: rtk_order_knows.
+//
+// Threads synchronise through a key, the address of a mutex, an atomic or the like. Each key has a
+// sync clock. A release joins the thread's clock into the key's, and an acquire joins the key's
+// clock into the thread's. To join is to take the maximum in each slot:
+//
+//                   A's clock   m's clock   B's clock
+//   A writes x      [3, 0]                  [1, 5]     x's cell says: slot 0, epoch 3
+//   A unlocks m     [4, 0]      [3, 0]
+//   B locks m                               [3, 5]
+//   B reads x                                          3 <= B's 3, so there is no race
+//
+// An atomic's sync clock stands for its release sequence. A release store starts a sequence, any
+// read-modify-write continues it, and another thread's store ends it, which empties the clock.
+// Relaxed operations order nothing by themselves, but fences can make them. A relaxed load joins
+// into the thread's `unfenced` clock, which its next acquire fence takes up. A release fence copies
+// the thread's clock to `fenced`, which its later relaxed stores publish.
 #ifndef RTK_DETECT_HAPPENS_BEFORE_H
 #define RTK_DETECT_HAPPENS_BEFORE_H
 
@@ -7,7 +28,7 @@
 
 // `parent` is NULL for the first thread.
 void rtk_order_start(rtk_thread *parent, rtk_thread *child);
-// Releases the thread's own address, for whoever joins it, and frees its slot.
+// Releases with the thread's address as the key, which its joiner acquires. Then frees the slot.
 void rtk_order_end(rtk_thread *thread);
 
 void rtk_order_acquire(rtk_thread *thread, const void *key);
@@ -28,9 +49,10 @@ static inline bool rtk_order_knows(const rtk_thread *thread, uint32_t slot, uint
     return slot < thread->clock.size && epoch <= thread->clock.epochs[slot];
 }
 
-// A write that races orders nothing, but whoever reads it may learn what its thread knew.
+// A racing write orders nothing, but it can still pass a pointer to its reader. This notes that any
+// thread may now have heard of all that happens before that write. Only returns.c asks.
 void rtk_order_note_racy_write(uint32_t slot, uint32_t epoch);
-// Whether any thread may have learnt of that epoch in such a way.
+// Whether a racing write may have told any thread of that epoch.
 bool rtk_order_has_leaked(uint32_t slot, uint32_t epoch);
 
 // Accesses that the thread has made go by its new name too.

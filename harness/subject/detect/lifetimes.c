@@ -85,7 +85,8 @@ void rtk_lifetimes_destroyed_lock_used(rtk_thread *thread, uintptr_t address, ui
     rtk_lifetimes_tell(thread, pc, report);
 }
 
-// The events that need their object whole, and what to say when it isn't.
+// The events that need an object that is neither disposed nor freed, and what a finding says of
+// each.
 static const struct {
     const char *event, *after_dispose, *after_free;
 } uses[] = {
@@ -129,7 +130,7 @@ void rtk_lifetimes_event(rtk_thread *thread, uint32_t index, rtk_name event, uin
     }
 }
 
-// An object is whole while its `dispose` runs, and no longer once that returns.
+// An object counts as disposed only once its `dispose` callback has returned.
 void rtk_lifetimes_callback_ended(rtk_thread *thread, const rtk_callback *callback, uintptr_t pc) {
     if (!is_called(callback->name, "dispose")) return;
     rtk_object *object = rtk_object_get(callback->object_index);

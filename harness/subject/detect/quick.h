@@ -1,13 +1,16 @@
-// quick.h: remembers an access in all of a granule's cells at once, in the usual case: it races
-// with none of them, and one is free for it. It does just what rtk_races_access would.
+// quick.h: the fast path of the race check, which updates a granule's four cells at once. It
+// applies if the access races with no cell, and a cell is free for it. The granule then remembers
+// the same accesses as rtk_races_access would leave; tests/algorithms/races_test.c compares the
+// two.
 #ifndef RTK_DETECT_QUICK_H
 #define RTK_DETECT_QUICK_H
 
 #include "subject/detect/happens_before.h"
 #include "subject/detect/shadow.h"
 
-// The same read in a later epoch. A write since then would have removed its cell, or else has raced
-// with it, which is the same race again.
+// If one of the first two cells is this same read from an earlier epoch, updates its epoch and
+// returns true. No check is needed: any write since then either removed that cell, or raced with it
+// and has been reported.
 static inline bool rtk_races_read_again(rtk_granule *granule, rtk_cell stored) {
     const rtk_cell all_but_epoch = ~((rtk_cell)RTK_CELL_MAX_EPOCH << RTK_CELL_EPOCH_SHIFT);
     for (int i = 0; i < 2 && !(stored & RTK_CELL_WRITE); i++) {
@@ -30,7 +33,8 @@ static inline __m128i rtk_lanes_without(__m128i cells, uint32_t bits) {
     return _mm_cmpeq_epi32(_mm_and_si128(cells, _mm_set1_epi32((int)bits)), _mm_setzero_si128());
 }
 
-// False, with nothing changed, in any other case. `stored` is the access with its site.
+// `stored` is the access with its site. False, with the granule unchanged, if the access needs
+// rtk_races_access. Each 32-bit lane below stands for one of the four cells.
 static inline __attribute__((always_inline)) bool
 rtk_races_quickly(rtk_thread *thread, rtk_granule *granule, rtk_cell stored) {
     if (rtk_granule_next(granule)) return false;
@@ -54,7 +58,7 @@ rtk_races_quickly(rtk_thread *thread, rtk_granule *granule, rtk_cell stored) {
             (stored & (RTK_CELL_WRITE | RTK_CELL_ATOMIC)) == RTK_CELL_WRITE && !thread->observing;
     }
 
-    // A read leaves an earlier write, and an atomic leaves an earlier plain access.
+    // A read doesn't supersede an earlier write, nor an atomic access an earlier plain one.
     uint32_t stronger = (~stored & RTK_CELL_WRITE) | (stored & RTK_CELL_ATOMIC);
     __m128i superseded = rtk_lanes_without(differences, stronger);
     low = _mm_andnot_si128(_mm_and_si128(superseded, _mm_set1_epi32((int)bytes)), low);

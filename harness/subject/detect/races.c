@@ -1,6 +1,6 @@
-// races.c: two accesses race if they overlap, one writes, one is plain, and neither happened before
-// the other. An access is forgotten only when a later one would race with all that it would, so no
-// race of the schedule is missed.
+// races.c: two accesses race if they overlap, at least one writes, at least one is not atomic, and
+// neither happens before the other. A cell is dropped only when a later access would race with
+// everything that it would, so no race of the schedule is missed.
 #include "subject/detect/races.h"
 
 #include "subject/detect/exempt.h"
@@ -66,7 +66,7 @@ __attribute__((cold)) static void report(rtk_thread *thread, uintptr_t address, 
     rtk_finding_send(finding);
 }
 
-// False for an access to memory that a pool has taken back.
+// Reports a race, or an access to poisoned bytes. False in the second case.
 static __attribute__((noinline)) bool judge_odd(rtk_thread *thread, uintptr_t address,
                                                 rtk_cell earlier, rtk_cell access, uintptr_t pc) {
     if (rtk_cell_is_poison(earlier)) {
@@ -77,13 +77,15 @@ static __attribute__((noinline)) bool judge_odd(rtk_thread *thread, uintptr_t ad
     return true;
 }
 
-// Returns the cell's new value, or sets `is_refused`.
+// Checks the access against one earlier cell, and returns that cell without the bytes that the
+// access supersedes. Sets `is_refused` if the bytes are poisoned.
 static inline __attribute__((always_inline)) rtk_cell meet(rtk_thread *thread, uintptr_t address,
                                                            rtk_cell earlier, rtk_cell access,
                                                            uintptr_t pc, bool *is_refused) {
     if (!(earlier & access & RTK_CELL_BYTES)) return earlier;
     if (((earlier ^ access) & RTK_CELL_SLOT) || rtk_cell_is_poison(earlier)) {
-        // Even on this thread's own stack, another may be spinning on it.
+        // A write to what another thread has accessed may end that thread's spin, so it counts as a
+        // change even on the writer's own stack.
         rtk_run.changes +=
             (access & (RTK_CELL_WRITE | RTK_CELL_ATOMIC)) == RTK_CELL_WRITE && !thread->observing;
         if (RTK_UNLIKELY(rtk_cell_is_poison(earlier) || !happened_before(earlier, thread))) {

@@ -28,7 +28,7 @@ void rtk_racy_add_site(uint32_t site) {
 
 void rtk_racy_add_address(uintptr_t address) {
     rtk_racy_places *racy = &rtk_run.search->racy;
-    // An exhaustive search may leave out no place.
+    // An exhaustive search must keep every address, or it would miss schedules.
     if (rtk_run.is_exhaustive || racy->address_count < MOST_SAMPLED_ADDRESSES)
         add(racy->addresses, &racy->address_count, hash_of(address));
 }

@@ -1,6 +1,6 @@
-// returns.c: a thread learns of a local only through a release that its owner makes while the local
-// lives. So if a frame there has returned, and the thread knows of no release since, the local that
-// it knows of is gone, whatever has taken its place.
+// returns.c: thread B can learn the address of A's local only through a release that A makes while
+// the local lives. So if B touches A's stack in a frame that has returned, and B hasn't
+// synchronised with A since that return, B's pointer dangles, whichever frame lies there now.
 #include "subject/detect/returns.h"
 
 #include "subject/detect/happens_before.h"
@@ -41,8 +41,8 @@ static uintptr_t find_return_address(const rtk_thread *thread, const rtk_call *c
     return 0;
 }
 
-// 0 unless the hook is surely this call's. After a longjmp, or a switch between the program's own
-// fibers, it is another's.
+// The top of the returning call's frame. 0 if the exit hook may belong to another call, as after a
+// longjmp or a switch between the program's own fibers.
 static uintptr_t top_of(const rtk_thread *thread, const rtk_call *call, uintptr_t stack_pointer,
                         uintptr_t pc) {
     if (call->stack_pointer - thread->stack_base >= RTK_STACK_SPAN) return 0;
@@ -90,7 +90,8 @@ void rtk_returns_note_relaxed(const void *at, size_t size) {
     }
 }
 
-// A relaxed load or a race orders nothing, but it does bring news.
+// Whether the thread may have got a pointer that was made in or after this epoch. A relaxed load or
+// a race orders nothing, but can still carry a pointer.
 static bool has_heard(const rtk_thread *thread, uint32_t slot, uint32_t epoch) {
     return rtk_order_knows(thread, slot, epoch) || rtk_order_has_leaked(slot, epoch) ||
            (slot < thread->unfenced.size && epoch <= thread->unfenced.epochs[slot]);

@@ -1,4 +1,27 @@
-// shadow.h: the accesses that each 8 bytes of the program's memory remember.
+// shadow.h: the shadow memory, which remembers the accesses to each 8 bytes of the program's
+// memory.
+//
+// The scheme is ThreadSanitizer's. Each aligned 8 bytes are a granule, with four 64-bit shadow
+// cells. A cell describes one access: which of the 8 bytes, of what kind, from which site, and its
+// time as an epoch of one thread (happens_before.h). A new access is compared with each cell of its
+// granule (races.c), and then stored in a cell itself.
+//
+// ThreadSanitizer evicts a cell when all four are taken, and so can miss a race. Here a full
+// granule links to four more cells. A cell is dropped only when a later access supersedes it: that
+// access happens after it, covers its bytes, and would race with everything that it would.
+//
+//   address <  RTK_SHADOW  "near": the executable, heap, stacks and mappings. The granule lies at
+//                          RTK_SHADOW + address * 4, in pages that the kernel maps at first touch.
+//   address >= RTK_SHADOW  "far": libraries' globals and the like. A hash table leads to the
+//                          granules of each page.
+//
+// An access takes the first of three ways that applies. If a cell already covers it, there is
+// nothing to do (access.h, inlined in the hook). If it races with no cell and a cell is free, SSE2
+// updates all four at once (quick.h). Otherwise rtk_races_access goes cell by cell, and reports any
+// race.
+//
+// A free empties the block's granules. So a granule that has a cell belongs to live memory, and
+// only an access to an empty granule needs the check for a use after free.
 #ifndef RTK_DETECT_SHADOW_H
 #define RTK_DETECT_SHADOW_H
 
@@ -41,7 +64,8 @@ static inline uint32_t rtk_cell_epoch(rtk_cell cell) {
     return (cell >> RTK_CELL_EPOCH_SHIFT) & RTK_CELL_MAX_EPOCH;
 }
 
-// No access has epoch 0, so such a cell marks bytes that a pool has taken back.
+// No access has epoch 0, so a cell with nothing but bytes is free to mean poison: the program's own
+// allocator has freed those bytes (pools.h).
 static inline bool rtk_cell_is_poison(rtk_cell cell) {
     return cell <= RTK_CELL_BYTES;
 }
@@ -66,7 +90,8 @@ static inline rtk_granule *rtk_granule_of(uintptr_t address) {
     return address < RTK_SHADOW ? rtk_near_granule(address) : rtk_far_granule(address);
 }
 
-// While a reset is in store, the granules that a run has filled. Past its end it only counts.
+// In a worker that resets in place: the granules that this run has filled, which the reset must
+// empty. Once `count` exceeds `capacity`, the reset empties the whole shadow instead.
 typedef struct rtk_shadow_journal {
     rtk_granule **granules;
     size_t count, capacity;

@@ -1,5 +1,5 @@
-// stores.c: a table by address, in which a word may push out another. The shadow's cell then
-// stands.
+// stores.c: a direct-mapped table from a word's address to the site of its latest store. If another
+// word has taken the entry, the site in the shadow's cell is used instead.
 #include "subject/detect/stores.h"
 
 #include "subject/detect/happens_before.h"
@@ -7,7 +7,8 @@
 
 enum { WORDS = 1 << 21, SITE_MASK = (1 << RTK_SITE_BITS) - 1 };
 
-// Each is a site, below a print of the address and of the cell that it corrects.
+// An entry's low 18 bits are the store's site. The rest is a hash of the address and the shadow
+// cell, to detect collisions.
 static uint64_t *later;
 
 static rtk_cell store_to(uintptr_t address) {

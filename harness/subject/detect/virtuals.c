@@ -12,7 +12,8 @@ typedef struct change {
     bool is_first; // The memory held no table before.
 } change;
 
-static change *changes; // Apart from our globals, where the leak check would take it for a holder.
+// Not a global array, whose addresses the leak check would take for pointers to the objects.
+static change *changes;
 
 static change *change_of(const void *object) {
     if (!changes) changes = rtk_take(REMEMBERED * sizeof *changes);

@@ -10,7 +10,7 @@ void rtk_frames_end(rtk_thread *self, uintptr_t pc);
 void rtk_frames_shown(rtk_thread *self, uintptr_t pc);
 void rtk_frames_add_state(const void *memory, size_t size);
 void rtk_frames_add_picture(const void *memory, size_t size);
-// Whether a run on a play's input has drawn none of its frames.
+// Whether this run has a play's input, but hasn't begun any of the play's frames.
 bool rtk_frames_were_all_missed(void);
 // Ends a run that has played all the frames of a recording that was inconclusive. What the game did
 // next was never recorded, so nothing that it does now could be blamed on it.

@@ -44,7 +44,9 @@ void rtk_realtime_reach(uint64_t time_ns) {
     for (uint64_t real_ns; time_ns > (real_ns = rtk_realtime_ns()) + SHORTEST_SLEEP_NS;) {
         uint64_t left_ns = time_ns - real_ns;
         struct timespec span = {(time_t)(left_ns / SECOND_NS), (long)(left_ns % SECOND_NS)};
-        uint32_t never = 0; // The host knows a thread in our own futex for one that is parked.
+        // A futex and not a sleep, since the host takes a thread in our own futex call for a parked
+        // one.
+        uint32_t never = 0;
         RTK_SYSCALL(SYS_futex, &never, FUTEX_WAIT_PRIVATE, 0, &span);
     }
 }

@@ -60,8 +60,8 @@ bool rtk_callers_is_code(uintptr_t pc) {
     return function_of(pc) != 0;
 }
 
-// A function is instrumented if it has announced its entry. That is nearly always the innermost
-// entry, but a longjmp leaves others above it.
+// A function is instrumented if its entry hook has put it among the thread's calls. It is nearly
+// always the innermost, but a longjmp leaves stale calls above it.
 bool rtk_callers_classify(const rtk_thread *thread, uintptr_t pc) {
     uintptr_t function = function_of(pc);
     bool found = false;

@@ -6,7 +6,8 @@
 
 enum { RTK_KNOWN_CALLERS = 4096 };
 
-// Each is a return address, shifted left, and whether it is instrumented. It outlives each run.
+// A cache for rtk_is_instrumented, which outlives each run. An entry is a return address shifted
+// left by one, with bit 0 set if that code is instrumented.
 extern uint64_t *rtk_known_callers;
 
 void rtk_callers_prepare(void);

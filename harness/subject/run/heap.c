@@ -10,7 +10,9 @@
 enum {
     QUARANTINE_BYTES = 64 << 20,
     SIZE_CLASSES = 136,
-    FIRST_OFFSET = 0x3b600000, // Or the leak check would take two small integers for a pointer.
+    // The heap starts this far in, so that no pair of small 32-bit integers looks like a pointer
+    // into it.
+    FIRST_OFFSET = 0x3b600000,
 };
 
 static struct {
@@ -42,7 +44,8 @@ static void mark(uintptr_t address, size_t size, rtk_unit_state state) {
 }
 
 static rtk_block *carve(unsigned class, size_t alignment) {
-    // The unit before each block parts it from the last, and holds a hint of its index.
+    // One unused unit separates each block from the one before. Its last 4 bytes hold the block's
+    // index, as a hint for rtk_heap_block_before.
     size_t offset = (heap.used + RTK_HEAP_UNIT + alignment - 1) & ~(alignment - 1);
     size_t end = offset + class_size(class);
     rtk_memory_charge((int64_t)(end - heap.used));
@@ -105,8 +108,8 @@ void rtk_heap_release(rtk_block *block) {
     while (heap.reuses_at_once && heap.oldest_freed) retire_oldest();
 }
 
-// No processor maps these top 16 bits. Below them stands the block's index, and then room for
-// offsets.
+// A poison word has POISON_TAG in bits 48-63, so it faults as a pointer. Bits 16-47 are the block's
+// index. Bits 0-15 are POISON_MIDDLE, so that adding a small offset leaves the index alone.
 enum { POISON_TAG = 0xdead, POISON_MIDDLE = 0x8000, MOST_POISONED = 1 << 14 };
 
 static size_t poisoned_size(const rtk_block *block) {

@@ -40,7 +40,8 @@ static inline uint8_t *rtk_unit_state_of(uintptr_t address) {
 // Blocks are valid until the next allocation. The contents are not set. `alignment` is a power of
 // two, and `size` is below RTK_IMPOSSIBLE_SIZE.
 rtk_block *rtk_heap_allocate(size_t size, size_t alignment) __attribute__((returns_nonnull));
-// The block waits among the freed for as long as it can, so that a late use is seen.
+// Frees the block. It waits in a quarantine before its memory is reused, so that a late use is
+// seen.
 void rtk_heap_release(rtk_block *block);
 // Fills a freed block with pointers that fault, since a library reads it with no hook to stop it.
 void rtk_heap_poison(const rtk_block *block, bool can_be_undone);

@@ -97,8 +97,8 @@ static void send_end(rtk_end_record *end, bool with_choices) {
 
 static noreturn void finish(rtk_end_record *end) {
     rtk_run.last_thread = rtk_leave_control();
-    // What the program has printed belongs to the story. A parked thread may hold the stream's
-    // lock.
+    // The user should see what the program has printed. This takes no lock, since a parked thread
+    // may hold stdout's.
     if (rtk_run.request->mode == RTK_MODE_ONCE) fflush_unlocked(stdout);
     if (rtk_run.finish) rtk_run.finish();
     for (uint32_t i = listeners.end_count; i-- > 0;) listeners.on_end[i]();

@@ -50,7 +50,8 @@ static uint32_t intern(const rtk_thread *thread, uintptr_t pc, uintptr_t library
     uint32_t depth = thread->call_depth - thread->call_floor, key = rtk_site_hash(thread, pc);
     // With no instrumented call open, the script itself is running, and its line says it all.
     if (rtk_run.scripted && depth == 0) pc = 0;
-    // As the table fills, places lose their callers before they lose their own line.
+    // When the table is nearly full, new sites leave out their callers, so that each can still have
+    // its own line.
     if (sites.count >= SITE_LIMIT - ROOM_FOR_BARE_SITES) depth = 0;
 
     rtk_name callback = open_callback(thread)->name;

@@ -14,7 +14,8 @@ static inline uint32_t rtk_stable_pc(uintptr_t pc) {
     return (uint32_t)(pc >> 32 ? pc & 0xfff : pc);
 }
 
-// One return address would stand for every std::mutex in a program, so its callers count too.
+// A hash of `pc` and its nearest callers. The address alone would be the same for every std::mutex
+// in a program.
 static inline uint64_t rtk_place_in_code(const rtk_thread *thread, uintptr_t pc) {
     return rtk_call_at(thread, thread->call_depth)->near * 0x9e3779b97f4a7c15u + rtk_stable_pc(pc);
 }
@@ -36,7 +37,8 @@ typedef struct rtk_recent_site {
     uint32_t site;
 } rtk_recent_site;
 
-// Of instrumented code only, where the thread's calls and `pc` say it all.
+// A cache of rtk_site_intern. It serves only instrumented code, whose site follows from `pc` and
+// the thread's calls.
 extern rtk_recent_site rtk_recent_sites[RTK_RECENT_SITES];
 
 static inline uint64_t rtk_recent_place(const rtk_thread *thread, uintptr_t pc) {
@@ -45,7 +47,7 @@ static inline uint64_t rtk_recent_place(const rtk_thread *thread, uintptr_t pc) 
            0x9e3779b97f4a7c15u;
 }
 
-// As rtk_site_of, or 0 if that would take a call.
+// The same as rtk_site_of, or 0 if the cache doesn't have the site.
 static inline uint32_t rtk_site_if_known(const rtk_thread *thread, uintptr_t pc) {
     if (!rtk_run.detailed) return rtk_site_hash(thread, pc);
     uint64_t place = rtk_recent_place(thread, pc);
@@ -59,7 +61,7 @@ static inline uint32_t rtk_site_of(const rtk_thread *thread, uintptr_t pc) {
     return site || !rtk_run.detailed ? site : rtk_site_intern(thread, pc);
 }
 
-// The same for a place whether the run is detailed or not.
+// The site's hash, which is the same in a search and in a detailed run.
 uint32_t rtk_site_key(uint32_t site);
 
 rtk_moment rtk_moment_of(const rtk_thread *thread, uintptr_t pc);

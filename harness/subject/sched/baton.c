@@ -19,8 +19,8 @@ static void await_turn(rtk_thread *self) {
     while (!atomic_exchange_explicit(&self->baton, 0, memory_order_acquire))
         RTK_SYSCALL(SYS_futex, &self->baton, FUTEX_WAIT_PRIVATE, 0);
     if (!batons.ended) return;
-    // Its stack may be wanted again at once, and nothing may run beside the thread that has the
-    // turn.
+    // Waits until libc is done with the ended thread. Its stack may be needed again at once, and
+    // nothing may run beside the thread that has the turn.
     rtk_thread *controlled = rtk_leave_control();
     RTK_REAL(pthread_join)(batons.ended, NULL);
     rtk_self = controlled;
@@ -28,8 +28,8 @@ static void await_turn(rtk_thread *self) {
 }
 
 static void give_turn(rtk_thread *next) {
-    // Once the store is done the thread may run, end, and leave its record to another. That one
-    // then gets a stray wake-up, which its loop ignores.
+    // After this store `next` may run, end, and leave its rtk_thread to a new thread. The new
+    // thread then gets a stray wake-up, which its loop ignores.
     atomic_store_explicit(&next->baton, 1, memory_order_release);
     RTK_SYSCALL(SYS_futex, &next->baton, FUTEX_WAKE_PRIVATE, 1);
 }
@@ -51,7 +51,7 @@ static void create(rtk_thread *thread) {
 }
 
 static void pass(rtk_thread *self, rtk_thread *next) {
-    // The leak check must find its registers on its stack.
+    // Spills this thread's registers to its stack, where the leak check looks for pointers.
     __builtin_unwind_init();
     self->stack_pointer = rtk_stack_in_use();
     bool ended = self->state == RTK_THREAD_ENDED;

@@ -1,4 +1,6 @@
-// fairness.c: keeps each thread's waits and fruitless turns, and says when one must go next.
+// fairness.c: tracks how long each thread has been passed over, and how many of its turns in a row
+// were fruitless, which means that they changed nothing. From those it says when a thread must go
+// next.
 #include "subject/sched/fairness.h"
 
 #include "common/base/hash.h"
@@ -12,13 +14,13 @@ enum {
     HALVINGS = 7,
     SMALLEST_ALLOWANCE = LARGEST_ALLOWANCE >> HALVINGS,
     FAVOURED_TURN = 1024,
-    // A strategy holds a thread on purpose, and may do so for this part of the run's limit.
+    // A strategy may hold a thread on purpose, for an eighth of the run's limit.
     HOLDS_IN_A_LIMIT = 8,
     // An idle worker's turns are fruitless too, so goldens must not feel the first few hundred.
     FRUITLESS_TURNS = 256,
     TURNS_BETWEEN_EARLY_ONES = 4,
     LONGEST_DELAY = 128, // In points: longer than a turn, so that it can fall anywhere in one.
-    // A search's run has overrun once it has this many times the points that a run takes steps.
+    // A search's run has overrun once its points exceed this many times a usual run's steps.
     OVERRUN_TIMES = 4,
     OVERRUN_MARGIN = 20000,
     UNKNOWN_OVERRUN = 4000000, // For a strategy that hasn't learnt how long a run takes.
@@ -33,13 +35,13 @@ static struct {
     uint64_t limit;       // Of the cost.
     uint64_t most_points; // 0: only the limit says when the run has overrun.
     rtk_work overrun_from;
-    rtk_thread *favoured;          // It was starving, and now has the turn.
-    uint64_t favoured_until, turn; // The second is the length of the next one's.
+    rtk_thread *favoured;          // A thread that was starving, and now has the turn.
+    uint64_t favoured_until, turn; // `turn` is the length of the next favoured turn.
     uint64_t lots;                 // How many have been drawn.
     uint64_t changes_seen;         // As the running thread's turn began.
-    bool has_changed;              // That thread has made headway, as far as it has been noted.
-    uint32_t halvings;             // That every thread's allowance starts with.
-    uint32_t early_count;          // Of the threads whose `goes_early` is set.
+    bool has_changed;     // Whether that turn had changed anything, at rtk_fairness_note_stop.
+    uint32_t halvings;    // That every thread's allowance starts with.
+    uint32_t early_count; // Of the threads whose `goes_early` is set.
 } fairness;
 
 void rtk_fairness_renew(rtk_work work, uint64_t limit) {
@@ -77,7 +79,8 @@ static rtk_thread *passed_over_too_long(uint64_t cost) {
     return NULL;
 }
 
-// Every other time it goes as soon as it is ready, before its waker can take back what it released.
+// In points. Every other early turn has no delay, so that the thread runs before its waker can
+// retake the lock. The rest have a pseudo-random delay.
 static uint64_t delay_of(const rtk_thread *thread) {
     uint32_t round = thread->share.fruitless_turns / TURNS_BETWEEN_EARLY_ONES;
     return round % 2 ? rtk_hash_mix(round) % LONGEST_DELAY : 0;
@@ -107,8 +110,9 @@ static bool has_overrun(rtk_work work) {
     return false;
 }
 
-// In every other round of lots, turns end at a few places in the code, the same for all threads.
-// That lines them up there, as a writer needs whose readers must all be out of the lock at once.
+// In every other round of lots, turns end only at a few code addresses, the same for all threads.
+// That lines the threads up, so that for example all readers are outside a lock at once and a
+// writer gets in.
 static bool stops_at_places(void) {
     return fairness.lots / LOTS_IN_A_ROUND % 2;
 }
@@ -119,7 +123,8 @@ static bool goes_past(const rtk_decision *decision) {
     return decision->can_stay && (!stops_at_places() || place % PLACES_FOR_EACH_STOP);
 }
 
-// Any thread that could run or may wake, for a turn of any length up to about a thousand steps.
+// Picks at random among the threads that can run or may wake, for a turn of up to about a thousand
+// steps.
 static rtk_thread *draw_lots(const rtk_decision *decision, rtk_work work) {
     rtk_random random = {rtk_hash_mix(work.points)};
     fairness.lots++;
@@ -139,7 +144,7 @@ static rtk_thread *draw_lots(const rtk_decision *decision, rtk_work work) {
 static rtk_thread *find_starving(const rtk_decision *decision, rtk_work work) {
     rtk_thread *starving = passed_over_too_long(work.cost), *canonical = decision->canonical;
     if (starving) return starving;
-    // Time is overdue to pass for a sleeper only when the canonical schedule says so.
+    // A sleeper can starve only once the canonical schedule would wake it.
     if (rtk_thread_sleeps(canonical) && canonical->share.passed_over_at) {
         if (deadline_of(canonical) <= work.cost) return canonical;
         look_again_by(deadline_of(canonical));
@@ -173,7 +178,8 @@ static void set_goes_early(rtk_thread *thread, bool goes_early) {
 }
 
 void rtk_fairness_note_stop(rtk_thread *self) {
-    // A thread that only polls between sleeps is waiting for nothing that another keeps taking.
+    // A thread that last woke by its timeout is polling, and isn't losing a contest for a lock. So
+    // its turn doesn't count as fruitless.
     fairness.has_changed = rtk_run.changes != fairness.changes_seen || self->timed_out;
 }
 
@@ -194,7 +200,8 @@ static void pass_over(rtk_thread *thread, uint64_t cost) {
     look_again_by(deadline_of(thread));
 }
 
-// The canonical schedule takes the ready threads in order, so only the first can be wronged.
+// The canonical schedule takes the ready threads in order, so only the first counts as passed over.
+// Held threads count too, but don't shield the thread behind them.
 static void note_passed_over(const rtk_decision *decision, const rtk_thread *next, uint64_t cost) {
     if (rtk_thread_sleeps(decision->canonical)) pass_over(decision->canonical, cost);
     RTK_EACH (thread, RTK_THREAD_READY) {

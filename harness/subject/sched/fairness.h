@@ -23,12 +23,11 @@
 
 #include "subject/sched/strategy.h"
 
-enum {
-    RTK_COST_OF_A_SWITCH = 50
-}; // So that the limit of steps bounds real time, switches and all.
+// In steps. A switch takes far longer than a step, and --max-steps should bound real time.
+enum { RTK_COST_OF_A_SWITCH = 50 };
 
-// How much a run has done, in the units of --max-steps, and in steps other than plain accesses.
-// The second is the same in every build of a program.
+// How much a run has done. `cost` is in the units of --max-steps. `points` leaves out plain
+// accesses, so it is the same in every build of a program.
 typedef struct rtk_work {
     uint64_t cost, points;
 } rtk_work;
@@ -46,8 +45,8 @@ void rtk_fairness_expect(uint64_t steps);
 rtk_thread *rtk_fairness_demand(const rtk_decision *decision, rtk_work work);
 // For each decision that switches threads or ends a turn, before the queues change.
 void rtk_fairness_note(const rtk_decision *decision, rtk_thread *next, rtk_work work);
-// The running thread is about to wait or spin. What the scheduler changes for that is no
-// headway of the thread's own.
+// The running thread is about to wait or spin. Call it before the scheduler counts that as a
+// change, which is no progress of the thread's own.
 void rtk_fairness_note_stop(rtk_thread *self);
 
 #endif

@@ -1,6 +1,6 @@
 // fibers.c: the back end on one real thread. Each fiber borrows the stack, the handle and the TLS
-// of a real thread that is parked for good. In a fork those threads are gone, and their memory
-// serves as well.
+// of a donor, a real thread that is parked for good. After a fork the donors are gone, but their
+// memory is still there, and that is all that a fiber needs.
 #include <link.h>
 #include <linux/futex.h>
 #include <stdatomic.h>
@@ -15,7 +15,7 @@
 typedef struct donor {
     pthread_t handle;
     uintptr_t thread_pointer, top, kept;
-    const void *image; // Of its memory from `kept` up, before any fiber has used it.
+    const void *image; // A copy of its memory from `kept` up, taken before any fiber has used it.
     _Atomic uint32_t parked;
 } donor;
 
@@ -82,7 +82,7 @@ static void add_donor(uint32_t index) {
 static void create(rtk_thread *thread) {
     uint32_t index = thread->stack_index;
     if (index >= donated.count) add_donor(index);
-    // A library that is loaded later keeps its TLS where no image has it.
+    // A library that was loaded after the donors' images were taken has TLS that they lack.
     if (count_modules() != donated.modules)
         rtk_run_ask_for_threads("loads a library and then starts a thread");
     const donor *from = &donated.donors[index];

@@ -40,8 +40,9 @@ rtk_thread *rtk_first_sleeper(void) {
     return first;
 }
 
-// The time that would come by itself, since no thread can run before it.
-static uint64_t honest_ns(bool self_can_run) {
+// The time that the clock would reach with no early wake-up: now if a thread can run, or else the
+// earliest deadline.
+static uint64_t unforced_ns(bool self_can_run) {
     const rtk_thread *sleeper =
         rtk_queue_first(RTK_THREAD_READY) || self_can_run ? NULL : rtk_first_sleeper();
     return sleeper ? sleeper->wait.deadline_ns : rtk_run.now_ns;
@@ -52,15 +53,16 @@ static uint64_t sum(uint64_t a, uint64_t b) {
 }
 
 uint64_t rtk_latest_wake_ns(bool self_can_run) {
-    // A thread that sleeps often would otherwise be late by the slack each time, and miss any
-    // guard.
+    // Early wake-ups may total 5 times --slack, and that allowance refills while every thread is
+    // blocked. With no total, a thread could be delayed by the slack at each of many sleeps, and so
+    // miss any timeout.
     enum { SLACKS_IN_ALL = 5 };
     uint64_t slack_ns =
         rtk_run.request->slack_ns < RTK_NEVER / 8 ? rtk_run.request->slack_ns : RTK_NEVER / 8;
     uint64_t most_ns = slack_ns * SLACKS_IN_ALL,
              left_ns = most_ns > rtk_queues.ahead_ns ? most_ns - rtk_queues.ahead_ns : 0;
     const rtk_thread *longest = rtk_queue_first(RTK_THREAD_READY);
-    uint64_t from_ns = honest_ns(self_can_run);
+    uint64_t from_ns = unforced_ns(self_can_run);
     uint64_t for_one_ns = sum(longest ? longest->ready_since_ns : from_ns, slack_ns),
              for_all_ns = sum(from_ns, left_ns);
     return for_one_ns < for_all_ns ? for_one_ns : for_all_ns;
@@ -69,9 +71,9 @@ uint64_t rtk_latest_wake_ns(bool self_can_run) {
 void rtk_wake_sleeper(const rtk_thread *sleeper, bool is_early) {
     RTK_ASSERT(rtk_thread_sleeps(sleeper) && sleeper->wait.deadline_ns >= rtk_run.now_ns);
     uint64_t deadline_ns = sleeper->wait.deadline_ns,
-             from_ns = is_early ? honest_ns(false) : deadline_ns;
-    uint64_t honest = from_ns - rtk_run.now_ns;
-    rtk_queues.ahead_ns -= honest < rtk_queues.ahead_ns ? honest : rtk_queues.ahead_ns;
+             from_ns = is_early ? unforced_ns(false) : deadline_ns;
+    uint64_t blocked_ns = from_ns - rtk_run.now_ns;
+    rtk_queues.ahead_ns -= blocked_ns < rtk_queues.ahead_ns ? blocked_ns : rtk_queues.ahead_ns;
     rtk_queues.ahead_ns += deadline_ns - from_ns;
     rtk_advance_time(deadline_ns);
     RTK_ASSERT(sleeper->state == RTK_THREAD_READY);
@@ -85,9 +87,7 @@ void rtk_advance_time(uint64_t time_ns) {
         rtk_thread *sleeper = rtk_first_sleeper();
         rtk_queues.no_deadline_before_ns = sleeper ? sleeper->wait.deadline_ns : RTK_NEVER;
         if (!sleeper || sleeper->wait.deadline_ns > time_ns) break;
-        RTK_ASSERT(!rtk_queues.of[RTK_THREAD_WAITING].first->previous &&
-                   !rtk_queues.of[RTK_THREAD_WAITING].last->next);
-        // It has been able to run since its deadline, and the slack counts from then.
+        // The sleeper has been able to run since its deadline, and its slack counts from then.
         if (sleeper->wait.deadline_ns > rtk_run.now_ns) rtk_run.now_ns = sleeper->wait.deadline_ns;
         sleeper->timed_out = true;
         rtk_queue_move(sleeper, RTK_THREAD_READY);

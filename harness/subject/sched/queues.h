@@ -1,7 +1,7 @@
-// queues.h: the threads that aren't running, by what they wait for, and the virtual clock.
+// queues.h: the threads that aren't running, by their state, and the virtual clock.
 //
-// Time moves only when a clock is read or a sleeper is woken, and a thread whose deadline has
-// passed is never left waiting.
+// A sleeper is a waiting thread that has a deadline. Time moves only when a clock is read or a
+// sleeper is woken, and a thread whose deadline has passed is never left waiting.
 #ifndef RTK_SCHED_QUEUES_H
 #define RTK_SCHED_QUEUES_H
 
@@ -12,8 +12,9 @@ typedef struct rtk_queue_set {
         rtk_thread *first, *last;
     } of[RTK_THREAD_ENDED + 1];
     uint64_t no_deadline_before_ns; // Spares most clock reads a walk over the sleepers.
-    uint64_t ahead_ns; // How far the search has pushed time past threads that could run, less
-                       // honest time since.
+    // How far early wake-ups have pushed time ahead of threads that could run. It falls again while
+    // every thread is blocked.
+    uint64_t ahead_ns;
 } rtk_queue_set;
 
 extern rtk_queue_set rtk_queues;
@@ -40,14 +41,14 @@ static inline rtk_thread *rtk_first_held(void) {
     return NULL;
 }
 
-// False only if none sleeps.
+// False only if no thread is a sleeper. It may still be true just after the last sleeper has woken.
 static inline bool rtk_may_have_sleeper(void) {
     return rtk_queues.no_deadline_before_ns != RTK_NEVER;
 }
 
 // The sleeper with the earliest deadline, or NULL.
 rtk_thread *rtk_first_sleeper(void);
-// The latest deadline that a search may now let pass.
+// The latest deadline of a sleeper that the search may wake now, within --slack.
 uint64_t rtk_latest_wake_ns(bool self_can_run);
 // Lets the sleeper's deadline pass. `is_early`: the canonical schedule wouldn't.
 void rtk_wake_sleeper(const rtk_thread *sleeper, bool is_early);

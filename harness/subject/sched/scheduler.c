@@ -17,21 +17,22 @@ enum {
     SYNCS_IN_A_TURN = 100,
     POINTS_IN_A_TURN = 100000, // Ends the turn of a loop that has no lock or atomic in it.
     ACCESSES_IN_A_BATCH = 4096,
-    // The last resort against a loop of plain accesses that waits for another thread, if it only
-    // reads and if it writes. They are far out, since a build's count of accesses mustn't show in a
-    // golden.
+    // A loop of plain accesses may be waiting for another thread, so its turn ends after this many
+    // batches: the first if it only reads, the second if it writes. Both are large, since the count
+    // of accesses depends on the build, and a golden must not.
     QUIET_BATCHES_IN_A_TURN = 1 << 10,
     BATCHES_IN_A_TURN = 1 << 16,
     ACCESSES_IN_A_POINT = 16, // Toward the limit of steps, and toward time.
     POINTS_A_YIELD_COSTS = 20,
-    // A library may have state that the proof of a spin can't see, so a livelock must persist.
+    // The proof of a spin can't see a library's own state, so spinners get this many more tries
+    // before they are called a livelock.
     ROUNDS_BEFORE_LIVELOCK = 20000,
-    // A busy thread may be waiting for a sleeper in a way that we can't see. So work takes time
-    // too, though only so much of it as no frame would do.
+    // A busy thread may be waiting for a sleeper in a way that we can't see. So after this many
+    // points with no sleeper woken, far more than any frame takes, each point counts as time.
     BUSY_POINTS = 2000000,
     BUSY_POINT_NS = 100,
-    // Threads that only yield or read are most likely waiting, so a near deadline needn't wait for
-    // that.
+    // Threads that only yield or read are most likely waiting. So once `idleness` reaches this, a
+    // sleeper with a near deadline wakes, long before BUSY_POINTS.
     IDLENESS_FOR_A_NEAR_WAKE = 256,
     IDLENESS_OF_A_QUIET_TURN = 16,
 };
@@ -40,11 +41,11 @@ const rtk_strategy *rtk_strategy_in_use;
 
 static struct {
     uint64_t points, switches;
-    uint64_t limit;       // Of what those and the plain accesses may cost.
+    uint64_t limit;       // The cost at which the run ends; see cost_so_far.
     uint64_t busy_points; // Since a sleeper last woke.
     uint64_t changes_spun_on, changes_polled_on;
     uint32_t idle_rounds;
-    uint64_t idleness; // Yields and quiet turns, since any thread did otherwise.
+    uint64_t idleness; // Counts yields and turns that changed nothing. Any other turn clears it.
 } scheduler;
 
 static inline uint64_t cost_so_far(void) {
@@ -223,11 +224,11 @@ void rtk_step_with(rtk_decision *decision) {
         decide(decision);
         self->syncs_in_a_row += point->kind == RTK_POINT_SYNC;
     }
-    // Whether a lock is got is up to the call itself.
+    // A lock's model reports its own dependence, once it knows whether it got the lock.
     if (point->effect <= RTK_EFFECT_WRITE) rtk_depend(point->address, point->effect);
 }
 
-// At a point that has no bearing on the canonical schedule.
+// Lets the strategy switch at an access or an unlock, where the canonical schedule never does.
 static inline __attribute__((always_inline)) void offer(rtk_thread *self, rtk_point_kind kind,
                                                         uintptr_t address, uintptr_t pc) {
     rtk_decision decision;
@@ -257,8 +258,8 @@ static void look_at_batch(rtk_thread *self, uintptr_t pc) {
     plan_next_stop(self);
 }
 
-// Strategies stop at different accesses, so only a checkpoint may bear on a later canonical
-// decision.
+// Each strategy stops at different accesses, and a replay at few. So nothing here may affect a
+// later canonical decision, except at a checkpoint, where every strategy stops.
 void rtk_stop_at_access(rtk_thread *self, uintptr_t address, uintptr_t pc) {
     count_steps(self, pc);
     if (self->keeps_turn) return;
@@ -289,7 +290,7 @@ static rtk_thread *successor(void) {
 
 static void stop(rtk_thread *self, rtk_thread_state state) {
     RTK_ASSERT(self->state == RTK_THREAD_RUNNING);
-    // Since its last stop it may have changed things inside a library, where we can't see.
+    // The thread may have changed memory inside a library, where no hook counts the change.
     rtk_run.changes +=
         state != RTK_THREAD_SPINNING && !self->wait.polls && rtk_run.accesses_are_steps;
     if (rtk_run.detailed && state != RTK_THREAD_ENDED)

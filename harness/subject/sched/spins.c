@@ -17,7 +17,8 @@ void rtk_spins_note_batch(rtk_thread *self, uintptr_t pc) {
         self->spin_check = (rtk_spin_check){.changes = rtk_run.changes};
         return;
     }
-    // A check is costly, so they thin out in a loop that keeps failing them.
+    // A check is costly, so checks start only after 1, 2, 4, 8 and so on batches that changed
+    // nothing.
     uint64_t quiet = ++self->spin_check.quiet_batches;
     if (rtk_spins_checking(self) || (quiet & (quiet - 1))) return;
     self->spin_check.pc = pc;

@@ -4,13 +4,13 @@
 
 #include "subject/run/thread.h"
 
-// The thread has had a long batch of steps, the last at `pc`. If nothing changed in it, a check
-// may begin there.
+// The thread has taken a long batch of steps, the last at `pc`. If the batch changed nothing, this
+// may start a check, by taking a fingerprint of the thread's registers and stack.
 void rtk_spins_note_batch(rtk_thread *self, uintptr_t pc);
 // For each step while a check is on. True once the thread is back where the check began, in the
 // same state, with nothing changed.
 bool rtk_spins_proven(rtk_thread *self, uintptr_t pc);
-// After a spin: the thread is still where its check began.
+// Restarts the check with the same fingerprint, for a spinner that has been let run again.
 void rtk_spins_resume(rtk_thread *self);
 
 static inline bool rtk_spins_checking(const rtk_thread *self) {

@@ -102,7 +102,8 @@ void rtk_stack_guard(const rtk_thread *thread) {
 }
 
 void *rtk_stack_as_seen(const rtk_thread *thread, size_t *size) {
-    // A thread that has yet to start will do so at about the same height as the caller did.
+    // A thread that hasn't started has no `stack_top` yet. It will lie at about the same offset in
+    // its span as the caller's.
     const rtk_thread *started = thread->stack_top ? thread : rtk_self;
     size_t page = getauxval(AT_PAGESZ);
     size_t room = (started->stack_top - bottom_of(started) + page - 1) & -page;

@@ -6,7 +6,8 @@
 #include "subject/base/memory.h"
 #include "subject/run/thread.h"
 
-// From the bottom of a span: the thread's calls, its stack for signals, a guard, and its own stack.
+// Each thread has a span of RTK_STACK_SPAN bytes. From the lowest address: its ring of calls, its
+// stack for signals, a guard, and the stack that the program uses.
 enum {
     RTK_CALLS_SIZE = RTK_CALL_RING * sizeof(rtk_call),
     RTK_SIGNAL_STACK = 256 << 10,

@@ -6,7 +6,7 @@
 
 typedef enum rtk_point_kind {
     RTK_POINT_ACCESS,    // A plain read or write, where the canonical schedule never switches.
-    RTK_POINT_UNLOCK,    // Nor does it here.
+    RTK_POINT_UNLOCK,    // Before an unlock, where it never switches either.
     RTK_POINT_STATEMENT, // Before a scenario's statement.
     RTK_POINT_EVENT,     // After an event.
     RTK_POINT_NAMED,     // At a named point.
@@ -22,7 +22,8 @@ typedef struct rtk_point {
     rtk_name word, object; // Of an event or a named point.
     rtk_effect effect;     // Of the operation that follows, on `address`.
     uintptr_t pc, address;
-    const int *gate; // While this isn't 0, that operation would only wait. May be NULL.
+    // While `*gate` isn't 0, as for a taken lock, the operation would only wait. May be NULL.
+    const int *gate;
 } rtk_point;
 
 typedef struct rtk_decision {
@@ -47,8 +48,8 @@ enum { RTK_START_TIMES = 365 * 86400 };
 // Every member but `pick` may be zero. search/strategies/pos.c is a small example.
 typedef struct rtk_strategy {
     void (*begin)(void);
-    // `self` if it can stay, a thread that is ready, or one that waits with a deadline, which then
-    // passes.
+    // Returns the thread that goes on: `self` if it can stay, a ready thread, or a sleeper, whose
+    // deadline then passes.
     rtk_thread *(*pick)(const rtk_decision *decision);
     // The next of the thread's steps at which `pick` must be asked even about a plain access.
     uint64_t (*next_stop)(const rtk_thread *thread);
@@ -73,7 +74,7 @@ static inline rtk_thread *rtk_strategy_pick(const rtk_strategy *strategy,
     return strategy->pick(decision);
 }
 
-// For a strategy that has no wish of its own.
+// The canonical pick, unless a thread is starving.
 static inline rtk_thread *rtk_fair_choice(const rtk_decision *decision) {
     return decision->starving ? decision->starving : decision->canonical;
 }

@@ -16,12 +16,14 @@ enum { MOST_TOLD = 4 };
 typedef struct group {
     const rtk_thread *threads[RTK_MAX_SITES];
     size_t count;
-    rtk_map places; // Where its threads stand, with those that there is no room to tell of.
+    // The sites at which its threads wait, including threads that don't fit in `threads`.
+    rtk_map places;
     uint64_t key;
 } group;
 
-// A thread that waits in a library has a `pc` there, which is the same for all of a function's
-// calls. On x86-64 the function's own place is the return address just below its frame.
+// Tells apart the library calls that one function makes. A thread that waits in a library has its
+// `pc` there, whichever call led to it. On x86-64 the return address just below the function's
+// frame says which call it was.
 static uint64_t call_in_progress(const rtk_thread *thread) {
 #if defined(__x86_64__)
     enum { LARGEST_FUNCTION = 1 << 20 };
@@ -102,7 +104,8 @@ static void report(rtk_verdict kind, const group *stuck) {
 }
 
 void rtk_stuck_check_cycle(const rtk_thread *waiter) {
-    // The bound is for a cycle that is being ignored, and that this chain may run into.
+    // The chain of holders may run into another cycle, whose deadlock is ignored, so the walk has a
+    // bound.
     const rtk_thread *at = holder_of(waiter);
     for (int hops = 0; at && at != waiter && hops < RTK_MAX_LIVE_THREADS; hops++)
         at = holder_of(at);
@@ -120,7 +123,7 @@ void rtk_stuck_report(void) {
     group stuck = {0};
     RTK_EACH (thread, RTK_THREAD_SPINNING) include(&stuck, thread);
     rtk_verdict kind = stuck.count ? RTK_LIVELOCK : RTK_DEADLOCK;
-    // A pool's idle workers wait too, but have no part in the story.
+    // A pool's idle workers wait too, but are no part of the deadlock.
     RTK_EACH (thread, RTK_THREAD_WAITING)
         if (thread->line || thread->call_depth || thread->id == 0) include(&stuck, thread);
     report(kind, &stuck);

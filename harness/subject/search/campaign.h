@@ -13,7 +13,8 @@ typedef struct rtk_campaign {
     bool (*next)(void);
     // In the run's own process, just before it.
     const rtk_strategy *(*plan)(void);
-    // Whether to make this run again would change nothing. May be NULL: it would.
+    // Whether the run that has ended can be repeated with no effect on the campaign, to check the
+    // resets. NULL: none can.
     bool (*can_repeat)(void);
     void (*close)(void);
 } rtk_campaign;

@@ -9,7 +9,8 @@
 
 enum { SYNCS_TOLD_APART = 3 };
 
-// One `run` statement covers a whole frame, so its locks and atomics go by the event before them.
+// One `run` statement covers a whole frame, so its line says little. Its locks and atomics are told
+// apart by the event before them, and by their count since that event.
 static uint64_t place_in_script(rtk_thread *self, const rtk_point *point) {
     if (point->kind == RTK_POINT_STATEMENT || point->word) {
         self->last_word = rtk_name_hash(point->word);
@@ -46,7 +47,8 @@ uint64_t rtk_sites_next_stop(const rtk_thread *thread) {
 bool rtk_sites_access_matters(const rtk_decision *decision) {
     rtk_thread *self = decision->self;
     if (!rtk_run.stops_at_accesses) return false;
-    // The warm-up may have missed the race, and a lock or an atomic has just let others in.
+    // The first access off the thread's own stack after a lock or an atomic always matters: other
+    // threads have just had a chance to run, and the warm-up may have missed a race there.
     if (!self->accessed_at && decision->point.address - self->stack_base >= RTK_STACK_SPAN)
         self->accessed_at = self->steps;
     return self->accessed_at == self->steps || rtk_access_is_racy(decision);

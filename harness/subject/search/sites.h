@@ -1,11 +1,14 @@
-// sites.h: names the place of a decision, and says which decisions are worth a strategy's while.
+// sites.h: names the site of a decision, and says which decisions a strategy should look at.
+//
+// A decision's site is a 32-bit hash of where the thread stands and of the point's kind. It is
+// finer than the sites that findings show (run/site.h), and is never described to the user.
 #ifndef RTK_SEARCH_SITES_H
 #define RTK_SEARCH_SITES_H
 
 #include "subject/sched/strategy.h"
 
-// A switch at a plain access can only do what a race allows, and most searches end at the first
-// race.
+// Whether the search goes on after a data race. Only then is it worth switching at plain accesses,
+// since such a switch makes no difference unless the access races.
 bool rtk_looks_past_races(void);
 // For a decision at a plain access.
 bool rtk_access_is_racy(const rtk_decision *decision);
@@ -18,10 +21,10 @@ static inline bool rtk_sites_matter(const rtk_decision *decision) {
     return true;
 }
 
-// Non-zero, and the same in every run. Call it for each decision that matters, as it follows the
-// thread.
+// The decision's site, which is odd and the same in every run. Call it for each decision that
+// matters, since a scenario's sites depend on the thread's earlier decisions.
 uint32_t rtk_sites_at(const rtk_decision *decision);
-// The same, but for a plain access, which needn't be followed and has a number of its own kind.
+// The same, except that a plain access gets an even number, which depends on no earlier call.
 uint32_t rtk_sites_place(const rtk_decision *decision);
 
 static inline bool rtk_sites_is_access(uint32_t place) {

@@ -1,5 +1,9 @@
-// warm_up.h: what a search learns in its warm-up. It is fixed from then on, so that no later run
-// depends on another.
+// warm_up.h: the profile that a search learns in its first RTK_WARM_UP_RUNS runs: which sites
+// threads come to, and how long a run is. It is fixed from then on, so that no later run depends on
+// another.
+//
+// A window is a stretch of one thread's code in which shared state is inconsistent, as between a
+// check and the use that relies on it. A site's score says how likely a window is to be open there.
 #ifndef RTK_SEARCH_WARM_UP_H
 #define RTK_SEARCH_WARM_UP_H
 
@@ -11,11 +15,11 @@ typedef struct rtk_learned_site {
     uint32_t site;
     uint32_t visits;   // Over the warm-up so far.
     uint32_t visitor;  // The id of the first thread that came.
-    uint16_t previous; // Where that thread last touched something before: an index plus one.
+    uint16_t previous; // The site of that thread's previous lock or atomic, as an index plus one.
     uint8_t score;     // How likely a window is to be open there.
     uint8_t evidence;  // The least score that a race or a named point gives it.
     bool writes;
-    bool is_shared; // What it touches, another thread has touched too, and one of them wrote.
+    bool is_shared; // Another thread has touched the same address, and one of the two wrote.
     bool was_held;  // In the warm-up.
 } rtk_learned_site;
 

@@ -31,7 +31,8 @@ static bool read_vector(const uintptr_t *words, rtk_container *it) {
     if (!block->by_program || words[2] - words[0] != block->size ||
         words[1] - words[0] > block->size)
         return false;
-    // A reader's cursor has the same layout, but moves through what is written already.
+    // A parser's three pointers (start, cursor, end) look like a vector, but its cursor moves
+    // through bytes that are already written.
     size_t size = words[1] - words[0], written = rtk_bytes_written(block);
     it->bytes = size > written ? size : written;
     it->back = (uintptr_t)&words[1];

@@ -4,7 +4,8 @@
 
 #include "subject/run/heap.h"
 
-// libstdc++'s. The owners together count as one watcher.
+// libstdc++'s layout. Owners are shared_ptrs and watchers are weak_ptrs; all the owners together
+// count as one more watcher.
 typedef struct rtk_counts {
     const uintptr_t *table;
     int32_t owners, watchers;

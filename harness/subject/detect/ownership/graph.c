@@ -85,7 +85,8 @@ rtk_graph rtk_graph_build(const rtk_thread *const *threads) {
 
 enum { RANKS = 3 };
 
-// The lower, the more it tells. A stack has temporaries and spilled copies too, which have no line.
+// A lower rank makes a better edge to show in a finding. A stack also holds temporaries and spilled
+// copies, which have no source line.
 static int rank_of(const rtk_edge *edge) {
     if (rtk_run.scripted || edge->from || edge->slot - RTK_STACKS >= RTK_STACKS_SIZE) return 0;
     return rtk_stores_saw(edge->slot) ? 1 : 2;

@@ -1,5 +1,6 @@
-// growth.c: counts, after each repetition, the live nodes of each shape and kind, the entries of
-// each list, and the bytes in a program's containers. A count that has levelled off is no finding.
+// growth.c: after each repetition of a steady stretch, counts the live nodes of each shape and kind
+// (graph.h), the entries of each list, and the bytes in a program's containers. Each count is a
+// series. A series is a finding if it rose in each of the last half of the repetitions.
 #include "subject/detect/ownership/growth.h"
 
 #include <string.h>
@@ -17,23 +18,26 @@
 
 enum { FEWEST_ROUNDS = 3 };
 
-// KIN are the nodes of one kind, whichever line made them, and ALL those of any kind.
+// What a series counts: NODES of one shape, KIN (the nodes of one kind, whichever line made them),
+// a list's ENTRIES, a container's BYTES, or ALL nodes.
 typedef enum unit { NODES, KIN, ENTRIES, BYTES, ALL } unit;
 
 typedef struct series {
     uint64_t key;
     unit unit;
-    uint64_t now, before, at_streak; // The last is from before its rises in a row.
-    uint32_t streak, calm;           // The latest rounds in which it rose, or stayed the same.
-    uint32_t node; // The oldest that the stretch has made, whose holder keeps it longest; or the
-                   // list's owner, or the largest block.
+    uint64_t now, before, at_streak; // `at_streak`: the count before its latest rises in a row.
+    uint32_t streak, calm; // For how many rounds in a row it has risen, or stayed the same.
+    // The example that a finding shows: the oldest node made in the stretch, or the list's owner,
+    // or the largest block.
+    uint32_t node;
     uint64_t most; // Of any one list or block, in this round.
     const char *place;
     uint32_t line;
     uint32_t holder;     // The node in which the largest container lies.
     uintptr_t back;      // What that container's end was, a round ago.
     rtk_moment grown_at; // Its latest change.
-    // Of nodes: their kin, or all nodes if their kinds differ. Of bytes: what they are part of.
+    // The wider series. For NODES it is their KIN, or ALL if their kinds differ. For BYTES it is
+    // the series of the block that contains them.
     struct series *within;
     struct series *told_by; // Another, whose finding explains this one.
     bool is_split;          // Of kin: some line's own count shows the growth.
@@ -79,8 +83,8 @@ static void count_list(const void *owner, const char *place, size_t count, uint3
     if (add(it, count, node)) it->place = place, it->line = line;
 }
 
-// A container goes by where it lies, since any line may be the one to reallocate it. In another's
-// buffer it may lie at any offset.
+// A container is identified by its own address, or by the shape of the block that it lies in. Its
+// buffer's shape won't do, since any line may reallocate the buffer.
 static void count_container(const rtk_container *found, uint32_t holder) {
     series *it = series_of(holder ? ~rtk_node_shape(holder) : found->address, BYTES);
     uint32_t node = rtk_node_at((const void *)found->block->address);
@@ -209,7 +213,8 @@ static void explain(series *it, series *by) {
     if (!it->told_by && last != it) it->told_by = by;
 }
 
-// A kind's count matters only if its lines take turns, so that none of them shows.
+// A KIN series is reported only if none of its lines' own series is, as when the lines take turns
+// to allocate.
 static void fold_kin(const rtk_steady *stretch) {
     for (uint32_t node = 1; node < stretch->node_count; node++) {
         series *it = stretch->counted_in[node];
@@ -220,7 +225,7 @@ static void fold_kin(const rtk_steady *stretch) {
     }
 }
 
-// The count itself if it is news, or else that of its kin, or NULL.
+// The series that would report this growth: this one, or else its KIN, or NULL.
 static series *news_of(const rtk_steady *stretch, series *it) {
     if (it && it->unit == NODES && !is_news(stretch, it))
         it = it->within->is_split ? NULL : it->within;

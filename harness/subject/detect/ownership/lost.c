@@ -30,7 +30,9 @@ static bool is_lost(const survey *it, uint32_t node) {
     return node && !(it->is_held && it->is_held[node - 1]);
 }
 
-// The edges that a flood follows. PATHS follows the strong ones, and marks `paths` instead.
+// A flood is a breadth-first search over lost nodes. ANY follows each edge that keeps a node alive,
+// and STRONG only the strong edges. PATHS follows those too, but fills in `paths` instead of
+// `flooded_by`.
 typedef enum course { ANY, STRONG, PATHS } course;
 
 // Queues `start` and the lost nodes that it leads to, but for those that an earlier flood has had.
@@ -54,7 +56,8 @@ static void flood(survey *it, uint32_t start, course by) {
     }
 }
 
-// Of the nodes that it starts from, leaves unflooded those that no other one leads to.
+// Marks what `node` leads to, but not `node` itself. After a call for each of several nodes, those
+// that no other leads to are still unmarked.
 static void flood_from(survey *it, uint32_t node, course by) {
     if (it->flooded_by[node]) return;
     it->flooded_by[node] = node;
@@ -66,8 +69,9 @@ static void start_afresh(survey *it) {
     memset(it->flooded_by, 0, it->graph->node_count * sizeof *it->flooded_by);
 }
 
-// A program's weak and back pointers make circles too, so the counted references pick the
-// suspects. Of suspects that point to each other, one on a cycle is the cause. Returns the count.
+// Weak pointers and back pointers form cycles too, so the suspects are the lost nodes that no other
+// reaches by strong edges. Among suspects that point to each other, one that lies on a strong cycle
+// is preferred as the cause. Returns the number of causes.
 static uint32_t find_causes(survey *it, uint32_t *causes) {
     uint32_t suspects = 0, count = 0;
     for (uint32_t node = 1; node < it->graph->node_count; node++)
@@ -106,8 +110,8 @@ static uint64_t tally_key(uint64_t shape, uint32_t node) {
     return rtk_hash_pair(shape, rtk_node_shape(node)) | 1;
 }
 
-// Only the shapes on a cycle are counted, and not what hangs off it. A shape's first node stands
-// above its count.
+// Opens a tally for each shape on the cycle; nodes that only hang off it get none. A tally's high
+// 32 bits are the shape's first node, and its low 32 bits the count.
 static void open_tallies(survey *it, uint64_t shape, uint32_t cause) {
     uint32_t node = cause;
     do {

@@ -126,7 +126,7 @@ void rtk_edge_add_rivals(rtk_finding_record *finding, const rtk_graph *graph,
     const rtk_edge *end = graph->edges + graph->firsts[graph->node_count];
     uint32_t count = 0, sites[MOST_RIVALS];
     for (const rtk_edge *it = graph->edges; it < end && count < MOST_RIVALS; it++) {
-        // make_shared's pointers lead to the block twice.
+        // With make_shared, both words of one shared_ptr point into the same block.
         if (it == edge || it->to != edge->to || it->weakness != RTK_MAYBE_WEAK ||
             *(const uintptr_t *)it->slot != *(const uintptr_t *)edge->slot)
             continue;

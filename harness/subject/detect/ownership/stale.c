@@ -1,6 +1,7 @@
-// stale.c: a global's reference is stale if the exit has used it as a destructor does, and the heap
-// alone has all that the control block counts. The counts are not enough, since the heap has stale
-// references too, as past a vector's end.
+// stale.c: a global's shared_ptr or weak_ptr is taken as destroyed if two things hold. Since `exit`
+// began, the exiting thread has accessed it as a destructor does. And the references in the heap
+// already account for the control block's counts. The counts alone are not enough, since the heap
+// has stale references too, such as those past a vector's end.
 #include "subject/detect/ownership/stale.h"
 
 #include "subject/base/map.h"
@@ -26,7 +27,8 @@ static bool is_used_by_exit(const uintptr_t *word) {
     return false;
 }
 
-// Only a destructor has no use for the pointer to the object.
+// A destructor reads the pointer to the control block, but not the pointer to the object before it.
+// Any other use reads both.
 static bool seems_destroyed(const uintptr_t *word) {
     return exiting.epoch && is_used_by_exit(word) && !is_used_by_exit(word - 1);
 }
@@ -39,7 +41,8 @@ static const rtk_counts *counts_of(const uintptr_t *word) {
     if (!it) return NULL;
     uintptr_t offset = word[-1] - block->address;
     bool is_inside = offset >= offsetof(rtk_counts, object) && offset < block->size;
-    // With the class's name to go by, it may point to any part of the object.
+    // RTTI has confirmed the control block if `table[-1]` is set, and then the first pointer may
+    // point anywhere, as an aliasing shared_ptr's does.
     return it->table[-1] || is_inside || word[-1] == it->object ? it : NULL;
 }
 

@@ -1,5 +1,5 @@
-// weak.c: both are a pointer to the object and then one to a control block, whose counts say how
-// many of them are weak, but not which.
+// weak.c: a shared_ptr and a weak_ptr have the same layout: a pointer to the object, then a pointer
+// to a control block. The block's counts say how many references are weak, but not which.
 #include "subject/detect/ownership/weak.h"
 
 #include "subject/detect/ownership/counts.h"
@@ -25,7 +25,8 @@ static bool is_own(const rtk_edge *edge, const rtk_counts *it) {
                                       rtk_node_block(edge->from)->address == it->object);
 }
 
-// enable_shared_from_this is an object's first member, after at most a table.
+// Whether the edge is the weak_ptr of enable_shared_from_this, which is its object's first member
+// after any vtable pointer.
 static bool is_own_watcher(const rtk_edge *edge, const rtk_counts *it) {
     uintptr_t pair = edge->slot - WORD;
     return is_own(edge, it) && pair >= rtk_node_block(edge->from)->address &&
@@ -41,7 +42,8 @@ static void judge(rtk_edge *edge, const rtk_counts *it, const tally *found) {
         edge->weakness = RTK_WEAK;
     else if (watchers > knows_one)
         edge->weakness = RTK_MAYBE_WEAK;
-    // An object seldom owns itself, so that is believed only if no other can be the owner.
+    // An object seldom owns itself, so its reference to itself is strong only if the other
+    // references are too few to be all the owners.
     edge->is_strong &=
         edge->weakness != RTK_WEAK && !(is_own(edge, it) && found->outside >= owners);
 }

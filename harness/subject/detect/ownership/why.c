@@ -10,9 +10,9 @@
 #include "subject/run/objects.h"
 #include "subject/run/site.h"
 
-// Of a longer life it keeps the start and the end.
+// Of a long lifetime, only this many of the first and last steps are reported.
 enum { KEPT_AT_EACH_END = 32, MOST_HOLDERS = 3 * RTK_MAX_SITES };
-// Folding takes steps back, so the end has room for more than is told.
+// Folding a repeated group removes steps from the end, so the ring keeps more than it reports.
 enum { LONGEST_REPEAT = 8, ROOM_AT_END = KEPT_AT_EACH_END + 2 * LONGEST_REPEAT };
 
 typedef struct happening {
@@ -24,7 +24,7 @@ typedef struct happening {
 
 static struct {
     uint32_t object;
-    uintptr_t address; // Inverted, or the leak check would take it for a holder.
+    uintptr_t address; // Inverted, or the leak check would take it for a pointer to the object.
     happening *life;
     uint64_t count;
     rtk_finding_record *paragraph;

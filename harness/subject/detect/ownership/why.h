@@ -1,4 +1,5 @@
-// why.h: follows the one object that the host has asked about, and tells its story as the run ends.
+// why.h: follows the one object that `retake why` asks about, and reports its lifetime as the run
+// ends.
 #ifndef RTK_OWNERSHIP_WHY_H
 #define RTK_OWNERSHIP_WHY_H
 

@@ -14,10 +14,13 @@ enum { LARGEST_COVERED_DRAW = 256 };
 
 #define BIT(thread) ((uint64_t)1 << (thread)->id)
 
+// Where a thread stands, as of its latest decision.
 typedef struct standing {
     const int *gate;
     uintptr_t lock;
-    // A spin is proven at its third round, or every round would be a branch.
+    // A loop is proven to spin by its third round, far sooner than by spins.h, since here each
+    // round would add branches. `anchor` is the pc at which rounds are compared, and `print` the
+    // thread's fingerprint there.
     uintptr_t anchor;
     uint64_t changes, print, quiet_points;
     bool spins;
@@ -86,7 +89,8 @@ static uint64_t set_of(rtk_thread_state state) {
 static rtk_footprint end_transition(void) {
     static const char script;
     if (!walk.reduces) return (rtk_footprint){0};
-    // What the player keeps for a user's engine is out of sight, but it counts its changes.
+    // The player's own state for a user's engine has no hooks. So one key stands for all of it, and
+    // a transition writes that key if it has counted a change.
     if (rtk_run.scripted && rtk_run.accesses_are_steps)
         rtk_transition_touch((uintptr_t)&script,
                              rtk_run.changes != walk.changes ? RTK_EFFECT_WRITE : RTK_EFFECT_READ);
@@ -135,8 +139,8 @@ static uint64_t wakeable(const rtk_decision *decision) {
     return set;
 }
 
-// With nobody to go on, a thread at a closed gate starts its wait, or else time passes for the
-// spinners.
+// For when no thread is enabled. A thread whose lock is taken goes on into its wait, or else a
+// sleeper wakes, which the spinners may be waiting for.
 static uint64_t last_resort(const rtk_decision *decision) {
     if (decision->self->state == RTK_THREAD_RUNNING && is_gated(decision->self))
         return BIT(decision->self);
@@ -168,7 +172,8 @@ static void grow(rtk_node *node, const rtk_decision *decision, uint64_t enabled,
     if (!is_timed) inherit_sleep_set(node, made);
     uint64_t left = enabled & ~node->done;
     if (!left) {
-        // Every way on from here is the same as one that has been tried.
+        // Every enabled thread is in the sleep set, so the rest of this run would repeat an earlier
+        // one.
         rtk_schedules->depth = --walk.depth;
         walk.is_pruned = true;
         rtk_run_end(RTK_ENDED_NORMALLY, RTK_OK);
@@ -229,7 +234,7 @@ static uint64_t choose(rtk_thread *self, uint64_t count) {
     return node->chosen;
 }
 
-// With no limit on them there would be no end to the tree.
+// A run may have one spurious wake-up. With no limit the tree would be endless.
 static bool rare_outcome(rtk_thread *self, rtk_rare_outcome which) {
     if (which == RTK_RARE_FAILED_SPAWN) return choose(self, 2);
     if (which != RTK_RARE_SPURIOUS_WAKE) return false;

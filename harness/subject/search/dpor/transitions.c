@@ -1,4 +1,5 @@
-// transitions.c: source-set partial-order reduction (Abdulla, Aronis, Jonsson and Sagonas, 2014).
+// transitions.c: finds the races between a run's transitions, and adds the branches that reverse
+// them.
 #include "subject/search/dpor/transitions.h"
 
 #include <string.h>
@@ -11,7 +12,8 @@
 // Every transition reads this key, and one that might touch anything writes it.
 enum { EVERYTHING = 1 };
 
-// Transitions count from 1. For each thread, its latest transition that comes before.
+// A vector clock: for each thread, its latest transition that happens before. Transitions count
+// from 1.
 typedef struct past {
     uint32_t of[RTK_TREE_THREADS];
 } past;
@@ -23,9 +25,9 @@ typedef struct transition {
 } transition;
 
 typedef struct history {
-    uint32_t write, lock; // The latest transitions that did so.
-    bool was_unlock;      // That write.
-    past reads;           // Since that write.
+    uint32_t write, lock; // The latest transitions to write the key, and to lock it.
+    bool was_unlock;      // That write was an unlock.
+    past reads;           // Each thread's latest read since that write.
 } history;
 
 typedef struct touch {
@@ -78,7 +80,7 @@ void rtk_transition_begin(uint32_t thread, rtk_node *node, bool is_new) {
 
 void rtk_transition_touch(uintptr_t key, rtk_effect effect) {
     if (!run.is_open || effect == RTK_EFFECT_NONE) return;
-    // Atomics of different widths may overlap.
+    // Atomics of different widths may overlap, so a key stands for its aligned 8 bytes.
     touch it = effect == RTK_EFFECT_UNKNOWN ? (touch){EVERYTHING, RTK_EFFECT_WRITE}
                                             : (touch){key | 7, effect};
     if (key == EVERYTHING) it.key = EVERYTHING;
@@ -91,7 +93,8 @@ void rtk_transition_enables(uint32_t thread) {
     run.enabled |= (uint64_t)1 << thread;
 }
 
-// The threads that could go first, in a run that makes `last` before `earlier_in_race`.
+// The initials: the threads that could go first in a run that makes `last` before
+// `earlier_in_race`.
 static uint64_t initials(uint32_t earlier_in_race, uint32_t last) {
     uint32_t firsts[RTK_TREE_THREADS] = {0};
     uint64_t found = 0;
@@ -123,7 +126,8 @@ static void follow(transition *it, uint32_t earlier, uint32_t earlier_in_race) {
     if (earlier) join(&it->past, &run.transitions[earlier].past);
 }
 
-// A lock can't come before the unlock that it waited for, but it could have come before that lock.
+// A lock can't be moved before the unlock that it waited for. So its race is with the earlier lock
+// that began that critical section.
 static void find_races(transition *it, const touch *what) {
     const history *known = history_of(what->key);
     bool waited = what->effect == RTK_EFFECT_LOCK && known->was_unlock;

@@ -11,18 +11,20 @@ typedef struct rtk_footprint {
     uint64_t reads, writes;
 } rtk_footprint;
 
-// A thread whose next transition has been tried already, and needn't be until something conflicts
-// with it.
+// A member of a sleep set: a thread whose next transition has been explored, and needn't be again
+// until a dependent transition has run.
 typedef struct rtk_sleeping_transition {
     uint32_t thread;
     rtk_footprint footprint;
 } rtk_sleeping_transition;
 
-// Sets of threads have a bit for each id.
+// One decision on the path. Sets of threads have a bit for each id.
 typedef struct rtk_node {
     uint32_t chosen;
-    uint32_t outcomes; // Of a call or a draw. 0 for a choice of thread.
-    uint64_t enabled, wanted, done;
+    uint32_t outcomes;       // Of a call or a draw. 0 for a choice of thread.
+    uint64_t enabled;        // The threads that can go on here.
+    uint64_t wanted;         // The backtrack set: those of them that must be explored.
+    uint64_t done;           // Those that have been explored, or are in the sleep set.
     rtk_footprint footprint; // Of the chosen thread's transition, over all its outcomes so far.
     uint32_t sleep_count;
     rtk_sleeping_transition sleep_set[RTK_SLEEP_SET_SIZE];
@@ -30,9 +32,9 @@ typedef struct rtk_node {
 
 typedef struct rtk_tree {
     uint32_t depth; // The nodes that the next run must follow.
-    uint32_t
-        preemption_limit; // One more than a run may have. 0: no bound, and a reduction instead.
-    uint32_t racy_count;  // As the search began.
+    // One more than the preemptions that a run may have. 0: no bound, and DPOR instead.
+    uint32_t preemption_limit;
+    uint32_t racy_count; // rtk_racy_count, as the search began.
     bool was_bounded, missed_draws;
     rtk_node nodes[RTK_TREE_DEPTH];
 } rtk_tree;

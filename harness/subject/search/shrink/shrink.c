@@ -1,6 +1,25 @@
-// shrink.c: the campaign that simplifies a failing schedule. It looks for the finding with traps,
-// edits the best schedule's slices for as long as that helps, then tries every schedule with fewer
-// preemptions, as far as its budget goes.
+// shrink.c: the campaign that simplifies a failing schedule.
+//
+// A search's failing run may switch threads thousands of times, where the bug needs one or two. So
+// this makes trial runs, and keeps a trial as the best if it has the same finding and is simpler:
+// it has fewer preemptions, or as many and fewer switches. A preemption is a switch away from a
+// thread that the canonical schedule would have let run on. Each run is written down as slices
+// (slices.h), which can be edited. The phases are:
+//
+//   GIVEN      Repeats the failing run, to get its slices. If the finding isn't there, it gives up.
+//   TRAPPING   Looks for the finding anew, in canonical runs that hold threads at one or two of the
+//              sites where the failing run had switched (trapping.h). This serves long runs.
+//   SKETCHING  Runs only the last two to six slices, each ended at an early visit to its site.
+//   EDITING    Delta debugging (Zeller and Hildebrandt, 2002): drops, merges and softens groups of
+//              slices, and halves the groups' size down to one.
+//   PROVING    Iterative context bounding (Musuvathi and Qadeer, 2007): tries every schedule with 0
+//              preemptions, then 1, and so on below the best's count. A success goes back to
+//              EDITING.
+//   WEIGHING   Runs the best schedule without its last preemption. If the finding is then gone,
+//              that switch is marked as decisive, and the report names it.
+//
+// The workers make the runs, so this is a state machine in shared memory: `next` weighs the run
+// that has ended and sets up the following trial, and `plan` gives that trial's strategy.
 #include <string.h>
 
 #include "subject/base/assert.h"
@@ -24,8 +43,8 @@ enum {
     A_FORK_COSTS = 25000,
     LEAST_TRAPS = 24,
     LEAST_EDITS = 16,
-    // Long runs get those least numbers of trials only within this bound on all the stages
-    // together.
+    // LEAST_TRAPS and LEAST_EDITS let long runs exceed their phases' budgets, but not this bound on
+    // all the phases together.
     TOTAL_BUDGET = 400000000,
     // A trial that leaves out a switch may spin for ever. It can't be simpler if it is much longer
     // than the given run, so it ends at twice that one's cost, and this much more.
@@ -39,7 +58,7 @@ typedef enum edit { DROP_OUTCOMES, COLLAPSE, DROP, SOFTEN, MERGE, EDIT_COUNT } e
 typedef struct shrinker {
     phase phase;
     uint32_t ending, kind; // Of the given run. A simpler one must end the same way.
-    uint64_t spent, edits; // In this stage.
+    uint64_t spent, edits; // In this phase.
     uint64_t total_spent, start_ns;
     uint32_t sketches;
     edit edit;
@@ -161,7 +180,7 @@ static bool keep_if_simpler(void) {
     return it->improved = true;
 }
 
-// The nearest schedule is the best one, but for its last switch and all that follows.
+// The trial is the best schedule up to its last preemption, and canonical from there.
 static bool begin_weighing(void) {
     const rtk_slices *best = it->best;
     it->phase = WEIGHING;
@@ -186,7 +205,8 @@ static bool go_on_editing(bool has_tried) {
     return it->best->switches && can_afford && next_edit(has_tried) ? true : begin_proving();
 }
 
-// The fault needs only the last few slices, if their threads come to those places soon enough.
+// A sketch keeps only the last few slices, and ends each at one of the first visits to its site.
+// That is enough if the bug doesn't depend on what came before.
 static bool go_on_sketching(void) {
     const rtk_slices *best = it->best;
     uint32_t length = 2 + it->sketches / MOST_SKETCHED_VISITS,
@@ -214,7 +234,7 @@ static bool go_on_sketching(void) {
 }
 
 static bool go_on_trapping(bool has_failed) {
-    // Some findings do need two preemptions.
+    // A best schedule with two preemptions may well be minimal, so it gets less of the budget.
     uint64_t budget = it->best->preemptions > 2 ? TRAPPING_BUDGET : TRAPPING_BUDGET / 3;
     bool can_afford = it->spent < budget || rtk_run.search->number <= LEAST_TRAPS;
     if (it->best->preemptions > 1 && can_afford &&
@@ -229,7 +249,7 @@ static bool go_on_trapping(bool has_failed) {
 
 static bool go_on_proving(bool improved) {
     if (improved) {
-        // Nothing has fewer preemptions, but other switches may still be idle.
+        // No schedule has fewer preemptions, but some of its other switches may still be needless.
         it->spent = EDITING_BUDGET * 3 / 4;
         begin_pass();
         it->improved = false;

@@ -9,15 +9,19 @@ enum { RTK_MOST_SLICES = 1 << 18 };
 
 typedef struct rtk_slice {
     uint32_t thread;
-    bool is_polite; // From `until` it runs on for as long as the canonical schedule would let it.
-    // The thread's visits to this site, which other threads bear on less than on its steps. For a
-    // plain access there is no site, and it counts the thread's steps, but for its waits.
+    // The slice ends with no preemption: after `until` the thread runs on to the end of its
+    // canonical turn.
+    bool is_polite;
+    // The slice lasts until the thread has made `until` visits to `site`. Edits to other slices
+    // change that count less than they change the thread's steps. A slice that ends at a plain
+    // access has no site, and `until` then counts the thread's steps other than waits.
     uint32_t site;
-    uint64_t until; // 0: a polite slice runs even if it has no way to go.
+    uint64_t until; // If it is 0, a polite slice is one canonical turn.
     uint32_t place; // Where it ended, from rtk_sites_place. 0 if the thread couldn't have gone on.
 } rtk_slice;
 
-// What a call did or drew: its thread's `ordinal`th draw, or else its outcome at that step.
+// A random number, which is its thread's `ordinal`th; or else a call's outcome, at that thread's
+// `ordinal`th step.
 typedef struct rtk_outcome {
     uint32_t thread;
     bool is_draw;
@@ -27,8 +31,8 @@ typedef struct rtk_outcome {
 typedef struct rtk_slices {
     uint32_t count, outcome_count, choice_count;
     uint32_t preemptions, switches; // The second counts all that leave the canonical schedule.
-    uint32_t last_slice,
-        last_choice;   // Of the last preemption, or if there is none, of the last switch.
+    // Of the last preemption, or if there is none, of the last switch.
+    uint32_t last_slice, last_choice;
     uint32_t found_in; // The slice in which the finding came.
     uint64_t steps_to_find;
     bool overflowed;

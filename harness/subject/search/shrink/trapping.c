@@ -4,7 +4,8 @@
 
 enum { OWN_PLACES = 3, LEAST_STEPS = 300000 };
 
-// A short hold disturbs the run least, and a long one covers most.
+// Each site is tried with a short hold, which disturbs the run least, and then a long one, which
+// lets the other threads get furthest.
 static const struct { uint64_t ns, rounds; } holds[] = {{1000000, 2}, {RTK_NEVER, 64}};
 
 enum { HOLD_COUNT = sizeof holds / sizeof *holds };

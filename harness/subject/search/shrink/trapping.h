@@ -14,8 +14,8 @@ typedef struct rtk_trapping {
     uint32_t places[RTK_MOST_TRAPPED_PLACES], place_count;
     uint32_t attempts;
     bool is_pruning;
-    // To hold the visits from `first` to before `end` gives the finding. From `too_late`, it
-    // doesn't.
+    // Holding the visits from `first` to before `end` gives the finding. Holding only those from
+    // `too_late` on doesn't.
     uint64_t first, end, too_late;
 } rtk_trapping;
 

@@ -11,8 +11,9 @@ enum { RUNS_BEFORE_REUSE = 64 };
 
 static struct {
     uint64_t switches_between_wakes;
-    uint64_t last_early_wake; // A step. Each early wake can add a frame, and most runs should stay
-                              // short.
+    // The step after which no sleeper wakes early. Each early wake-up can add a frame, and most
+    // runs should stay short.
+    uint64_t last_early_wake;
     uint64_t spawns_between_failures;
     bool wakes_spuriously;
 } parameters;
@@ -83,6 +84,7 @@ bool rtk_chance_rare_outcome(rtk_thread *self, rtk_rare_outcome which) {
     (void)self;
     if (which == RTK_RARE_SPURIOUS_WAKE) return parameters.wakes_spuriously && rtk_below(3) == 0;
     if (which == RTK_RARE_FAILED_SPAWN) return rtk_below(parameters.spawns_between_failures) == 0;
-    // Reuse hides a use after free behind its consequences, so plain runs get the first chance.
+    // Once a block is reused, a use after free shows only by its consequences. So the first runs
+    // never reuse one.
     return rtk_run.number > RUNS_BEFORE_REUSE && rtk_below(8) == 0;
 }

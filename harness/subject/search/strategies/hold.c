@@ -7,8 +7,9 @@
 #include "subject/search/strategies/strategies.h"
 #include "subject/search/warm_up.h"
 
-// While a thread is held the others may only spin, and each decision may then be a switch. This
-// keeps all of that within a quarter of the limit of steps.
+// While a thread is held the others may only spin, and each decision may then cost a switch. The
+// budget of decisions is --max-steps over this, which keeps their cost within a quarter of that
+// limit.
 enum { DECISIONS_COST_AT_MOST = 256 };
 
 typedef struct trap {
@@ -20,11 +21,12 @@ static struct {
     trap traps[2];
     rtk_ranker *rank;
     int64_t lead;   // The thread that is hurried to the first trap, or -1.
-    uint64_t steps; // That a hold lasts at most.
+    uint64_t steps; // The longest that a hold lasts.
     bool lets_time_pass;
     bool may_be_holding; // The scheduler too may end a hold.
     uint64_t
-        budget; // Of decisions with a thread held or hurried. They must not make a run endless.
+        // How many more decisions may have a thread held or hurried, so that the run still ends.
+        budget;
 } hold;
 
 static uint32_t common_divisor(uint32_t a, uint32_t b) {
@@ -40,7 +42,7 @@ static uint32_t shuffled(uint64_t turn, uint32_t count) {
     return (uint32_t)((start + turn % count * stride) % count);
 }
 
-// In the warm-up. NULL once each has had its turn.
+// For the warm-up: the site of highest score that hasn't been held yet, or NULL.
 static const rtk_learned_site *highest_scoring(void) {
     rtk_learned_site *best = NULL;
     uint64_t equals = 0;
@@ -54,7 +56,8 @@ static const rtk_learned_site *highest_scoring(void) {
     return best;
 }
 
-// Two runs in three go to the suspects, until each has had a few.
+// After the warm-up: two runs in three hold a suspect, a site with a high score, and the third
+// holds any site. Once each suspect has had four runs, half of their runs go to random sites.
 static const rtk_learned_site *next_in_turn(bool *is_first_round) {
     const rtk_warm_up_profile *all = rtk_learned;
     uint64_t turn = rtk_strategy_run.earlier_runs;
@@ -127,7 +130,8 @@ static rtk_thread *release_any(rtk_thread *self) {
     return chosen ? release(chosen) : NULL;
 }
 
-// A window is no use once the other threads have been and gone. NULL if the lead can't go on.
+// Runs the lead thread to its hold site first, before the others finish. NULL if the lead can't go
+// on.
 static rtk_thread *hurry(const rtk_decision *decision) {
     rtk_thread *self = decision->self;
     bool has_started = hold.lead < rtk_threads_started();

@@ -20,8 +20,8 @@ static struct {
     uint32_t marked_frame, points;
 } live;
 
-// A play that is cut off ends at its last mark. If the game hung, that should be in the thread that
-// is busy, and not in the audio thread, which has a short turn now and then.
+// A play that is cut off ends at its last mark. If the game hung, that mark should lie in the busy
+// thread, and not in the audio thread, which has a short turn now and then.
 static void mark_if_due(uint64_t real_ns, bool is_busy) {
     if (live.marked_frame == rtk_run.frame) {
         if (real_ns - live.last_mark_ns < MARK_EVERY_NS + (is_busy ? 0 : WAIT_FOR_BUSY_NS)) return;

@@ -1,5 +1,6 @@
-// pin.c: each slice in which one thread runs becomes a line. It names the slice's latest event
-// that the line can't mistake for an earlier one, and counts the steps after that.
+// pin.c: writes a run as the lines of a `schedule` block, one for each slice in which one thread
+// runs. A line names the slice's latest event that hadn't come earlier in the same slice, and
+// counts the steps after that event, as in `loader until add victim in frame 2 +3`.
 #include "subject/search/strategies/pin.h"
 
 #include <string.h>

@@ -1,4 +1,5 @@
-// pinned.c: does as a scenario's `schedule` says, line by line, and is canonical after the last.
+// pinned.c: the strategy `canonical`. It follows a scenario's `schedule` block line by line, if
+// there is one, and is the canonical schedule after the last line.
 #include <string.h>
 
 #include "subject/run/run.h"

@@ -1,5 +1,6 @@
-// plan.c: a request names one strategy, or a rotation of several. Those that draw on the warm-up's
-// profile start with a canonical run, and go on learning for the first few.
+// plan.c: finds the request's strategy in the table, and gives each run its own from that. A
+// strategy that learns starts with a canonical run, and is watched by warm_up.h for the first few
+// runs.
 #include "subject/search/strategies/plan.h"
 
 #include <string.h>

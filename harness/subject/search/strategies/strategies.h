@@ -9,7 +9,8 @@
 
 typedef struct rtk_strategy_state {
     rtk_random random;
-    uint64_t earlier_runs; // Those that this strategy has made in this search, after the warm-up.
+    // How many runs this strategy has made in this search, since the warm-up.
+    uint64_t earlier_runs;
 } rtk_strategy_state;
 
 extern rtk_strategy_state rtk_strategy_run;
@@ -39,7 +40,7 @@ bool rtk_follow_has_more(void);
 
 // From chance.c, for the strategies that leave a run to chance. Held threads are passed over.
 
-// Of the threads that can go on, the one to run. It is asked only if there is one.
+// Picks among the ready threads that aren't held, and `self` if it can stay. NULL if there is none.
 typedef rtk_thread *rtk_ranker(const rtk_decision *decision, bool self_can_stay);
 
 void rtk_chance_begin(void);

@@ -12,8 +12,8 @@ static uint64_t expected_of(uint32_t id) {
     return id < RTK_LEARNED_THREADS ? rtk_learned->decisions[id] : 0;
 }
 
-// A thread's `priority` counts what it has done, and what it has handed to the threads that it
-// started.
+// Here a thread's `priority` counts the decisions that it has used up: its own, and those expected
+// of the threads that it has started.
 static uint64_t weight_of(const rtk_thread *thread) {
     uint64_t expected = expected_of(thread->id);
     return expected > thread->priority ? expected - thread->priority : 1;
@@ -37,7 +37,7 @@ static rtk_thread *rank(const rtk_decision *decision, bool self_can_stay) {
 static rtk_thread *pick(const rtk_decision *decision) {
     uint64_t done = decision->self->priority;
     rtk_thread *next = rtk_chance_pick(decision, rank);
-    // The end of a turn may have cleared it.
+    // rtk_chance_runner may have cleared the count at the end of a turn.
     if (decision->self->priority < done) decision->self->priority += done;
     return next;
 }

@@ -20,7 +20,8 @@
 
 enum { SET_DISPATCH = 59, MOST_DESCRIPTORS = 256, SYSCALL_SIZE = 2, LARGEST_STRUCT = 512 };
 
-// Those that the run has opened. Kept apart, since the handler must write no global.
+// The descriptors that the run has opened. They lie in kept memory, since the handler must write no
+// protected global.
 static uint64_t *opened;
 
 static bool is_opened(long descriptor) {
@@ -73,7 +74,8 @@ static bool can_be_undone(long number, const long *argument) {
     }
 }
 
-// A protected page would fail the call, where it would only trap the program.
+// Unprotects the pages that the call will write. The kernel would return EFAULT for a protected
+// page, and raise no fault for us to handle.
 static void expect_results(long number, const long *argument) {
     size_t size = LARGEST_STRUCT;
     if (number == SYS_read || number == SYS_pread64) size = (size_t)argument[2];
@@ -86,7 +88,8 @@ static void expect_results(long number, const long *argument) {
             rtk_reset_expect_write((uintptr_t)argument[i], i < 2 ? size : LARGEST_STRUCT);
 }
 
-// These come to the host's file server, unless they show it a pass.
+// The seccomp filter sends these calls to the host's file server, unless they carry the filter's
+// pass.
 static bool is_about_files(long number) {
     return number == SYS_openat || number == SYS_fstat || number == SYS_newfstatat ||
            number == SYS_statx || number == SYS_access;

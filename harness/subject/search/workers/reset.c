@@ -20,7 +20,7 @@ typedef struct range {
     uintptr_t start, end;
 } range;
 
-// Not among the globals, which it restores.
+// This lies in rtk_memory_kept, since a reset restores the globals.
 typedef struct tracker {
     bool trusted;
     uint32_t range_count, page_count;
@@ -119,7 +119,8 @@ bool rtk_reset_arm(uintptr_t floor) {
     return true;
 }
 
-// What lazy binding has found is true of every run, and slow to find again.
+// Copies the module's GOT slots into the snapshot. What lazy binding has resolved holds for every
+// run, and is slow to resolve again.
 static void keep_bindings(const struct link_map *module) {
     enum { RESERVED_SLOTS = 3 };
     uintptr_t table = 0, slots = 0;
@@ -145,7 +146,8 @@ void rtk_reset(void) {
     rtk_shadow_wipe();
     rtk_heap_wipe();
     rtk_memory_wipe_own();
-    // Hidden from the compiler, whose own copy of a page is slower than libc's.
+    // The size is volatile so that this calls libc's memcpy, which is faster than the compiler's
+    // inline copy.
     volatile size_t size = PAGE;
     for (uint32_t i = 0; i < it->page_count; i++) memcpy((void *)it->pages[i], it->copies[i], size);
 }

@@ -1,4 +1,20 @@
 // reset.h: puts the process back as it was before a run, far faster than a fork.
+//
+// This is a copy-on-write snapshot, kept in user space. To arm it write-protects all of the
+// process's private memory. The first write to a page faults, and the handler copies the page and
+// unprotects it for good. A reset copies those pages back, so after the first few runs there are no
+// faults, and a run costs about as much as the pages that it dirties. The harness's own globals are
+// restored in the same way, which is why no module has a function that clears its state.
+//
+// The fixed regions of base/memory.h are not copied. The heap, the shadow and rtk_take's memory
+// start as zero, so a reset zeroes as much of them as the run has used. What must outlive a reset
+// lies in rtk_memory_kept or rtk_memory_shared. Threads are fibers, so the kernel has none to end.
+//
+// A snapshot of memory can't undo what the kernel has done. So dispatch.h traps each of the
+// program's system calls, and lets through those that are harmless or can be undone, such as
+// opening a file to read. After any other the snapshot is distrusted: the run goes on to its end,
+// the worker's process exits, and workers.c forks a fresh worker. As a last check, workers.c now
+// and then repeats an earlier run, and gives up resets if it goes another way.
 #ifndef RTK_SEARCH_WORKERS_RESET_H
 #define RTK_SEARCH_WORKERS_RESET_H
 

@@ -51,7 +51,7 @@ static void go_back_if_trusted(void) {
     if (rtk_reset_is_trusted()) rtk_fibers_go_back();
 }
 
-// Makes an earlier run again. If it has gone otherwise, a reset has left something behind.
+// Repeats an earlier run. If its signature differs, a reset has left something behind.
 static bool passes_audit(const job *it, uint64_t number, uint64_t signature) {
     rtk_search_state *search = rtk_run.search;
     uint64_t next = search->number;
@@ -126,7 +126,8 @@ static void fork_each_run(const rtk_campaign *campaign) {
 // The campaign whose runs part at `from_frame`. NULL in a single run.
 static const rtk_campaign *branching;
 
-// The runs are the same up to here, so where it can, one worker plays that part for them all.
+// All the runs are the same up to here, so if it can, the worker runs that part once and forks here
+// for each run.
 void rtk_workers_branch(void) {
     if (!branching) return;
     if (rtk_backend_in_use == &rtk_backend_fibers && rtk_branch_prepare(RTK_BASELINE_BRANCH))
