@@ -21,4 +21,11 @@ retake_add_tests(common retake-common)
 retake_add_tests(report retake-host)
 retake_add_tests(host retake-host)
 
+# The subject's inner layers, from the very objects that a subject links, with no interceptor.
+set(inner "retake-subject-parts[.]dir/([.]/)?(base|run|detect|sched|search)/")
+add_library(retake-subject-inner STATIC
+    "$<FILTER:$<TARGET_OBJECTS:retake-subject-parts>,INCLUDE,${inner}>")
+set_target_properties(retake-subject-inner PROPERTIES LINKER_LANGUAGE C)
+retake_add_tests(algorithms retake-subject-inner retake-common)
+
 add_subdirectory(fuzz)
