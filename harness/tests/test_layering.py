@@ -9,7 +9,7 @@ HARNESS = Path(__file__).resolve().parents[1]
 LAYERS = {
     "subject": ["abi", "play", "search", "model", "sched", "detect", "run", "base"],
     "host": [
-        *("cli", "bisect", "check", "cc", "engine", "timeline", "report", "golden"),
+        *("cli", "bisect", "check", "cc", "target", "engine", "timeline", "report", "golden"),
         *("supervise", "files", "store", "binary", "model", "base"),
     ],
     "player": [],
@@ -17,12 +17,6 @@ LAYERS = {
 }
 # Headers that a folder includes against the layers. Nothing may be added here.
 EXCEPTIONS = {
-    ("host/bisect", "host/cli/command.h"),
-    ("host/bisect", "host/cli/options.h"),
-    ("host/bisect", "host/cli/terminal.h"),
-    ("host/check", "host/cli/program.h"),
-    ("host/check", "host/cli/target.h"),
-    ("host/check", "host/cli/terminal.h"),
 }
 
 

@@ -107,3 +107,8 @@ char *rtk_golden_folder(const char *folder, const char *top, const char *goldens
     rtk_text_free(&path);
     return clean;
 }
+
+bool rtk_is_folder(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}

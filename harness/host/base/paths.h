@@ -11,6 +11,8 @@
 
 bool rtk_has_suffix(const char *path, const char *suffix);
 bool rtk_same_file(const char *a, const char *b);
+// Follows links.
+bool rtk_is_folder(const char *path);
 // Appends `b.v` for the scenario `a/b.scn` and its variant `v`, which may be NULL.
 void rtk_put_test_name(rtk_text *out, const char *path, const char *variant);
 

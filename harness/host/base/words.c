@@ -103,3 +103,8 @@ void rtk_put_toned(rtk_text *out, bool colour, rtk_tone tone, const char *text) 
     else
         rtk_text_puts(out, text);
 }
+
+void rtk_print(FILE *out, rtk_text *text) {
+    fwrite(rtk_text_string(text), 1, text->size, out);
+    rtk_text_free(text);
+}

@@ -27,6 +27,9 @@ size_t rtk_width_of(const char *text);
 // Appends "1 event" or "12,000 events".
 void rtk_put_count(rtk_text *out, uint64_t count, const char *noun);
 
+// Writes the text, and releases it.
+void rtk_print(FILE *out, rtk_text *text);
+
 typedef enum rtk_tone { RTK_TONE_GOOD, RTK_TONE_BAD, RTK_TONE_DOUBT } rtk_tone;
 
 void rtk_put_toned(rtk_text *out, bool colour, rtk_tone tone, const char *text);

@@ -2,8 +2,8 @@
 // is mixed into that.
 #include "host/bisect/answer.h"
 
+#include "host/base/json.h"
 #include "host/base/words.h"
-#include "host/cli/terminal.h"
 #include "host/golden/diff.h"
 #include "host/report/collect.h"
 
@@ -38,7 +38,7 @@ static bool put_diff(rtk_arena *arena, side before, side after, bool colour, rtk
 }
 
 static void put_difference(const rtk_bisection *bisection, bool colour, rtk_text *out) {
-    rtk_arena *arena = &bisection->goal->prober->tree->arena;
+    rtk_arena *arena = &bisection->goal->tester->tree->arena;
     const rtk_step *good = &bisection->before, *bad = &bisection->after;
     side before = {good->commit, good->canonical, "canonical", 0};
     if (put_diff(arena, before, (side){bad->commit, bad->canonical, "canonical", 0}, colour, out))
@@ -50,7 +50,7 @@ static void put_difference(const rtk_bisection *bisection, bool colour, rtk_text
 
 static void put_text(const rtk_bisection *bisection, const char *finding, const char *diff,
                      const char *kept, rtk_text *out) {
-    rtk_tree *tree = bisection->goal->prober->tree;
+    rtk_tree *tree = bisection->goal->tester->tree;
     if (finding) rtk_text_printf(out, "\n%s", finding);
     if (diff) rtk_text_printf(out, "\nthe trace across it: %s", diff);
     if (kept) {
@@ -107,13 +107,13 @@ static void put_json(const rtk_bisection *bisection, const char *finding, const 
 }
 
 void rtk_answer_format(const rtk_bisection *bisection, const char *kept, rtk_text *out) {
-    const rtk_prober *prober = bisection->goal->prober;
-    bool json = prober->options->json;
+    const rtk_tester *tester = bisection->goal->tester;
+    bool json = tester->task->json;
     rtk_text finding = {0}, diff = {0};
     if (bisection->candidates.count) {
         if (bisection->after.found.report)
-            rtk_probe_put_text(prober, bisection->after.found.report, &finding);
-        put_difference(bisection, !json && rtk_wants_colour(stdout), &diff);
+            rtk_tester_put_text(tester, bisection->after.found.report, &finding);
+        put_difference(bisection, !json && tester->task->colour, &diff);
     }
     (json ? put_json : put_text)(bisection, finding.bytes, diff.bytes, kept, out);
     rtk_text_free(&finding);

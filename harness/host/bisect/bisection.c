@@ -5,13 +5,12 @@
 #include <string.h>
 
 #include "host/base/words.h"
-#include "host/cli/terminal.h"
 #include "host/supervise/interrupt.h"
 
 #define FORMAT(it, ...) rtk_format_in(&tree_of(it)->arena, __VA_ARGS__)
 
 static rtk_tree *tree_of(const rtk_bisection *it) {
-    return it->goal->prober->tree;
+    return it->goal->tester->tree;
 }
 
 const char *rtk_mark_name(rtk_mark mark) {
@@ -30,7 +29,7 @@ const rtk_step *rtk_bisection_step(const rtk_bisection *bisection, const char *c
 // Leaves one printable line in the step. At an end, which can't be skipped, the rest is shown too.
 static void tell(rtk_bisection *it, rtk_occasion occasion, rtk_step *step) {
     rtk_text why = {0}, line = {0}, out = {0};
-    rtk_probe_put_text(it->goal->prober, step->why, &why);
+    rtk_tester_put_text(it->goal->tester, step->why, &why);
     const char *text = rtk_text_string(&why), *rest = strchrnul(text, '\n');
     rtk_put_printable(&line, FORMAT(it, "%.*s", (int)(rest - text), text));
     step->why = FORMAT(it, "%s", rtk_text_string(&line));
@@ -51,7 +50,7 @@ static bool test(rtk_bisection *it, const char *commit, rtk_occasion occasion, r
         return true;
     }
     *step = (rtk_step){.commit = commit, .mark = RTK_MARK_SKIP};
-    if (!rtk_probe_build(it->goal->prober, commit, &step->why, error)) return false;
+    if (!rtk_tester_build(it->goal->tester, commit, &step->why, error)) return false;
     step->unbuilt = step->why != NULL;
     if (!step->unbuilt) it->judge(it->goal, occasion, step);
     if (rtk_interrupted) return false;
@@ -61,12 +60,12 @@ static bool test(rtk_bisection *it, const char *commit, rtk_occasion occasion, r
 }
 
 static bool refuse_end(rtk_bisection *it, bool is_bad, const rtk_step *step, rtk_error *error) {
-    const rtk_options *options = it->goal->prober->options;
+    const rtk_bisect_task *task = it->goal->tester->task;
     const char *name =
-        is_bad ? FORMAT(it, "--bad %s", options->bad) : FORMAT(it, "--good %s", options->good);
+        is_bad ? FORMAT(it, "--bad %s", task->bad) : FORMAT(it, "--good %s", task->good);
     if (step->unbuilt) {
         rtk_fail(error, NULL, RTK_NOWHERE, "%s can't be tested: %s", name, step->why);
-        return rtk_hint(error, options->build
+        return rtk_hint(error, task->build
                                    ? "--build must use `retake cc`, and --carry PATH brings a test "
                                      "or a build file that the commit lacks"
                                    : "each commit starts with no build, so give --build CMD");
@@ -77,7 +76,7 @@ static bool refuse_end(rtk_bisection *it, bool is_bad, const rtk_step *step, rtk
     }
     rtk_fail(error, NULL, RTK_NOWHERE, "%s %s: %s", name, is_bad ? "isn't bad" : "is bad too",
              step->why);
-    if (options->golden) return rtk_hint(error, "give the golden as it was at the good commit");
+    if (task->golden) return rtk_hint(error, "give the golden as it was at the good commit");
     return rtk_hint(error, is_bad ? "search further with --runs N, or commit the change that fails"
                                   : "name an older commit");
 }
@@ -153,17 +152,17 @@ static const char *neighbour(rtk_bisection *it) {
 // A search can miss, and one false `good` would blame a later commit. So the commit before the
 // answer is searched again, and if it proves bad, no other `good` but the end's is trusted.
 static bool close_in(rtk_bisection *it, rtk_error *error) {
-    const rtk_options *options = it->goal->prober->options;
+    const rtk_bisect_task *task = it->goal->tester->task;
     for (const rtk_step good_end = it->before;; it->before = good_end) {
         if (!narrow(it, error)) return false;
         if (!it->candidates.count) {
             rtk_fail(error, NULL, RTK_NOWHERE,
-                     "--good %s was bad too until a fix on its own branch", options->good);
+                     "--good %s was bad too until a fix on its own branch", task->good);
             return rtk_hint(error, "name a good commit from before %.12s, where the two branch off",
                             it->after.commit);
         }
         const char *commit = neighbour(it);
-        if (options->golden && strcmp(commit, it->before.commit) == 0) return true;
+        if (task->golden && strcmp(commit, it->before.commit) == 0) return true;
         rtk_step step;
         if (!test(it, commit, RTK_AT_RECHECK, &step, error)) return false;
         if (step.mark == RTK_MARK_GOOD) it->before = step;

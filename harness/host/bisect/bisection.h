@@ -3,7 +3,7 @@
 #define RTK_BISECT_BISECTION_H
 
 #include "host/bisect/goal.h"
-#include "host/cli/command.h"
+#include "host/model/exit.h"
 
 // Set the first four, and zero the rest. The strings live in the tree's arena.
 typedef struct rtk_bisection {

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "host/base/paths.h"
 #include "host/check/folder.h"
 #include "host/store/folders.h"
 

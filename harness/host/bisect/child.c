@@ -12,7 +12,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "host/cli/options.h"
 #include "host/supervise/input.h"
 #include "host/supervise/interrupt.h"
 
@@ -25,12 +24,16 @@ static void note(int number) {
     rtk_interrupted = number;
 }
 
+// As SIGHUP is under nohup.
+static bool is_left_ignored(size_t ending) {
+    return endings[ending] == SIGHUP && saved[ending].sa_handler == SIG_IGN;
+}
+
 void rtk_children_catch_signals(void) {
     struct sigaction action = {.sa_handler = note, .sa_flags = SA_RESTART};
     for (size_t i = 0; i < RTK_COUNT(endings); i++) {
         sigaction(endings[i], NULL, &saved[i]);
-        bool under_nohup = endings[i] == SIGHUP && saved[i].sa_handler == SIG_IGN;
-        if (!under_nohup) sigaction(endings[i], &action, NULL);
+        if (!is_left_ignored(i)) sigaction(endings[i], &action, NULL);
     }
     signal(SIGCHLD, SIG_DFL); // Were it ignored, there would be no status to wait for.
 }
@@ -39,21 +42,40 @@ void rtk_children_release_signals(void) {
     for (size_t i = 0; i < RTK_COUNT(endings); i++) sigaction(endings[i], &saved[i], NULL);
 }
 
-static _Noreturn void become(const rtk_child *child, const char *const *words, int input, int out,
+// What the child does: either starts a program, or calls one of our functions.
+typedef struct work {
+    const char *const *words;
+    int (*function)(void *context);
+    void *context;
+} work;
+
+static _Noreturn void call_and_exit(const work *it) {
+    // There is no exec to take our handlers away.
+    for (size_t i = 0; i < RTK_COUNT(endings); i++)
+        if (!is_left_ignored(i)) signal(endings[i], SIG_DFL);
+    rtk_input_forget();
+    int status = it->function(it->context);
+    fflush(stdout);
+    _exit(status);
+}
+
+static _Noreturn void become(const rtk_child *child, const work *it, int input, int out,
                              int errors) {
     setsid();
     prctl(PR_SET_PDEATHSIG, SIGTERM);
-    signal(SIGXFSZ, SIG_DFL);
-    if (child->is_probe) setenv(RTK_PROBE_VARIABLE, "1", 1);
     dup2(input < 0 ? open("/dev/null", O_RDONLY | O_CLOEXEC) : input, STDIN_FILENO);
     dup2(out, STDOUT_FILENO);
     dup2(child->one_stream ? out : errors, STDERR_FILENO);
     if (child->path) setenv("PATH", child->path, 1);
     if (child->folder) setenv("PWD", child->folder, 1);
-    bool is_there = !child->folder || chdir(child->folder) == 0;
-    if (is_there) execvp(words[0], (char *const *)words);
-    dprintf(STDERR_FILENO, "can't %s %s: %s\n", is_there ? "run" : "enter",
-            is_there ? words[0] : child->folder, strerror(errno));
+    if (child->folder && chdir(child->folder) != 0) {
+        dprintf(STDERR_FILENO, "can't enter %s: %s\n", child->folder, strerror(errno));
+        _exit(NOT_STARTED);
+    }
+    if (!it->words) call_and_exit(it);
+    signal(SIGXFSZ, SIG_DFL);
+    execvp(it->words[0], (char *const *)it->words);
+    dprintf(STDERR_FILENO, "can't run %s: %s\n", it->words[0], strerror(errno));
     _exit(NOT_STARTED);
 }
 
@@ -94,22 +116,32 @@ static int open_output(void) {
     return fd;
 }
 
-bool rtk_child_run(rtk_child *child, const char *const *words) {
+static bool start_and_wait(rtk_child *child, const work *it) {
     rtk_child_free(child);
     child->status = NOT_STARTED;
     if (rtk_interrupted && !child->must_finish) return false;
     int out = open_output(), errors = open_output();
-    int input = child->is_probe ? rtk_input_for_child() : -1;
+    int input = it->function ? rtk_input_for_child() : -1;
+    fflush(stdout); // Or the child would write our buffered output again.
     pid_t pid = out < 0 || errors < 0 ? -1 : fork();
-    if (pid == 0) become(child, words, input, out, errors);
+    if (pid == 0) become(child, it, input, out, errors);
     if (input >= 0) close(input);
     if (pid > 0)
         child->status = wait_for(child, pid);
     else
-        rtk_text_printf(&child->errors, "can't start %s: %s", words[0], strerror(errno));
+        rtk_text_printf(&child->errors, "can't start %s: %s",
+                        it->words ? it->words[0] : "a process", strerror(errno));
     take_output(out, &child->out);
     take_output(errors, &child->errors);
     return child->status == 0;
+}
+
+bool rtk_child_run(rtk_child *child, const char *const *words) {
+    return start_and_wait(child, &(work){.words = words});
+}
+
+bool rtk_child_call(rtk_child *child, int (*function)(void *context), void *context) {
+    return start_and_wait(child, &(work){.function = function, .context = context});
 }
 
 bool rtk_git_run(rtk_child *child, const char *const *words) {

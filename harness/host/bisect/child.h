@@ -1,17 +1,17 @@
-// child.h: runs git, a build or retake itself to its end, with no shell in between.
+// child.h: runs git, a build or one of our own functions in a child process, with no shell in
+// between.
 #ifndef RTK_BISECT_CHILD_H
 #define RTK_BISECT_CHILD_H
 
 #include "common/base/error.h"
 #include "host/model/run.h"
 
-// Set the first five as needed, and zero the rest.
+// Set the first four as needed, and zero the rest.
 typedef struct rtk_child {
     const char *folder; // NULL: ours.
     const char *path;   // Its PATH. NULL: ours.
     bool one_stream;    // Its errors go to `out` too.
     bool must_finish;   // It runs even after Ctrl-C, as cleaning up has to.
-    bool is_probe;      // It is a retake that runs the target, and gets our standard input.
     int status;         // 128 + N after signal N, and 127 if it didn't start.
     rtk_text out, errors;
 } rtk_child;
@@ -22,6 +22,9 @@ void rtk_children_release_signals(void);
 
 // `words` ends with NULL. True for status 0. A second run replaces the results of the first.
 bool rtk_child_run(rtk_child *child, const char *const *words);
+// The same for a function, whose result is the status. A fork gives it the worktree's folder and
+// PATH, and keeps its notes off the terminal. It gets a copy of our standard input.
+bool rtk_child_call(rtk_child *child, int (*function)(void *context), void *context);
 // The same for git, with no hook. The last line end is taken off the output.
 bool rtk_git_run(rtk_child *child, const char *const *words);
 #define RTK_GIT(child, ...) rtk_git_run(child, (const char *const[]){__VA_ARGS__, NULL})

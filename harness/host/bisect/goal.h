@@ -2,7 +2,7 @@
 #ifndef RTK_BISECT_GOAL_H
 #define RTK_BISECT_GOAL_H
 
-#include "host/bisect/probe.h"
+#include "host/bisect/tester.h"
 #include "host/golden/trace.h"
 
 // A finding that takes N schedules on average escapes 20 N about twice in a billion searches.
@@ -31,7 +31,7 @@ typedef struct rtk_step {
 
 // Set the first, and `runs` or `golden`; zero the rest.
 typedef struct rtk_bisect_goal {
-    rtk_prober *prober;
+    rtk_tester *tester;
 
     uint64_t runs;        // For each search, or 0 under --time alone.
     uint64_t rechecks;    // So far.

@@ -7,7 +7,7 @@
 #include "host/bisect/goal.h"
 
 #define BIT(kind) RTK_VERDICT_BIT(RTK_##kind)
-#define FORMAT(it, ...) rtk_format_in(&(it)->prober->tree->arena, __VA_ARGS__)
+#define FORMAT(it, ...) rtk_format_in(&(it)->tester->tree->arena, __VA_ARGS__)
 
 // These cut no run short, so they hide nothing.
 static const uint32_t harmless = BIT(DATA_RACE) | BIT(LEAK);
@@ -21,7 +21,7 @@ static void widen(rtk_bisect_goal *it, const rtk_sighting *seen) {
 }
 
 static rtk_effort effort_of(const rtk_bisect_goal *it, uint32_t ignored, bool keep_going) {
-    return (rtk_effort){it->prober->options->seed, it->runs, ignored, keep_going};
+    return (rtk_effort){it->tester->task->spec->plan.seed, it->runs, ignored, keep_going};
 }
 
 static void aim_at(rtk_bisect_goal *it, rtk_sighting sought, const rtk_sightings *beside) {
@@ -43,17 +43,17 @@ static void mark_bad(rtk_bisect_goal *it, rtk_step *step, const rtk_sighting *se
 static void mark_good(rtk_bisect_goal *it, rtk_step *step, uint64_t runs) {
     rtk_text count = {0};
     rtk_put_count(&count, runs, "schedule");
-    bool timed = it->prober->options->time_ns != 0;
+    bool timed = it->tester->task->time_ns != 0;
     rtk_step_mark(step, RTK_MARK_GOOD,
                   FORMAT(it, "not found in %s", timed ? "the time given" : count.bytes));
     rtk_text_free(&count);
 }
 
 static void survey(rtk_bisect_goal *it, rtk_step *step, rtk_evidence *seen) {
-    rtk_probe_canonical(it->prober, 0, seen);
+    rtk_tester_canonical(it->tester, seen);
     step->canonical = seen->doubt ? NULL : seen->recording;
     rtk_effort effort = effort_of(it, 0, true);
-    rtk_probe_search(it->prober, &effort, seen);
+    rtk_tester_search(it->tester, &effort, seen);
 }
 
 static void judge_bad_end(rtk_bisect_goal *it, rtk_step *step) {
@@ -121,7 +121,7 @@ static bool search(rtk_bisect_goal *it, rtk_step *step, rtk_effort *effort, rtk_
     uint32_t own = RTK_VERDICT_BIT(it->known.kind);
     for (;; effort->keep_going = true) {
         size_t count = seen->found.count;
-        rtk_probe_search(it->prober, effort, seen);
+        rtk_tester_search(it->tester, effort, seen);
         if (is_found(it, step, seen, NULL)) return true;
         uint32_t more = sort_out(it, seen, effort->ignored).hiding & passable & ~own;
         if (!more && (effort->keep_going || seen->found.count == count)) return false;
@@ -135,10 +135,10 @@ static void judge_between(rtk_bisect_goal *it, bool recheck, rtk_step *step, rtk
         effort.seed += ++it->rechecks;
         effort.runs *= 2;
     }
-    rtk_probe_canonical(it->prober, 0, seen);
+    rtk_tester_canonical(it->tester, seen);
     step->canonical = seen->doubt ? NULL : seen->recording;
     if (is_found(it, step, seen, NULL)) return;
-    rtk_probe_replay(it->prober, &it->known, seen);
+    rtk_tester_replay(it->tester, &it->known, seen);
     if (is_found(it, step, seen, "in the known schedule")) return;
     step->replayed = seen->doubt ? NULL : seen->recording;
     if (search(it, step, &effort, seen)) return;

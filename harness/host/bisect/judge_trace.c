@@ -45,13 +45,13 @@ static void compare(rtk_bisect_goal *it, rtk_occasion occasion, const rtk_trace 
         rtk_text_puts(&why, "another change hides it: ");
     }
     rtk_diff_summary(it->golden, trace, &why);
-    rtk_step_mark(step, mark, rtk_format_in(&it->prober->tree->arena, "%s", why.bytes));
+    rtk_step_mark(step, mark, rtk_format_in(&it->tester->tree->arena, "%s", why.bytes));
     rtk_text_free(&why);
 }
 
 void rtk_judge_trace(rtk_bisect_goal *goal, rtk_occasion occasion, rtk_step *step) {
     rtk_evidence seen = {0};
-    rtk_probe_canonical(goal->prober, 0, &seen);
+    rtk_tester_canonical(goal->tester, &seen);
     free(seen.found.items);
     rtk_step_mark(step, RTK_MARK_SKIP, seen.doubt ? seen.doubt : "its recording can't be read");
     if (seen.doubt || !seen.recording) return;

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "host/base/paths.h"
-#include "host/cli/terminal.h"
+#include "host/base/words.h"
 
 #define IN_MESSAGE "%\r\n"
 #define IN_PROPERTY IN_MESSAGE ":,"

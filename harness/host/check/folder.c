@@ -42,8 +42,3 @@ void rtk_entries_free(rtk_entries *entries) {
     }
     free(entries->items);
 }
-
-bool rtk_is_folder(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}

@@ -15,7 +15,5 @@ typedef RTK_ARRAY(rtk_entry) rtk_entries;
 // Leaves out hidden names. Whatever this returns, the caller frees `out`.
 bool rtk_folder_read(const char *folder, rtk_entries *out, rtk_error *error);
 void rtk_entries_free(rtk_entries *entries);
-// Follows links.
-bool rtk_is_folder(const char *path);
 
 #endif

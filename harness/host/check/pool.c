@@ -38,7 +38,7 @@ rtk_pool *rtk_pool_start(const rtk_trial_setup *setup, const rtk_suite *suite, r
     pool->suite = suite;
     if (uv_mutex_init(&pool->lock) != 0 || uv_cond_init(&pool->changed) != 0) abort();
 
-    size_t jobs = setup->options->jobs ? setup->options->jobs : uv_available_parallelism();
+    size_t jobs = setup->task->jobs ? setup->task->jobs : uv_available_parallelism();
     int status = 0;
     while (status == 0 && pool->threads.count < jobs && pool->threads.count < suite->tests.count) {
         uv_thread_t thread;

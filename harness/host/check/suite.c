@@ -8,12 +8,12 @@
 #include "host/base/paths.h"
 #include "host/base/words.h"
 #include "host/check/folder.h"
-#include "host/cli/program.h"
+#include "host/target/program.h"
 
 #define DEFAULT_OPERAND "scenarios"
 
 typedef struct loader {
-    const rtk_options *options;
+    const rtk_check_task *task;
     rtk_suite *suite;
     rtk_error *error;
     char *goldens; // --goldens, absolute; or NULL.
@@ -24,7 +24,7 @@ typedef struct loader {
 
 static bool add_test(loader *it, const rtk_scenario_file *file, const char *variant,
                      const char *golden_folder) {
-    const char *path = file->scenario->path, *wanted = it->options->variant;
+    const char *path = file->scenario->path, *wanted = it->task->spec->variant;
     rtk_text golden = {0};
     rtk_text_printf(&golden, "%s/", golden_folder);
     rtk_put_test_name(&golden, path, variant);
@@ -47,7 +47,7 @@ static bool add_test(loader *it, const rtk_scenario_file *file, const char *vari
     }
     bool ok =
         rtk_scenario_configure(file->scenario, &test.target.selection, &test.config, it->error);
-    if (ok && it->options->player && test.config.engine.named) {
+    if (ok && it->task->spec->player && test.config.engine.named) {
         it->suite->left_out++;
         free(test.golden);
         return true;
@@ -125,10 +125,10 @@ static bool add_operand(loader *it, const char *path) {
 }
 
 static bool add_operands(loader *it) {
-    const rtk_options *options = it->options;
-    for (size_t i = 0; i < options->operands.count; i++)
-        if (!add_operand(it, options->operands.items[i])) return false;
-    if (options->operands.count) return true;
+    const rtk_check_task *task = it->task;
+    for (size_t i = 0; i < task->spec->operands.count; i++)
+        if (!add_operand(it, task->spec->operands.items[i])) return false;
+    if (task->spec->operands.count) return true;
     if (access(DEFAULT_OPERAND, F_OK) == 0) return add_operand(it, DEFAULT_OPERAND);
     rtk_fail(it->error, NULL, RTK_NOWHERE, "there is no folder named '" DEFAULT_OPERAND "' here");
     return rtk_hint(it->error, "name a .scn file, or a folder that holds some");
@@ -141,8 +141,9 @@ static bool check_not_empty(const loader *it) {
         return rtk_hint(it->error, "--player runs only the variants that name none");
     }
     if (it->suite->files.count == 0) {
-        const rtk_options *options = it->options;
-        const char *path = options->operands.count ? options->operands.items[0] : DEFAULT_OPERAND;
+        const rtk_check_task *task = it->task;
+        const char *path =
+            task->spec->operands.count ? task->spec->operands.items[0] : DEFAULT_OPERAND;
         rtk_fail(it->error, path, RTK_NOWHERE, "the folder holds no scenario");
         return rtk_hint(it->error, "a scenario's name ends in " RTK_SCENARIO_SUFFIX);
     }
@@ -151,54 +152,54 @@ static bool check_not_empty(const loader *it) {
     return rtk_hint(it->error, "`retake list` names the variants");
 }
 
-static bool load_program(const rtk_options *options, rtk_suite *out, rtk_error *error) {
-    if (!options->golden) {
+static bool load_program(const rtk_check_task *task, rtk_suite *out, rtk_error *error) {
+    if (!task->golden) {
         rtk_fail(error, NULL, RTK_NOWHERE, "to check a program, give --golden FILE");
         return rtk_hint(error, "--update writes that file; `retake explore` needs none");
     }
     rtk_program program;
-    bool ok = rtk_program_load(options, &program, error);
+    bool ok = rtk_program_load(task->spec, &program, error);
     out->executable = program.binary;
-    if (options->recorded) program.config.runs = 1; // Each schedule is the whole play again.
+    if (task->spec->recorded) program.config.runs = 1; // Each schedule is the whole play again.
     RTK_PUSH(&out->tests,
-             (rtk_test){NULL, program.target, program.config, rtk_strdup(options->golden)});
+             (rtk_test){NULL, program.target, program.config, rtk_strdup(task->golden)});
     return ok;
 }
 
-bool rtk_suite_load(const rtk_options *options, rtk_suite *out, rtk_error *error) {
+bool rtk_suite_load(const rtk_check_task *task, rtk_suite *out, rtk_error *error) {
     *out = (rtk_suite){0};
-    if (options->program.count) return load_program(options, out, error);
+    if (task->spec->program.count) return load_program(task, out, error);
     loader it = {
-        .options = options,
+        .task = task,
         .suite = out,
         .error = error,
-        .goldens = options->goldens ? rtk_path_absolute(options->goldens) : NULL,
-        .variant = {.word = options->variant},
+        .goldens = task->goldens ? rtk_path_absolute(task->goldens) : NULL,
+        .variant = {.word = task->spec->variant},
     };
     bool ok = add_operands(&it) && check_not_empty(&it) &&
-              (options->variant || rtk_census_find_orphans(&it.census, &out->orphans, error));
+              (task->spec->variant || rtk_census_find_orphans(&it.census, &out->orphans, error));
     rtk_census_free(&it.census);
     free(it.goldens);
     return ok;
 }
 
-void rtk_suite_keep_shard(const rtk_options *options, rtk_suite *suite) {
+void rtk_suite_keep_shard(const rtk_check_task *task, rtk_suite *suite) {
     size_t kept = 0;
     for (size_t i = 0; i < suite->tests.count; i++)
-        if (i % options->shards == options->shard)
+        if (i % task->shards == task->shard)
             suite->tests.items[kept++] = suite->tests.items[i];
         else
             free(suite->tests.items[i].golden);
     suite->tests.count = kept;
-    while (options->shard > 0 && suite->orphans.count)
+    while (task->shard > 0 && suite->orphans.count)
         free(suite->orphans.items[--suite->orphans.count]);
 }
 
-bool rtk_suite_find_player(const rtk_options *options, rtk_suite *suite, rtk_error *error) {
+bool rtk_suite_find_player(const rtk_check_task *task, rtk_suite *suite, rtk_error *error) {
     if (suite->executable) return true;
-    suite->executable = rtk_player_find(options, error);
+    suite->executable = rtk_player_find(task->spec, error);
     for (size_t i = 0; i < suite->tests.count; i++)
-        rtk_target_use_player(options, suite->executable, &suite->tests.items[i].target);
+        rtk_target_use_player(task->spec, suite->executable, &suite->tests.items[i].target);
     return suite->executable != NULL;
 }
 

@@ -3,7 +3,18 @@
 #define RTK_CHECK_SUITE_H
 
 #include "host/check/orphans.h"
-#include "host/cli/target.h"
+#include "host/target/target.h"
+
+// What `check` is asked to do. Everything is borrowed.
+typedef struct rtk_check_task {
+    const rtk_spec *spec;
+    const char *golden;     // A program's golden.
+    const char *goldens;    // The folder of the scenarios' goldens. NULL: beside scenarios/.
+    uint64_t runs;          // For each search. 0: the scenario's own `runs`.
+    uint64_t jobs;          // 0: one a core.
+    uint64_t shard, shards; // The first counts from 0.
+    bool update, no_shrink;
+} rtk_check_task;
 
 // One variant, a scenario that has none, or a program.
 typedef struct rtk_test {
@@ -23,11 +34,11 @@ typedef struct rtk_suite {
 
 // Parses every scenario, so that a mistake in one stops the command before anything has run. To
 // find no test is an error. Whatever this returns, the caller frees `out`.
-bool rtk_suite_load(const rtk_options *options, rtk_suite *out, rtk_error *error);
+bool rtk_suite_load(const rtk_check_task *task, rtk_suite *out, rtk_error *error);
 // The shards take the tests in turn, and the first takes the orphans. This may leave no test.
-void rtk_suite_keep_shard(const rtk_options *options, rtk_suite *suite);
+void rtk_suite_keep_shard(const rtk_check_task *task, rtk_suite *suite);
 // Does nothing for a program.
-bool rtk_suite_find_player(const rtk_options *options, rtk_suite *suite, rtk_error *error);
+bool rtk_suite_find_player(const rtk_check_task *task, rtk_suite *suite, rtk_error *error);
 void rtk_suite_free(rtk_suite *suite);
 
 // Appends the test as a command line names it: `a/b.scn --variant v`, or `-- ./test arg`.

@@ -11,8 +11,8 @@
 #include "host/check/expect.h"
 #include "host/check/owner.h"
 #include "host/engine/confirm.h"
+#include "host/engine/explore.h"
 #include "host/engine/mute.h"
-#include "host/engine/shrink.h"
 #include "host/golden/diff.h"
 #include "host/golden/golden.h"
 #include "host/golden/golden_kind.h"
@@ -27,6 +27,7 @@ typedef struct trial {
     rtk_subject canonical, searching;
     rtk_tally tally;
     bool tried_to_record;
+    bool is_search_sure; // Nothing in the search has been inconclusive.
     rtk_result result;
 } trial;
 
@@ -48,7 +49,7 @@ static void doubt(trial *it, const char *reason, const rtk_text *output) {
 static void record(trial *it, const rtk_subject *subject, const rtk_run *seen, rtk_run *out) {
     it->tried_to_record = true;
     rtk_error error;
-    char *path = rtk_recording_path(it->setup->options, &it->test->target);
+    char *path = rtk_recording_path(it->setup->task->spec, &it->test->target);
     if (rtk_confirm(subject, seen, path, out, &error)) {
         free(it->result.recording);
         it->result.recording = path;
@@ -116,7 +117,9 @@ static bool weigh(trial *it, const rtk_subject *subject, const rtk_run *seen) {
     return sure;
 }
 
-static const rtk_finding *first_untold(const trial *it, const rtk_run *run) {
+// Only what the report will show is worth shrinking: the first finding of each unexpected kind.
+static const rtk_finding *first_unreported(void *context, const rtk_run *run) {
+    const trial *it = context;
     for (size_t i = 0; i < run->findings.count; i++) {
         rtk_verdict kind = run->findings.items[i].kind;
         if (!(it->tally.unexpected & RTK_VERDICT_BIT(kind)) &&
@@ -126,47 +129,47 @@ static const rtk_finding *first_untold(const trial *it, const rtk_run *run) {
     return NULL;
 }
 
-// Only what the report will show is worth shrinking. The run itself counts for whatever that loses.
-static bool weigh_found(trial *it, const rtk_run *seen) {
-    const rtk_finding *sought;
-    rtk_run simpler;
-    while (!it->setup->options->no_shrink && (sought = first_untold(it, seen)) != NULL &&
-           rtk_shrink(&it->searching, seen, sought, &simpler)) {
-        bool sure = weigh(it, &it->searching, &simpler);
-        rtk_run_free(&simpler);
-        if (!sure) return false;
-    }
-    return weigh(it, &it->searching, seen);
+static void note_search(void *context, const rtk_search *search) {
+    trial *it = context;
+    it->result.runs = search->runs;
+    it->is_search_sure = search->reason.size == 0;
+    if (!it->is_search_sure) doubt(it, search->reason.bytes, &search->output);
+}
+
+static bool weigh_found(void *context, const rtk_run *seen) {
+    trial *it = context;
+    bool sure = weigh(it, &it->searching, seen);
+    it->is_search_sure &= sure;
+    return sure;
 }
 
 // It takes the whole budget even once `expect` is met: the next run might have some other finding.
 static void search(trial *it) {
-    const rtk_options *options = it->setup->options;
-    rtk_budget budget = {
-        .runs = options->runs ? options->runs : it->test->config.runs,
-        .keep_going = true,
-        .stop_if_only_one = true,
+    const rtk_check_task *task = it->setup->task;
+    rtk_explore_task exploring = {
+        .budget = {.runs = task->runs ? task->runs : it->test->config.runs,
+                   .keep_going = true,
+                   .stop_if_only_one = true},
+        .no_shrink = task->no_shrink,
+        .reviewer = &(rtk_reviewer){note_search, first_unreported, weigh_found, it},
     };
-    rtk_search found;
-    // The two share one list of keys, which may move as it grows.
+    rtk_exploration found;
+    rtk_error unused;
+    // The two subjects share one list of muted keys, which may move as it grows.
     it->searching.plan.muted = it->canonical.plan.muted;
-    rtk_search_muting(&it->searching, &budget, &found);
+    rtk_explore(&it->searching, &exploring, &found, &unused);
     it->canonical.plan.muted = it->searching.plan.muted;
-    it->result.runs = found.runs;
-    bool sure = found.reason.size == 0;
-    if (!sure) doubt(it, found.reason.bytes, &found.output);
-    for (size_t i = 0; i < found.reported.count && !rtk_interrupted; i++)
-        sure &= weigh_found(it, &found.reported.items[i]);
+    bool sure = it->is_search_sure;
     if (sure && rtk_interrupted) {
-        doubt(it, "interrupted", &found.output);
+        doubt(it, "interrupted", &found.search.output);
     } else if (sure && !rtk_tally_all_met(&it->tally)) {
         rtk_text *report = worsen(it, RTK_FAILED);
         put_expected(it, it->tally.met, report);
         rtk_text_puts(report, ", which didn't turn up in ");
-        rtk_put_count(report, found.runs, "schedule");
-        rtk_text_printf(report, " from seed %" PRIu64 "\n", options->seed);
+        rtk_put_count(report, found.search.runs, "schedule");
+        rtk_text_printf(report, " from seed %" PRIu64 "\n", task->spec->plan.seed);
     }
-    rtk_search_free(&found);
+    rtk_exploration_free(&found);
 }
 
 static void put_option(const char *name, const char *path, rtk_text *report) {
@@ -177,16 +180,16 @@ static void put_option(const char *name, const char *path, rtk_text *report) {
 }
 
 static void advise_update(trial *it, rtk_text *report) {
-    const rtk_options *options = it->setup->options;
+    const rtk_check_task *task = it->setup->task;
     rtk_text_puts(report, "to accept this trace: retake check --update ");
-    put_option("--golden", options->golden, report);
-    put_option("--from", options->from, report);
-    if (options->run) rtk_text_printf(report, "--run %" PRIu64 " ", options->run);
-    put_option("--player", options->player, report);
+    put_option("--golden", task->golden, report);
+    put_option("--from", task->spec->from, report);
+    if (task->spec->run) rtk_text_printf(report, "--run %" PRIu64 " ", task->spec->run);
+    put_option("--player", task->spec->player, report);
     rtk_test_describe(it->test, report);
-    if (options->goldens) {
+    if (task->goldens) {
         rtk_text_puts(report, " --goldens ");
-        rtk_put_shell_path(report, options->goldens);
+        rtk_put_shell_path(report, task->goldens);
     }
     rtk_text_puts(report, "\n");
 }
@@ -248,7 +251,7 @@ static void compare_with_golden(trial *it, const rtk_trace *trace, const rtk_run
         *status = missing ? RTK_GOLDEN_MISSING : RTK_GOLDEN_UNREADABLE;
 
     // Without its mark, a program's golden could be taken for a scenario's orphan.
-    bool due = it->setup->options->update && !newer &&
+    bool due = it->setup->task->update && !newer &&
                (*status != RTK_GOLDEN_SAME ||
                 (!it->test->scenario && rtk_golden_kind_of(path) == RTK_KIND_UNMARKED));
     // A trace that has lost all its events is best shown as a difference.
@@ -273,7 +276,8 @@ static void compare_with_golden(trial *it, const rtk_trace *trace, const rtk_run
 rtk_result rtk_trial_run(const rtk_trial_setup *setup, const rtk_test *test) {
     uint64_t start_ns = uv_hrtime();
     trial it = {.setup = setup, .test = test, .tally = rtk_tally_begin(&test->config)};
-    it.canonical = it.searching = rtk_subject_for(setup->options, setup->executable, &test->target);
+    it.canonical = it.searching =
+        rtk_subject_for(setup->task->spec, setup->executable, &test->target);
     rtk_subject_make_canonical(&it.canonical);
     rtk_mute_run(&it.canonical, NULL);
 

@@ -17,7 +17,7 @@ typedef enum rtk_golden_status {
 } rtk_golden_status;
 
 typedef struct rtk_trial_setup {
-    const rtk_options *options;
+    const rtk_check_task *task;
     const char *executable;
     bool colour;
 } rtk_trial_setup;

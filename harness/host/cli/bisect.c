@@ -1,13 +1,13 @@
 // bisect.c: `retake bisect`: checks its input before any build, and leaves no worktree behind.
 #include "host/bisect/answer.h"
 #include "host/cli/command.h"
-#include "host/cli/from.h"
-#include "host/cli/program.h"
-#include "host/cli/target.h"
 #include "host/cli/terminal.h"
 #include "host/golden/golden.h"
 #include "host/store/recorder.h"
 #include "host/supervise/interrupt.h"
+#include "host/target/from.h"
+#include "host/target/program.h"
+#include "host/target/target.h"
 
 static bool check_usage(const rtk_options *options, rtk_error *error) {
     if (!options->good || !options->bad) {
@@ -15,27 +15,28 @@ static bool check_usage(const rtk_options *options, rtk_error *error) {
                  options->good ? "--bad" : "--good");
         return rtk_hint(error, "such as: --good v1.0 --bad HEAD");
     }
-    if (!rtk_from_check_play(options->from, options->recorded, error)) return false;
-    if (!options->operands.count == !options->program.count)
+    if (!rtk_from_check_play(options->spec.from, options->spec.recorded, error)) return false;
+    if (!options->spec.operands.count == !options->spec.program.count)
         return rtk_fail(error, NULL, RTK_NOWHERE, "this command needs FILE.scn or -- PROGRAM%s",
-                        options->program.count ? ", not both" : "");
-    if (options->operands.count && !options->player) {
-        rtk_fail(error, options->operands.items[0], RTK_NOWHERE,
+                        options->spec.program.count ? ", not both" : "");
+    if (options->spec.operands.count && !options->spec.player) {
+        rtk_fail(error, options->spec.operands.items[0], RTK_NOWHERE,
                  "on the built-in loop, a scenario runs the same at every commit");
         return rtk_hint(error, "name your engine's player with --player EXE, and give --build CMD");
     }
-    return !options->db || rtk_recorder_can_open(options->db, error);
+    return !options->spec.db || rtk_recorder_can_open(options->spec.db, error);
 }
 
 static bool read_inputs(const rtk_options *options, rtk_bisect_goal *goal, rtk_error *error) {
     rtk_config config = {.runs = RTK_DEFAULT_RUNS};
     // Each schedule is the whole play again, so take only a margin over what its finding took.
-    if (options->recorded) config.runs = 1 + options->recorded->schedule * RTK_BISECT_MARGIN;
-    if (options->operands.count) {
+    if (options->spec.recorded)
+        config.runs = 1 + options->spec.recorded->schedule * RTK_BISECT_MARGIN;
+    if (options->spec.operands.count) {
         rtk_scenario_file file;
-        rtk_selection selection = {options->variant, NULL, options->sets.items,
-                                   options->sets.count};
-        bool ok = rtk_scenario_file_load(options->operands.items[0], &file, error) &&
+        rtk_selection selection = {options->spec.variant, NULL, options->spec.sets.items,
+                                   options->spec.sets.count};
+        bool ok = rtk_scenario_file_load(options->spec.operands.items[0], &file, error) &&
                   rtk_scenario_configure(file.scenario, &selection, &config, error);
         rtk_scenario_file_free(&file);
         if (!ok) return false;
@@ -62,13 +63,13 @@ static bool find_ends(const rtk_options *options, rtk_tree *tree, rtk_bisection 
 
 // A recording that can't be kept takes nothing from the answer.
 static const char *keep_recording(const rtk_bisection *bisection) {
-    rtk_prober *prober = bisection->goal->prober;
+    rtk_tester *tester = bisection->goal->tester;
     const rtk_step *bad = &bisection->after;
-    if (!prober->options->db || !bisection->candidates.count) return NULL;
+    if (!tester->task->spec->db || !bisection->candidates.count) return NULL;
     rtk_error error;
-    if (rtk_probe_keep(prober, bad->found.recording ? bad->found.recording : bad->canonical,
-                       &error))
-        return prober->options->db;
+    if (rtk_tester_keep(tester, bad->found.recording ? bad->found.recording : bad->canonical,
+                        &error))
+        return tester->task->spec->db;
     rtk_error_print(&error, stderr);
     return NULL;
 }
@@ -76,13 +77,25 @@ static const char *keep_recording(const rtk_bisection *bisection) {
 static rtk_exit bisect_in_worktree(const rtk_options *options, rtk_bisect_goal *goal,
                                    rtk_text *answer, rtk_error *error) {
     rtk_tree tree;
-    rtk_prober prober = {.options = options, .tree = &tree};
+    rtk_bisect_task task = {
+        .spec = &options->spec,
+        .good = options->good,
+        .bad = options->bad,
+        .build = options->build,
+        .carried = options->carried,
+        .golden = options->golden,
+        .time_ns = options->time_ns,
+        .jobs = options->jobs,
+        .json = options->json,
+        .colour = rtk_wants_colour(stdout),
+    };
+    rtk_tester tester = {.task = &task, .tree = &tree};
     rtk_bisection bisection = {.goal = goal,
                                .judge = options->golden ? rtk_judge_trace : rtk_judge_finding};
-    goal->prober = &prober;
+    goal->tester = &tester;
     bool ready = rtk_tree_find(&tree, error) && find_ends(options, &tree, &bisection, error) &&
                  rtk_tree_create(&tree, bisection.bad, error) &&
-                 rtk_prober_open(&prober, options, &tree, error);
+                 rtk_tester_open(&tester, &task, &tree, error);
     if (!ready && rtk_interrupted) bisection.reason = "interrupted";
     rtk_exit status = bisection.reason ? RTK_EXIT_INCONCLUSIVE : RTK_EXIT_ERROR;
     if (ready) status = rtk_bisection_run(&bisection, error);
@@ -90,7 +103,7 @@ static rtk_exit bisect_in_worktree(const rtk_options *options, rtk_bisect_goal *
     free(bisection.steps.items);
     free(bisection.candidates.items);
     rtk_tree_close(&tree);
-    goal->prober = NULL;
+    goal->tester = NULL;
     return status;
 }
 

@@ -10,9 +10,9 @@
 #include "host/check/junit.h"
 #include "host/check/pool.h"
 #include "host/cli/command.h"
-#include "host/cli/from.h"
 #include "host/cli/terminal.h"
 #include "host/supervise/interrupt.h"
+#include "host/target/from.h"
 
 static const struct {
     const char *name, *label;
@@ -117,7 +117,7 @@ static void report_tests(checking *it, rtk_pool *pool) {
 }
 
 static void report_orphan(checking *it, const char *path) {
-    bool attempt = it->setup.options->update && !rtk_interrupted;
+    bool attempt = it->setup.task->update && !rtk_interrupted;
     bool deleted = attempt && rtk_orphan_remove(path);
     int cause = errno;
     rtk_text report = {0};
@@ -175,11 +175,12 @@ static void report_text(checking *it, rtk_pool *pool) {
     printf("%zu passed, %zu failed\n", it->passed, it->failed);
 }
 
-static rtk_exit check_suite(const rtk_options *options, const rtk_suite *suite, rtk_error *error) {
+static rtk_exit check_suite(const rtk_options *options, const rtk_check_task *task,
+                            const rtk_suite *suite, rtk_error *error) {
     bool annotated = rtk_wants_annotations(),
          for_machine = options->json || options->junit || annotated;
     checking it = {
-        .setup = {options, suite->executable, !for_machine && rtk_wants_colour(stdout)},
+        .setup = {task, suite->executable, !for_machine && rtk_wants_colour(stdout)},
         .suite = suite,
     };
     if (annotated) it.annotations = options->json ? stderr : stdout;
@@ -225,14 +226,15 @@ static bool check_junit(const rtk_options *options, rtk_error *error) {
 }
 
 static rtk_exit check(const rtk_options *options, rtk_error *error) {
+    rtk_check_task task = rtk_options_check_task(options);
     rtk_suite suite = {0};
     bool ready = check_update(options, error) && check_junit(options, error) &&
-                 rtk_from_check_play(options->from, options->recorded, error) &&
-                 rtk_suite_load(options, &suite, error) &&
-                 (!options->db || rtk_recorder_can_open(options->db, error)) &&
-                 rtk_suite_find_player(options, &suite, error);
-    if (ready) rtk_suite_keep_shard(options, &suite);
-    rtk_exit status = ready ? check_suite(options, &suite, error) : RTK_EXIT_ERROR;
+                 rtk_from_check_play(options->spec.from, options->spec.recorded, error) &&
+                 rtk_suite_load(&task, &suite, error) &&
+                 (!options->spec.db || rtk_recorder_can_open(options->spec.db, error)) &&
+                 rtk_suite_find_player(&task, &suite, error);
+    if (ready) rtk_suite_keep_shard(&task, &suite);
+    rtk_exit status = ready ? check_suite(options, &task, &suite, error) : RTK_EXIT_ERROR;
     rtk_suite_free(&suite);
     return status;
 }

@@ -25,14 +25,15 @@ static void add_word(rtk_text *words, const char *word) {
 }
 
 // Steps `*at` to the command's next option. Start with zeros; the last call releases `it`.
-static bool next_entry(const rtk_command *command, rtk_option *at, entry *it) {
+static bool next_entry(const rtk_command *command, size_t *at, entry *it) {
     rtk_text_free(&it->words);
     *it = (entry){0};
     while (*at < RTK_OPT_COUNT && !rtk_option_form_of(*at, command->options, &it->form)) ++*at;
     if (*at == RTK_OPT_COUNT || command->forward) return false;
     for (const char *const *choice = it->form.choices; choice && *choice; choice++)
         add_word(&it->words, *choice);
-    for (rtk_verdict kind = 0; *at == RTK_OPT_IGNORE && kind < RTK_VERDICT_COUNT; kind++)
+    bool takes_kinds = it->form.which == RTK_OPT_IGNORE;
+    for (rtk_verdict kind = 0; takes_kinds && kind < RTK_VERDICT_COUNT; kind++)
         if (rtk_verdict_is_finding(kind)) add_word(&it->words, rtk_verdict_name(kind));
     const char *value = it->form.value_name;
     if (!value)
@@ -67,7 +68,7 @@ static void put_bash_command(const rtk_command *command, rtk_text *out) {
     rtk_text names = {0};
     entry it = {0};
     rtk_text_printf(out, "    %s)\n        case $previous in\n", command->name);
-    for (rtk_option at = 0; next_entry(command, &at, &it);) {
+    for (size_t at = 0; next_entry(command, &at, &it);) {
         add_word(&names, it.form.name);
         if (it.kind == NO_VALUE) continue;
         rtk_text_printf(out, "        %s) ", it.form.name);
@@ -131,7 +132,7 @@ static void put_zsh_command(const rtk_command *command, rtk_text *out) {
         [PATH] = "_files", [REVISION] = "_retake_revisions", [FREE_TEXT] = " "};
     entry it = {0};
     rtk_text_printf(out, "    %s) _arguments -S \\\n", command->name);
-    for (rtk_option at = 0; next_entry(command, &at, &it);) {
+    for (size_t at = 0; next_entry(command, &at, &it);) {
         rtk_text_printf(out, "        '*%s%s[", it.form.name, it.kind == NO_VALUE ? "" : "=");
         put_quoted_part(out, it.form.help, "[]:\\");
         rtk_text_puts(out, "]");
@@ -178,7 +179,7 @@ static void put_fish_command(const rtk_command *command, rtk_text *out) {
     put_quoted_part(out, command->summary, "\\");
     rtk_text_puts(out, "'\n");
     entry it = {0};
-    for (rtk_option at = 0; next_entry(command, &at, &it);) {
+    for (size_t at = 0; next_entry(command, &at, &it);) {
         rtk_text_printf(out, "complete -c retake -n '__retake_in %s' -l %s", command->name,
                         it.form.name + 2);
         if (it.form.short_name) rtk_text_printf(out, " -s %s", it.form.short_name + 1);
@@ -217,7 +218,7 @@ static rtk_exit completion(const rtk_options *options, rtk_error *error) {
         const char *name;
         void (*put)(rtk_text *out);
     } shells[] = {{"bash", put_bash}, {"zsh", put_zsh}, {"fish", put_fish}};
-    const char *name = options->operands.items[0];
+    const char *name = options->spec.operands.items[0];
     for (size_t i = 0; i < RTK_COUNT(shells); i++) {
         if (strcmp(name, shells[i].name) != 0) continue;
         rtk_text script = {0};

@@ -22,7 +22,7 @@ static rtk_exit compare(const rtk_options *options, const rtk_trace *a, const rt
         rtk_put_count(&summary, rtk_trace_count(a), "event");
         rtk_text_printf(&summary, ", verdict %s", rtk_verdict_name(rtk_trace_verdict(a)));
     } else {
-        rtk_diff_style style = {options->operands.items[0], options->operands.items[1],
+        rtk_diff_style style = {options->spec.operands.items[0], options->spec.operands.items[1],
                                 !options->json && rtk_wants_colour(stdout)};
         rtk_diff_summary(a, b, &summary);
         rtk_diff_format(a, b, &style, &lines);
@@ -43,8 +43,8 @@ static rtk_exit compare(const rtk_options *options, const rtk_trace *a, const rt
 }
 
 static rtk_exit diff(const rtk_options *options, rtk_error *error) {
-    rtk_trace *a = load(options->operands.items[0], error);
-    rtk_trace *b = a ? load(options->operands.items[1], error) : NULL;
+    rtk_trace *a = load(options->spec.operands.items[0], error);
+    rtk_trace *b = a ? load(options->spec.operands.items[1], error) : NULL;
     rtk_exit status = b ? compare(options, a, b) : RTK_EXIT_ERROR;
     rtk_trace_free(a);
     rtk_trace_free(b);

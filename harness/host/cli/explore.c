@@ -1,17 +1,13 @@
 // explore.c: `retake explore`: searches schedules, then confirms and records those that failed.
 #include <inttypes.h>
-#include <uv.h>
 
 #include "host/base/words.h"
 #include "host/cli/command.h"
-#include "host/cli/recorded.h"
-#include "host/cli/target.h"
 #include "host/cli/terminal.h"
-#include "host/engine/confirm.h"
-#include "host/engine/mute.h"
-#include "host/engine/search.h"
-#include "host/engine/shrink.h"
+#include "host/engine/explore.h"
 #include "host/supervise/interrupt.h"
+#include "host/target/recorded.h"
+#include "host/target/target.h"
 
 static rtk_budget budget_for(const rtk_options *options, const rtk_config *config) {
     rtk_budget budget = {
@@ -24,74 +20,18 @@ static rtk_budget budget_for(const rtk_options *options, const rtk_config *confi
             budget.preemption_limit = (uint32_t)options->preemptions + 1;
         return budget;
     }
-    budget.jobs = options->jobs ? options->jobs : uv_available_parallelism();
-    budget.start_solo = !options->jobs;
+    rtk_budget_set_jobs(&budget, options->jobs);
     budget.shard = options->shard;
     budget.shards = options->shards;
     if (!budget.runs && !budget.time_ns) budget.runs = config->runs;
     return budget;
 }
 
-// A run that only met a limit says less than any finding, and takes long to record.
-static void drop_limited_if_found(rtk_runs *reported) {
-    size_t found = 0, kept = 0;
-    for (size_t i = 0; i < reported->count; i++) found += reported->items[i].findings.count;
-    if (!found) return;
-    for (size_t i = 0; i < reported->count; i++) {
-        rtk_run *run = &reported->items[i];
-        if (run->met_limit && !run->findings.count)
-            rtk_run_free(run);
-        else
-            reported->items[kept++] = *run;
-    }
-    reported->count = kept;
-}
-
-static bool record_reported(const rtk_named_target *target, const rtk_search *search,
-                            rtk_runs *recorded, rtk_error *error) {
-    bool ok = true;
-    for (size_t i = 0; i < search->reported.count && !rtk_interrupted; i++) {
-        rtk_run run;
-        ok &= rtk_confirm(&target->subject, &search->reported.items[i],
-                          ok ? target->recording : NULL, &run, error);
-        RTK_PUSH(recorded, run);
-    }
-    return ok;
-}
-
-// The first confirmed finding gives the verdict, unless another didn't come back. A search that
-// then breaks off, or a later run that meets a limit, takes nothing away from it.
-static rtk_outcome judge(const rtk_search *search, const rtk_runs *recorded) {
-    rtk_outcome outcome = {
-        .reason = search->reason.bytes,
-        .runs = search->runs,
-        .steps = search->steps,
-        .recorded = recorded->items,
-        .recorded_count = recorded->count,
-        .output = search->reason.size ? &search->output : NULL,
-    };
-    if (!outcome.reason && recorded->count < search->reported.count)
-        outcome.reason = "interrupted before every finding was confirmed";
-    bool doubt = false;
-    for (size_t i = 0; i < recorded->count; i++) {
-        const rtk_run *run = &recorded->items[i];
-        if (rtk_verdict_is_finding(run->verdict) && !outcome.first_failing_run) {
-            outcome.verdict = run->verdict;
-            outcome.first_failing_run = run->schedule;
-        }
-        bool lost = !rtk_interrupted && rtk_first_lost(&search->reported.items[i], run);
-        if (run->reason && (!outcome.reason || (lost && !doubt))) outcome.reason = run->reason;
-        doubt |= lost;
-    }
-    if (doubt || (outcome.reason && !outcome.first_failing_run)) outcome.verdict = RTK_INCONCLUSIVE;
-    return outcome;
-}
-
 static void describe_search(const rtk_options *options, const rtk_outcome *outcome, rtk_text *out) {
     rtk_text_puts(out, outcome->verdict == RTK_OK ? "no finding in " : "after ");
     rtk_put_count(out, outcome->runs, "schedule");
     rtk_text_printf(out, " from seed %" PRIu64, outcome->seed);
-    if (options->frame) rtk_text_printf(out, " and frame %" PRIu64, options->frame);
+    if (options->spec.frame) rtk_text_printf(out, " and frame %" PRIu64, options->spec.frame);
     if (options->shards > 1)
         rtk_text_printf(out, ", shard %" PRIu64 "/%" PRIu64, options->shard + 1, options->shards);
     if (outcome->limited_runs)
@@ -102,15 +42,15 @@ static void describe_search(const rtk_options *options, const rtk_outcome *outco
 
 // A schedule counts one build's steps, so another build goes there by the canonical one.
 static void aim_at_frame(const rtk_options *options, rtk_subject *subject) {
-    if (options->frame < 2) return;
-    subject->plan.from_frame = (uint32_t)options->frame;
+    if (options->spec.frame < 2) return;
+    subject->plan.from_frame = (uint32_t)options->spec.frame;
     rtk_text changed = {0};
-    rtk_describe_changed_build(options->recorded, subject->executable, &changed);
+    rtk_describe_changed_build(options->spec.recorded, subject->executable, &changed);
     if (changed.size)
-        fprintf(stderr, "%s: note: %s, so only its input is followed\n", options->from,
+        fprintf(stderr, "%s: note: %s, so only its input is followed\n", options->spec.from,
                 changed.bytes);
     else
-        subject->plan.prefix = &options->recorded->choices;
+        subject->plan.prefix = &options->spec.recorded->choices;
     rtk_text_free(&changed);
 }
 
@@ -122,62 +62,46 @@ static rtk_exit explore_target(const rtk_options *options, rtk_named_target *tar
     rtk_progress_line progress = rtk_progress_begin();
     progress.budget = budget.runs;
     target->subject.progress = rtk_progress_of_subject(&progress);
+    target->subject.shrink_progress = rtk_progress_of_shrinking(&progress);
 
-    rtk_search search;
-    rtk_runs recorded = {0};
+    rtk_explore_task task = {
+        .budget = budget, .no_shrink = options->no_shrink, .recording = target->recording};
+    rtk_exploration explored;
     rtk_interrupt_catch();
-    uint64_t start_ns = uv_hrtime();
-    rtk_search_muting(&target->subject, &budget, &search);
-    size_t limited_runs = rtk_count_limited(&search.reported);
-    drop_limited_if_found(&search.reported);
-    // Ctrl-C ends the search, but keeps what it has found. A second one ends that too.
-    if (atomic_exchange(&rtk_interrupted, 0)) {
-        rtk_mute_reported(&target->subject, &search);
-    } else if (!options->no_shrink) {
-        target->subject.shrink_progress = rtk_progress_of_shrinking(&progress);
-        if (budget.time_ns)
-            target->subject.shrink_until_ns =
-                uv_hrtime() + rtk_budget_left(&budget, start_ns).time_ns;
-        rtk_shrink_all(&target->subject, options->keep_going, &search.reported);
-        rtk_interrupted = 0;
-    }
-    bool ok = record_reported(target, &search, &recorded, error);
+    bool ok = rtk_explore(&target->subject, &task, &explored, error);
     rtk_interrupt_release();
     rtk_progress_clear(&progress);
 
-    rtk_outcome outcome = judge(&search, &recorded);
-    outcome.suppressed = target->subject.plan.muted.count;
-    outcome.limited_runs = limited_runs;
-    outcome.seed = options->seed;
-    outcome.claim = (rtk_claim){options->exhaustive, search.coverage, budget.preemption_limit};
-    if (outcome.reason || limited_runs) outcome.claim.coverage = RTK_COVERED_SOME;
-    if (search.backend) outcome.backend = rtk_backend_names[search.backend];
-    outcome.recording = target->recording;
+    rtk_outcome outcome = explored.outcome;
+    const rtk_search *search = &explored.search;
+    outcome.claim = (rtk_claim){options->exhaustive, search->coverage, budget.preemption_limit};
+    if (outcome.reason || outcome.limited_runs) outcome.claim.coverage = RTK_COVERED_SOME;
+    if (search->backend) outcome.backend = rtk_backend_names[search->backend];
     rtk_text detail = {0};
     describe_search(options, &outcome, &detail);
     outcome.detail = detail.bytes;
     rtk_exit status = rtk_conclude(options->json, NULL, &outcome, ok ? NULL : error);
     rtk_text_free(&detail);
-    rtk_runs_free(&recorded);
-    rtk_search_free(&search);
+    rtk_exploration_free(&explored);
     return status;
 }
 
 static bool check_from(const rtk_options *options, rtk_error *error) {
-    if (!options->recorded)
-        return !options->frame ||
+    if (!options->spec.recorded)
+        return !options->spec.frame ||
                rtk_fail(error, NULL, RTK_NOWHERE, "--frame needs --from FILE.db");
-    const rtk_play *play = &options->recorded->play;
-    if (options->exhaustive && (play->is_play || options->frame))
+    const rtk_play *play = &options->spec.recorded->play;
+    if (options->exhaustive && (play->is_play || options->spec.frame))
         return rtk_fail(error, NULL, RTK_NOWHERE, "--exhaustive can't be used with %s",
-                        options->frame ? "--frame" : "a play");
-    if (options->frames && options->frames < options->frame)
+                        options->spec.frame ? "--frame" : "a play");
+    if (options->spec.plan.frames && options->spec.plan.frames < options->spec.frame)
         return rtk_fail(error, NULL, RTK_NOWHERE,
                         "--frames %" PRIu64 " ends each run before --frame %" PRIu64 " begins",
-                        options->frames, options->frame);
+                        options->spec.plan.frames, options->spec.frame);
     uint64_t last = rtk_play_last_frame(play) + !play->is_cut;
-    if (!play->is_play || options->frame <= last) return true;
-    rtk_fail(error, options->from, RTK_NOWHERE, "the play has no frame %" PRIu64, options->frame);
+    if (!play->is_play || options->spec.frame <= last) return true;
+    rtk_fail(error, options->spec.from, RTK_NOWHERE, "the play has no frame %" PRIu64,
+             options->spec.frame);
     return rtk_hint(error, "its last whole frame is %" PRIu32, rtk_play_last_frame(play));
 }
 
@@ -197,8 +121,8 @@ static rtk_exit explore(const rtk_options *options, rtk_error *error) {
     if (!check_usage(options, error)) return RTK_EXIT_ERROR;
     rtk_named_target target;
     // Better to hear of a bad --db now than after an hour's search.
-    bool ready = rtk_named_target_load(options, &target, error) &&
-                 (!options->db || rtk_recorder_can_open(options->db, error));
+    bool ready = rtk_named_target_load(&options->spec, &target, error) &&
+                 (!options->spec.db || rtk_recorder_can_open(options->spec.db, error));
     rtk_exit status = ready ? explore_target(options, &target, error) : RTK_EXIT_ERROR;
     rtk_named_target_free(&target);
     return status;

@@ -97,7 +97,7 @@ static void print_text(char *const *paths) {
 }
 
 static rtk_exit init(const rtk_options *options, rtk_error *error) {
-    const char *folder = options->operands.count ? options->operands.items[0] : ".";
+    const char *folder = options->spec.operands.count ? options->spec.operands.items[0] : ".";
     char *paths[FILE_COUNT];
     for (size_t i = 0; i < FILE_COUNT; i++) paths[i] = rtk_path_join(folder, names[i]);
 

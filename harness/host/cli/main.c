@@ -58,15 +58,15 @@ static const rtk_command *find_command(const char *name, rtk_error *error) {
 
 static bool check_operands(const rtk_command *command, const rtk_options *options,
                            rtk_error *error) {
-    size_t count = options->operands.count;
+    size_t count = options->spec.operands.count;
     bool empty = false;
-    for (size_t i = 0; i < count; i++) empty |= !options->operands.items[i][0];
+    for (size_t i = 0; i < count; i++) empty |= !options->spec.operands.items[i][0];
     if (count < command->least_operands)
         rtk_fail(error, NULL, RTK_NOWHERE, "`retake %s` needs %s", command->name,
                  command->operands);
     else if (count > command->most_operands)
         rtk_fail(error, NULL, RTK_NOWHERE, "'%s' is one operand too many",
-                 options->operands.items[command->most_operands]);
+                 options->spec.operands.items[command->most_operands]);
     else if (empty)
         rtk_fail(error, NULL, RTK_NOWHERE, "a path is empty");
     else

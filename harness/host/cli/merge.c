@@ -37,9 +37,9 @@ static void print_merged(bool json, const char *path, const rtk_merged *merged) 
 }
 
 static rtk_exit merge(const rtk_options *options, rtk_error *error) {
-    const char *path = options->operands.items[0];
-    rtk_strings sources = {.items = options->operands.items + 1,
-                           .count = options->operands.count - 1};
+    const char *path = options->spec.operands.items[0];
+    rtk_strings sources = {.items = options->spec.operands.items + 1,
+                           .count = options->spec.operands.count - 1};
     rtk_merged merged;
     if (!check_apart(path, &sources, error)) return RTK_EXIT_ERROR;
     if (!rtk_merge_recordings(path, &sources, &merged, error)) {

@@ -6,12 +6,14 @@
 
 #include "common/base/suggest.h"
 #include "common/base/verdict.h"
+#include "common/strategies.h"
 #include "common/stream/stream.h"
 #include "host/base/paths.h"
-#include "host/cli/from.h"
 #include "host/cli/numbers.h"
 #include "host/engine/suppressions.h"
 #include "host/supervise/environment.h"
+#include "host/target/from.h"
+#include <assert.h>
 
 typedef struct option option;
 typedef bool reader(const option *it, const char *value, rtk_options *out, rtk_error *error);
@@ -55,7 +57,7 @@ static bool read_variable(const option *it, const char *value, rtk_options *out,
         rtk_fail(error, NULL, RTK_NOWHERE, "%s %s: no such variable is set", it->name, value);
         return rtk_hint(error, "give NAME=VALUE, or the name of a variable that is exported");
     }
-    rtk_environment_set(&out->environment, variable);
+    rtk_environment_set(&out->spec.environment, variable);
     return true;
 }
 
@@ -101,7 +103,7 @@ static bool read_kinds(const option *it, const char *value, rtk_options *out, rt
     for (const char *name; ok && (name = strsep(&rest, ",")) != NULL;) {
         rtk_verdict kind = RTK_OK;
         if (rtk_verdict_parse(name, &kind) && rtk_verdict_is_finding(kind))
-            out->ignored |= RTK_VERDICT_BIT(kind);
+            out->spec.plan.ignored |= RTK_VERDICT_BIT(kind);
         else
             ok = refuse_name(it, name, kinds, error);
     }
@@ -148,8 +150,8 @@ static bool read_shard(const option *it, const char *value, rtk_options *out, rt
 }
 
 static bool read_backend(const option *it, const char *value, rtk_options *out, rtk_error *error) {
-    for (out->backend = 0; it->choices[out->backend]; out->backend++)
-        if (strcmp(it->choices[out->backend], value) == 0) return true;
+    for (out->spec.backend = 0; it->choices[out->spec.backend]; out->spec.backend++)
+        if (strcmp(it->choices[out->spec.backend], value) == 0) return true;
     return refuse_name(it, value, it->choices, error);
 }
 
@@ -159,9 +161,11 @@ const char *const rtk_backend_names[] = {[RTK_BACKEND_AUTO] = "auto",
                                          [RTK_BACKEND_FIBERS] = "fibers",
                                          NULL};
 static const char *const formats[] = {"text", "json", "perfetto", "html", NULL};
-static const char *const strategies[] = {
-    RTK_STRATEGY_MIX, RTK_STRATEGY_RANDOM, RTK_STRATEGY_HOLD,      RTK_STRATEGY_PCT,
-    RTK_STRATEGY_POS, RTK_STRATEGY_WALK,   RTK_STRATEGY_CANONICAL, NULL};
+
+// Filled in by complete_table.
+#define ONE_MORE(...) +1 // NOLINT(bugprone-macro-parentheses)
+static const char *offered_strategies[1 RTK_STRATEGIES(ONE_MORE)];
+static char strategy_help[256];
 
 #define OPTION(name_, value, reader_, member, ...)                  \
     {                                                               \
@@ -169,24 +173,25 @@ static const char *const strategies[] = {
         .field = offsetof(rtk_options, member), .help = __VA_ARGS__ \
     }
 
-static const option options[RTK_OPT_COUNT] = {
+// complete_table adds a row for each setting.
+static option options[RTK_OPT_COUNT] = {
     [RTK_OPT_GOOD] = OPTION("--good", "REV", read_text, good, "a commit without the finding"),
     [RTK_OPT_BAD] = OPTION("--bad", "REV", read_text, bad, "a later commit that has it"),
     [RTK_OPT_BUILD] =
         OPTION("--build", "CMD", read_text, build, "the shell command that builds a commit"),
     [RTK_OPT_CARRY] = OPTION("--carry", "PATH", read_item, carried,
                              "copy this from your checkout into each commit"),
-    [RTK_OPT_VARIANT] = OPTION("--variant", "NAME", read_text, variant, "take this variant"),
-    [RTK_OPT_ENGINE] = OPTION("--engine", "ENGINE", read_text, engine,
+    [RTK_OPT_VARIANT] = OPTION("--variant", "NAME", read_text, spec.variant, "take this variant"),
+    [RTK_OPT_ENGINE] = OPTION("--engine", "ENGINE", read_text, spec.engine,
                               "use this engine, with any options: cna,lock=none"),
-    [RTK_OPT_SET] = OPTION("--set", "NAME=N", read_item, sets, "give a `const` another value"),
-    [RTK_OPT_PLAYER] = OPTION("--player", "EXE", read_text, player,
+    [RTK_OPT_SET] = OPTION("--set", "NAME=N", read_item, spec.sets, "give a `const` another value"),
+    [RTK_OPT_PLAYER] = OPTION("--player", "EXE", read_text, spec.player,
                               "play scenarios on your own engine, linked into this file"),
-    [RTK_OPT_ENV] = OPTION("--env", "NAME[=VALUE]", read_variable, environment,
+    [RTK_OPT_ENV] = OPTION("--env", "NAME[=VALUE]", read_variable, spec.environment,
                            "give a program this variable, and record it for replays"),
-    [RTK_OPT_FROM] = OPTION("--from", "FILE.db", read_text, from,
+    [RTK_OPT_FROM] = OPTION("--from", "FILE.db", read_text, spec.from,
                             "take the target and its input from this recording"),
-    [RTK_OPT_INPUTS_ONLY] = OPTION("--inputs-only", NULL, read_flag, inputs_only,
+    [RTK_OPT_INPUTS_ONLY] = OPTION("--inputs-only", NULL, read_flag, spec.inputs_only,
                                    "give a play's input to a rebuilt game, without its schedule"),
     [RTK_OPT_GOLDEN] = OPTION("--golden", "FILE", read_text, golden, "a program's golden"),
     [RTK_OPT_GOLDENS] = OPTION("--goldens", "DIR", read_text, goldens,
@@ -199,7 +204,7 @@ static const option options[RTK_OPT_COUNT] = {
                             "processes to run at once (default: one a core)", 1, 1024),
     [RTK_OPT_SHARD] =
         OPTION("--shard", "I/N", read_shard, shard, "do only part I of N of the work", 1, 1000000),
-    [RTK_OPT_RUN] = OPTION("--run", "ID", read_count, run,
+    [RTK_OPT_RUN] = OPTION("--run", "ID", read_count, spec.run,
                            "which of the recording's runs (default: the newest)", 1, INT64_MAX),
     [RTK_OPT_OBJECT] =
         OPTION("--object", "NAME", read_text, object, "only this object's events and findings"),
@@ -207,15 +212,12 @@ static const option options[RTK_OPT_COUNT] = {
                               "text (default), json, perfetto or html", .choices = formats),
     [RTK_OPT_OUTPUT] =
         OPTION("--output", "FILE", read_text, output, "write to this file", .short_name = "-o"),
-    [RTK_OPT_SEED] = OPTION("--seed", "N", read_count, seed,
-                            "decides the schedules and the scenario's random numbers"),
     [RTK_OPT_RUNS] = OPTION("--runs", "N", read_count, runs,
                             "schedules to try (default: the scenario's `runs`, or 1000)", 1),
     [RTK_OPT_TIME] = OPTION("--time", "TIME", read_duration, time_ns,
                             "search for this long, such as 30s or 5m", 1),
-    [RTK_OPT_STRATEGY] =
-        OPTION("--strategy", "NAME", read_choice, strategy,
-               "mix (default), random, hold, pct, pos, walk or canonical", .choices = strategies),
+    [RTK_OPT_STRATEGY] = OPTION("--strategy", "NAME", read_choice, spec.plan.strategy,
+                                strategy_help, .choices = offered_strategies),
     [RTK_OPT_EXHAUSTIVE] = OPTION("--exhaustive", NULL, read_flag, exhaustive,
                                   "try every schedule that can make a difference"),
     [RTK_OPT_PREEMPTIONS] =
@@ -226,40 +228,75 @@ static const option options[RTK_OPT_COUNT] = {
     [RTK_OPT_NO_SHRINK] = OPTION("--no-shrink", NULL, read_flag, no_shrink,
                                  "record a failing schedule as it was found"),
     [RTK_OPT_BACKEND] =
-        OPTION("--backend", "NAME", read_backend, backend,
+        OPTION("--backend", "NAME", read_backend, spec.backend,
                "auto (default), threads, fork or fibers", .choices = rtk_backend_names),
-    [RTK_OPT_SLACK] =
-        OPTION("--slack", "TIME", read_duration, slack_ns,
-               "how far a sleeper may get ahead of others (default: 100ms)", 0, INT64_MAX),
-    [RTK_OPT_CORES] =
-        OPTION("--cores", "N", read_count, cores,
-               "the processor count that a program sees (default: 4)", 1, RTK_MOST_CORES),
-    [RTK_OPT_REAL_FILES] = OPTION("--real-files", NULL, read_flag, real_files,
+    [RTK_OPT_REAL_FILES] = OPTION("--real-files", NULL, read_flag, spec.real_files,
                                   "let every run change the real files, in one job"),
-    [RTK_OPT_FRAMES] = OPTION("--frames", "N", read_count, frames,
-                              "end a run after N frames, with no leak check", 1),
-    [RTK_OPT_IGNORE] =
-        OPTION("--ignore", "KIND,...", read_kinds, ignored, "pass over findings of these kinds"),
-    [RTK_OPT_SUPPRESSIONS] = OPTION("--suppressions", "FILE", read_suppressions, suppressions,
-                                    "pass over the findings that this file names"),
+    [RTK_OPT_IGNORE] = OPTION("--ignore", "KIND,...", read_kinds, spec.plan.ignored,
+                              "pass over findings of these kinds"),
+    [RTK_OPT_SUPPRESSIONS] =
+        OPTION("--suppressions", "FILE", read_suppressions, spec.plan.suppressions,
+               "pass over the findings that this file names"),
     [RTK_OPT_GDB] =
-        OPTION("--gdb", NULL, read_flag, gdb, "run it in gdb, and stop at each finding"),
+        OPTION("--gdb", NULL, read_flag, spec.gdb, "run it in gdb, and stop at each finding"),
     [RTK_OPT_FRAME] =
-        OPTION("--frame", "N", read_count, frame,
+        OPTION("--frame", "N", read_count, spec.frame,
                "the frame at whose start --gdb first stops, or --from searches", 1, UINT32_MAX),
-    [RTK_OPT_DB] = OPTION("--db", "FILE", read_text, db, "the recording to add to"),
-    [RTK_OPT_TIMEOUT] = OPTION("--timeout", "TIME", read_duration, timeout_ns,
+    [RTK_OPT_DB] = OPTION("--db", "FILE", read_text, spec.db, "the recording to add to"),
+    [RTK_OPT_TIMEOUT] = OPTION("--timeout", "TIME", read_duration, spec.timeout_ns,
                                "give up after this long without progress (default: 10s)", 1),
-    [RTK_OPT_MAX_STEPS] = OPTION("--max-steps", "N", read_count, max_steps,
-                                 "the most steps in a run (default: 100000000)", 1, INT64_MAX),
-    [RTK_OPT_MAX_EVENTS] = OPTION("--max-events", "N", read_count, max_events,
-                                  "the most events in a run (default: 10000000)", 1, INT64_MAX),
-    [RTK_OPT_MAX_MEMORY] =
-        OPTION("--max-memory", "SIZE", read_size, max_memory,
-               "the most memory for a run (default: 4G)", 1 << 20, RTK_LARGEST_MAX_MEMORY),
     [RTK_OPT_JSON] = OPTION("--json", NULL, read_flag, json, "print one JSON object"),
     [RTK_OPT_HELP] = OPTION("--help", NULL, read_flag, help, "print this help", .short_name = "-h"),
 };
+
+static const option *listed[RTK_OPT_COUNT]; // In the order of --help.
+
+static option option_for(const rtk_setting *setting) {
+    static const option by_unit[] = {
+        [RTK_UNIT_COUNT] = {.value_name = "N", .read = read_count},
+        [RTK_UNIT_DURATION] = {.value_name = "TIME", .read = read_duration},
+        [RTK_UNIT_SIZE] = {.value_name = "SIZE", .read = read_size},
+    };
+    option it = by_unit[setting->unit];
+    it.name = setting->option;
+    it.field = offsetof(rtk_options, spec.plan) + setting->offset;
+    it.help = setting->help;
+    it.least = setting->least;
+    it.most = setting->most;
+    return it;
+}
+
+// The help reads "mix (default), random or hold".
+static void offer_strategies(void) {
+#define NAME_IF_OFFERED(name, learns, is_offered, help) (is_offered) ? #name : NULL,
+    static const char *const names[] = {RTK_STRATEGIES(NAME_IF_OFFERED)};
+    size_t count = 0;
+    for (size_t i = 0; i < RTK_COUNT(names); i++)
+        if (names[i]) offered_strategies[count++] = names[i];
+    for (size_t i = 0; i < count; i++) {
+        const char *name = offered_strategies[i], *joint = i + 1 < count ? ", " : " or ";
+        size_t used = strlen(strategy_help);
+        snprintf(strategy_help + used, sizeof strategy_help - used, "%s%s%s", i ? joint : "", name,
+                 strcmp(name, RTK_STRATEGY_MIX) == 0 ? " (default)" : "");
+    }
+}
+
+// Takes in the tables of settings and of strategies, on the first call.
+static void complete_table(void) {
+    if (listed[0]) return;
+    offer_strategies();
+    size_t count = 0;
+    for (const option *it = options + RTK_SETTING_COUNT; it < options + RTK_OPT_COUNT; it++) {
+        for (size_t i = 0; i < RTK_SETTING_COUNT; i++) {
+            const char *next = rtk_run_settings[i].listed_before;
+            if (strcmp(next ? next : "--json", it->name) != 0) continue;
+            options[i] = option_for(&rtk_run_settings[i]);
+            listed[count++] = &options[i];
+        }
+        listed[count++] = it;
+    }
+    assert(count == RTK_OPT_COUNT); // Or some `listed_before` names no option.
+}
 
 static rtk_option_set bit_of(const option *it) {
     return (rtk_option_set)1 << (it - options);
@@ -272,7 +309,8 @@ static bool is_allowed(const option *it, rtk_option_set allowed) {
 static const option *find_option(const char *command, rtk_option_set allowed, const char *name,
                                  rtk_error *error) {
     rtk_suggestion suggestion = {.word = name};
-    for (const option *it = options; it < options + RTK_OPT_COUNT; it++) {
+    for (size_t i = 0; i < RTK_OPT_COUNT; i++) {
+        const option *it = listed[i];
         if (!is_allowed(it, allowed)) continue;
         if (strcmp(name, it->name) == 0 || (it->short_name && strcmp(name, it->short_name) == 0))
             return it;
@@ -288,13 +326,14 @@ static const option *find_option(const char *command, rtk_option_set allowed, co
 
 // Each option that only one kind of target has is refused with the other.
 static bool check_target(const rtk_options *given, rtk_error *error) {
-    bool is_program = given->program.count > 0;
+    bool is_program = given->spec.program.count > 0;
     rtk_option_set foreign = is_program ? RTK_OPT(VARIANT) | RTK_OPT(ENGINE) | RTK_OPT(SET) |
                                               RTK_OPT(PLAYER) | RTK_OPT(GOLDENS)
                                         : RTK_OPT(ENV) | RTK_OPT(GOLDEN);
-    if (given->player) foreign |= RTK_OPT(ENGINE);
+    if (given->spec.player) foreign |= RTK_OPT(ENGINE);
     if (given->good) foreign &= ~RTK_OPT(GOLDEN); // `bisect` takes a scenario's golden too.
-    for (const option *it = options; it < options + RTK_OPT_COUNT; it++) {
+    for (size_t i = 0; i < RTK_OPT_COUNT; i++) {
+        const option *it = listed[i];
         if (!(given->given & foreign & bit_of(it))) continue;
         if (is_program)
             return rtk_fail(error, NULL, RTK_NOWHERE, "%s is for scenarios, not programs",
@@ -310,13 +349,13 @@ static bool check_target(const rtk_options *given, rtk_error *error) {
 static bool read_program(char *const *words, size_t count, rtk_options *out, rtk_error *error) {
     if (count == 0 || !words[0][0])
         return rtk_fail(error, NULL, RTK_NOWHERE, "`--` needs a program after it");
-    for (size_t i = 0; i < count; i++) RTK_PUSH(&out->program, words[i]);
+    for (size_t i = 0; i < count; i++) RTK_PUSH(&out->spec.program, words[i]);
     return true;
 }
 
 // Two jobs would read each other's half-written files.
 static bool limit_jobs(rtk_options *out, rtk_error *error) {
-    if (!out->real_files) return true;
+    if (!out->spec.real_files) return true;
     if (out->jobs > 1) {
         rtk_fail(error, NULL, RTK_NOWHERE, "--real-files can't be used with --jobs %" PRIu64,
                  out->jobs);
@@ -327,31 +366,29 @@ static bool limit_jobs(rtk_options *out, rtk_error *error) {
 }
 
 static bool finish(rtk_option_set allowed, rtk_options *out, rtk_error *error) {
-    return (!(allowed & RTK_OPT(FROM)) || rtk_from_load(out, error)) && check_target(out, error) &&
-           limit_jobs(out, error);
+    out->spec.given_settings = out->given & RTK_OPTS_SETTINGS;
+    out->spec.names_variables = out->given & RTK_OPT(ENV);
+    out->spec.patient = out->given & RTK_OPT(TIMEOUT);
+    out->spec.is_built_later = out->good != NULL;
+    return (!(allowed & RTK_OPT(FROM)) || rtk_from_load(&out->spec, error)) &&
+           check_target(out, error) && limit_jobs(out, error);
 }
 
 bool rtk_options_parse(const char *command, rtk_option_set allowed, char *const *words,
                        size_t count, rtk_options *out, rtk_error *error) {
+    complete_table();
     *out = (rtk_options){
-        .strategy = RTK_STRATEGY_MIX,
-        .seed = 1,
+        .spec = {.plan = {.strategy = RTK_STRATEGY_MIX},
+                 .timeout_ns = UINT64_C(10000000000),
+                 .folder = rtk_path_absolute(".")},
         .shards = 1,
-        .cores = RTK_DEFAULT_CORES,
-        .slack_ns = RTK_DEFAULT_SLACK_NS,
-        .timeout_ns = UINT64_C(10000000000),
-        .max_steps = RTK_DEFAULT_MAX_STEPS,
-        .max_events = RTK_DEFAULT_MAX_EVENTS,
-        .max_memory = RTK_DEFAULT_MAX_MEMORY,
-        .folder = rtk_path_absolute("."),
-        .is_probe = getenv(RTK_PROBE_VARIABLE) != NULL,
     };
-    unsetenv(RTK_PROBE_VARIABLE);
-    rtk_environment_keep(&out->environment);
+    rtk_settings_set_defaults(&out->spec.plan);
+    rtk_environment_keep(&out->spec.environment);
     for (size_t i = 0; i < count && !out->help; i++) {
         const char *word = words[i];
         if (word[0] != '-') {
-            RTK_PUSH(&out->operands, word);
+            RTK_PUSH(&out->spec.operands, word);
             continue;
         }
         if (strcmp(word, "--") == 0 && (allowed & RTK_TAKES_PROGRAM))
@@ -376,26 +413,48 @@ bool rtk_options_parse(const char *command, rtk_option_set allowed, char *const 
 }
 
 void rtk_options_free(rtk_options *parsed) {
-    free(parsed->operands.items);
-    free(parsed->sets.items);
+    free(parsed->spec.operands.items);
+    free(parsed->spec.sets.items);
     free(parsed->carried.items);
-    free(parsed->environment.items);
-    free(parsed->folder);
-    free(parsed->suppressions.items);
+    free(parsed->spec.environment.items);
+    free(parsed->spec.folder);
+    free(parsed->spec.plan.suppressions.items);
     rtk_arena_free(&parsed->arena);
-    free(parsed->program.items);
-    if (parsed->recorded) rtk_run_free(parsed->recorded);
-    free(parsed->recorded);
+    free(parsed->spec.program.items);
+    if (parsed->spec.recorded) rtk_run_free(parsed->spec.recorded);
+    free(parsed->spec.recorded);
 }
 
-bool rtk_option_form_of(rtk_option which, rtk_option_set allowed, rtk_option_form *out) {
-    const option *it = &options[which];
-    *out = (rtk_option_form){it->name, it->help, it->short_name, it->value_name, it->choices};
+rtk_check_task rtk_options_check_task(const rtk_options *parsed) {
+    return (rtk_check_task){
+        .spec = &parsed->spec,
+        .golden = parsed->golden,
+        .goldens = parsed->goldens,
+        .runs = parsed->runs,
+        .jobs = parsed->jobs,
+        .shard = parsed->shard,
+        .shards = parsed->shards,
+        .update = parsed->update,
+        .no_shrink = parsed->no_shrink,
+    };
+}
+
+bool rtk_option_form_of(size_t position, rtk_option_set allowed, rtk_option_form *out) {
+    complete_table();
+    const option *it = listed[position];
+    *out = (rtk_option_form){(rtk_option)(it - options),
+                             it->name,
+                             it->help,
+                             it->short_name,
+                             it->value_name,
+                             it->choices};
     return is_allowed(it, allowed);
 }
 
 void rtk_options_describe(rtk_option_set allowed, rtk_text *out) {
-    for (const option *it = options; it < options + RTK_OPT_COUNT; it++) {
+    complete_table();
+    for (size_t i = 0; i < RTK_OPT_COUNT; i++) {
+        const option *it = listed[i];
         if (!is_allowed(it, allowed)) continue;
         char form[64];
         snprintf(form, sizeof form, "%s%s%s %s", it->short_name ? it->short_name : "",

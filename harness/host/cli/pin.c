@@ -4,19 +4,16 @@
 
 #include "host/base/words.h"
 #include "host/cli/command.h"
-#include "host/cli/recorded.h"
-#include "host/cli/splice.h"
-#include "host/cli/target.h"
 #include "host/cli/terminal.h"
 #include "host/report/finding.h"
 #include "host/store/recording.h"
+#include "host/target/recorded.h"
+#include "host/target/splice.h"
+#include "host/target/target.h"
 
 static bool load(const rtk_options *options, rtk_run *out, rtk_error *error) {
-    const char *path = options->operands.items[0];
-    rtk_recording *recording = rtk_recording_open(path, error);
-    bool ok = recording && rtk_recording_run(recording, (int64_t)options->run, out, error);
-    rtk_recording_close(recording);
-    if (!ok) return false;
+    const char *path = options->spec.operands.items[0];
+    if (!rtk_recording_read(path, (int64_t)options->spec.run, out, NULL, error)) return false;
     if (out->findings.count == 0) {
         rtk_fail(error, path, RTK_NOWHERE, "run %" PRId64 " has no finding to pin", out->id);
         return rtk_hint(error, "`retake explore` searches for one, and --run picks another run");
@@ -120,7 +117,7 @@ static rtk_exit pin(const rtk_options *options, rtk_error *error) {
     rtk_run stored = {0};
     rtk_recorded_subject loaded = {0};
     bool ready = load(options, &stored, error) &&
-                 rtk_recorded_subject_load(options, &stored, &loaded, error);
+                 rtk_recorded_subject_load(&options->spec, &stored, &loaded, error);
     rtk_exit status = ready ? pin_run(options, &loaded.subject, &stored) : RTK_EXIT_ERROR;
     rtk_recorded_subject_free(&loaded);
     rtk_run_free(&stored);

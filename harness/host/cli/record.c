@@ -5,12 +5,12 @@
 
 #include "common/base/hash.h"
 #include "host/cli/command.h"
-#include "host/cli/from.h"
-#include "host/cli/target.h"
 #include "host/cli/terminal.h"
 #include "host/engine/confirm.h"
 #include "host/report/play.h"
 #include "host/supervise/interrupt.h"
+#include "host/target/from.h"
+#include "host/target/target.h"
 
 // A player may go on for as long as they like, and gets a new game each time.
 static void plan_live(const rtk_options *options, rtk_plan *plan) {
@@ -26,7 +26,7 @@ static void confirm(const rtk_options *options, const rtk_subject *live, rtk_rec
     // That may take a while, and the play must be safe by then.
     rtk_recorder_save(recorder, run, "retake was killed before it had confirmed a finding");
     rtk_subject subject = *live;
-    rtk_from_plan(options, run, &subject.plan);
+    rtk_from_plan(&options->spec, run, &subject.plan);
     subject.plan.last_step = run->play.last_step;
     rtk_progress_line progress = rtk_progress_begin();
     subject.progress = rtk_progress_of_subject(&progress);
@@ -74,13 +74,13 @@ static rtk_exit record_target(const rtk_options *options, rtk_named_target *targ
 }
 
 static rtk_exit record(const rtk_options *options, rtk_error *error) {
-    if (!options->program.count) {
+    if (!options->spec.program.count) {
         rtk_fail(error, NULL, RTK_NOWHERE, "`retake record` needs -- PROGRAM");
         rtk_hint(error, "such as: retake record -- ./game; a scenario has an `input` block");
         return RTK_EXIT_ERROR;
     }
     rtk_named_target target;
-    bool loaded = rtk_named_target_load(options, &target, error);
+    bool loaded = rtk_named_target_load(&options->spec, &target, error);
     rtk_exit status = loaded ? record_target(options, &target, error) : RTK_EXIT_ERROR;
     rtk_named_target_free(&target);
     return status;

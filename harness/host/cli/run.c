@@ -1,11 +1,11 @@
 // run.c: `retake run`: one run, printed and recorded.
 #include "host/cli/command.h"
-#include "host/cli/from.h"
-#include "host/cli/target.h"
 #include "host/cli/terminal.h"
 #include "host/engine/confirm.h"
 #include "host/engine/mute.h"
 #include "host/supervise/interrupt.h"
+#include "host/target/from.h"
+#include "host/target/target.h"
 
 static rtk_exit run_target(const rtk_options *options, rtk_named_target *target, rtk_error *error) {
     rtk_subject *subject = &target->subject;
@@ -20,8 +20,8 @@ static rtk_exit run_target(const rtk_options *options, rtk_named_target *target,
     rtk_run run;
     rtk_interrupt_catch();
     rtk_mute_run(subject, NULL);
-    bool ok = rtk_run_and_confirm(subject, !options->is_probe, target->recording,
-                                  options->json ? NULL : &trace, &run, error);
+    bool ok = rtk_run_and_confirm(subject, true, target->recording, options->json ? NULL : &trace,
+                                  &run, error);
     rtk_interrupt_release();
     rtk_progress_clear(&progress);
 
@@ -34,9 +34,10 @@ static rtk_exit run_target(const rtk_options *options, rtk_named_target *target,
 }
 
 static rtk_exit run(const rtk_options *options, rtk_error *error) {
-    if (!rtk_from_check_play(options->from, options->recorded, error)) return RTK_EXIT_ERROR;
+    if (!rtk_from_check_play(options->spec.from, options->spec.recorded, error))
+        return RTK_EXIT_ERROR;
     rtk_named_target target;
-    bool loaded = rtk_named_target_load(options, &target, error);
+    bool loaded = rtk_named_target_load(&options->spec, &target, error);
     rtk_exit status = loaded ? run_target(options, &target, error) : RTK_EXIT_ERROR;
     rtk_named_target_free(&target);
     return status;

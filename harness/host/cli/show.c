@@ -180,7 +180,7 @@ static bool check_usage(const rtk_options *options, rtk_error *error) {
         rtk_fail(error, NULL, RTK_NOWHERE, "a timeline is a page for a browser, not a terminal");
         return rtk_hint(error, "add -o timeline.html, and open that file");
     }
-    if (!options->output || !rtk_same_file(options->output, options->operands.items[0]))
+    if (!options->output || !rtk_same_file(options->output, options->spec.operands.items[0]))
         return true;
     rtk_fail(error, options->output, RTK_NOWHERE, "this would overwrite the recording itself");
     return rtk_hint(error, "give -o another file");
@@ -190,7 +190,7 @@ static rtk_exit show(const rtk_options *options, rtk_error *error) {
     if (!check_usage(options, error)) return RTK_EXIT_ERROR;
     const char *usual = options->json ? "json" : "text";
     showing it = {
-        .path = options->operands.items[0],
+        .path = options->spec.operands.items[0],
         .object = options->object,
         .format = options->format ? options->format : usual,
         .suggestion = {.word = options->object},
@@ -199,9 +199,8 @@ static rtk_exit show(const rtk_options *options, rtk_error *error) {
         it.trace = rtk_trace_create();
     else if (!is(&it, "json"))
         it.timeline = rtk_timeline_create(&it.run, it.object);
-    it.recording = rtk_recording_open(it.path, error);
     bool ok =
-        it.recording && rtk_recording_run(it.recording, (int64_t)options->run, &it.run, error) &&
+        rtk_recording_read(it.path, (int64_t)options->spec.run, &it.run, &it.recording, error) &&
         (!(it.timeline || it.object) || rtk_check_has_events(it.path, &it.run, error)) &&
         read_events(&it, rtk_collect_into(it.trace), error) && read_kinds(&it, error) &&
         (!it.object || keep_only_object(&it, error)) &&

@@ -21,11 +21,6 @@ bool rtk_wants_colour(FILE *out) {
     return is_terminal(out) && !(no_colour && no_colour[0]);
 }
 
-void rtk_print(FILE *out, rtk_text *text) {
-    fwrite(rtk_text_string(text), 1, text->size, out);
-    rtk_text_free(text);
-}
-
 void rtk_print_text(FILE *out, const rtk_trace *trace, const rtk_outcome *outcome) {
     rtk_text text = {0};
     if (trace) rtk_golden_format_events(trace, &text);

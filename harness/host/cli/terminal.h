@@ -2,14 +2,13 @@
 #ifndef RTK_CLI_TERMINAL_H
 #define RTK_CLI_TERMINAL_H
 
+#include "host/base/words.h"
 #include "host/cli/command.h"
 #include "host/golden/trace.h"
 #include "host/report/outcome.h"
 #include "host/supervise/process.h"
 
 bool rtk_wants_colour(FILE *out);
-// Writes the text, and releases it.
-void rtk_print(FILE *out, rtk_text *text);
 // Prints the folded trace, which may be NULL, and then the outcome.
 void rtk_print_text(FILE *out, const rtk_trace *trace, const rtk_outcome *outcome);
 // To standard output. JSON leaves out the trace.

@@ -6,11 +6,11 @@
 #include "host/base/words.h"
 #include "host/binary/symbols.h"
 #include "host/cli/command.h"
-#include "host/cli/recorded.h"
 #include "host/cli/terminal.h"
 #include "host/report/finding.h"
 #include "host/report/life.h"
 #include "host/supervise/interrupt.h"
+#include "host/target/recorded.h"
 
 typedef struct inquiry {
     const char *path, *object;
@@ -21,10 +21,10 @@ typedef struct inquiry {
 } inquiry;
 
 static bool load(const rtk_options *options, inquiry *it, rtk_error *error) {
-    rtk_recording *recording = rtk_recording_open(it->path, error);
-    bool ok = recording &&
-              rtk_recording_run(recording, (int64_t)options->run, &it->stored, error) &&
-              rtk_life_read(recording, &it->stored, it->object, &it->life, error);
+    rtk_recording *recording;
+    bool ok =
+        rtk_recording_read(it->path, (int64_t)options->spec.run, &it->stored, &recording, error) &&
+        rtk_life_read(recording, &it->stored, it->object, &it->life, error);
     rtk_recording_close(recording);
     return ok;
 }
@@ -52,8 +52,8 @@ static void replay(inquiry *it) {
 
 // A build that the user names must be usable, and may be a new one. The recorded one may be gone.
 static bool try_replay(const rtk_options *options, inquiry *it, rtk_error *error) {
-    bool named = options->player || options->program.count;
-    if (!rtk_recorded_subject_load(options, &it->stored, &it->loaded, error)) {
+    bool named = options->spec.player || options->spec.program.count;
+    if (!rtk_recorded_subject_load(&options->spec, &it->stored, &it->loaded, error)) {
         if (named) return false;
         rtk_text_puts(&it->doubt, error->cause);
     } else if (it->loaded.changed.size && !named) {
@@ -136,7 +136,8 @@ static bool answer(const rtk_options *options, inquiry *it, rtk_error *error) {
 }
 
 static rtk_exit why(const rtk_options *options, rtk_error *error) {
-    inquiry it = {.path = options->operands.items[0], .object = options->operands.items[1]};
+    inquiry it = {.path = options->spec.operands.items[0],
+                  .object = options->spec.operands.items[1]};
     // Not every name is logged, so the replay is asked even about one that the recording lacks.
     bool ok =
         load(options, &it, error) && try_replay(options, &it, error) && answer(options, &it, error);

@@ -3,7 +3,7 @@
 
 #include "host/base/words.h"
 #include "host/binary/symbols.h"
-#include "host/engine/search.h"
+#include "host/engine/fallback.h"
 #include "host/engine/suppressions.h"
 #include "host/supervise/interrupt.h"
 
@@ -59,10 +59,10 @@ static bool try_reported(rtk_subject *subject, const rtk_search *search) {
 }
 
 void rtk_search_muting(rtk_subject *subject, const rtk_budget *budget, rtk_search *out) {
-    rtk_engine_search(subject, budget, out);
+    rtk_search_with_fallback(subject, budget, out);
     while (try_reported(subject, out)) {
         rtk_search_free(out);
-        rtk_engine_search(subject, budget, out);
+        rtk_search_with_fallback(subject, budget, out);
     }
 }
 

@@ -9,6 +9,7 @@
 #include "common/scenario/scenario.h"
 #include "common/stream/records.h"
 #include "host/model/play.h"
+#include "host/model/settings.h"
 
 typedef RTK_ARRAY(const char *) rtk_strings;
 typedef RTK_ARRAY(uint64_t) rtk_keys;
@@ -31,17 +32,17 @@ typedef struct rtk_target {
     rtk_bytes input;       // What each run of a program reads on its standard input.
 } rtk_target;
 
+#define RTK_SETTING_FIELD(NAME, field, ...) uint64_t field;
+
 // With the target and the choices, all that decides what a run does.
 typedef struct rtk_plan {
-    const char *strategy; // What made the choices. Borrowed.
-    uint64_t seed, slack_ns, frames;
-    uint64_t max_steps, max_events, max_memory;
-    uint32_t cores;           // The processor count that the program sees.
-    uint32_t ignored;         // RTK_VERDICT_BIT of each kind of finding to pass over.
-    rtk_strings suppressions; // Each is KIND:PATTERN. Borrowed.
-    rtk_keys muted;           // Of the findings that those have matched. Borrowed.
-    const rtk_play *tape;     // Whose inputs the run gets. Borrowed; may be NULL.
-    uint64_t last_step;       // The run ends there. 0: no limit.
+    const char *strategy;           // What made the choices. Borrowed.
+    RTK_SETTINGS(RTK_SETTING_FIELD) // seed, slack_ns, frames and the other rows of settings.h
+    uint32_t ignored;               // RTK_VERDICT_BIT of each kind of finding to pass over.
+    rtk_strings suppressions;       // Each is KIND:PATTERN. Borrowed.
+    rtk_keys muted;                 // Of the findings that those have matched. Borrowed.
+    const rtk_play *tape;           // Whose inputs the run gets. Borrowed; may be NULL.
+    uint64_t last_step;             // The run ends there. 0: no limit.
     // A search makes the choices of `prefix`, if any, until `from_frame` begins. Borrowed.
     const rtk_choices *prefix;
     uint32_t from_frame;

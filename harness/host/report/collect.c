@@ -32,10 +32,9 @@ bool rtk_check_has_events(const char *path, const rtk_run *run, rtk_error *error
 }
 
 rtk_trace *rtk_collect_recorded(const char *path, int64_t id, rtk_run *run, rtk_error *error) {
-    *run = (rtk_run){0};
     rtk_trace *trace = rtk_trace_create();
-    rtk_recording *recording = rtk_recording_open(path, error);
-    bool ok = recording && rtk_recording_run(recording, id, run, error) &&
+    rtk_recording *recording;
+    bool ok = rtk_recording_read(path, id, run, &recording, error) &&
               rtk_check_has_events(path, run, error) &&
               rtk_recording_events(recording, run, rtk_collect_into(trace), error);
     rtk_recording_close(recording);

@@ -189,23 +189,53 @@ static void write_builds(rtk_database *db, const rtk_run *run) {
                                     rtk_sql_text(run->builds.items[i].hash)));
 }
 
+// The row of `setups`: what was run, and then each setting that has a column there.
+static void write_setups_row(rtk_database *db, const rtk_run *run) {
+    enum { TARGET_COLUMNS = 6 };
+    const rtk_target *target = &run->target;
+    rtk_sql_value values[TARGET_COLUMNS + RTK_SETTING_COUNT] = {
+        rtk_sql_integer(run->id),
+        rtk_sql_text(target->scenario ? "scenario" : "program"),
+        rtk_sql_text(target->selection.engine),
+        rtk_sql_text(target->binary),
+        rtk_sql_text(target->folder),
+        rtk_sql_text(target->scenario)};
+    size_t count = TARGET_COLUMNS;
+    rtk_text sql = {0};
+    rtk_text_puts(&sql, "INSERT INTO setups(run, kind, engine, binary, cwd, scenario");
+    for (const rtk_setting *it = rtk_run_settings; it < rtk_run_settings + RTK_SETTING_COUNT;
+         it++) {
+        if (it->storage != RTK_STORED_IN_SETUPS) continue;
+        rtk_text_printf(&sql, ", %s", it->name);
+        uint64_t value = rtk_setting_get(it, &run->plan);
+        bool is_no_limit = !value && it->fallback < it->least;
+        values[count++] = is_no_limit ? (rtk_sql_value){0} : rtk_sql_integer(value);
+    }
+    for (size_t i = 0; i < count; i++) rtk_text_puts(&sql, i ? ",?" : ") VALUES (?");
+    rtk_text_puts(&sql, ")");
+    rtk_database_run(db, sql.bytes, values, count);
+    rtk_text_free(&sql);
+}
+
+static void write_listed_settings(rtk_database *db, const rtk_run *run) {
+    for (const rtk_setting *it = rtk_run_settings; it < rtk_run_settings + RTK_SETTING_COUNT;
+         it++) {
+        uint64_t value = rtk_setting_get(it, &run->plan);
+        if (it->storage == RTK_STORED_IN_LISTS && value != it->fallback)
+            rtk_database_run(db, "INSERT INTO setup_lists VALUES (?,?,1,?)",
+                             RTK_VALUES(rtk_sql_integer(run->id), rtk_sql_text(it->name),
+                                        rtk_sql_integer(value)));
+    }
+}
+
 static void write_setup(rtk_database *db, const rtk_run *run) {
     const rtk_target *target = &run->target;
     const rtk_selection *selection = &target->selection;
     const rtk_plan *plan = &run->plan;
-    rtk_database_run(db, "INSERT INTO setups VALUES (?,?,?,?,?,?,?,?,?,?,?)",
-                     RTK_VALUES(rtk_sql_integer(run->id),
-                                rtk_sql_text(target->scenario ? "scenario" : "program"),
-                                rtk_sql_text(selection->engine), rtk_sql_integer(plan->slack_ns),
-                                rtk_sql_optional(plan->frames, 0), rtk_sql_integer(plan->max_steps),
-                                rtk_sql_integer(plan->max_events),
-                                rtk_sql_integer(plan->max_memory), rtk_sql_text(target->binary),
-                                rtk_sql_text(target->folder), rtk_sql_text(target->scenario)));
+    write_setups_row(db, run);
     write_list(db, run->id, "argument", &target->arguments);
     write_list(db, run->id, "env", &target->variables);
-    if (plan->cores != RTK_DEFAULT_CORES)
-        rtk_database_run(db, "INSERT INTO setup_lists VALUES (?,'cores',1,?)",
-                         RTK_VALUES(rtk_sql_integer(run->id), rtk_sql_integer(plan->cores)));
+    write_listed_settings(db, run);
     write_list(db, run->id, "suppress", &plan->suppressions);
     for (size_t i = 0; i < plan->muted.count; i++)
         rtk_database_run(db, "INSERT INTO muted VALUES (?,?,?)",

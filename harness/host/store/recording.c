@@ -61,25 +61,38 @@ static rtk_strings read_list(rtk_database *db, rtk_run *run, const char *name) {
     return list;
 }
 
+static void read_setting(rtk_database *db, rtk_run *run, const rtk_setting *setting) {
+    bool is_listed = setting->storage == RTK_STORED_IN_LISTS;
+    char text[256];
+    snprintf(text, sizeof text,
+             is_listed
+                 ? "SELECT CAST(value AS INTEGER) FROM setup_lists WHERE run = ? AND list = '%s'"
+                 : "SELECT %s FROM setups WHERE run = ?",
+             setting->name);
+    uint64_t most = setting->most && setting->most < INT64_MAX ? setting->most : UINT64_MAX;
+    uint64_t value = is_listed ? setting->fallback : 0;
+    rtk_rows query = rtk_select_for(db, run, text);
+    while (rtk_next_row(&query)) value = rtk_take_number(&query, most, 0);
+    rtk_setting_set(setting, &run->plan, value);
+
+    bool may_be_zero = !setting->least || !setting->fallback;
+    if (value || may_be_zero) return;
+    snprintf(text, sizeof text, "a run's count of %s is malformed", setting->name);
+    rtk_database_damaged(db, is_listed ? text : "a run's limits are missing");
+}
+
 static void read_setup(rtk_database *db, rtk_run *run) {
     rtk_plan *plan = &run->plan;
     rtk_rows query =
-        rtk_select_for(db, run,
-                       "SELECT engine, slack_ns, frames, max_steps, max_events, max_memory, "
-                       "scenario, binary, cwd FROM setups WHERE run = ?");
+        rtk_select_for(db, run, "SELECT engine, scenario, binary, cwd FROM setups WHERE run = ?");
     while (rtk_next_row(&query)) {
         run->target.selection.engine = rtk_run_keep(run, rtk_take_optional_text(&query));
-        plan->slack_ns = rtk_take_u64(&query);
-        plan->frames = rtk_take_u64(&query);
-        plan->max_steps = rtk_take_u64(&query);
-        plan->max_events = rtk_take_u64(&query);
-        plan->max_memory = rtk_take_number(&query, RTK_LARGEST_MAX_MEMORY, 0);
         run->target.scenario = rtk_run_keep(run, rtk_take_optional_text(&query));
         run->target.binary = rtk_run_keep(run, rtk_take_optional_text(&query));
         run->target.folder = rtk_run_keep(run, rtk_take_optional_text(&query));
     }
-    if (!plan->max_steps || !plan->max_events || !plan->max_memory)
-        rtk_database_damaged(db, "a run's limits are missing");
+    for (const rtk_setting *it = rtk_run_settings; it < rtk_run_settings + RTK_SETTING_COUNT; it++)
+        if (it->storage != RTK_STORED_IN_RUNS) read_setting(db, run, it);
 
     query =
         rtk_select_for(db, run, "SELECT value FROM setup_lists WHERE run = ? AND list = 'ignore'");
@@ -91,15 +104,6 @@ static void read_setup(rtk_database *db, rtk_run *run) {
     run->target.arguments = read_list(db, run, "argument");
     run->target.variables = read_list(db, run, "env");
     plan->suppressions = read_list(db, run, "suppress");
-}
-
-static void read_cores(rtk_database *db, rtk_run *run) {
-    run->plan.cores = RTK_DEFAULT_CORES;
-    rtk_rows query = rtk_select_for(
-        db, run, "SELECT CAST(value AS INTEGER) FROM setup_lists WHERE run = ? AND list = 'cores'");
-    while (rtk_next_row(&query))
-        run->plan.cores = (uint32_t)rtk_take_number(&query, RTK_MOST_CORES, 0);
-    if (!run->plan.cores) rtk_database_damaged(db, "a run's count of cores is malformed");
 }
 
 static void read_input(rtk_database *db, rtk_run *run) {
@@ -240,7 +244,6 @@ bool rtk_recording_run(rtk_recording *recording, int64_t id, rtk_run *out, rtk_e
         return rtk_hint(error, "its newest is run %" PRId64, newest);
     }
     read_setup(db, out);
-    read_cores(db, out);
     read_input(db, out);
     read_muted(db, out);
     read_builds(db, out);
@@ -336,4 +339,16 @@ rtk_recording *rtk_recording_open(const char *path, rtk_error *error) {
 void rtk_recording_close(rtk_recording *recording) {
     if (recording) rtk_database_close(&recording->db);
     free(recording);
+}
+
+bool rtk_recording_read(const char *path, int64_t id, rtk_run *out, rtk_recording **kept_open,
+                        rtk_error *error) {
+    *out = (rtk_run){0};
+    rtk_recording *recording = rtk_recording_open(path, error);
+    bool ok = recording && rtk_recording_run(recording, id, out, error);
+    if (kept_open)
+        *kept_open = recording;
+    else
+        rtk_recording_close(recording);
+    return ok;
 }

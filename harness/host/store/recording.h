@@ -17,6 +17,10 @@ void rtk_recording_close(rtk_recording *recording);
 
 // Reads run `id`, or for 0 the newest. Whatever this returns, the caller frees `out`.
 bool rtk_recording_run(rtk_recording *recording, int64_t id, rtk_run *out, rtk_error *error);
+// Opens the file, and reads one run in the same way. To read that run's events or objects too, give
+// `kept_open`, and close it whatever this returns. With NULL, the file is closed here.
+bool rtk_recording_read(const char *path, int64_t id, rtk_run *out, rtk_recording **kept_open,
+                        rtk_error *error);
 // An event's strings last only until this returns.
 bool rtk_recording_events(rtk_recording *recording, const rtk_run *run, rtk_event_sink sink,
                           rtk_error *error);

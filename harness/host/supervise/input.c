@@ -170,3 +170,10 @@ int rtk_input_for_child(void) {
     rtk_feed_close(&feed);
     return descriptor;
 }
+
+void rtk_input_forget(void) {
+    own.is_known = own.is_pending = false;
+    own.withheld = NULL;
+    rtk_text_free(&own.bytes);
+    own.bytes = (rtk_text){0};
+}

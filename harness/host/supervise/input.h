@@ -26,8 +26,10 @@ void rtk_feed_fill(rtk_feed *feed, const char *link);
 bool rtk_feed_was_read(const rtk_feed *feed);
 void rtk_feed_close(rtk_feed *feed);
 
-// A descriptor that gives another retake this command's input, however many are started. Negative
+// A descriptor that gives a forked child this command's input, however many are started. Negative
 // if there is none; otherwise the caller closes it.
 int rtk_input_for_child(void);
+// For that child, once the descriptor is its standard input: the next feed reads it afresh.
+void rtk_input_forget(void);
 
 #endif

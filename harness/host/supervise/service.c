@@ -19,14 +19,7 @@ rtk_request rtk_request_for(rtk_mode mode, const rtk_subject *subject, const cha
     rtk_request request = {
         .mode = mode,
         .ignored = plan->ignored,
-        .seed = plan->seed,
         .runs = 1,
-        .slack_ns = plan->slack_ns,
-        .frames = plan->frames,
-        .max_steps = plan->max_steps,
-        .max_events = plan->max_events,
-        .max_memory = plan->max_memory,
-        .cores = plan->cores,
         // The built-in player changes no file, and someone who plays a game wants it to save.
         .private_files = subject->target.binary && !subject->real_files &&
                          strcmp(strategy, RTK_STRATEGY_LIVE) != 0,
@@ -35,6 +28,7 @@ rtk_request rtk_request_for(rtk_mode mode, const rtk_subject *subject, const cha
         .last_step = plan->last_step,
         .end_ns = plan->tape ? end_of(plan->tape) : 0,
     };
+    rtk_settings_to_request(plan, &request);
     snprintf(request.strategy, sizeof request.strategy, "%s", strategy);
     return request;
 }

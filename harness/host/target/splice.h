@@ -1,6 +1,6 @@
 // splice.h: puts a `schedule` block into a scenario's text, where its author would.
-#ifndef RTK_CLI_SPLICE_H
-#define RTK_CLI_SPLICE_H
+#ifndef RTK_TARGET_SPLICE_H
+#define RTK_TARGET_SPLICE_H
 
 #include "host/model/run.h"
 

@@ -1,5 +1,5 @@
 // preload.c: knows which variables load code.
-#include "host/cli/preload.h"
+#include "host/target/preload.h"
 
 #include <fnmatch.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // preload.h: a recording may come from anyone, and a variable such as LD_PRELOAD makes a program
 // run other code. So no such variable of a recording's takes effect without a word.
-#ifndef RTK_CLI_PRELOAD_H
-#define RTK_CLI_PRELOAD_H
+#ifndef RTK_TARGET_PRELOAD_H
+#define RTK_TARGET_PRELOAD_H
 
 #include "host/model/run.h"
 

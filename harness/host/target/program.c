@@ -1,5 +1,5 @@
 // program.c: a program that would run outside control is refused before it can do anything.
-#include "host/cli/program.h"
+#include "host/target/program.h"
 
 #include <errno.h>
 #include <string.h>
@@ -74,22 +74,21 @@ char *rtk_program_find(const char *name, rtk_error *error) {
     return NULL;
 }
 
-char *rtk_player_find(const rtk_options *options, rtk_error *error) {
-    if (!options->player) return rtk_find_builtin_player(error);
+char *rtk_player_find(const rtk_spec *spec, rtk_error *error) {
+    if (!spec->player) return rtk_find_builtin_player(error);
     // It is the value of an option, where people expect a file's name to do.
-    char *here = why_not_runnable(options->player) ? NULL : rtk_path_absolute(options->player);
-    char *path =
-        rtk_program_find(here && !strchr(options->player, '/') ? here : options->player, error);
+    char *here = why_not_runnable(spec->player) ? NULL : rtk_path_absolute(spec->player);
+    char *path = rtk_program_find(here && !strchr(spec->player, '/') ? here : spec->player, error);
     free(here);
     return path;
 }
 
-bool rtk_program_load(const rtk_options *options, rtk_program *out, rtk_error *error) {
-    const rtk_strings *words = &options->program;
+bool rtk_program_load(const rtk_spec *spec, rtk_program *out, rtk_error *error) {
+    const rtk_strings *words = &spec->program;
     *out = (rtk_program){0};
-    if (options->operands.count) {
+    if (spec->operands.count) {
         rtk_fail(error, NULL, RTK_NOWHERE, "'%s' stands before `--`, which names the target",
-                 options->operands.items[0]);
+                 spec->operands.items[0]);
         return rtk_hint(error, "give a scenario or a program, not both");
     }
     out->binary = rtk_program_find(words->items[0], error);
@@ -97,9 +96,9 @@ bool rtk_program_load(const rtk_options *options, rtk_program *out, rtk_error *e
     out->target = (rtk_target){
         .path = words->items[0],
         .binary = out->binary,
-        .folder = options->folder,
+        .folder = spec->folder,
         .arguments = {.items = words->items + 1, .count = words->count - 1},
-        .variables = options->environment,
+        .variables = spec->environment,
     };
     return out->binary != NULL;
 }

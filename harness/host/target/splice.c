@@ -1,5 +1,5 @@
 // splice.c: the new block takes no line of its own, since findings are known by their lines.
-#include "host/cli/splice.h"
+#include "host/target/splice.h"
 
 #include <string.h>
 

@@ -1,18 +1,18 @@
 // recorded.c: a recording may come from another folder, another machine or an older build.
-#include "host/cli/recorded.h"
+#include "host/target/recorded.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "host/base/paths.h"
 #include "host/base/words.h"
 #include "host/binary/build.h"
-#include "host/check/folder.h"
-#include "host/cli/from.h"
-#include "host/cli/preload.h"
-#include "host/cli/program.h"
-#include "host/cli/target.h"
 #include "host/engine/mute.h"
+#include "host/target/from.h"
+#include "host/target/preload.h"
+#include "host/target/program.h"
+#include "host/target/target.h"
 
 // The parser counts on clean text, and the player on a scenario that parses.
 static bool check_scenario(const char *recording, const rtk_target *target, rtk_error *error) {
@@ -32,14 +32,14 @@ static bool check_scenario(const char *recording, const rtk_target *target, rtk_
                           error->at.line, error->cause);
 }
 
-static const char *recording_of(const rtk_options *options) {
-    return options->from ? options->from : options->operands.items[0];
+static const char *recording_of(const rtk_spec *spec) {
+    return spec->from ? spec->from : spec->operands.items[0];
 }
 
-static bool check_kind(const rtk_options *options, const rtk_target *target, rtk_error *error) {
-    const char *recording = recording_of(options);
+static bool check_kind(const rtk_spec *spec, const rtk_target *target, rtk_error *error) {
+    const char *recording = recording_of(spec);
     bool is_program = target->binary && !target->scenario;
-    if (is_program ? options->player != NULL : options->program.count > 0) {
+    if (is_program ? spec->player != NULL : spec->program.count > 0) {
         rtk_fail(error, recording, RTK_NOWHERE, "this is the run of a %s",
                  is_program ? "program" : "scenario");
         return rtk_hint(error, "%s names another build of it",
@@ -48,12 +48,11 @@ static bool check_kind(const rtk_options *options, const rtk_target *target, rtk
     return is_program || check_scenario(recording, target, error);
 }
 
-static char *find_executable(const rtk_options *options, const rtk_target *target,
-                             rtk_error *error) {
-    if (options->program.count) return rtk_program_find(options->program.items[0], error);
-    if (options->player || !target->binary) return rtk_player_find(options, error);
+static char *find_executable(const rtk_spec *spec, const rtk_target *target, rtk_error *error) {
+    if (spec->program.count) return rtk_program_find(spec->program.items[0], error);
+    if (spec->player || !target->binary) return rtk_player_find(spec, error);
     if (access(target->binary, F_OK) == 0) return rtk_program_find(target->binary, error);
-    rtk_fail(error, recording_of(options), RTK_NOWHERE, "the recorded %s, %s, isn't there",
+    rtk_fail(error, recording_of(spec), RTK_NOWHERE, "the recorded %s, %s, isn't there",
              target->scenario ? "player" : "program", target->binary);
     rtk_hint(error, "name your own build of it with %s",
              target->scenario ? "--player EXE" : "-- PROGRAM");
@@ -70,7 +69,7 @@ void rtk_describe_changed_build(const rtk_run *stored, const char *executable, r
     }
 }
 
-static bool use_gdb(const rtk_options *options, const rtk_run *stored, rtk_recorded_subject *it,
+static bool use_gdb(const rtk_spec *spec, const rtk_run *stored, rtk_recorded_subject *it,
                     rtk_error *error) {
     if (rtk_build_kind_of(it->executable) == RTK_BUILD_UNKNOWN) {
         rtk_fail(error, it->executable, RTK_NOWHERE, "gdb can't run a script");
@@ -81,58 +80,56 @@ static bool use_gdb(const rtk_options *options, const rtk_run *stored, rtk_recor
         rtk_fail(error, NULL, RTK_NOWHERE, "--gdb needs gdb, which isn't in PATH");
         return rtk_hint(error, "install it, as with `apt-get install gdb`");
     }
-    it->debugger = (rtk_debugger){.path = it->gdb, .frame = (uint32_t)options->frame};
+    it->debugger = (rtk_debugger){.path = it->gdb, .frame = (uint32_t)spec->frame};
     for (size_t i = 0; i < stored->findings.count; i++)
-        it->debugger.passed_stops += stored->findings.items[i].frame < options->frame;
+        it->debugger.passed_stops += stored->findings.items[i].frame < spec->frame;
     it->subject.debugger = &it->debugger;
     return true;
 }
 
-char *rtk_recorded_target_load(const rtk_options *options, const rtk_run *stored, rtk_target *out,
+char *rtk_recorded_target_load(const rtk_spec *spec, const rtk_run *stored, rtk_target *out,
                                rtk_strings *variables, rtk_error *error) {
     *out = stored->target;
-    char *executable =
-        check_kind(options, out, error) ? find_executable(options, out, error) : NULL;
-    const rtk_strings *words = &options->program;
-    bool replaced = words->count || options->player;
+    char *executable = check_kind(spec, out, error) ? find_executable(spec, out, error) : NULL;
+    const rtk_strings *words = &spec->program;
+    bool replaced = words->count || spec->player;
     if (executable)
-        rtk_take_recorded_variables(recording_of(options), &stored->target.variables,
-                                    replaced && !options->is_probe, variables);
+        rtk_take_recorded_variables(recording_of(spec), &stored->target.variables,
+                                    replaced && !spec->trusts_recording, variables);
     out->variables = *variables;
     if (replaced || out->binary) out->binary = executable;
-    if (replaced || (out->folder && !rtk_is_folder(out->folder))) out->folder = options->folder;
+    if (replaced || (out->folder && !rtk_is_folder(out->folder))) out->folder = spec->folder;
     if (words->count) out->path = words->items[0];
     if (words->count > 1)
         out->arguments = (rtk_strings){.items = words->items + 1, .count = words->count - 1};
     return executable;
 }
 
-bool rtk_recorded_subject_load(const rtk_options *options, const rtk_run *stored,
+bool rtk_recorded_subject_load(const rtk_spec *spec, const rtk_run *stored,
                                rtk_recorded_subject *out, rtk_error *error) {
     *out = (rtk_recorded_subject){0};
     rtk_target target;
-    out->executable = rtk_recorded_target_load(options, stored, &target, &out->variables, error);
+    out->executable = rtk_recorded_target_load(spec, stored, &target, &out->variables, error);
     if (!out->executable) return false;
-    out->subject = rtk_subject_for(options, out->executable, &target);
+    out->subject = rtk_subject_for(spec, out->executable, &target);
     out->subject.has_own_input = false;
     rtk_plan *plan = &out->subject.plan;
     *plan = stored->plan;
-    if (stored->play.is_play) rtk_from_plan(options, stored, plan);
-    if (options->inputs_only)
+    if (stored->play.is_play) rtk_from_plan(spec, stored, plan);
+    if (spec->inputs_only)
         rtk_subject_make_canonical(&out->subject);
     else
         plan->last_step = stored->play.last_step;
     // What is recorded of a replay has its events, and is no longer live.
-    if (stored->play.was_live && !options->inputs_only) plan->strategy = RTK_STRATEGY_FOLLOW;
+    if (stored->play.was_live && !spec->inputs_only) plan->strategy = RTK_STRATEGY_FOLLOW;
     rtk_describe_changed_build(stored, out->executable, &out->changed);
     // A key stands for addresses, so in another build it might mute some other finding.
     rtk_keys *muted = &plan->muted;
     *muted = (rtk_keys){0};
     for (size_t i = 0; i < stored->plan.muted.count && !out->changed.size; i++)
         RTK_PUSH(muted, stored->plan.muted.items[i]);
-    if (out->changed.size)
-        rtk_mute_run(&out->subject, options->inputs_only ? NULL : &stored->choices);
-    return !options->gdb || use_gdb(options, stored, out, error);
+    if (out->changed.size) rtk_mute_run(&out->subject, spec->inputs_only ? NULL : &stored->choices);
+    return !spec->gdb || use_gdb(spec, stored, out, error);
 }
 
 void rtk_recorded_subject_free(rtk_recorded_subject *loaded) {

@@ -1,7 +1,7 @@
-// search.c: fibers share what the kernel keeps for one thread, such as its name and its priority,
+// fallback.c: fibers share what the kernel keeps for one thread, such as its name and its priority,
 // and a reset may leave something behind. A program can fail of that alone. So when a finding
 // doesn't come back in a fresh process, the search is made again on real threads.
-#include "host/engine/search.h"
+#include "host/engine/fallback.h"
 
 #include <uv.h>
 
@@ -30,7 +30,7 @@ static bool is_suspect(const rtk_subject *subject, const rtk_search *search) {
     return false;
 }
 
-void rtk_engine_search(rtk_subject *subject, const rtk_budget *budget, rtk_search *out) {
+void rtk_search_with_fallback(rtk_subject *subject, const rtk_budget *budget, rtk_search *out) {
     uint64_t start_ns = uv_hrtime();
     rtk_supervise_search(subject, budget, out);
     if (!is_suspect(subject, out)) return;

@@ -1,0 +1,20 @@
+// attempt.h: one call of the engine on a commit's build: a canonical run, a replay or a search.
+#ifndef RTK_BISECT_ATTEMPT_H
+#define RTK_BISECT_ATTEMPT_H
+
+#include "host/engine/explore.h"
+#include "host/model/exit.h"
+#include "host/target/spec.h"
+
+typedef struct rtk_attempt {
+    enum { RTK_ATTEMPT_CANONICAL, RTK_ATTEMPT_REPLAY, RTK_ATTEMPT_SEARCH } kind;
+    rtk_spec spec;     // Its `db` gets the runs. A replay repeats run `run` of `from`.
+    rtk_budget budget; // For a search.
+} rtk_attempt;
+
+// For rtk_child_call, in the worktree, with an rtk_attempt. Returns an rtk_exit. If the attempt
+// ended early or is inconclusive, the reason goes to standard output. An error goes to standard
+// error.
+int rtk_attempt_make(void *context);
+
+#endif

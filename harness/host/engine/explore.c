@@ -1,0 +1,131 @@
+// explore.c: takes a search through its four stages, and gives it a verdict.
+#include "host/engine/explore.h"
+
+#include <assert.h>
+#include <uv.h>
+
+#include "host/engine/confirm.h"
+#include "host/engine/fallback.h"
+#include "host/engine/mute.h"
+#include "host/engine/shrink.h"
+#include "host/supervise/interrupt.h"
+
+// A run that only met a limit says less than any finding, and takes long to record.
+static void drop_limited_if_found(rtk_runs *reported) {
+    size_t found = 0, kept = 0;
+    for (size_t i = 0; i < reported->count; i++) found += reported->items[i].findings.count;
+    if (!found) return;
+    for (size_t i = 0; i < reported->count; i++) {
+        rtk_run *run = &reported->items[i];
+        if (run->met_limit && !run->findings.count)
+            rtk_run_free(run);
+        else
+            reported->items[kept++] = *run;
+    }
+    reported->count = kept;
+}
+
+// After Ctrl-C in the search, its findings are kept as they were found.
+static void shrink_unless_interrupted(rtk_subject *subject, const rtk_explore_task *task,
+                                      uint64_t start_ns, rtk_search *search) {
+    if (atomic_exchange(&rtk_interrupted, 0)) {
+        rtk_mute_reported(subject, search);
+    } else if (!task->no_shrink) {
+        if (task->budget.time_ns)
+            subject->shrink_until_ns =
+                uv_hrtime() + rtk_budget_left(&task->budget, start_ns).time_ns;
+        rtk_shrink_all(subject, task->budget.keep_going, &search->reported);
+        rtk_interrupted = 0;
+    }
+}
+
+static bool confirm_all(const rtk_subject *subject, const char *recording, rtk_exploration *it,
+                        rtk_error *error) {
+    bool ok = true;
+    for (size_t i = 0; i < it->search.reported.count && !rtk_interrupted; i++) {
+        rtk_run run;
+        ok &=
+            rtk_confirm(subject, &it->search.reported.items[i], ok ? recording : NULL, &run, error);
+        RTK_PUSH(&it->confirmed, run);
+    }
+    return ok;
+}
+
+// The reported run comes last, since it may have findings that the simpler ones lost.
+static void review(const rtk_subject *subject, const rtk_explore_task *task, const rtk_run *seen) {
+    const rtk_reviewer *reviewer = task->reviewer;
+    const rtk_finding *sought;
+    rtk_run simpler;
+    while (!task->no_shrink &&
+           (sought = reviewer->worth_shrinking(reviewer->context, seen)) != NULL &&
+           rtk_shrink(subject, seen, sought, &simpler)) {
+        bool goes_on = reviewer->take(reviewer->context, &simpler);
+        rtk_run_free(&simpler);
+        if (!goes_on) return;
+    }
+    reviewer->take(reviewer->context, seen);
+}
+
+// The first confirmed finding gives the verdict, unless another didn't come back. A search that
+// then breaks off, or a later run that meets a limit, takes nothing away from it.
+static rtk_outcome judge(const rtk_search *search, const rtk_runs *recorded) {
+    assert(recorded->count <= search->reported.count);
+    rtk_outcome outcome = {
+        .reason = search->reason.bytes,
+        .runs = search->runs,
+        .steps = search->steps,
+        .recorded = recorded->items,
+        .recorded_count = recorded->count,
+        .output = search->reason.size ? &search->output : NULL,
+    };
+    if (!outcome.reason && recorded->count < search->reported.count)
+        outcome.reason = "interrupted before every finding was confirmed";
+    bool doubt = false;
+    for (size_t i = 0; i < recorded->count; i++) {
+        const rtk_run *run = &recorded->items[i];
+        if (rtk_verdict_is_finding(run->verdict) && !outcome.first_failing_run) {
+            outcome.verdict = run->verdict;
+            outcome.first_failing_run = run->schedule;
+        }
+        bool lost = !rtk_interrupted && rtk_first_lost(&search->reported.items[i], run);
+        if (run->reason && (!outcome.reason || (lost && !doubt))) outcome.reason = run->reason;
+        doubt |= lost;
+    }
+    if (doubt || (outcome.reason && !outcome.first_failing_run)) outcome.verdict = RTK_INCONCLUSIVE;
+    return outcome;
+}
+
+bool rtk_explore(rtk_subject *subject, const rtk_explore_task *task, rtk_exploration *out,
+                 rtk_error *error) {
+    *out = (rtk_exploration){0};
+    rtk_search *search = &out->search;
+    uint64_t start_ns = uv_hrtime();
+    rtk_search_muting(subject, &task->budget, search);
+    if (task->reviewer) {
+        task->reviewer->searched(task->reviewer->context, search);
+        for (size_t i = 0; i < search->reported.count && !rtk_interrupted; i++)
+            review(subject, task, &search->reported.items[i]);
+        return true;
+    }
+    size_t limited_runs = rtk_count_limited(&search->reported);
+    drop_limited_if_found(&search->reported);
+    shrink_unless_interrupted(subject, task, start_ns, search);
+    bool ok = confirm_all(subject, task->recording, out, error);
+
+    out->outcome = judge(search, &out->confirmed);
+    out->outcome.suppressed = subject->plan.muted.count;
+    out->outcome.limited_runs = limited_runs;
+    out->outcome.seed = subject->plan.seed;
+    out->outcome.recording = task->recording;
+    return ok;
+}
+
+void rtk_exploration_free(rtk_exploration *exploration) {
+    rtk_runs_free(&exploration->confirmed);
+    rtk_search_free(&exploration->search);
+}
+
+void rtk_budget_set_jobs(rtk_budget *budget, uint64_t jobs) {
+    budget->jobs = jobs ? jobs : uv_available_parallelism();
+    budget->start_solo = !jobs;
+}

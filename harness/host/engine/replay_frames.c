@@ -1,0 +1,114 @@
+// replay_frames.c: the exact replay of a play passes only if every frame came back. With
+// --inputs-only a difference is only noted, since a rebuilt game is meant to differ.
+#include <inttypes.h>
+#include <string.h>
+
+#include "host/engine/confirm.h"
+#include "host/engine/replay_ways.h"
+#include "host/report/play.h"
+#include "host/supervise/interrupt.h"
+
+static void add_clause(rtk_text *text, const char *clause) {
+    if (clause && *clause) rtk_text_printf(text, "%s%s", text->size ? "; " : "", clause);
+}
+
+static bool hashes_state(const rtk_play *play) {
+    for (size_t i = 0; i < play->frames.count; i++)
+        if (play->frames.items[i].state) return true;
+    return false;
+}
+
+static void compare_ends(rtk_replayed *it, const rtk_run *stored, const rtk_run *run) {
+    if (run->verdict == RTK_INCONCLUSIVE || stored->verdict == RTK_INCONCLUSIVE) return;
+    if (run->verdict != stored->verdict)
+        rtk_text_printf(&it->departure,
+                        "the replay departs at its end: the recorded verdict is %s, not %s",
+                        rtk_verdict_name(stored->verdict), rtk_verdict_name(run->verdict));
+    else if (strcmp(run->trace_hash, stored->trace_hash) != 0)
+        rtk_text_puts(&it->departure, "the replay departs at its end: its last events differ");
+}
+
+static bool has_recorded_finding(const rtk_run *stored, const rtk_run *run) {
+    return stored->findings.count && run->verdict == stored->verdict &&
+           rtk_run_has_finding(run, stored->findings.items);
+}
+
+static void note_cut(rtk_replayed *it, const rtk_run *stored) {
+    const rtk_play *play = &stored->play;
+    if (play->is_cut && stored->reason) {
+        add_clause(&it->note, "the play was cut short: ");
+        rtk_text_puts(&it->note, stored->reason);
+    }
+    if (!play->last_step || !play->frames.count) return;
+    const rtk_frame *last = &play->frames.items[play->frames.count - 1];
+    add_clause(&it->note, "it ends ");
+    rtk_text_printf(&it->note,
+                    "%.1f s after frame %" PRIu32 "; if the game hung, --gdb stops there",
+                    (double)(play->length_ns - last->time_ns) / 1e9, last->frame);
+}
+
+static void judge_exact(rtk_replayed *it, const rtk_run *stored, const char *changed,
+                        rtk_run *run) {
+    bool broke_off = run->verdict == RTK_INCONCLUSIVE;
+    it->frame = rtk_play_departure(&stored->play, &run->play, !broke_off, &it->departure);
+    if (!it->frame) {
+        // Hashes that all match say more than steps do.
+        bool is_minor = hashes_state(&stored->play) || has_recorded_finding(stored, run);
+        uint32_t frame =
+            rtk_play_detour(&stored->play, &run->play, true, is_minor ? &it->note : &it->departure);
+        if (!is_minor) it->frame = frame;
+    }
+    if (!it->frame) compare_ends(it, stored, run);
+    // With no hashes, nothing shows whether another build or other files led to the same game.
+    bool is_unproven = changed && !hashes_state(&stored->play);
+    if (!broke_off && !it->departure.size &&
+        (!(it->causes.size || is_unproven) || has_recorded_finding(stored, run))) {
+        add_clause(&it->note, it->causes.bytes);
+        rtk_play_changed_settings(&stored->play, &run->play, &it->note);
+        note_cut(it, stored);
+        return;
+    }
+    rtk_text reason = {0};
+    add_clause(&reason, changed);
+    add_clause(&reason, it->causes.bytes);
+    add_clause(&reason, it->departure.bytes);
+    if (broke_off) add_clause(&reason, run->reason);
+    rtk_play_changed_settings(&stored->play, &run->play, &reason);
+    if (changed) add_clause(&reason, "--inputs-only plays a rebuilt game");
+    rtk_run_give_up(run, "%s", reason.bytes);
+    rtk_text_free(&reason);
+}
+
+static void note_differences(rtk_replayed *it, const rtk_run *stored, const rtk_run *run) {
+    it->frame = rtk_play_departure(&stored->play, &run->play, false, &it->departure);
+    if (!it->frame && !hashes_state(&stored->play))
+        it->frame = rtk_play_detour(&stored->play, &run->play, false, &it->departure);
+    add_clause(&it->note, it->causes.bytes);
+    rtk_play_changed_settings(&stored->play, &run->play, &it->note);
+    add_clause(&it->note, it->departure.bytes);
+    if (run->verdict != RTK_OK || run->play.frames.count >= stored->play.frames.count) return;
+    add_clause(&it->note, "the game ended before ");
+    rtk_text_printf(&it->note, "the input did, which has %zu frames", stored->play.frames.count);
+}
+
+void rtk_replay_frames(const rtk_subject *subject, const rtk_replay_task *task,
+                       rtk_recorder *recorder, rtk_replayed *out) {
+    const rtk_run *stored = &task->stored->run;
+    rtk_run *run = &out->run;
+    rtk_once once = {.follow = task->inputs_only ? NULL : &stored->choices,
+                     .recorder = recorder,
+                     .hashes = true};
+    rtk_supervise_once(subject, &once, run);
+    rtk_play_changed_files(&stored->play, &run->play, &out->files, &out->causes);
+    bool left_gdb_early = subject->debugger && run->reason && !run->stopped_itself;
+    if (task->inputs_only) {
+        rtk_subject without_gdb = *subject;
+        without_gdb.debugger = NULL;
+        if (!left_gdb_early) rtk_confirm_in_place(&without_gdb, run);
+        note_differences(out, stored, run);
+    } else if (!left_gdb_early && !rtk_interrupted) {
+        judge_exact(out, stored, task->changed, run);
+        run->schedule = stored->schedule;
+        run->budget = stored->budget;
+    }
+}

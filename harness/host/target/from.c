@@ -1,0 +1,94 @@
+// from.c: a rebuilt game won't end as the recorded one did, so a run on its input has its own
+// bounds.
+#include "host/target/from.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "host/base/paths.h"
+#include "host/store/recording.h"
+#include "host/target/preload.h"
+
+enum {
+    FRAMES_PAST_THE_END = 60, // In which a rebuilt game may still quit, or crash.
+    DEAREST_STEP = 64,        // Toward --max-steps.
+};
+
+static bool take_program(rtk_spec *spec, rtk_error *error) {
+    const rtk_target *target = &spec->recorded->target;
+    bool is_users_build = spec->program.count > 0;
+    if (!is_users_build) {
+        if (!spec->is_built_later && access(target->binary, F_OK) != 0) {
+            rtk_fail(error, spec->from, RTK_NOWHERE, "the recorded program, %s, isn't there",
+                     target->binary);
+            return rtk_hint(error, "name your own build of it with -- PROGRAM");
+        }
+        RTK_PUSH(&spec->program, target->binary);
+        if (target->folder && rtk_is_folder(target->folder)) {
+            free(spec->folder);
+            spec->folder = rtk_strdup(target->folder);
+        }
+    }
+    bool has_arguments = spec->program.count > 1;
+    for (size_t i = 0; i < target->arguments.count && !has_arguments; i++)
+        RTK_PUSH(&spec->program, target->arguments.items[i]);
+    if (!spec->names_variables)
+        rtk_take_recorded_variables(spec->from, &target->variables, is_users_build,
+                                    &spec->environment);
+    return true;
+}
+
+bool rtk_from_load(rtk_spec *spec, rtk_error *error) {
+    rtk_strings *operands = &spec->operands;
+    if (!spec->from && operands->count == 1 &&
+        (rtk_has_suffix(operands->items[0], ".db") || rtk_looks_like_recording(operands->items[0])))
+        spec->from = operands->items[--operands->count];
+    if (!spec->from)
+        return !spec->run || rtk_fail(error, NULL, RTK_NOWHERE, "--run needs --from FILE.db");
+    if (operands->count)
+        return rtk_fail(error, NULL, RTK_NOWHERE, "'%s' and --from each name a target",
+                        operands->items[0]);
+
+    spec->recorded = rtk_alloc(sizeof *spec->recorded);
+    bool ok = rtk_recording_read(spec->from, (int64_t)spec->run, spec->recorded, NULL, error);
+    const rtk_target *target = &spec->recorded->target;
+    return ok && (target->scenario || !target->binary || take_program(spec, error));
+}
+
+bool rtk_from_check_play(const char *path, const rtk_run *run, rtk_error *error) {
+    if (!run || run->play.is_play) return true;
+    rtk_fail(error, path, RTK_NOWHERE, "run %" PRId64 " holds no player's input", run->id);
+    return rtk_hint(error,
+                    "`retake record -- PROGRAM` records some; `retake replay` repeats any run");
+}
+
+static uint64_t most_steps_in_a_frame(const rtk_run *run) {
+    uint64_t most = 0, before = 0;
+    for (size_t i = 0; i <= run->play.frames.count; i++) {
+        uint64_t steps = i < run->play.frames.count ? run->play.frames.items[i].steps : run->steps;
+        if (steps > before && steps - before > most) most = steps - before;
+        before = steps;
+    }
+    return most < INT64_MAX / DEAREST_STEP / 2 ? most : INT64_MAX / DEAREST_STEP / 2;
+}
+
+void rtk_from_plan(const rtk_spec *spec, const rtk_run *recorded, rtk_plan *plan) {
+    const rtk_play *play = &recorded->play;
+    plan->ignored |= recorded->plan.ignored;
+    if (!plan->suppressions.count) plan->suppressions = recorded->plan.suppressions;
+    for (size_t i = 0; i < RTK_SETTING_COUNT; i++) {
+        const rtk_setting *setting = &rtk_run_settings[i];
+        if (setting->is_inherited && !(spec->given_settings >> i & 1))
+            rtk_setting_set(setting, plan, rtk_setting_get(setting, &recorded->plan));
+    }
+    if (!play->is_play) return;
+
+    plan->tape = play;
+    uint64_t enough = RTK_DEFAULT_MAX_STEPS + most_steps_in_a_frame(recorded) * DEAREST_STEP;
+    if (!(spec->given_settings & RTK_SETTING_BIT(MAX_STEPS)) && plan->max_steps > enough)
+        plan->max_steps = enough;
+    uint64_t last = rtk_play_last_frame(play);
+    if (last && !spec->plan.frames)
+        plan->frames = last + (play->is_cut && !play->last_step ? 0 : FRAMES_PAST_THE_END);
+}
