@@ -6,14 +6,7 @@
 #include "host/base/words.h"
 #include "host/bisect/goal.h"
 
-#define BIT(kind) RTK_VERDICT_BIT(RTK_##kind)
 #define FORMAT(it, ...) rtk_format_in(&(it)->tester->tree->arena, __VA_ARGS__)
-
-// These cut no run short, so they hide nothing.
-static const uint32_t harmless = BIT(DATA_RACE) | BIT(LEAK);
-// A run can go on past these, if they are ignored.
-static const uint32_t passable = BIT(USE_AFTER_FREE) | BIT(USE_AFTER_DISPOSE) | BIT(DOUBLE_FREE) |
-                                 BIT(WRONG_THREAD) | BIT(GROWTH);
 
 static void widen(rtk_bisect_goal *it, const rtk_sighting *seen) {
     if (it->runs && it->runs < seen->schedule * RTK_BISECT_MARGIN)
@@ -111,7 +104,8 @@ static strangers sort_out(const rtk_bisect_goal *it, const rtk_evidence *seen, u
         if (rtk_sighting_akin(one, &it->known))
             out.akin = one;
         else
-            out.hiding |= RTK_VERDICT_BIT(one->kind) & ~(harmless | ignored);
+            out.hiding |=
+                RTK_VERDICT_BIT(one->kind) & ~(rtk_kinds_with(RTK_CUTS_NOTHING_SHORT) | ignored);
     }
     return out;
 }
@@ -119,6 +113,7 @@ static strangers sort_out(const rtk_bisect_goal *it, const rtk_evidence *seen, u
 // Stops at the first finding if that is ours, and otherwise looks past all that it can.
 static bool search(rtk_bisect_goal *it, rtk_step *step, rtk_effort *effort, rtk_evidence *seen) {
     uint32_t own = RTK_VERDICT_BIT(it->known.kind);
+    uint32_t passable = rtk_kinds_with(RTK_ENDS_UNLESS_IGNORED);
     for (;; effort->keep_going = true) {
         size_t count = seen->found.count;
         rtk_tester_search(it->tester, effort, seen);
@@ -130,6 +125,7 @@ static bool search(rtk_bisect_goal *it, rtk_step *step, rtk_effort *effort, rtk_
 }
 
 static void judge_between(rtk_bisect_goal *it, bool recheck, rtk_step *step, rtk_evidence *seen) {
+    uint32_t harmless = rtk_kinds_with(RTK_CUTS_NOTHING_SHORT);
     rtk_effort effort = effort_of(it, harmless & ~RTK_VERDICT_BIT(it->known.kind), recheck);
     if (recheck) {
         effort.seed += ++it->rechecks;

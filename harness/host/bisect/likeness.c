@@ -38,7 +38,7 @@ static const char *code_at(const rtk_code_place *place, const char *folder, rtk_
 
 // To have made the memory or started the thread is no part in a fault, unless that is a leak.
 static bool is_at_fault(const rtk_finding *finding, const rtk_site *site) {
-    return finding->kind == RTK_LEAK || finding->kind == RTK_GROWTH ||
+    return rtk_kind_is_retention(finding->kind) ||
            (strcmp(site->role, "made") != 0 && strcmp(site->role, "started") != 0);
 }
 

@@ -96,8 +96,8 @@ static bool read_choice(const option *it, const char *value, rtk_options *out, r
 
 static bool read_kinds(const option *it, const char *value, rtk_options *out, rtk_error *error) {
     const char *kinds[RTK_VERDICT_COUNT + 1] = {0};
-    for (rtk_verdict kind = RTK_USE_AFTER_FREE; kind < RTK_VERDICT_COUNT; kind++)
-        kinds[kind - RTK_USE_AFTER_FREE] = rtk_verdict_name(kind);
+    for (rtk_verdict kind = RTK_FIRST_FINDING_KIND; kind < RTK_VERDICT_COUNT; kind++)
+        kinds[kind - RTK_FIRST_FINDING_KIND] = rtk_verdict_name(kind);
     char *copy = rtk_strdup(value), *rest = copy;
     bool ok = true;
     for (const char *name; ok && (name = strsep(&rest, ",")) != NULL;) {

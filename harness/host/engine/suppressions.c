@@ -25,20 +25,14 @@ static char *trim(char *text) {
     return text;
 }
 
-// The rest of the run would go untested, and the search would still pass.
-static bool ends_the_run(rtk_verdict kind) {
-    return kind == RTK_CRASH || kind == RTK_ASSERTION || kind == RTK_DEADLOCK ||
-           kind == RTK_LIVELOCK;
-}
-
 static bool read_kind(const line *it, const char *name, rtk_verdict *kind, rtk_error *error) {
     if (rtk_verdict_parse(name, kind) && rtk_verdict_is_finding(*kind)) {
-        if (!ends_the_run(*kind)) return true;
+        if (rtk_kind_aftermath(*kind) != RTK_ALWAYS_ENDS) return true;
         rtk_fail(error, it->path, position_of(it, name), "'%s' can't be suppressed", name);
         return rtk_hint(error, "a run can't go on after one, so the rest of it would be untested");
     }
     rtk_suggestion suggestion = {.word = name};
-    for (rtk_verdict other = RTK_USE_AFTER_FREE; other < RTK_VERDICT_COUNT; other++)
+    for (rtk_verdict other = RTK_FIRST_FINDING_KIND; other < RTK_VERDICT_COUNT; other++)
         rtk_suggest(&suggestion, rtk_verdict_name(other));
     if (strcmp(name, "race") == 0) suggestion.best = "data-race"; // As ThreadSanitizer has it.
     rtk_fail(error, it->path, position_of(it, name), "no kind of finding is named '%s'", name);

@@ -249,7 +249,7 @@ bool rtk_finding_format_once(const rtk_run *run, const rtk_finding *finding, boo
 
 void rtk_finding_hint_why(const char *recording, const rtk_run *run, const rtk_finding *finding,
                           rtk_text *out) {
-    if (finding->kind != RTK_LEAK && finding->kind != RTK_GROWTH) return;
+    if (!rtk_kind_is_retention(finding->kind)) return;
     // A thread or a list is no object, and a name with a leading dash would be read as an option.
     bool is_object = finding->site_count && strcmp(finding->sites[0].role, "made") == 0;
     if (!recording || !finding->object || !is_object || finding->object[0] == '-') return;

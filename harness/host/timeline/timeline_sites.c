@@ -60,7 +60,7 @@ static void narrow(const rtk_timeline *timeline, const rtk_finding *finding, con
 
 static bool ends_the_run(const rtk_finding *finding, const rtk_site *site) {
     static const char *const roles[] = {"use", "free", "fault", "waits", "spins"};
-    if (finding->kind == RTK_DATA_RACE || finding->kind == RTK_LEAK) return false;
+    if (rtk_kind_aftermath(finding->kind) == RTK_CUTS_NOTHING_SHORT) return false;
     for (size_t i = 0; i < RTK_COUNT(roles); i++)
         if (same(site->role, roles[i])) return true;
     return false;
