@@ -45,6 +45,16 @@ void rtk_put_indented(rtk_text *out, const char *indent, const char *bytes, size
     }
 }
 
+void rtk_put_in_shell_quotes(rtk_text *out, const char *text, const char *special) {
+    for (; *text; text++) {
+        if (strchr(special, *text)) rtk_text_puts(out, "\\");
+        if (*text == '\'')
+            rtk_text_puts(out, "'\\''");
+        else
+            rtk_text_add(out, text, 1);
+    }
+}
+
 void rtk_put_shell_word(rtk_text *out, const char *word) {
     static const char plain[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:,@%";
@@ -53,12 +63,7 @@ void rtk_put_shell_word(rtk_text *out, const char *word) {
         return;
     }
     rtk_text_puts(out, "'");
-    for (const char *at = word; *at; at++) {
-        if (*at == '\'')
-            rtk_text_puts(out, "'\\''");
-        else
-            rtk_text_add(out, at, 1);
-    }
+    rtk_put_in_shell_quotes(out, word, "");
     rtk_text_puts(out, "'");
 }
 

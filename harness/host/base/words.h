@@ -20,6 +20,9 @@ void rtk_put_indented(rtk_text *out, const char *indent, const char *bytes, size
 // Appends a path as one word that a shell gives back unchanged, and no command takes for an option.
 void rtk_put_shell_path(rtk_text *out, const char *path);
 void rtk_put_shell_word(rtk_text *out, const char *word);
+// Appends text between single quotes that the caller opens and closes. A quote in it becomes '\''
+// (close, escape, reopen), which sh, zsh and fish all read. Each of `special` gets a backslash.
+void rtk_put_in_shell_quotes(rtk_text *out, const char *text, const char *special);
 // Appends the lines that rtk_error_print would print.
 void rtk_put_error(rtk_text *out, const rtk_error *error);
 // In characters.

@@ -2,6 +2,7 @@
 // options, so that it can't fall behind them.
 #include <string.h>
 
+#include "host/base/words.h"
 #include "host/cli/command.h"
 #include "host/cli/terminal.h"
 
@@ -46,17 +47,6 @@ static bool next_entry(const rtk_command *command, size_t *at, entry *it) {
         it->kind = strcmp(value, "REV") == 0 ? REVISION : FREE_TEXT;
     ++*at;
     return true;
-}
-
-// `special` gets a backslash. Every one of the shells lets a quote be closed, escaped and opened.
-static void put_quoted_part(rtk_text *out, const char *text, const char *special) {
-    for (; *text; text++) {
-        if (strchr(special, *text)) rtk_text_puts(out, "\\");
-        if (*text == '\'')
-            rtk_text_puts(out, "'\\''");
-        else
-            rtk_text_add(out, text, 1);
-    }
 }
 
 static void put_command_names(rtk_text *out) {
@@ -134,7 +124,7 @@ static void put_zsh_command(const rtk_command *command, rtk_text *out) {
     rtk_text_printf(out, "    %s) _arguments -S \\\n", command->name);
     for (size_t at = 0; next_entry(command, &at, &it);) {
         rtk_text_printf(out, "        '*%s%s[", it.form.name, it.kind == NO_VALUE ? "" : "=");
-        put_quoted_part(out, it.form.help, "[]:\\");
+        rtk_put_in_shell_quotes(out, it.form.help, "[]:\\");
         rtk_text_puts(out, "]");
         if (it.kind == WORDS)
             rtk_text_printf(out, ":value:(%s)", it.words.bytes);
@@ -155,7 +145,7 @@ static void put_zsh(rtk_text *out) {
                     revisions);
     for (size_t i = 0; i < rtk_command_count; i++) {
         rtk_text_printf(out, "        '%s:", rtk_commands[i]->name);
-        put_quoted_part(out, rtk_commands[i]->summary, "");
+        rtk_put_in_shell_quotes(out, rtk_commands[i]->summary, "");
         rtk_text_puts(out, "'\n");
     }
     rtk_text_puts(out, "        'help:describe a command'\n    )\n"
@@ -176,7 +166,7 @@ static void put_zsh(rtk_text *out) {
 static void put_fish_command(const rtk_command *command, rtk_text *out) {
     rtk_text_printf(out, "\ncomplete -c retake -n __fish_use_subcommand -f -a %s -d '",
                     command->name);
-    put_quoted_part(out, command->summary, "\\");
+    rtk_put_in_shell_quotes(out, command->summary, "\\");
     rtk_text_puts(out, "'\n");
     entry it = {0};
     for (size_t at = 0; next_entry(command, &at, &it);) {
@@ -187,7 +177,7 @@ static void put_fish_command(const rtk_command *command, rtk_text *out) {
         if (it.kind == WORDS) rtk_text_printf(out, " -a '%s'", it.words.bytes);
         if (it.kind == REVISION) rtk_text_printf(out, " -a \"HEAD (%s)\"", revisions);
         rtk_text_puts(out, " -d '");
-        put_quoted_part(out, it.form.help, "\\");
+        rtk_put_in_shell_quotes(out, it.form.help, "\\");
         rtk_text_puts(out, "'\n");
     }
 }

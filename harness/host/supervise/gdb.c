@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "host/base/words.h"
 #include "host/binary/symbols.h"
 #include "host/supervise/environment.h"
 
@@ -81,11 +82,7 @@ static void add_arguments(script *it, const char *const *arguments, bool has_inp
     rtk_text_puts(&command, "set args");
     for (; *arguments; arguments++) {
         rtk_text_puts(&command, " '");
-        for (const char *at = *arguments; *at; at++)
-            if (*at == '\'')
-                rtk_text_puts(&command, "'\\''");
-            else
-                rtk_text_add(&command, at, 1);
+        rtk_put_in_shell_quotes(&command, *arguments, "");
         rtk_text_puts(&command, "'");
     }
     // Opened anew, so that each `run` reads it from its start.
