@@ -118,6 +118,7 @@ void rtk_view_clear(rtk_view *view) {
     for (size_t depth = 0; depth <= RTK_BASELINES; depth++) rtk_arena_free(&view->arenas[depth]);
     free(view->nodes.items);
     free(view->keys.items);
+    rtk_index_free(&view->key_index);
     free(view->working_folders.items);
     memset(view, 0, sizeof *view);
 }

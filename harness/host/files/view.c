@@ -23,22 +23,19 @@ static void set_text(rtk_view *view, const char **field, const char *text) {
     if (!*field || strcmp(*field, text) != 0) *field = rtk_view_keep_text(view, text);
 }
 
-static size_t bucket_of(dev_t device, ino_t inode) {
-    return rtk_hash_pair(device, inode) % RTK_VIEW_BUCKETS;
-}
-
 // The newest key wins, since the kernel reuses the numbers of inodes.
 static void add_key(rtk_view *view, const struct stat *status, rtk_node *node) {
-    size_t *head = &view->buckets[bucket_of(status->st_dev, status->st_ino)];
-    RTK_PUSH(&view->keys, (rtk_node_key){status->st_dev, status->st_ino, node, *head});
-    *head = view->keys.count;
+    RTK_PUSH(&view->keys, (rtk_node_key){status->st_dev, status->st_ino, node});
+    rtk_index_add(&view->key_index, rtk_hash_pair(status->st_dev, status->st_ino));
 }
 
 rtk_node *rtk_view_find(const rtk_view *view, const struct stat *status) {
-    for (size_t at = view->buckets[bucket_of(status->st_dev, status->st_ino)]; at;) {
-        const rtk_node_key *key = &view->keys.items[at - 1];
+    const rtk_index *index = &view->key_index;
+    uint64_t hash = rtk_hash_pair(status->st_dev, status->st_ino);
+    for (uint32_t i = rtk_index_first(index, hash); i != RTK_NO_ITEM;
+         i = rtk_index_next(index, i)) {
+        const rtk_node_key *key = &view->keys.items[i];
         if (key->device == status->st_dev && key->inode == status->st_ino) return key->node;
-        at = key->next;
     }
     return NULL;
 }
@@ -252,10 +249,8 @@ void rtk_view_release(rtk_view *view, rtk_node *node) {
 }
 
 void rtk_view_truncate(rtk_view *view, size_t node_count, size_t key_count) {
-    while (view->keys.count > key_count) {
-        const rtk_node_key *key = &view->keys.items[--view->keys.count];
-        view->buckets[bucket_of(key->device, key->inode)] = key->next;
-    }
+    if (view->keys.count > key_count) view->keys.count = key_count;
+    rtk_index_truncate(&view->key_index, key_count);
     while (view->nodes.count > node_count) {
         rtk_node *node = view->nodes.items[--view->nodes.count];
         if (node->copy && !node->lost_copy) remove(node->copy);

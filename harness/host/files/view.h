@@ -19,6 +19,7 @@
 #include <sys/stat.h>
 
 #include "common/base/alloc.h"
+#include "common/base/index.h"
 #include "common/stream/files.h"
 #include "host/files/scratch.h"
 
@@ -57,7 +58,6 @@ typedef struct rtk_node_key {
     dev_t device;
     ino_t inode;
     rtk_node *node;
-    size_t next; // In its bucket: one more than an index, or 0.
 } rtk_node_key;
 
 typedef struct rtk_kept_node {
@@ -74,13 +74,11 @@ typedef struct rtk_snapshot {
     bool differs, has_open_copies;
 } rtk_snapshot;
 
-enum { RTK_VIEW_BUCKETS = 4096 };
-
 // Zero is the real file system.
 typedef struct rtk_view {
     RTK_ARRAY(rtk_node *) nodes;
     RTK_ARRAY(rtk_node_key) keys; // Both a real file's inode and its copy's lead to the node.
-    size_t buckets[RTK_VIEW_BUCKETS];
+    rtk_index key_index;
     RTK_ARRAY(rtk_working_folder) working_folders;
     uint64_t made; // How many nodes the subject has made.
     bool differs;  // From the real file system.

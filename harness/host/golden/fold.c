@@ -165,7 +165,8 @@ void rtk_fold_trace(rtk_fold *fold, const rtk_trace *trace, const char *marks) {
 
 void rtk_fold_free(rtk_fold *fold) {
     free(fold->frames.items);
-    free(fold->shapes);
+    free(fold->shapes.items);
+    rtk_index_free(&fold->shape_index);
     rtk_intern_free(&fold->stems);
     rtk_arena_free(&fold->arena);
     *fold = (rtk_fold){0};

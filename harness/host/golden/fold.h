@@ -6,6 +6,7 @@
 #ifndef RTK_GOLDEN_FOLD_H
 #define RTK_GOLDEN_FOLD_H
 
+#include "common/base/index.h"
 #include "common/base/intern.h"
 #include "host/golden/trace.h"
 
@@ -61,8 +62,8 @@ typedef struct rtk_fold {
     rtk_fold_items frames; // Frames, and repeats of frames.
     rtk_arena arena;
     rtk_intern stems;
-    rtk_shape **shapes;
-    size_t shape_count, slot_count;
+    RTK_ARRAY(rtk_shape *) shapes;
+    rtk_index shape_index;
 } rtk_fold;
 
 // `marks`, unless NULL, has a character for each event, and only events with the same one fold.

@@ -1,4 +1,5 @@
-// fold_shapes.c: parts words from their numbers, and keeps one copy of each shape.
+// fold_shapes.c: splits a word such as `enemy12` into its stem and its number, and keeps one copy
+// of each shape.
 #include <ctype.h>
 #include <string.h>
 
@@ -62,29 +63,11 @@ static bool equal(const rtk_shape *a, const rtk_shape *b) {
            (!step_count(a) || memcmp(a->steps, b->steps, step_count(a) * sizeof *a->steps) == 0);
 }
 
-// Gives the shape's slot, or the free one where it would go.
-static rtk_shape **probe(const rtk_fold *fold, const rtk_shape *shape, uint64_t hash) {
-    for (size_t i = hash;; i++) {
-        rtk_shape **slot = &fold->shapes[i & (fold->slot_count - 1)];
-        if (!*slot || ((*slot)->hash == hash && equal(*slot, shape))) return slot;
-    }
-}
-
-static void grow(rtk_fold *fold) {
-    rtk_shape **old = fold->shapes;
-    size_t old_count = fold->slot_count;
-    fold->slot_count = old_count ? old_count * 2 : 64;
-    fold->shapes = rtk_alloc(fold->slot_count * sizeof *fold->shapes);
-    for (size_t i = 0; i < old_count; i++)
-        if (old[i]) *probe(fold, old[i], old[i]->hash) = old[i];
-    free(old);
-}
-
 rtk_shape *rtk_fold_shape(rtk_fold *fold, const rtk_shape *draft) {
-    if (fold->shape_count * 2 >= fold->slot_count) grow(fold);
     uint64_t hash = hash_of(draft);
-    rtk_shape **slot = probe(fold, draft, hash);
-    if (*slot) return *slot;
+    rtk_index *index = &fold->shape_index;
+    for (uint32_t i = rtk_index_first(index, hash); i != RTK_NO_ITEM; i = rtk_index_next(index, i))
+        if (equal(fold->shapes.items[i], draft)) return fold->shapes.items[i];
     rtk_arena *arena = &fold->arena;
     rtk_shape *shape = rtk_arena_copy(arena, draft, sizeof *draft);
     shape->hash = hash;
@@ -94,6 +77,7 @@ rtk_shape *rtk_fold_shape(rtk_fold *fold, const rtk_shape *draft) {
     if (shape->type == RTK_SHAPE_REPEAT)
         shape->steps =
             rtk_arena_copy(arena, draft->steps, step_count(draft) * sizeof *draft->steps);
-    fold->shape_count++;
-    return *slot = shape;
+    RTK_PUSH(&fold->shapes, shape);
+    rtk_index_add(index, hash);
+    return shape;
 }
