@@ -63,7 +63,8 @@ typedef struct rtk_choice {
     uint64_t value;
 } rtk_choice;
 
-// A file of code, sent before the first finding whose callers lie in it. Cut short like a name.
+// A file of code, sent before the first finding whose callers lie in it. The executable comes
+// first. Cut short like a name.
 typedef struct rtk_module_record {
     uint64_t start, end; // The addresses that it covers.
     uint64_t bias;       // An address, less this, is the address in the file.
@@ -81,6 +82,10 @@ typedef struct rtk_site_record {
     uint32_t caller_count;
     uint64_t callers[RTK_MAX_CALLERS]; // Return addresses in instrumented code, innermost first.
 } rtk_site_record;
+
+// A subject reads no symbols. So in a message or a note it writes this mark, a global's address in
+// hex and a semicolon, and the host puts "the global 'name'" or "a global" in their place.
+#define RTK_GLOBAL_MARK "\037global:"
 
 // Cut short after its last site. A search sends no sites: the run that confirms it does.
 typedef struct rtk_finding_record {

@@ -47,10 +47,12 @@ bool rtk_elf_section(const rtk_elf *file, const char *name, GElf_Shdr *out) {
     return false;
 }
 
-const char *rtk_elf_find_symbol(const rtk_elf *file, rtk_symbol_test *test, const void *context) {
+static const char *find_symbol(const rtk_elf *file, bool in_dynamic_too, rtk_symbol_test *test,
+                               const void *context) {
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; (section = next_section(file, section, &header)) != NULL;) {
-        if (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM) continue;
+        if (header.sh_type != SHT_SYMTAB && !(in_dynamic_too && header.sh_type == SHT_DYNSYM))
+            continue;
         Elf_Data *data = elf_getdata(section, NULL);
         GElf_Sym symbol;
         for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
@@ -59,6 +61,20 @@ const char *rtk_elf_find_symbol(const rtk_elf *file, rtk_symbol_test *test, cons
         }
     }
     return NULL;
+}
+
+const char *rtk_elf_find_symbol(const rtk_elf *file, rtk_symbol_test *test, const void *context) {
+    return find_symbol(file, true, test, context);
+}
+
+static bool holds(const GElf_Sym *symbol, const char *name, const void *address) {
+    (void)name;
+    return GELF_ST_TYPE(symbol->st_info) == STT_OBJECT &&
+           *(const GElf_Addr *)address - symbol->st_value < symbol->st_size;
+}
+
+const char *rtk_elf_variable_at(const rtk_elf *file, GElf_Addr address) {
+    return find_symbol(file, false, holds, &address);
 }
 
 static bool covers(const GElf_Sym *symbol, const char *name, const void *address) {

@@ -19,6 +19,8 @@ typedef bool rtk_symbol_test(const GElf_Sym *symbol, const char *name, const voi
 // The name of the first symbol that passes the test, or NULL. It lasts until the file is closed.
 const char *rtk_elf_find_symbol(const rtk_elf *file, rtk_symbol_test *test, const void *context);
 const char *rtk_elf_function_at(const rtk_elf *file, GElf_Addr address);
+// NULL in a stripped file.
+const char *rtk_elf_variable_at(const rtk_elf *file, GElf_Addr address);
 // Whether it leaves this symbol for another file to define.
 bool rtk_elf_imports(const rtk_elf *file, const char *name);
 // The name of a library that it needs, counting from 0. NULL after the last.

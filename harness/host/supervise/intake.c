@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#include "host/binary/globals.h"
+
 #define IS_TEXT(field) (memchr((field), '\0', sizeof(field)) != NULL)
 
 void rtk_describe_line(const char *path, uint32_t line, rtk_text *out) {
@@ -111,12 +113,22 @@ static const rtk_module *module_at(const rtk_intake *intake, uint64_t address) {
     return NULL;
 }
 
+// A copy of a message or a note, with its globals named, that lives as long as the run.
+static const char *keep_text(rtk_intake *intake, const char *sent) {
+    rtk_text text = {0};
+    rtk_put_naming_globals(&text, sent,
+                           intake->modules.count ? intake->modules.items[0].path : NULL);
+    const char *kept = rtk_run_keep(&intake->open, rtk_text_string(&text));
+    rtk_text_free(&text);
+    return kept;
+}
+
 static rtk_site keep_site(rtk_intake *intake, const rtk_site_record *record) {
     rtk_run *run = &intake->open;
     rtk_site site = {
         .role = rtk_run_keep(run, record->role),
         .thread = rtk_run_keep(run, record->thread),
-        .note = record->note[0] ? rtk_run_keep(run, record->note) : NULL,
+        .note = record->note[0] ? keep_text(intake, record->note) : NULL,
         .frame = record->frame,
         .line = record->line,
         .callers = rtk_arena_alloc(&run->arena, record->caller_count * sizeof(rtk_caller)),
@@ -139,7 +151,7 @@ static bool keep_finding(rtk_intake *intake, const rtk_record *record, rtk_findi
         .kind = sent->kind,
         .key = sent->key,
         .object = sent->object[0] ? rtk_run_keep(run, sent->object) : NULL,
-        .message = rtk_run_keep(run, sent->message),
+        .message = keep_text(intake, sent->message),
         .frame = sent->frame,
         .preemptions = sent->preemptions,
         .sites = rtk_arena_alloc(&run->arena, sent->site_count * sizeof(rtk_site)),

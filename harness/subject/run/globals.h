@@ -1,12 +1,12 @@
-// globals.h: names the executable's global variables.
+// globals.h: how a finding's text refers to a global variable.
 #ifndef RTK_RUN_GLOBALS_H
 #define RTK_RUN_GLOBALS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-// False if its symbol table has none at that address.
-bool rtk_global_name(uintptr_t address, char *out, size_t size);
+// Writes "a global"; or in a detailed run, an RTK_GLOBAL_MARK for the host to replace with the
+// name.
+void rtk_global_describe(uintptr_t address, char *out, size_t size);
 
 #endif

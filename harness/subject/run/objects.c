@@ -165,15 +165,12 @@ void rtk_object_forget_block(uintptr_t address, size_t size) {
 void rtk_object_describe(uintptr_t address, char *out, size_t size) {
     rtk_name name = rtk_object_get(rtk_object_around(address))->name;
     const rtk_block *block = rtk_heap_block_before(address);
-    char global[RTK_MAX_NAME];
     if (name)
         rtk_format(out, size, "'%s'", rtk_name_text(name));
     else if (block)
         rtk_format(out, size, "a heap block of %lu bytes", block->size);
     else if (address - RTK_STACKS < RTK_STACKS_SIZE)
         rtk_format(out, size, "a variable on a thread's stack");
-    else if (rtk_run.detailed && rtk_global_name(address, global, sizeof global))
-        rtk_format(out, size, "the global '%s'", global);
     else
-        rtk_format(out, size, "a global");
+        rtk_global_describe(address, out, size);
 }

@@ -1,0 +1,11 @@
+// globals.h: names the global variables that a subject's finding refers to by address. Any thread.
+#ifndef RTK_BINARY_GLOBALS_H
+#define RTK_BINARY_GLOBALS_H
+
+#include "common/base/text.h"
+
+// Appends the text, with each RTK_GLOBAL_MARK and its address replaced by words. `executable` is a
+// path, or NULL if the subject named none.
+void rtk_put_naming_globals(rtk_text *out, const char *text, const char *executable);
+
+#endif
