@@ -55,7 +55,8 @@ typedef enum rtk_choice_kind {
     RTK_CHOICE_DECISIVE_SWITCH = 2,
 } rtk_choice_kind;
 
-// Where a run left the canonical schedule. Threads count from 0, in the order of their start.
+// A point at which a run departed from the canonical schedule. Threads count from 0, in the order
+// of their start.
 typedef struct rtk_choice {
     uint32_t thread;
     uint32_t kind;
@@ -105,7 +106,7 @@ typedef enum rtk_ending {
     // It couldn't go to its end, though another schedule might. Its first finding, or inconclusive.
     RTK_ENDED_BY_LIMIT,
     RTK_ENDED_DIVERGED, // A schedule or the choices couldn't be followed: inconclusive.
-    RTK_ENDED_UNSEEN,   // A search's run died with no word; `kind` is its wait status.
+    RTK_ENDED_UNSEEN,   // A search's run died without sending END; `kind` is its wait status.
     RTK_ENDED_GIVEN_UP, // At something uncontrolled. Its first finding, or inconclusive.
     RTK_ENDING_COUNT,
 } rtk_ending;

@@ -80,7 +80,8 @@ static inline size_t rtk_tape_footprint(size_t size) {
     return sizeof(rtk_tape_entry) + (size + 7) / 8 * 8;
 }
 
-// Every job and shard makes these runs first, and learns from them.
+// The warm-up: every job and shard of a search makes these runs first, and the strategies that
+// learn take their profile from them.
 enum { RTK_WARM_UP_RUNS = 12 };
 
 // The host fills in every field: the subject has no defaults.

@@ -108,7 +108,7 @@ static rtk_owner owner_of(const module *it, uint64_t address, const rtk_code_pla
     return is_users ? RTK_OWNER_USER : RTK_OWNER_SYSTEM;
 }
 
-// Of the callers that are worth most, the innermost stands for the site.
+// A site is shown as its innermost caller of the highest worth.
 static int worth_of(const rtk_caller *caller) {
     if (caller->owner == RTK_OWNER_USER) return caller->place.file ? 4 : 3;
     if (caller->owner == RTK_OWNER_RETAKE) return 0;

@@ -1,5 +1,5 @@
-// answer.c: the diff is of the canonical runs where those differ, since no difference of schedule
-// is mixed into that.
+// answer.c: prints the result of a bisection. The trace diff compares the two commits' canonical
+// runs if those differ, since that shows the change of code and no change of schedule.
 #include "host/bisect/answer.h"
 
 #include "host/base/json.h"
@@ -39,7 +39,7 @@ static bool put_diff(rtk_arena *arena, side before, side after, bool colour, rtk
 
 static void put_difference(const rtk_bisection *bisection, bool colour, rtk_text *out) {
     rtk_arena *arena = &bisection->goal->tester->tree->arena;
-    const rtk_step *good = &bisection->before, *bad = &bisection->after;
+    const rtk_commit_test *good = &bisection->before, *bad = &bisection->after;
     side before = {good->commit, good->canonical, "canonical", 0};
     if (put_diff(arena, before, (side){bad->commit, bad->canonical, "canonical", 0}, colour, out))
         return;
@@ -67,7 +67,8 @@ static void put_text(const rtk_bisection *bisection, const char *finding, const 
     }
     rtk_text_printf(out, "inconclusive: %s\n", bisection->reason);
     for (size_t i = 0; i < bisection->candidates.count; i++) {
-        const rtk_step *step = rtk_bisection_step(bisection, bisection->candidates.items[i]);
+        const rtk_commit_test *step =
+            rtk_bisection_test_of(bisection, bisection->candidates.items[i]);
         rtk_text_puts(out, "  ");
         rtk_put_printable(out, rtk_tree_title(tree, bisection->candidates.items[i]));
         rtk_text_printf(out, " (%s)\n", step ? step->why : "not tested");
@@ -93,7 +94,7 @@ static void put_json(const rtk_bisection *bisection, const char *finding, const 
     rtk_json_string(&json, "recording", kept);
     rtk_json_begin_array(&json, "steps");
     for (size_t i = 0; i < bisection->steps.count; i++) {
-        const rtk_step *step = &bisection->steps.items[i];
+        const rtk_commit_test *step = &bisection->steps.items[i];
         rtk_json_begin_object(&json, NULL);
         rtk_json_string(&json, "commit", step->commit);
         rtk_json_string(&json, "mark", rtk_mark_name(step->mark));

@@ -19,7 +19,7 @@ const char *rtk_mark_name(rtk_mark mark) {
     return names[mark];
 }
 
-const rtk_step *rtk_bisection_step(const rtk_bisection *bisection, const char *commit) {
+const rtk_commit_test *rtk_bisection_test_of(const rtk_bisection *bisection, const char *commit) {
     for (size_t i = bisection->steps.count; i-- > 0;)
         if (strcmp(bisection->steps.items[i].commit, commit) == 0)
             return &bisection->steps.items[i];
@@ -27,7 +27,7 @@ const rtk_step *rtk_bisection_step(const rtk_bisection *bisection, const char *c
 }
 
 // Leaves one printable line in the step. At an end, which can't be skipped, the rest is shown too.
-static void tell(rtk_bisection *it, rtk_occasion occasion, rtk_step *step) {
+static void tell(rtk_bisection *it, rtk_occasion occasion, rtk_commit_test *step) {
     rtk_text why = {0}, line = {0}, out = {0};
     rtk_tester_put_text(it->goal->tester, step->why, &why);
     const char *text = rtk_text_string(&why), *rest = strchrnul(text, '\n');
@@ -42,14 +42,14 @@ static void tell(rtk_bisection *it, rtk_occasion occasion, rtk_step *step) {
     rtk_text_free(&why);
 }
 
-static bool test(rtk_bisection *it, const char *commit, rtk_occasion occasion, rtk_step *step,
-                 rtk_error *error) {
-    const rtk_step *earlier = rtk_bisection_step(it, commit);
+static bool test(rtk_bisection *it, const char *commit, rtk_occasion occasion,
+                 rtk_commit_test *step, rtk_error *error) {
+    const rtk_commit_test *earlier = rtk_bisection_test_of(it, commit);
     if (earlier && earlier->unbuilt) {
         *step = *earlier;
         return true;
     }
-    *step = (rtk_step){.commit = commit, .mark = RTK_MARK_SKIP};
+    *step = (rtk_commit_test){.commit = commit, .mark = RTK_MARK_SKIP};
     if (!rtk_tester_build(it->goal->tester, commit, &step->why, error)) return false;
     step->unbuilt = step->why != NULL;
     if (!step->unbuilt) it->judge(it->goal, occasion, step);
@@ -59,7 +59,8 @@ static bool test(rtk_bisection *it, const char *commit, rtk_occasion occasion, r
     return true;
 }
 
-static bool refuse_end(rtk_bisection *it, bool is_bad, const rtk_step *step, rtk_error *error) {
+static bool refuse_end(rtk_bisection *it, bool is_bad, const rtk_commit_test *step,
+                       rtk_error *error) {
     const rtk_bisect_task *task = it->goal->tester->task;
     const char *name =
         is_bad ? FORMAT(it, "--bad %s", task->bad) : FORMAT(it, "--good %s", task->good);
@@ -81,7 +82,8 @@ static bool refuse_end(rtk_bisection *it, bool is_bad, const rtk_step *step, rtk
                                   : "name an older commit");
 }
 
-static bool check_end(rtk_bisection *it, rtk_occasion end, rtk_step *step, rtk_error *error) {
+static bool check_end(rtk_bisection *it, rtk_occasion end, rtk_commit_test *step,
+                      rtk_error *error) {
     bool is_bad = end == RTK_AT_BAD_END;
     if (!test(it, is_bad ? it->bad : it->good, end, step, error)) return false;
     return step->mark == (is_bad ? RTK_MARK_BAD : RTK_MARK_GOOD) ||
@@ -124,7 +126,7 @@ static bool narrow(rtk_bisection *it, rtk_error *error) {
         const char *commit = FORMAT(it, "%s", rtk_text_string(&git.out));
         if (is_marked_since(&marked, commit)) break;
         RTK_PUSH(&marked, commit);
-        rtk_step step;
+        rtk_commit_test step;
         tested = test(it, commit, RTK_AT_MIDDLE, &step, error);
         if (!tested) break;
         if (step.mark == RTK_MARK_BAD) it->after = step;
@@ -153,7 +155,7 @@ static const char *neighbour(rtk_bisection *it) {
 // answer is searched again, and if it proves bad, no other `good` but the end's is trusted.
 static bool close_in(rtk_bisection *it, rtk_error *error) {
     const rtk_bisect_task *task = it->goal->tester->task;
-    for (const rtk_step good_end = it->before;; it->before = good_end) {
+    for (const rtk_commit_test good_end = it->before;; it->before = good_end) {
         if (!narrow(it, error)) return false;
         if (!it->candidates.count) {
             rtk_fail(error, NULL, RTK_NOWHERE,
@@ -163,7 +165,7 @@ static bool close_in(rtk_bisection *it, rtk_error *error) {
         }
         const char *commit = neighbour(it);
         if (task->golden && strcmp(commit, it->before.commit) == 0) return true;
-        rtk_step step;
+        rtk_commit_test step;
         if (!test(it, commit, RTK_AT_RECHECK, &step, error)) return false;
         if (step.mark == RTK_MARK_GOOD) it->before = step;
         if (step.mark != RTK_MARK_GOOD && strcmp(commit, it->good) == 0)

@@ -5,22 +5,22 @@
 #include "host/bisect/goal.h"
 #include "host/model/exit.h"
 
-// Set the first four, and zero the rest. The strings live in the tree's arena.
+// Set `goal`, `judge`, `good` and `bad`, and zero the rest. The strings live in the tree's arena.
 typedef struct rtk_bisection {
     rtk_bisect_goal *goal;
     rtk_judge *judge;
     const char *good, *bad;
 
-    RTK_ARRAY(rtk_step) steps; // Every test, in order.
-    rtk_strings candidates;    // Oldest first. With just one, that is the answer.
-    rtk_step before, after;    // The nearest good commit and the nearest bad one.
-    const char *reason;        // Why it is inconclusive, or NULL.
+    RTK_ARRAY(rtk_commit_test) steps; // Every test, in order.
+    rtk_strings candidates;           // Oldest first. With just one, that is the answer.
+    rtk_commit_test before, after;    // The nearest good commit and the nearest bad one.
+    const char *reason;               // Why it is inconclusive, or NULL.
 } rtk_bisection;
 
 // Tells of each test on standard error. With RTK_EXIT_ERROR it has filled in `error`.
 rtk_exit rtk_bisection_run(rtk_bisection *bisection, rtk_error *error);
 // The commit's newest test, or NULL. Valid until the next test.
-const rtk_step *rtk_bisection_step(const rtk_bisection *bisection, const char *commit);
+const rtk_commit_test *rtk_bisection_test_of(const rtk_bisection *bisection, const char *commit);
 // As git's bisect spells it.
 const char *rtk_mark_name(rtk_mark mark);
 

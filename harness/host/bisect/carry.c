@@ -37,7 +37,8 @@ static bool keep_file(rtk_tree *tree, const char *place, rtk_error *error) {
     return rtk_copy_file(rtk_format_in(&tree->arena, "%s/%s", tree->home, place), copy, error);
 }
 
-// What git ignores was built from the user's own sources, and would pass for up to date.
+// Files that git ignores are left out: they were built from the user's own sources, and `make`
+// would take them to be up to date.
 static bool keep_folder(rtk_tree *tree, const char *path, const char *place, rtk_error *error) {
     rtk_child git = {.folder = rtk_format_in(&tree->arena, "%s/%s", tree->home, place)};
     bool ok = RTK_GIT(&git, "ls-files", "-z", "--cached", "--others", "--exclude-standard") ||

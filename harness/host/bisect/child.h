@@ -6,7 +6,7 @@
 #include "common/base/error.h"
 #include "host/model/run.h"
 
-// Set the first four as needed, and zero the rest.
+// Set the members before `status` as needed, and zero the rest.
 typedef struct rtk_child {
     const char *folder; // NULL: ours.
     const char *path;   // Its PATH. NULL: ours.

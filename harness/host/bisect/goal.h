@@ -5,7 +5,8 @@
 #include "host/bisect/tester.h"
 #include "host/golden/trace.h"
 
-// A finding that takes N schedules on average escapes 20 N about twice in a billion searches.
+// A search gets this many times the schedules that the finding took. A finding that takes N
+// schedules on average is missed in 20 N with a chance of e^-20, or 2 in a billion.
 enum { RTK_BISECT_MARGIN = 20 };
 
 typedef enum rtk_mark { RTK_MARK_GOOD, RTK_MARK_BAD, RTK_MARK_SKIP } rtk_mark;
@@ -19,7 +20,7 @@ typedef enum rtk_occasion {
 } rtk_occasion;
 
 // One test of one commit. The strings live in the tree's arena.
-typedef struct rtk_step {
+typedef struct rtk_commit_test {
     const char *commit;
     rtk_mark mark;
     bool unbuilt;
@@ -27,17 +28,17 @@ typedef struct rtk_step {
     const char *canonical; // The recording of its canonical run, or NULL.
     const char *replayed;  // That of the known failing schedule, if it fits here; or NULL.
     rtk_sighting found;    // If it is bad, and a finding is sought.
-} rtk_step;
+} rtk_commit_test;
 
-// Set the first, and `runs` or `golden`; zero the rest.
+// Set `tester`, and `runs` or `golden`; zero the rest.
 typedef struct rtk_bisect_goal {
     rtk_tester *tester;
 
     uint64_t runs;        // For each search, or 0 under --time alone.
     uint64_t rechecks;    // So far.
-    rtk_sightings ends;   // All that the bad end has.
-    rtk_sighting known;   // The one sought, as it was last seen.
-    rtk_sightings others; // Those that were seen beside it, and so are neither it nor hide it.
+    rtk_sightings ends;   // Every finding at the bad end.
+    rtk_sighting known;   // The finding that is sought, as it was last seen.
+    rtk_sightings others; // Findings seen at the same commits as `known`, so different bugs.
 
     rtk_trace *golden;
     size_t departure;    // The index of the first event in which the bad end differs from it.
@@ -45,10 +46,10 @@ typedef struct rtk_bisect_goal {
 } rtk_bisect_goal;
 
 // The commit has been built. Fills in all of `step` but its first member.
-typedef void rtk_judge(rtk_bisect_goal *goal, rtk_occasion occasion, rtk_step *step);
+typedef void rtk_judge(rtk_bisect_goal *goal, rtk_occasion occasion, rtk_commit_test *step);
 rtk_judge rtk_judge_finding, rtk_judge_trace;
 
-static inline void rtk_step_mark(rtk_step *step, rtk_mark mark, const char *why) {
+static inline void rtk_commit_test_mark(rtk_commit_test *step, rtk_mark mark, const char *why) {
     step->mark = mark;
     step->why = why;
 }

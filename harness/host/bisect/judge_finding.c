@@ -24,32 +24,33 @@ static void aim_at(rtk_bisect_goal *it, rtk_sighting sought, const rtk_sightings
         if (!rtk_sighting_same(&beside->items[i], &sought)) RTK_PUSH(&it->others, beside->items[i]);
 }
 
-static void mark_bad(rtk_bisect_goal *it, rtk_step *step, const rtk_sighting *seen,
+static void mark_bad(rtk_bisect_goal *it, rtk_commit_test *step, const rtk_sighting *seen,
                      const char *how) {
     step->found = *seen;
     if (!how)
         how = seen->schedule ? FORMAT(it, "in schedule %" PRIu64, seen->schedule)
                              : "in the canonical run";
-    rtk_step_mark(step, RTK_MARK_BAD, FORMAT(it, "%s, %s", rtk_verdict_name(seen->kind), how));
+    rtk_commit_test_mark(step, RTK_MARK_BAD,
+                         FORMAT(it, "%s, %s", rtk_verdict_name(seen->kind), how));
 }
 
-static void mark_good(rtk_bisect_goal *it, rtk_step *step, uint64_t runs) {
+static void mark_good(rtk_bisect_goal *it, rtk_commit_test *step, uint64_t runs) {
     rtk_text count = {0};
     rtk_put_count(&count, runs, "schedule");
     bool timed = it->tester->task->time_ns != 0;
-    rtk_step_mark(step, RTK_MARK_GOOD,
-                  FORMAT(it, "not found in %s", timed ? "the time given" : count.bytes));
+    rtk_commit_test_mark(step, RTK_MARK_GOOD,
+                         FORMAT(it, "not found in %s", timed ? "the time given" : count.bytes));
     rtk_text_free(&count);
 }
 
-static void survey(rtk_bisect_goal *it, rtk_step *step, rtk_evidence *seen) {
+static void survey(rtk_bisect_goal *it, rtk_commit_test *step, rtk_evidence *seen) {
     rtk_tester_canonical(it->tester, seen);
     step->canonical = seen->doubt ? NULL : seen->recording;
     rtk_effort effort = effort_of(it, 0, true);
     rtk_tester_search(it->tester, &effort, seen);
 }
 
-static void judge_bad_end(rtk_bisect_goal *it, rtk_step *step) {
+static void judge_bad_end(rtk_bisect_goal *it, rtk_commit_test *step) {
     rtk_evidence seen = {0};
     survey(it, step, &seen);
     it->ends = seen.found;
@@ -57,14 +58,14 @@ static void judge_bad_end(rtk_bisect_goal *it, rtk_step *step) {
         widen(it, &seen.found.items[0]);
         mark_bad(it, step, &seen.found.items[0], NULL);
     } else if (seen.doubt) {
-        rtk_step_mark(step, RTK_MARK_SKIP, seen.doubt);
+        rtk_commit_test_mark(step, RTK_MARK_SKIP, seen.doubt);
     } else {
         mark_good(it, step, it->runs);
     }
 }
 
 // Seeks the bad end's first finding that the good end lacks.
-static void judge_good_end(rtk_bisect_goal *it, rtk_step *step) {
+static void judge_good_end(rtk_bisect_goal *it, rtk_commit_test *step) {
     rtk_evidence seen = {0};
     uint64_t runs = it->runs;
     survey(it, step, &seen);
@@ -73,7 +74,7 @@ static void judge_good_end(rtk_bisect_goal *it, rtk_step *step) {
     if (i == it->ends.count) {
         mark_bad(it, step, rtk_sightings_find(&seen.found, &it->ends.items[0]), NULL);
     } else if (seen.doubt) {
-        rtk_step_mark(step, RTK_MARK_SKIP, seen.doubt);
+        rtk_commit_test_mark(step, RTK_MARK_SKIP, seen.doubt);
     } else {
         aim_at(it, it->ends.items[i], &it->ends);
         mark_good(it, step, runs);
@@ -81,7 +82,7 @@ static void judge_good_end(rtk_bisect_goal *it, rtk_step *step) {
     free(seen.found.items);
 }
 
-static bool is_found(rtk_bisect_goal *it, rtk_step *step, const rtk_evidence *seen,
+static bool is_found(rtk_bisect_goal *it, rtk_commit_test *step, const rtk_evidence *seen,
                      const char *how) {
     const rtk_sighting *same = rtk_sightings_find(&seen->found, &it->known);
     if (!same) return false;
@@ -92,8 +93,8 @@ static bool is_found(rtk_bisect_goal *it, rtk_step *step, const rtk_evidence *se
 }
 
 typedef struct strangers {
-    const rtk_sighting *akin; // The first that was seen, or NULL.
-    uint32_t hiding; // The kinds of those that may have ended a run before ours could happen.
+    const rtk_sighting *akin; // The first finding that resembles the sought one, or NULL.
+    uint32_t hiding;          // Kinds of finding that may have ended a run before the sought one.
 } strangers;
 
 static strangers sort_out(const rtk_bisect_goal *it, const rtk_evidence *seen, uint32_t ignored) {
@@ -110,8 +111,10 @@ static strangers sort_out(const rtk_bisect_goal *it, const rtk_evidence *seen, u
     return out;
 }
 
-// Stops at the first finding if that is ours, and otherwise looks past all that it can.
-static bool search(rtk_bisect_goal *it, rtk_step *step, rtk_effort *effort, rtk_evidence *seen) {
+// True if the sought finding turns up. If another comes first, searches again with `keep_going`,
+// and ignores each kind that may have ended a run too soon.
+static bool search(rtk_bisect_goal *it, rtk_commit_test *step, rtk_effort *effort,
+                   rtk_evidence *seen) {
     uint32_t own = RTK_VERDICT_BIT(it->known.kind);
     uint32_t passable = rtk_kinds_with(RTK_ENDS_UNLESS_IGNORED);
     for (;; effort->keep_going = true) {
@@ -124,7 +127,8 @@ static bool search(rtk_bisect_goal *it, rtk_step *step, rtk_effort *effort, rtk_
     }
 }
 
-static void judge_between(rtk_bisect_goal *it, bool recheck, rtk_step *step, rtk_evidence *seen) {
+static void judge_between(rtk_bisect_goal *it, bool recheck, rtk_commit_test *step,
+                          rtk_evidence *seen) {
     uint32_t harmless = rtk_kinds_with(RTK_CUTS_NOTHING_SHORT);
     rtk_effort effort = effort_of(it, harmless & ~RTK_VERDICT_BIT(it->known.kind), recheck);
     if (recheck) {
@@ -139,24 +143,26 @@ static void judge_between(rtk_bisect_goal *it, bool recheck, rtk_step *step, rtk
     step->replayed = seen->doubt ? NULL : seen->recording;
     if (search(it, step, &effort, seen)) return;
 
-    // One that is only akin may be another bug, since fixed, so the bisection first closes in on
-    // the commit in which ours appears. If the other vanishes in just that commit, they are one.
+    // A finding that is only similar to the sought one may be another bug, since fixed. So it
+    // counts only on the recheck: if it vanishes in the very commit in which the sought one
+    // appears, the two are the same bug, and that commit only reworded the code.
     strangers met = sort_out(it, seen, effort.ignored);
     if (met.akin && recheck) {
         mark_bad(it, step, met.akin, "before its code was reworded");
         it->others.count = 0;
         aim_at(it, *met.akin, &seen->found);
     } else if (seen->doubt) {
-        rtk_step_mark(step, RTK_MARK_SKIP, seen->doubt);
+        rtk_commit_test_mark(step, RTK_MARK_SKIP, seen->doubt);
     } else if (met.hiding) {
         const char *kind = rtk_verdict_name((rtk_verdict)__builtin_ctz(met.hiding));
-        rtk_step_mark(step, RTK_MARK_SKIP, FORMAT(it, "another finding may hide it: %s", kind));
+        rtk_commit_test_mark(step, RTK_MARK_SKIP,
+                             FORMAT(it, "another finding may hide it: %s", kind));
     } else {
         mark_good(it, step, effort.runs);
     }
 }
 
-void rtk_judge_finding(rtk_bisect_goal *goal, rtk_occasion occasion, rtk_step *step) {
+void rtk_judge_finding(rtk_bisect_goal *goal, rtk_occasion occasion, rtk_commit_test *step) {
     rtk_evidence seen = {0};
     if (occasion == RTK_AT_BAD_END)
         judge_bad_end(goal, step);

@@ -1,5 +1,6 @@
-// judge_trace.c: a commit is bad if its canonical run leaves the golden where the bad end's does.
-// One that leaves it later lacks that change, and one that leaves it sooner hides it.
+// judge_trace.c: a commit is bad if its canonical run departs from the golden at the same event as
+// the bad end's does. A commit that departs later is good, and one that departs sooner is skipped,
+// since its change hides the sought one.
 #include <string.h>
 
 #include "host/bisect/goal.h"
@@ -23,11 +24,11 @@ static size_t departure_of(const rtk_trace *golden, const rtk_trace *trace) {
 }
 
 static void compare(rtk_bisect_goal *it, rtk_occasion occasion, const rtk_trace *trace,
-                    rtk_step *step) {
+                    rtk_commit_test *step) {
     size_t departure = departure_of(it->golden, trace);
     rtk_verdict verdict = rtk_trace_verdict(trace);
     if (departure == SIZE_MAX) {
-        rtk_step_mark(step, RTK_MARK_GOOD, "the trace matches the golden");
+        rtk_commit_test_mark(step, RTK_MARK_GOOD, "the trace matches the golden");
         return;
     }
     if (occasion == RTK_AT_BAD_END) {
@@ -45,15 +46,16 @@ static void compare(rtk_bisect_goal *it, rtk_occasion occasion, const rtk_trace 
         rtk_text_puts(&why, "another change hides it: ");
     }
     rtk_diff_summary(it->golden, trace, &why);
-    rtk_step_mark(step, mark, rtk_format_in(&it->tester->tree->arena, "%s", why.bytes));
+    rtk_commit_test_mark(step, mark, rtk_format_in(&it->tester->tree->arena, "%s", why.bytes));
     rtk_text_free(&why);
 }
 
-void rtk_judge_trace(rtk_bisect_goal *goal, rtk_occasion occasion, rtk_step *step) {
+void rtk_judge_trace(rtk_bisect_goal *goal, rtk_occasion occasion, rtk_commit_test *step) {
     rtk_evidence seen = {0};
     rtk_tester_canonical(goal->tester, &seen);
     free(seen.found.items);
-    rtk_step_mark(step, RTK_MARK_SKIP, seen.doubt ? seen.doubt : "its recording can't be read");
+    rtk_commit_test_mark(step, RTK_MARK_SKIP,
+                         seen.doubt ? seen.doubt : "its recording can't be read");
     if (seen.doubt || !seen.recording) return;
 
     rtk_run run;

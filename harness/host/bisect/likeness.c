@@ -36,7 +36,8 @@ static const char *code_at(const rtk_code_place *place, const char *folder, rtk_
     return code;
 }
 
-// To have made the memory or started the thread is no part in a fault, unless that is a leak.
+// Where the memory was allocated or the thread was started is no part of a fault, unless the fault
+// is that the object was kept too long.
 static bool is_at_fault(const rtk_finding *finding, const rtk_site *site) {
     return rtk_kind_is_retention(finding->kind) ||
            (strcmp(site->role, "made") != 0 && strcmp(site->role, "started") != 0);

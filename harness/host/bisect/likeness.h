@@ -11,7 +11,7 @@ typedef struct rtk_landmark {
     const char *code; // The text of its source line, without spaces.
 } rtk_landmark;
 
-// A finding as it can be known again. A string that isn't known is "".
+// A finding, reduced to what identifies it at another commit. A string that isn't known is "".
 typedef struct rtk_sighting {
     rtk_verdict kind;
     const char *object, *message; // Without their numbers.

@@ -31,12 +31,12 @@ typedef struct rtk_tester {
 // What the attempts at one commit have shown. Zero is nothing; free(found.items) releases it.
 typedef struct rtk_evidence {
     rtk_sightings found;
-    const char *doubt; // Why the last attempt isn't to be trusted for what it didn't find, or NULL.
+    const char *doubt;     // Why the last attempt may have missed a finding, or NULL.
     const char *recording; // The last attempt's, or NULL.
 } rtk_evidence;
 
 typedef struct rtk_effort {
-    uint64_t seed, runs; // With no runs, --time is the limit.
+    uint64_t seed, runs; // If `runs` is 0, --time is the only limit.
     uint32_t ignored;
     bool keep_going;
 } rtk_effort;

@@ -7,7 +7,8 @@
 
 typedef RTK_ARRAY(char *) rtk_paths;
 
-// A folder of goldens that an operand answers for.
+// A folder of goldens whose scenarios all lie under one operand, so that any other golden in it is
+// an orphan.
 typedef struct rtk_area {
     const char *scenarios, *goldens;
     const char *stem; // Only the goldens of this scenario, or NULL for all.

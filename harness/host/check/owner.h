@@ -1,4 +1,4 @@
-// owner.h: keeps a test from taking a file that is not its own golden for one.
+// owner.h: keeps --update from overwriting a file that isn't the test's own golden.
 #ifndef RTK_CHECK_OWNER_H
 #define RTK_CHECK_OWNER_H
 

@@ -90,7 +90,8 @@ static void report_unexpected(trial *it, const rtk_run *run) {
     rtk_output_format(&run->output, report);
 }
 
-// Takes a run that nothing has confirmed yet. False if it leaves the test in doubt.
+// Compares an unconfirmed run with `expect`. If the run shows anything new, it is confirmed,
+// counted and reported. False if it leaves the test inconclusive.
 static bool weigh(trial *it, const rtk_subject *subject, const rtk_run *seen) {
     if (rtk_is_expected_doubt(&it->test->config, seen)) {
         rtk_tally_add(&it->tally, seen);

@@ -64,7 +64,7 @@ static bool find_ends(const rtk_options *options, rtk_tree *tree, rtk_bisection 
 // A recording that can't be kept takes nothing from the answer.
 static const char *keep_recording(const rtk_bisection *bisection) {
     rtk_tester *tester = bisection->goal->tester;
-    const rtk_step *bad = &bisection->after;
+    const rtk_commit_test *bad = &bisection->after;
     if (!tester->task->spec->db || !bisection->candidates.count) return NULL;
     rtk_error error;
     if (rtk_tester_keep(tester, bad->found.recording ? bad->found.recording : bad->canonical,

@@ -40,7 +40,8 @@ static void describe_search(const rtk_options *options, const rtk_outcome *outco
         rtk_claim_describe(&outcome->claim, out);
 }
 
-// A schedule counts one build's steps, so another build goes there by the canonical one.
+// For --frame: each run follows the recorded schedule up to that frame. A schedule's step counts
+// fit only the recorded build, so another build follows the canonical schedule instead.
 static void aim_at_frame(const rtk_options *options, rtk_subject *subject) {
     if (options->spec.frame < 2) return;
     subject->plan.from_frame = (uint32_t)options->spec.frame;

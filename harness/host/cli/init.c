@@ -59,7 +59,7 @@ static bool write_scenario(const char *path, rtk_error *error) {
 // A variant at a time, since `check --update` on the whole file would delete orphaned goldens.
 static bool write_goldens(const char *path, rtk_error *error) {
     static const char *const variants[] = {"buggy", "fixed"};
-    unsetenv("CI"); // Its guard is for goldens that are under review, and these are new.
+    unsetenv("CI"); // `check --update` refuses to run under CI, but these goldens are new.
     char *absolute = rtk_path_absolute(path);
     rtk_child check = {0};
     bool ok = true;

@@ -30,7 +30,7 @@ static bool load(const rtk_options *options, rtk_run *out, rtk_error *error) {
     return false;
 }
 
-// Says in `doubt` why the run lacks the stored one's first finding, if it does.
+// If the run lacks the recorded run's first finding, says why in `doubt`.
 static bool finds_again(const rtk_subject *subject, const rtk_once *once, const rtk_run *stored,
                         const char *what, rtk_text *doubt) {
     rtk_run run;

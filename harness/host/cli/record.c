@@ -34,7 +34,8 @@ static void confirm(const rtk_options *options, const rtk_subject *live, rtk_rec
     rtk_progress_clear(&progress);
 }
 
-// A play that was only killed is whole as far as it goes, and so is left alone.
+// Stores why retake gave up on the play, so that a replay gives up at the same frame. A play that
+// was only killed replays as far as it goes, and needs no such entry.
 static void note_refusal(rtk_run *run) {
     if (run->verdict != RTK_INCONCLUSIVE || run->play.is_cut || !run->reason) return;
     rtk_input refusal = {.frame = rtk_play_last_frame(&run->play),

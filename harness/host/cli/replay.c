@@ -31,7 +31,7 @@ static void print_run(const rtk_options *options, const rtk_recorded_subject *lo
     outcome.always_show_output = true;
     outcome.findings_were_shown = options->spec.gdb;
     outcome.changed = loaded->changed.bytes;
-    // With few probes or none, the events say little.
+    // A program with few probes has few events to compare, so the count of steps is checked too.
     if (!run->reason && !outcome.changed && !run->target.scenario &&
         run->steps != stored->run.steps)
         outcome.note = "the run took other steps than the recorded one, so some input has changed";

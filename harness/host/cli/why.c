@@ -58,7 +58,7 @@ static bool try_replay(const rtk_options *options, inquiry *it, rtk_error *error
         rtk_text_puts(&it->doubt, error->cause);
     } else if (it->loaded.changed.size && !named) {
         rtk_text_puts(&it->doubt, it->loaded.changed.bytes);
-    } else if (strlen(it->object) < RTK_MAX_NAME) { // Cut short, it might be another's name.
+    } else if (strlen(it->object) < RTK_MAX_NAME) { // A longer name would be cut short.
         replay(it);
     }
     return true;

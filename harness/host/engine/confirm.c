@@ -15,7 +15,7 @@ bool rtk_end_recording(rtk_recorder *recorder, rtk_run *run, rtk_error *error) {
     return !recorder || rtk_recorder_finish(recorder, run, error);
 }
 
-// `judged` is one of the other two.
+// Makes `judged`, which is `seen` or `again`, inconclusive if a finding of `seen` didn't come back.
 static void judge_return(const rtk_run *seen, const rtk_run *again, rtk_run *judged) {
     const rtk_finding *lost = rtk_first_lost(seen, again);
     if (!lost) return;
@@ -65,9 +65,9 @@ static bool run_recorded(const rtk_subject *subject, rtk_once *once, const char 
     return can_record;
 }
 
-// Once a run has changed the real files, no other can start from the same ones. So the private run
-// comes first. If it changes nothing, it is the run. Otherwise the real run follows, and the
-// private one is the fresh process that confirms its findings.
+// Once a run has changed the real files, no later run can start from the same files. So a rehearsal
+// with private files comes first. If the rehearsal changes nothing, it is the run that counts.
+// Otherwise the real run follows, and the rehearsal serves as the fresh process that confirms it.
 bool rtk_run_and_confirm(const rtk_subject *subject, bool changes_files, const char *recording,
                          rtk_trace **trace, rtk_run *out, rtk_error *error) {
     if (trace) *trace = NULL;
@@ -98,7 +98,8 @@ bool rtk_confirm(const rtk_subject *subject, const rtk_run *seen, const char *re
     bool can_record = run_recorded(subject, &once, recording, NULL, out, error);
     out->schedule = seen->schedule;
     out->budget = seen->budget;
-    // A search passes over findings that it has had before, so its `inconclusive` may hide one.
+    // A search doesn't report a finding twice, so a run that it calls inconclusive may really have
+    // a finding. If the new run ends early too, and has findings, those stand.
     bool same_limit = seen->reason && out->reason && out->findings.count;
     if (seen->verdict == RTK_INCONCLUSIVE && !same_limit)
         rtk_run_give_up(out, "%s", seen->reason);

@@ -1,5 +1,5 @@
-// confirm.h: the runs that commands are made of. A finding counts only once it has come back in a
-// fresh process. Any thread.
+// confirm.h: makes the runs that count. A finding is reported only once it has come back in a fresh
+// process. Any thread.
 //
 // Each function records in the file `recording`, unless that is NULL, and is false only if the
 // recording can't be written. Whatever it returns, `out` has the findings, and the caller frees it.

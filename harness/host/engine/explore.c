@@ -10,7 +10,8 @@
 #include "host/engine/shrink.h"
 #include "host/supervise/interrupt.h"
 
-// A run that only met a limit says less than any finding, and takes long to record.
+// If any run has a finding, drops the runs that only met a limit: they say less, and take long to
+// record.
 static void drop_limited_if_found(rtk_runs *reported) {
     size_t found = 0, kept = 0;
     for (size_t i = 0; i < reported->count; i++) found += reported->items[i].findings.count;
@@ -66,8 +67,9 @@ static void review(const rtk_subject *subject, const rtk_explore_task *task, con
     reviewer->take(reviewer->context, seen);
 }
 
-// The first confirmed finding gives the verdict, unless another didn't come back. A search that
-// then breaks off, or a later run that meets a limit, takes nothing away from it.
+// The first confirmed finding gives the verdict, but if any finding didn't come back the search is
+// inconclusive. A search that breaks off after a finding, or a later run that meets a limit,
+// doesn't change the verdict.
 static rtk_outcome judge(const rtk_search *search, const rtk_runs *recorded) {
     assert(recorded->count <= search->reported.count);
     rtk_outcome outcome = {

@@ -1,4 +1,5 @@
-// fallback.h: a search whose findings don't depend on the back end that made it. Any thread.
+// fallback.h: a search that falls back on real threads if its findings may be caused by fibers. Any
+// thread.
 #ifndef RTK_ENGINE_FALLBACK_H
 #define RTK_ENGINE_FALLBACK_H
 

@@ -1,4 +1,5 @@
-// mute.c: a muted finding ends no run, so what lay behind it comes to light on the next try.
+// mute.c: a muted finding no longer ends its run, so the run may then reach another finding. That
+// is why each function here repeats until nothing new is muted.
 #include "host/engine/mute.h"
 
 #include "host/base/words.h"
@@ -26,7 +27,7 @@ static void mention_far_match(const rtk_plan *plan, const rtk_finding *finding) 
     rtk_text_free(&text);
 }
 
-// True if it muted anything new.
+// Makes one run, and mutes the findings that a rule matches. True if any of those is new.
 static bool try_run(rtk_subject *subject, const rtk_choices *follow) {
     rtk_plan *plan = &subject->plan;
     if (plan->suppressions.count == 0 || rtk_interrupted) return false;

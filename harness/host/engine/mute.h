@@ -1,5 +1,6 @@
-// mute.h: applies a subject's suppressions. The subject has no symbols, so the host looks at each
-// finding, and tells it the keys of those to pass over. Any thread.
+// mute.h: applies a subject's suppressions. The subject has no symbols to match a rule against. So
+// the host matches each finding, and "mutes" it: later requests list its key as one to pass over.
+// Any thread.
 //
 // These add to the subject's `plan.muted`, whose items the caller frees.
 #ifndef RTK_ENGINE_MUTE_H

@@ -53,7 +53,7 @@ static bool compare(void *context, const rtk_event *event) {
             depart(it, &recorded, &now);
         return true;
     }
-    // Past the point where the recorded run was cut short, this would be some other run.
+    // The recorded run was cut short here, so there is nothing to compare further events with.
     if (it->stored->verdict == RTK_INCONCLUSIVE) return false;
     depart(it, NULL, &now);
     return true;

@@ -52,7 +52,7 @@ static void judge_exact(rtk_replayed *it, const rtk_run *stored, const char *cha
     bool broke_off = run->verdict == RTK_INCONCLUSIVE;
     it->frame = rtk_play_departure(&stored->play, &run->play, !broke_off, &it->departure);
     if (!it->frame) {
-        // Hashes that all match say more than steps do.
+        // If the game's state hashes all match, a different count of steps is only worth a note.
         bool is_minor = hashes_state(&stored->play) || has_recorded_finding(stored, run);
         uint32_t frame =
             rtk_play_detour(&stored->play, &run->play, true, is_minor ? &it->note : &it->departure);

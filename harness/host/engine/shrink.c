@@ -1,4 +1,5 @@
-// shrink.c: the subject proposes a simpler schedule, and a fresh process must bear it out.
+// shrink.c: the subject proposes a simpler schedule, which is taken only if a fresh process that
+// follows it has the same finding.
 #include "host/engine/shrink.h"
 
 bool rtk_shrink(const rtk_subject *subject, const rtk_run *seen, const rtk_finding *sought,

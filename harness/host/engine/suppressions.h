@@ -5,8 +5,8 @@
 #include "common/base/error.h"
 #include "host/model/run.h"
 
-// A finding's key covers this many return addresses of a site. Findings that differ only further
-// out have one key, so to mute that for the sake of one would hide the others.
+// A finding's key covers this many return addresses of a site. Findings that differ only in callers
+// further out share a key, so a rule that matched out there would mute all of them.
 enum { RTK_KEY_CALLERS = 6 };
 
 // Adds the file's rules, whose text lives in the arena.

@@ -1,5 +1,5 @@
-// answer.c: takes the subject's own orders, lets through what can't matter, and hands the rest to
-// the serving functions.
+// answer.c: handles the harness's own requests to the server, leaves to the kernel each call that
+// no private change bears on, and hands the rest to the serving functions.
 #include "host/files/answer.h"
 
 #include <errno.h>

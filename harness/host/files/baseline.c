@@ -25,7 +25,7 @@ static void drop_latest(rtk_view *view) {
     free(it->nodes.items);
     free(it->working_folders.items);
     *it = (rtk_snapshot){0};
-    // The flag spoke of the baseline that is gone.
+    // The flag was relative to the baseline that has just been dropped.
     for (size_t i = 0; i < view->nodes.count; i++) view->nodes.items[i]->may_be_written = true;
 }
 

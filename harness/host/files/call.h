@@ -9,8 +9,9 @@
 #include "host/files/caller.h"
 #include "host/files/view.h"
 
-// A serving function returns what the call should, with a negative errno for failure, or one of
-// these. It never leaves to the kernel a call that could change one of the user's files.
+// A serving function returns the system call's result, with a negative errno for failure, or one of
+// these. It never leaves to the kernel a call that could change one of the user's files. Where a
+// helper in this folder returns "what the call should", it means such a value.
 #define RTK_LEAVE_TO_KERNEL LONG_MIN
 #define RTK_REFUSED (LONG_MIN + 1)
 
@@ -45,7 +46,7 @@ typedef struct rtk_call {
 typedef enum rtk_call_effect {
     RTK_CALL_READS,   // The kernel's answer is right until the subject has changed something.
     RTK_CALL_OPENS,   // It reads or changes, as its flags say.
-    RTK_CALL_CHANGES, // Or it may.
+    RTK_CALL_CHANGES, // It changes a file, or may.
     RTK_CALL_MATTERS, // It changes no file, but the server must always hear of it.
 } rtk_call_effect;
 

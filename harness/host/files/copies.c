@@ -1,5 +1,6 @@
-// copies.c: from the moment of its copy, nobody in the run may read the real file's bytes again.
-// The caller's descriptors can be moved to the copy. Another process's can't, nor can a mapping.
+// copies.c: once a file has a private copy, no process of the run may read the real file's bytes
+// again. The calling process's descriptors can be moved to the copy. Another process's descriptors
+// can't, nor can a mapping.
 #include "host/files/copies.h"
 
 #include <dirent.h>

@@ -8,7 +8,8 @@
 // A real file that is larger isn't copied.
 #define RTK_LARGEST_COPY (INT64_C(1) << 30)
 
-// Unless the node has a copy. The caller's descriptors of the real file then lead to the copy.
+// Makes the node's copy, if it has none. The caller's descriptors of the real file then lead to the
+// copy.
 long rtk_copy_node(rtk_call *call, rtk_node *node, bool needs_bytes);
 // Makes a node, with a copy and no name, for the folder. The caller's umask is applied to `mode`.
 long rtk_make_node(rtk_call *call, rtk_node *folder, mode_t mode, rtk_node **out);

@@ -35,7 +35,7 @@ static void load(program *it, size_t offset) {
     emit(it, BPF_LD | BPF_W | BPF_ABS, (uint32_t)offset);
 }
 
-// Its low half: both of our architectures are little-endian.
+// Only the argument's low 32 bits, which come first: both of our architectures are little-endian.
 static void load_argument(program *it, int index) {
     load(it, offsetof(struct seccomp_data, args) + (size_t)index * sizeof(uint64_t));
 }
@@ -72,7 +72,7 @@ static void begin(program *it, uint32_t for_other_abis) {
     load(it, offsetof(struct seccomp_data, nr));
     give_when(it, BPF_JGE, RTK_FIRST_X32_CALL, for_other_abis);
     give_when(it, BPF_JGT, LAST_KNOWN_CALL, UNKNOWN_CALL);
-    // Its rings would change files with no system call. Callers expect old kernels to lack it.
+    // io_uring would change files with no system call. Programs expect old kernels to lack it.
     give_when(it, BPF_JEQ, SYS_io_uring_setup, UNKNOWN_CALL);
 }
 
@@ -133,7 +133,8 @@ uint16_t rtk_filter_for_server(struct sock_filter *out, bool hears_input) {
         add_served(&it, &rtk_call_types[i]);
         land(&it, is_it);
     }
-    // No read of a duplicate would be heard, so making one counts as a read.
+    // The filter wouldn't catch a read of a duplicate of descriptor 0, so duplicating it counts as
+    // a read.
     static const uint32_t reads[] = {SYS_read, SYS_readv, SYS_pread64, SYS_splice, SYS_dup};
     for (size_t i = 0; i < RTK_COUNT(reads) && hears_input; i++) {
         uint16_t is_it = when(&it, BPF_JEQ, reads[i]);

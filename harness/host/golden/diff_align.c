@@ -1,5 +1,6 @@
-// diff_align.c: keys that each side has just once anchor the alignment, as in patience diff. Myers'
-// search, with a bound on how far it looks, fills the stretches between them.
+// diff_align.c: as in patience diff, keys that occur exactly once on each side are the anchors of
+// the alignment. Myers' algorithm, with a bound on the count of edits, aligns the gaps between
+// anchors.
 #include "host/golden/diff_align.h"
 
 #include "common/base/alloc.h"

@@ -36,7 +36,7 @@ static bool steps_evenly(const rtk_fold_item *a, size_t period) {
     return true;
 }
 
-// Two rounds are taken on trust, and each further one must keep their step.
+// The first two rounds define the step of each number, and every further round must keep that step.
 static size_t count_rounds(pass *p, size_t start, size_t period) {
     if (start < p->retry[period]) return 0;
     size_t at = start;

@@ -6,7 +6,8 @@
 #include "host/golden/fold.h"
 #include "host/golden/golden.h"
 
-// A sum: the constant, and a multiple of the counter of each of the `count` outermost repeats.
+// A sum such as `3+2*i`: the constant, and a multiple of the counter of each of the `count`
+// outermost repeats.
 typedef struct rtk_golden_sum {
     uint64_t constant;
     size_t count;

@@ -34,7 +34,7 @@ typedef struct rtk_target {
 
 #define RTK_SETTING_FIELD(NAME, field, ...) uint64_t field;
 
-// With the target and the choices, all that decides what a run does.
+// A run's parameters. With the target and the choices, they decide everything that the run does.
 typedef struct rtk_plan {
     const char *strategy;           // What made the choices. Borrowed.
     RTK_SETTINGS(RTK_SETTING_FIELD) // seed, slack_ns, frames and the other rows of settings.h
@@ -112,7 +112,7 @@ typedef struct rtk_run {
     rtk_verdict verdict;
     const char *reason;  // Why it ended early or is inconclusive, or NULL.
     bool stopped_itself; // The subject gave that reason: a limit, or a schedule it can't follow.
-    bool met_limit;      // And another schedule might not have.
+    bool met_limit;      // It ended at a limit that another schedule might not meet.
     // In a search's first run that met a limit: the numbers of the later ones that only met one.
     rtk_keys also_limited;
     uint64_t steps, event_count;

@@ -1,4 +1,4 @@
-// play.h: puts a play into words, and says where two runs of one part ways.
+// play.h: puts a play into words, and says where two runs on the same input first differ.
 #ifndef RTK_REPORT_PLAY_H
 #define RTK_REPORT_PLAY_H
 

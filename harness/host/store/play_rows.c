@@ -9,7 +9,8 @@
 #include "host/store/rows.h"
 #include "host/store/schema.h"
 
-// SQLite would notice no change to a value. Each row adds to the sum, so it can grow with them.
+// SQLite wouldn't notice a changed value, so a play has a checksum. That is a sum over the rows, so
+// each save need only add the new rows.
 static uint64_t sum_of(const uint64_t *numbers, size_t count, const char *text) {
     uint64_t sum = rtk_hash_bytes(text, strlen(text));
     for (size_t i = 0; i < count; i++) sum = rtk_hash_pair(sum, numbers[i]);

@@ -63,7 +63,7 @@ static void take_all(int descriptor, off_t offset) {
     settle(is_too_large);
 }
 
-// A pipe whose writers have gone can be copied whole, and left as it is.
+// A pipe whose writers have gone can be copied whole with tee(2), which leaves its bytes in it.
 static void copy_if_ended(int wait_ms) {
     struct pollfd asked = {STDIN_FILENO, POLLRDHUP, 0};
     int size = 0, ends[2];
@@ -164,7 +164,7 @@ int rtk_input_for_child(void) {
     bool ok = rtk_feed_open(&feed, NULL, false);
     // The first child would use the pipe up.
     if (ok && feed.is_pending && becomes_readable(STDIN_FILENO, 0)) fill(&feed);
-    // The child withholds a device, as it must withhold whatever we do.
+    // If our input is withheld, the child gets /dev/zero: that is a device, so it is withheld too.
     int descriptor = !ok || feed.withheld ? open("/dev/zero", O_RDONLY | O_CLOEXEC)
                                           : fcntl(feed.descriptor, F_DUPFD_CLOEXEC, 0);
     rtk_feed_close(&feed);

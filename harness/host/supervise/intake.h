@@ -28,8 +28,8 @@ typedef struct rtk_intake {
     const char *fault; // What was wrong with the record that was refused.
     rtk_event_decoder decoder;
     RTK_ARRAY(rtk_module) modules;
-    rtk_text input;     // The parts so far of one that continues.
-    size_t cut_choices; // How many `open` had at the last place where it could be cut.
+    rtk_text input;     // The parts so far of an input that spans several records.
+    size_t cut_choices; // The count of choices at the last place where `open` could be cut.
     uint64_t saved_ns;
 } rtk_intake;
 

@@ -1,6 +1,5 @@
-// intake_play.c: checks a play's own records. A live game may be killed at any time, with or
-// without its host, so each frame's end is a place where its recording could stop, and is soon
-// saved.
+// intake_play.c: checks the records that only a play sends. A live game, or its host, may be killed
+// at any time. So the play is saved at short intervals, always up to the end of a frame.
 #include <string.h>
 #include <uv.h>
 

@@ -1,4 +1,4 @@
-// job.c: has one subject search, and judges whether it had cause to stop where it did.
+// job.c: has one subject do its share of a search, and checks that it didn't stop too soon.
 #include "host/supervise/job.h"
 
 #include <string.h>
@@ -34,7 +34,8 @@ static bool is_exhaustive(const rtk_job *job) {
     return strcmp(job->subject.plan.strategy, RTK_STRATEGY_EXHAUSTIVE) == 0;
 }
 
-// The subject's word alone isn't enough for a pass: it must also have had cause to stop.
+// The subject may have corrupted its own state, so its claim to have finished is checked against
+// the budget.
 static bool was_finished(const rtk_job *job, const rtk_service *served) {
     if (!rtk_stream_was_whole(served) || served->attached != RTK_STREAM_VERSION) return false;
     if (final_report(job)) return true;

@@ -122,8 +122,9 @@ static bool is_plainly_asleep(supervision *it, uint64_t now_ns) {
     return it->looks_asleep == LOOKS_ASLEEP;
 }
 
-// Steps are told in batches, and a program that spends its time in a library may take minutes to
-// fill one. So a subject that has gone quiet has its own counter read.
+// A subject publishes its steps in batches, and a program that spends its time in a library may
+// take minutes to fill a batch. So when a subject goes quiet, its step counter is read straight
+// from its memory.
 static bool has_stepped_unseen(supervision *it, uint64_t now_ns) {
     uint64_t quiet_since_ns =
         it->last_peek_ns > it->last_moved_ns ? it->last_peek_ns : it->last_moved_ns;
@@ -171,7 +172,8 @@ static void on_tick(uv_timer_t *timer) {
     if (progress->show) progress->show(progress->context, runs, steps);
     pass_on_last_run(it, runs);
 
-    // The cursor counts too: a subject that waits for room in the ring isn't stuck.
+    // Reading a record counts as progress too: a subject that waits for room in the ring isn't
+    // stuck.
     uint64_t sum = runs + steps + it->stream->progress.pulse + it->cursor, now_ns = uv_hrtime();
     if (it->files && rtk_file_server_has_refused(it->files) && !it->attended)
         stop(it, RTK_FATE_NOT_PRIVATE);
@@ -182,7 +184,7 @@ static void on_tick(uv_timer_t *timer) {
         it->sleep_mark = 0;
     }
     if (it->attended && rtk_interrupted == SIGINT)
-        rtk_interrupted = 0; // That was for the debugger.
+        rtk_interrupted = 0; // Ctrl-C was meant for the debugger.
     if (rtk_interrupted && has_had_time_to_stop(it, now_ns)) stop(it, RTK_FATE_INTERRUPTED);
     if (it->attended || it->watch->is_live || it->end.fate != RTK_FATE_ENDED) return;
     if (now_ns - it->last_moved_ns > it->watch->timeout_ns)

@@ -17,7 +17,7 @@ typedef struct rtk_progress_sink {
 
 typedef struct rtk_watch {
     uint64_t timeout_ns;
-    bool patient;         // Wait for all of that, even if the subject is plainly asleep.
+    bool patient;         // Wait for the whole timeout, even if every thread sleeps.
     bool is_live;         // It may wait for its player for ever, and is asked before it is killed.
     FILE *echo;           // Gets the output as it comes. May be NULL.
     rtk_skip_scan *skips; // Gets all the output. May be NULL.

@@ -1,11 +1,15 @@
-// search.c: spreads a search over jobs. A run depends only on the seed and its number, so putting
-// the jobs' reports in order, up to the first that ends the search, gives what one job would have.
+// search.c: spreads a search over jobs, each of which is one subject process.
+//
+// Every job makes the warm-up's runs, and then every Nth run: with two jobs, 13, 15, 17... and 14,
+// 16, 18... A run depends only on the seed and its number. So the jobs' reports are sorted by run
+// number and cut after the first that ends the search, and the result is what one job would have
+// reported. A job that ends the search lowers the shared `last_run`, and the others stop there.
 #include <uv.h>
 
 #include "host/supervise/interrupt.h"
 #include "host/supervise/job.h"
 
-// A search that is over by then isn't worth more processes.
+// With `start_solo`, one job searches for this long before more are started.
 #define SOLO_NS UINT64_C(200000000)
 
 static uint64_t least(uint64_t a, uint64_t b) {
@@ -27,7 +31,8 @@ static bool is_known(const rtk_runs *runs, const rtk_finding *finding) {
     return false;
 }
 
-// What is new to one job may be old to the search. False if that leaves nothing to report.
+// Drops the findings that another job reported in an earlier run. False if that leaves nothing to
+// report.
 static bool keep_news(const rtk_runs *earlier, rtk_run *run) {
     if (earlier->count && earlier->items[earlier->count - 1].schedule == run->schedule)
         return false;
@@ -157,7 +162,8 @@ typedef struct solo {
     bool outgrown;
 } solo;
 
-// The jobs start from run 1 again, and each repeats the warm-up, so much must be left to do.
+// More jobs would start again from run 1, and each would repeat the warm-up. That pays only if many
+// runs are left.
 static bool is_worth_sharing(const solo *it, uint64_t run, uint64_t spent_ns) {
     const rtk_budget *budget = it->budget;
     uint64_t sunk = run + RTK_WARM_UP_RUNS * (budget->shards ? budget->shards : 1);

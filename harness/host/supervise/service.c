@@ -8,7 +8,8 @@
 #include "host/binary/build.h"
 #include "host/supervise/interrupt.h"
 
-// A play with frames ends by those, so there this only stops a game that has ceased to draw.
+// The virtual time at which a run on a play's input is ended. If the play has frames, the limit on
+// frames normally comes first, and this only stops a game that has ceased to draw.
 static uint64_t end_of(const rtk_play *tape) {
     const uint64_t second_ns = 1000000000;
     return tape->frames.count ? tape->length_ns * 2 + 10 * second_ns : tape->length_ns + second_ns;
@@ -37,7 +38,8 @@ static bool take(void *intake, const rtk_record *record) {
     return rtk_intake_take(intake, record);
 }
 
-// The guard is part of the program, so it stops nothing that a script does before or after.
+// With no file server, the program guards the real files itself. That can't stop what a wrapper
+// script does before or after the program.
 static void mention_unguarded_script(const rtk_subject *subject, const rtk_launch *launch) {
     static atomic_flag mentioned = ATOMIC_FLAG_INIT;
     if (rtk_file_state_of(launch->stream, launch->stream_size)->guard_size &&

@@ -1,5 +1,5 @@
-// stall.c: the threads that wait for their turn are parked in the harness. Any other thread is the
-// one that has the turn and doesn't give it back.
+// stall.c: finds the thread that is stuck. Threads that wait to be scheduled are parked in the
+// harness's own code, so a thread that is blocked anywhere else is the running one.
 #include "host/supervise/stall.h"
 
 #include <sys/syscall.h>
@@ -50,7 +50,7 @@ static const call *call_of(const rtk_task *task) {
     return NULL;
 }
 
-// A call that isn't known gets the benefit of the doubt.
+// An unknown system call is assumed to have a deadline.
 static bool may_wake_itself(const rtk_task *task) {
     const call *it = call_of(task);
     if (!it || task->state != 'S') return true;

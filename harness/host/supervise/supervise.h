@@ -17,7 +17,7 @@ typedef struct rtk_subject {
     bool real_files;    // Its runs change the user's files, and not private copies.
     bool has_own_input; // It reads this command's standard input, and not the target's.
     uint64_t timeout_ns;
-    bool patient;                 // Wait for all of that, even if the subject is plainly asleep.
+    bool patient;                 // Wait for the whole timeout, even if every thread sleeps.
     const rtk_debugger *debugger; // May be NULL. A run that is left unfinished keeps its findings.
     rtk_progress_sink progress;
     rtk_progress_sink shrink_progress; // Its trials are no part of a search's count.

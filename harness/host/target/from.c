@@ -1,5 +1,5 @@
-// from.c: a rebuilt game won't end as the recorded one did, so a run on its input has its own
-// bounds.
+// from.c: takes a target and its input from a recording. A rebuilt game may not quit where the
+// recorded one did, so a run on a play's input gets limits on its frames and steps.
 #include "host/target/from.h"
 
 #include <inttypes.h>
@@ -12,7 +12,7 @@
 
 enum {
     FRAMES_PAST_THE_END = 60, // In which a rebuilt game may still quit, or crash.
-    DEAREST_STEP = 64,        // Toward --max-steps.
+    DEAREST_STEP = 64,        // The most that one step can count toward --max-steps.
 };
 
 static bool take_program(rtk_spec *spec, rtk_error *error) {

@@ -1,5 +1,5 @@
 // preload.h: a recording may come from anyone, and a variable such as LD_PRELOAD makes a program
-// run other code. So no such variable of a recording's takes effect without a word.
+// run other code. So the user is told of each such variable in a recording.
 #ifndef RTK_TARGET_PRELOAD_H
 #define RTK_TARGET_PRELOAD_H
 

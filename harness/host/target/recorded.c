@@ -59,7 +59,7 @@ static char *find_executable(const rtk_spec *spec, const rtk_target *target, rtk
     return NULL;
 }
 
-// A library that is gone may have moved with its program, so only one that is there can differ.
+// A missing library isn't counted as changed, since it may just have moved along with its program.
 void rtk_describe_changed_build(const rtk_run *stored, const char *executable, rtk_text *out) {
     for (size_t i = 0; i < stored->builds.count && !out->size; i++) {
         const char *path = i == 0 ? executable : stored->builds.items[i].path;

@@ -1,4 +1,5 @@
-// splice.c: the new block takes no line of its own, since findings are known by their lines.
+// splice.c: the new block is put on an existing line. Findings are identified by their line
+// numbers, so no line may move.
 #include "host/target/splice.h"
 
 #include <string.h>

@@ -1,4 +1,5 @@
-// target.h: reads and checks a target before any subject starts, so every input error is ours.
+// target.h: reads and checks a target before any subject starts, so that the host reports every
+// mistake in the input.
 #ifndef RTK_TARGET_TARGET_H
 #define RTK_TARGET_TARGET_H
 

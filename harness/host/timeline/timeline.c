@@ -46,8 +46,8 @@ void rtk_timeline_set_kind(rtk_timeline *timeline, uint64_t seq, const char *kin
         rtk_trace_intern(timeline->trace, kind, strlen(kind)) + 1;
 }
 
-// Nothing logs a callback's return. Going backwards, each event swallows the deeper ones that
-// follow it on its thread.
+// A callback's return isn't logged. So, going backwards, each event is extended over the deeper
+// events that follow it on its thread.
 static void nest(rtk_timeline *timeline) {
     const rtk_trace_row *rows = rtk_trace_rows(timeline->trace);
     size_t lane_count = timeline->lanes.strings.count;

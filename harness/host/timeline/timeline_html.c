@@ -1,11 +1,11 @@
-// timeline_html.c: the page in timeline_page/, followed by the run as JSON. No name is ever written
-// as markup: the page's script reads them from the JSON.
+// timeline_html.c: the page in page/, followed by the run as JSON. No name is ever written as
+// markup: the page's script reads names from the JSON.
 #include <string.h>
 
 #include "host/report/outcome.h"
 #include "host/timeline/timeline.h"
 
-// The build makes this from timeline_page/.
+// The build makes this from the files in page/.
 extern const unsigned char rtk_timeline_page[];
 
 // Only `</script` or `<!--` can end a script element, and in JSON a `<` is always in a string.

@@ -11,15 +11,17 @@
 #include "subject/run/heap.h"
 #include "subject/run/run.h"
 
-// In the order in which they claim a pointer. A label on a member must not take what follows it
-// from the object, and an anonymous object claims only its own address.
+// When a pointer lies inside a block, the nearest MADE object before it owns it, and only failing
+// that the nearest LABELLED one: a label on a member must not own the members after it. An
+// ANONYMOUS object owns only its own address.
 typedef enum sort { MADE, LABELLED, ANONYMOUS, SORT_COUNT } sort;
 
 static struct {
     rtk_object *items;
     uint32_t count, capacity;
     rtk_map by_address;
-    // Most objects start a heap block. Those are found by the block, and are left out of these.
+    // The addresses of objects that don't start a heap block. The others are found through their
+    // block.
     rtk_address_set inner[SORT_COUNT];
 } objects;
 

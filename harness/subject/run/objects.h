@@ -4,7 +4,7 @@
 
 #include "subject/run/thread.h"
 
-// A moment whose thread is 0 hasn't come.
+// In each rtk_moment, a `thread` of 0 means that the event hasn't happened.
 typedef struct rtk_object {
     rtk_name name, kind; // Memory that is only labelled has no kind, and no life to follow.
     bool is_anonymous;   // An event was logged for memory that the program had not named.
@@ -25,9 +25,11 @@ rtk_object *rtk_object_get(uint32_t index) __attribute__((returns_nonnull));
 
 // The object at exactly this address. A freed one stays until its memory is used again.
 uint32_t rtk_object_at(const void *address);
-// That, or else the nearest named object before the address, in the same heap block or array.
+// As rtk_object_at, or else the nearest named object before the address, in the same heap block or
+// array.
 uint32_t rtk_object_owning(uintptr_t address);
-// That, or else the anonymous object at the start of the heap block. It serves to word a finding.
+// As rtk_object_owning, or else the anonymous object at the start of the heap block. For the text
+// of a finding.
 uint32_t rtk_object_around(uintptr_t address);
 void rtk_object_forget(uintptr_t address);
 // Forgets every object in a heap block that is used again.
