@@ -15,9 +15,6 @@ LAYERS = {
     "player": [],
     "common": [],
 }
-# Headers that a folder includes against the layers. Nothing may be added here.
-EXCEPTIONS = {
-}
 
 
 def includes():
@@ -47,12 +44,12 @@ def test_the_rule_refuses_an_include_upwards_or_across():
     assert not may_include("common/base", "host/model/run.h")
 
 
-def test_only_the_listed_includes_go_against_the_layers():
-    assert {pair for pair in includes() if not may_include(*pair)} == EXCEPTIONS
+def test_no_include_goes_against_the_layers():
+    assert {pair for pair in includes() if not may_include(*pair)} == set()
 
 
 def test_no_folders_include_each_other_in_a_circle():
     folders = TopologicalSorter()
-    for folder, header in includes() - EXCEPTIONS:
+    for folder, header in includes():
         folders.add(folder, str(Path(header).parent))
     assert len(list(folders.static_order())) > len(LAYERS["host"])  # A circle raises an error.
