@@ -4,7 +4,7 @@
 // A shim calls rtk_atomic_step, carries out the operation itself, and reports it with one of
 // rtk_atomic_loaded, rtk_atomic_stored and rtk_atomic_updated. No other thread runs after the step,
 // so the report may also come before the operation. `changed` says whether the value differs now.
-// Everything here is inlined for speed, and does nothing outside control.
+// All is inlined for speed. Those four functions do nothing outside control.
 #ifndef RTK_MODEL_ATOMICS_H
 #define RTK_MODEL_ATOMICS_H
 

@@ -1,9 +1,9 @@
-// primitives.h: what the model knows of each lock, condition variable and barrier.
+// primitives.h: where the model keeps its state for each lock and barrier.
 //
 // glibc moves the fields of these objects from one release to the next, so nothing here knows their
 // layout. The model keeps its own state in a table by address. Whether a lock is free is left to
-// libc's calls that never wait, such as pthread_mutex_trylock. That way a lock is also right when
-// it is used outside control, or set again from a static initializer, which we never see.
+// libc's calls that never wait, such as pthread_mutex_trylock. That way a lock still works when
+// it is used outside control, or assigned a static initializer, neither of which the model sees.
 #ifndef RTK_MODEL_PRIMITIVES_H
 #define RTK_MODEL_PRIMITIVES_H
 
@@ -13,10 +13,11 @@
 #include "subject/base/map.h"
 #include "subject/base/memory.h"
 
-// Zero is empty. Each kind of primitive has its own table.
+// A zeroed table is empty. Each kind of primitive has its own table.
 typedef struct rtk_primitives {
     rtk_map by_address;
-    uintptr_t latest_key; // Inverted, or the leak check would take it for a holder.
+    // The last lookup. Its address is inverted, or the leak check would take it for a pointer.
+    uintptr_t latest_key;
     void *latest;
 } rtk_primitives;
 
