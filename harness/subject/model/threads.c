@@ -7,12 +7,11 @@
 #include <string.h>
 
 #include "subject/detect/happens_before.h"
+#include "subject/model/processors.h"
 #include "subject/model/thread_exit.h"
 #include "subject/sched/backend.h"
 #include "subject/sched/scheduler.h"
 #include "subject/sched/threads.h"
-
-void rtk_processors_inherit(const rtk_thread *thread, const pthread_attr_t *attributes);
 
 // pthread.h declares these only for code that is built without exceptions.
 void __pthread_register_cancel(__pthread_unwind_buf_t *buffer);

@@ -6,6 +6,7 @@
 #include "subject/model/refusal.h"
 #include "subject/model/threads.h"
 #include "subject/model/time.h"
+#include "subject/play/devices.h"
 
 int pthread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*start)(void *),
                    void *argument) {

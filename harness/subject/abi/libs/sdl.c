@@ -1,9 +1,9 @@
 // sdl.c: SDL's atomics, and the order between SDL_AddTimer and its callback, which SDL would hide.
 // SDL's threads and locks show through pthreads, and its devices are in play/sdl2/.
-#include "subject/abi/libc/heap.h"
 #include "subject/abi/shim.h"
 #include "subject/model/atomics.h"
 #include "subject/model/handoff.h"
+#include "subject/model/heap.h"
 #include "subject/model/threads.h"
 #include "subject/play/sdl2/device.h"
 
