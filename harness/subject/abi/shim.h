@@ -1,7 +1,8 @@
-// shim.h: what the interceptors share.
+// shim.h: what the shims share.
 //
-// Each has the name of the function that it stands in front of. Outside control it passes the call
-// on.
+// A shim has the name of the function that it stands in front of. Outside control it passes the
+// call on. Under control it only unpacks the arguments and hands them to subject/model/, with the
+// calling thread and the caller's address. RTK_CALLER gives that address only in the shim itself.
 #ifndef RTK_ABI_SHIM_H
 #define RTK_ABI_SHIM_H
 
@@ -9,24 +10,18 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "subject/detect/access.h"
-#include "subject/detect/happens_before.h"
-#include "subject/detect/lifetimes.h"
+#include "subject/base/system.h"
 #include "subject/model/access.h"
 #include "subject/model/refusal.h"
 #include "subject/model/time.h"
 #include "subject/play/devices.h"
 #include "subject/run/callers.h"
-#include "subject/sched/scheduler.h"
 
 // Declares `self` and `pc`, or returns what the real function does with these arguments.
 #define RTK_CONTROLLED(name, ...)                  \
     rtk_thread *self = rtk_self;                   \
     if (!self) return RTK_REAL(name)(__VA_ARGS__); \
     uintptr_t pc = RTK_CALLER
-
-// Before output or input: the stream must be open, and no other thread may have locked it.
-void rtk_stream_use(rtk_thread *self, FILE *stream, uintptr_t pc);
 
 // Sets errno, and returns -1.
 static inline int rtk_fail_with(int error) {

@@ -1,6 +1,7 @@
 // crashes.c: reads the registers at a fault to find its place and its likely cause.
 #include "subject/model/crashes.h"
 
+#include "subject/base/assert.h"
 #include "subject/base/system.h"
 #include "subject/detect/lifetimes.h"
 #include "subject/model/signals.h"
@@ -155,7 +156,7 @@ static noreturn void report(const fault *it) {
     if (is_access && is_bad_return(it, false)) report_smashed_stack(self);
     if (is_access) blame_freed_block(self, it->context);
     size_t i = 0;
-    while (faults[i].number != number) i++;
+    for (; faults[i].number != number; i++) RTK_ASSERT(i + 1 < sizeof faults / sizeof *faults);
     bool is_null = number == SIGSEGV && info->si_code > 0 && info->si_code != SI_KERNEL &&
                    (uintptr_t)info->si_addr < 4096;
     fail(self, faults[i].kind, fault_pc(it->context), faults[i].what,

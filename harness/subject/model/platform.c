@@ -13,6 +13,10 @@ void rtk_platform_read_clock(rtk_thread *self, uintptr_t pc) {
     rtk_read_clock_ns(self, pc);
 }
 
+void rtk_platform_pad_steps(rtk_thread *self, uint64_t least) {
+    if (self->steps < least) self->steps = least;
+}
+
 void rtk_platform_queue_step(rtk_thread *self, const void *queue, uintptr_t pc) {
     rtk_step_on(self, RTK_POINT_SYNC, queue, RTK_EFFECT_WRITE, pc);
 }

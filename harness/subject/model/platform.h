@@ -12,6 +12,8 @@
 void rtk_platform_note_call(void);
 // The call depends on the time. Like any clock read it is a step, and moves the clock on.
 void rtk_platform_read_clock(rtk_thread *self, uintptr_t pc);
+// Raises the thread's count of steps to `least`, after work whose length depends on the machine.
+void rtk_platform_pad_steps(rtk_thread *self, uint64_t least);
 
 // The step before a call uses the queue.
 void rtk_platform_queue_step(rtk_thread *self, const void *queue, uintptr_t pc);

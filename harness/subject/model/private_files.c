@@ -1,4 +1,4 @@
-// private_files.c: a run that follows one that changed nothing costs no word with the server.
+// private_files.c: asks the file server to rewind only if a file has changed since the baseline.
 #include "subject/model/private_files.h"
 
 #include "subject/base/system.h"
@@ -23,7 +23,8 @@ void rtk_private_files_keep(rtk_baseline which) {
 }
 
 void rtk_private_files_rewind(rtk_baseline which) {
-    // After a branch, the server's flag speaks of that baseline and not of the start.
+    // After a branch, `needs_rewind` tells of changes since the branch's baseline, not since the
+    // start.
     if (shared->needs_rewind || (which == RTK_BASELINE_START && shared->has_branched))
         order(RTK_FILES_REWIND, which);
 }

@@ -29,7 +29,7 @@ int rtk_processors_count(void) {
     return rtk_is_in_device ? 0 : (int)requested;
 }
 
-// By a thread's id plus one, its set of processors.
+// Maps a thread's id plus one to its cpu_set_t.
 static rtk_map affinities;
 
 // NULL if the thread may run anywhere.

@@ -1,3 +1,4 @@
+// refusal.c: words the reason for a refused call.
 #include "subject/model/refusal.h"
 
 #include "subject/run/names.h"

@@ -16,8 +16,8 @@ typedef struct rtk_contents {
 rtk_contents rtk_contents_map(int folder, const char *path);
 void rtk_contents_unmap(rtk_contents it);
 
-// A game may keep thousands of files, and must still get the descriptors that it would have.
-// Returns the new number of one of retake's own.
+// Moves a descriptor of retake's own to a high number, and returns that. A play may have thousands
+// of copies, and the game must still get the numbers that it would get without them.
 int rtk_descriptor_move_aside(int descriptor);
 
 int rtk_copy_of(rtk_contents it);

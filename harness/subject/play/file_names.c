@@ -26,7 +26,7 @@ void rtk_file_names_begin(void) {
 const char *rtk_real_path(const char *path, char *out) {
     if (!out) return path;
     const char *real = rtk_identity_real_path(path, out);
-    // A device knows only this machine's paths. A child of the game has the game's.
+    // Only the game and its children use the player's paths. A device uses this machine's.
     bool is_games = rtk_run.is_play && (rtk_self || rtk_run.parent_process);
     return real == path && is_games ? rtk_places_real_path(path, out) : real;
 }
@@ -69,7 +69,7 @@ const char *rtk_file_names_resolve(int folder, const char *path, const char *rea
     const char *seen = rtk_places_seen_path(real, out);
     if (!rtk_file_name(folder, path, name)) return seen;
     seen = rtk_tape_text(rtk_file_source("resolved", name), seen);
-    // A link or a `..` has led out of every known folder, so where it leads is one more.
+    // A link or a `..` has led out of every known place, so its target becomes a new place.
     if (seen && *name != '/' && !rtk_place_of(seen)) {
         char whole[PATH_MAX], room[PATH_MAX];
         make_whole(folder, path, whole);

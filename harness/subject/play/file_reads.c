@@ -10,7 +10,8 @@
 #include "subject/play/file_copies.h"
 #include "subject/run/run.h"
 
-enum { MOST_DESCRIPTORS = 256 }; // Among which a copy of a closed one is sought.
+// When a watched descriptor is closed, this many are searched for a duplicate of it.
+enum { MOST_DESCRIPTORS = 256 };
 
 static struct {
     rtk_read_watch *first;
@@ -36,7 +37,8 @@ static void end(rtk_read_watch *it, bool was_read) {
     it->end(it, was_read);
 }
 
-// A fork of a run would take the other forks' news, so it starts afresh.
+// The forks of a run would share one inotify queue, and take each other's events. So each fork
+// makes its own.
 static void leave_parents_queue(void) {
     if (!reads.process || reads.process == RTK_SYSCALL(SYS_getpid)) return;
     RTK_SYSCALL(SYS_close, reads.queue);

@@ -1,7 +1,8 @@
 // file_reads.h: finds out whether the game reads a file that it has opened.
 //
 // libc has dozens of functions that read, and most call the kernel where no interceptor sees it. So
-// the kernel is asked instead, through inotify. Its news waits in a queue until the next look.
+// the kernel is asked instead, through inotify. Its events wait in a queue until the next call of
+// rtk_file_reads_look.
 #ifndef RTK_PLAY_FILE_READS_H
 #define RTK_PLAY_FILE_READS_H
 
@@ -24,7 +25,7 @@ void rtk_file_reads_cancel(rtk_read_watch *watch);
 void rtk_file_reads_look(void);
 
 bool rtk_file_reads_is_watched(int descriptor);
-// As a look, but what was read of this file since the last one doesn't count.
+// As rtk_file_reads_look, but the reads of this file since the last look don't count.
 void rtk_file_reads_excuse(int descriptor);
 // The game reads the file in a way that inotify doesn't report, as by mapping it.
 void rtk_file_reads_note(int descriptor);

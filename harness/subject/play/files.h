@@ -54,13 +54,14 @@ void rtk_files_opened(const rtk_file_call *call, int descriptor);
 
 #define RTK_ALIAS(name) __attribute__((alias(#name)))
 
-// A stand-in is a link, and is there already.
+// Drops the `unwanted` flags if the call goes to a copy in memory. The path of a copy is a link
+// that exists already, so flags such as O_NOFOLLOW and O_EXCL would make the call fail.
 static inline int rtk_files_without(const rtk_file_call *call, int flags, int unwanted) {
     return call->path == call->stand_in ? flags & ~unwanted : flags;
 }
 
-// The file that the game has open there. It is NULL unless that is followed, and the next two then
-// do nothing.
+// The file that the game has open on this descriptor, or NULL if the play doesn't follow that file.
+// The next two functions do nothing for NULL.
 struct rtk_file *rtk_files_find(int descriptor);
 // Puts in what the player's `stat` said. `is_link`: the call follows no last link.
 void rtk_files_describe(struct rtk_file *it, bool is_link, struct stat *status);

@@ -19,7 +19,7 @@ typedef struct rtk_file {
 
 // Adds it if it is new.
 rtk_file *rtk_file_named(const char *name);
-// The start of a list of them all. May be NULL.
+// The first in the list of all known files. May be NULL.
 rtk_file *rtk_file_newest(void);
 // NULL at the top.
 rtk_file *rtk_file_folder(const rtk_file *it);

@@ -75,7 +75,8 @@ void rtk_original_save_bytes(rtk_original *it, int folder, const char *path) {
     tape_if_read(it);
 }
 
-// Zeros would lead a rebuilt game astray, and whatever came of that would be no fault of its.
+// A rebuilt game has read a file of which the play holds only the size. The zeros that stand in for
+// its bytes would mislead the game, so no later finding could be trusted.
 static void refuse_zeros(const rtk_original *it) {
     if (rtk_self)
         rtk_run_give_up("the game read the file %s, which the play doesn't hold, since the "
@@ -96,7 +97,8 @@ void rtk_original_watch(rtk_original *it, int descriptor) {
     if (it->form != RTK_FORM_SIZE || !it->size || it->was_read || it->watch.number) return;
     if (!rtk_run.is_live && !it->is_kept) return;
     it->watch.end = end_watch;
-    // With no way to tell, the play must at least replay.
+    // With no watch to say whether the game reads the file, assume that it does, so that the play
+    // can be replayed.
     if (!rtk_file_reads_watch(&it->watch, descriptor) && rtk_run.is_live)
         end_watch(&it->watch, true);
 }

@@ -172,8 +172,8 @@ static void go_round(const rtk_place *it, const char *path, size_t shared, char 
     rtk_format(out + length, PATH_MAX - length, "%s", length || path[shared] ? path + shared : "/");
 }
 
-// Tries each place that leads to the path by a shorter way than `nearest` does, or by as short a
-// one. False if the path exists by none of them.
+// Translates the path through each place that shares at least as long a prefix with it as `nearest`
+// does, longest first, until the result exists. False if none does.
 static bool find_existing(const char *path, const rtk_place *nearest, char out[PATH_MAX]) {
     size_t whole = strlen(path), least = nearest ? strlen(nearest->seen) : 2;
     for (size_t shared = whole; shared >= least; shared--) {
@@ -184,7 +184,8 @@ static bool find_existing(const char *path, const rtk_place *nearest, char out[P
         }
         for (const rtk_place *it = places.items; it < places.items + places.count; it++) {
             if (strncmp(it->seen, path, shared) != 0) continue;
-            // Games go round their own folder. Above any other they only check that it is there.
+            // A game builds paths through the parents of its own folder, as in bin/../share. Of any
+            // other place's parents, it only checks that they exist.
             bool is_games = *it->name == '.' || strcmp(it->name, "$ORIGIN") == 0;
             bool is_above = it->seen[shared] == '/' && (shared == whole || is_games);
             if (it->seen[shared] && (!is_above || (nearest && shared == least))) continue;

@@ -1,4 +1,4 @@
-// tape.c: keeps a place in each source's entries. The host has laid the tape out, and checked it.
+// tape.c: keeps a cursor in each source's entries. The host has laid the tape out, and checked it.
 #include "subject/play/tape.h"
 
 #include <string.h>
@@ -11,10 +11,10 @@
 
 struct rtk_source {
     char name[RTK_MAX_NAME];
-    uint32_t frame, call;
-    uint64_t last_digest;
-    const char *next, *end;
-    const rtk_tape_entry *taken;
+    uint32_t frame, call;        // Of the latest call.
+    uint64_t last_digest;        // Of the bytes that were last noted.
+    const char *next, *end;      // The entries that have yet to be taken.
+    const rtk_tape_entry *taken; // The latest that was, or NULL.
 };
 
 static rtk_map sources;

@@ -27,7 +27,8 @@ static struct {
 } runner;
 
 void rtk_criterion_abandon(void) {
-    // No other thread can jump there, and it can't go on either.
+    // Only the thread that runs the test can jump back to the runner. Any other thread can't go on
+    // past the failure, so the run ends.
     if (!rtk_self || rtk_self != runner.thread) rtk_run_end_at_ignored(RTK_ASSERTION, 0);
     __builtin_longjmp(runner.escape, 1);
 }

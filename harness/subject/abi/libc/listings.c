@@ -49,7 +49,7 @@ static void read_all(listing *it, int folder) {
     errno = error;
 }
 
-// Of the names alone: not every file system gives types.
+// Hashes only the names, since not every file system gives types.
 static uint64_t hash_of(const listing *it) {
     uint64_t hash = 1;
     for (const char *at = it->bytes; at < it->bytes + it->size; at += strlen(at + 1) + 2)
@@ -124,7 +124,8 @@ static int compare_entries(const void *a, const void *b, void *order) {
     return (*(entry_order **)order)((const struct dirent **)a, (const struct dirent **)b);
 }
 
-// libc's own would reach the kernel unseen. Under control, no allocation fails.
+// libc's version would list the folder without the functions above. Under control, no allocation
+// fails.
 int scandir(const char *path, struct dirent ***out, entry_filter *wants, entry_order *order) {
     if (!rtk_files_are_followed()) return RTK_REAL(scandir)(RTK_REAL_PATH(path), out, wants, order);
     DIR *folder = opendir(path);
@@ -159,7 +160,7 @@ static void close_folder(void *folder) {
     closedir(folder);
 }
 
-// libc's own can be told to use the functions here.
+// libc's version can be told to list folders with the functions above.
 int glob(const char *pattern, int flags, int (*on_error)(const char *, int), glob_t *out) {
     if (rtk_files_are_followed() && !(flags & GLOB_ALTDIRFUNC)) {
         out->gl_opendir = open_folder;

@@ -17,7 +17,8 @@ static unsigned use_of_mode(const char *mode) {
     return RTK_FILE_CHANGE | RTK_FILE_CREATE | (mode[0] == 'w' ? RTK_FILE_EMPTY : 0) | both;
 }
 
-// Only a change that adds to a file, or empties it, can leave its old bytes unseen.
+// An open counts as a read unless it is write-only and appends or truncates. Any other write leaves
+// old bytes among the new ones, so a replay needs them.
 static unsigned use_of_flags(int flags) {
     if (flags & (O_DIRECTORY | O_PATH)) return RTK_FILE_LOOK;
     bool only_writes = (flags & O_ACCMODE) == O_WRONLY && (flags & (O_APPEND | O_TRUNC));

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "subject/abi/shim.h"
+#include "subject/model/streams.h"
 
 // Stops at whatever it doesn't know, such as numbered arguments.
 static void read_arguments(const char *format, va_list arguments, uintptr_t pc) {

@@ -2,7 +2,7 @@
 #ifndef RTK_ABI_LIBC_PROCESSORS_H
 #define RTK_ABI_LIBC_PROCESSORS_H
 
-#include "subject/model/processors.h"
+#include <stdbool.h>
 
 // True if the system call is about processors. It has then set `result` and errno as `syscall`
 // would.

@@ -42,7 +42,7 @@ static bool is_own_program(const char *path) {
     return path && (!strcmp(path, "/proc/self/exe") || !strcmp(path, own));
 }
 
-// Apart, so that only a play needs this much stack.
+// Not inlined, so that only a play needs the stack for these buffers.
 static __attribute__((noinline)) char *resolve_in_play(const char *path, const char *real,
                                                        char *out) {
     if (is_own_program(path)) return hand_over(rtk_places_program(), out, 0);

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "subject/abi/libc/heap.h"
 #include "subject/abi/shim.h"
+#include "subject/model/heap.h"
 
 #define JUDGED (rtk_self && rtk_is_instrumented(rtk_self, RTK_CALLER))
 #define READS(address, size) rtk_on_range(address, size, RTK_READ, RTK_CALLER)

@@ -13,7 +13,8 @@
 #include "subject/play/places.h"
 #include "subject/run/callers.h"
 
-// A value may be a password, so the recording gets too little of its hash to guess it from.
+// A value may be a password, so the recording gets only a few bits of its hash: too few to guess
+// the value from.
 enum { HASH_VALUES = 1 << 12 };
 
 typedef struct input {

@@ -161,7 +161,8 @@ static void open_legacy(rtk_device_call *call) {
     call->result.low = is_open ? 0 : -1;
 }
 
-// The older functions, which have a signature, name no device and have their arguments one sooner.
+// SDL's older functions, such as SDL_PauseAudio, take no device id and mean LEGACY_ID. The table at
+// the end of this file marks them with an empty signature.
 static device **place_of(const rtk_device_call *call) {
     uint32_t id = call->function->signature ? LEGACY_ID : (uint32_t)call->words[0];
     return &devices[id <= MOST_DEVICES ? id : 0];

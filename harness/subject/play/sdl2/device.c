@@ -1,4 +1,5 @@
-// device.c: the way from a stub to its function's server, and from there out of control.
+// device.c: takes a call from its stub to its `serve` function, and makes the real call outside
+// control.
 #include "subject/play/sdl2/device.h"
 
 #include <dlfcn.h>

@@ -89,7 +89,8 @@ long rtk_device_do(const rtk_device_call *call, rtk_device_function *function, c
 
 // The call that this thread has left control for, or NULL.
 extern _Thread_local const rtk_device_call *rtk_device_away;
-// Once a device has crashed the live game, a replay makes even the calls that only draw.
+// Notes on the tape that a device crashed the live game. A replay then makes even the calls that
+// only draw, so that the crash can come back.
 void rtk_device_note_fault(void);
 
 // A real object's address differs from run to run, so the game holds a handle that doesn't.

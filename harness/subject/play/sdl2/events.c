@@ -97,8 +97,9 @@ static int deliver(rtk_device_call *call, rtk_sdl_event *event) {
     return add(call->self, event) ? 1 : -1;
 }
 
-// SDL keeps only a window's latest size, place and exposure in its queue. It has seen to that among
-// the events of one call. Returns whether a RESIZED event was dropped.
+// SDL keeps only a window's latest size, position and exposure in its queue, so this drops the
+// older ones from ours. Among the events of one device call, SDL has done that already. Returns
+// whether a RESIZED event was dropped.
 static bool drop_superseded(const rtk_sdl_event *fresh) {
     uint8_t change = fresh->window.change;
     if (change != SIZE_CHANGED && change != MOVED && change != EXPOSED) return false;

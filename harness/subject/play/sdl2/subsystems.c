@@ -7,6 +7,7 @@
 
 #include "subject/base/format.h"
 #include "subject/model/crashes.h"
+#include "subject/model/platform.h"
 #include "subject/play/devices.h"
 #include "subject/play/sdl2/device.h"
 #include "subject/sched/backend.h"
@@ -111,7 +112,8 @@ static void invoke_for_timers(rtk_device_call *call) {
 static void init(rtk_device_call *call) {
     uint32_t flags = (uint32_t)call->words[0], devices = flags & ~TIMER;
     if (rtk_tape_plays()) devices = (devices & VIDEO) | (devices ? EVENTS : 0);
-    // Even for no device, since the first start dials D-Bus.
+    // This call leaves control even if it starts no device, since SDL's first start connects to
+    // D-Bus.
     call->words[0] = devices;
     int status = start_devices(call, flags & VIDEO);
     if (status == 0 && devices) rtk_events_start();
@@ -164,7 +166,7 @@ static void quit_on_sdl3(rtk_device_call *call) {
     // How much there is to free depends on the devices, so a play counts a fixed number of steps.
     uint64_t last_step = call->self->steps + STEPS_OF_A_QUIT;
     rtk_device_invoke_inside(call);
-    if (rtk_run.is_play && call->self->steps < last_step) call->self->steps = last_step;
+    if (rtk_run.is_play) rtk_platform_pad_steps(call->self, last_step);
 }
 
 static void quit(rtk_device_call *call) {

@@ -99,8 +99,8 @@ static void read_pixels(rtk_device_call *call) {
         rtk_tape_value(RTK_SOURCE("pixels"), (void *)call->words[3], (size_t)size);
 }
 
-// With no tape to say how long the display took, a game that relies on it would never let time
-// pass.
+// Stands in for vsync outside a play, where no tape says how long the display took. Without it,
+// virtual time would never pass in a game that is paced by the display.
 static void wait_for_display(rtk_device_call *call) {
     static uint64_t shown_ns;
     if (!rtk_run.is_play && rtk_run.now_ns - shown_ns < LEAST_FRAME_NS)
