@@ -53,3 +53,52 @@ def test_no_folders_include_each_other_in_a_circle():
     for folder, header in includes():
         folders.add(folder, str(Path(header).parent))
     assert len(list(folders.static_order())) > len(LAYERS["host"])  # A circle raises an error.
+
+
+def names_for_the_model_alone():
+    """Each function of the scheduler and the detectors, and what else tells them of a change."""
+    declared = r"^(?!typedef)(?:\w[\w *()]*[ *])?(rtk_\w+)\("
+    return {"rtk_depend", "rtk_run_note_write", "rtk_run.changes", "keeps_turn"} | {
+        name
+        for layer in ("sched", "detect")
+        for path in (HARNESS / "subject" / layer).rglob("*.h")
+        for name in re.findall(declared, path.read_text(), re.MULTILINE)
+    }
+
+
+def names_used(names, code):
+    code = re.sub(r"//.*", "", code)
+    return {name for name in names if re.search(rf"\b{re.escape(name)}\b", code)}
+
+
+def files_that_use(names, layer):
+    paths = list((HARNESS / "subject" / layer).rglob("*.[ch]"))
+    assert paths
+    used = {str(path.relative_to(HARNESS)): names_used(names, path.read_text()) for path in paths}
+    return {path: found for path, found in used.items() if found}
+
+
+def test_the_rule_sees_a_step_an_ordering_a_change_a_wait_and_a_wake():
+    code = """
+        rtk_step(self, point);
+        rtk_order_release(self, key);
+        rtk_run.changes++;
+        if (rtk_block_on(self, wait)) rtk_wake_all(key); // But no rtk_yield.
+        rtk_mutex_unlock(self, mutex, pc);
+    """
+    expected = {"rtk_step", "rtk_order_release", "rtk_run.changes", "rtk_block_on", "rtk_wake_all"}
+    assert names_used(names_for_the_model_alone(), code) == expected
+
+
+def test_no_shim_includes_the_scheduler_or_a_detector():
+    assert not {
+        (folder, header)
+        for folder, header in includes()
+        if folder.startswith("subject/abi")
+        and header.startswith(("subject/sched/", "subject/detect/"))
+    }
+
+
+def test_a_shim_reaches_the_scheduler_and_the_detectors_only_through_the_model():
+    # The model's inlined headers bring in those declarations, so the includes don't show this.
+    assert files_that_use(names_for_the_model_alone(), "abi") == {}
