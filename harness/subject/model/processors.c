@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "common/stream/stream.h"
+#include "subject/base/assert.h"
 #include "subject/base/early.h"
 #include "subject/base/map.h"
 #include "subject/base/memory.h"
@@ -74,6 +75,7 @@ void rtk_processors_inherit(const rtk_thread *thread, const pthread_attr_t *attr
 
 int rtk_processors_current(const rtk_thread *thread) {
     int count = rtk_processors_count();
+    RTK_ASSERT(count > 0);
     int core = thread ? (int)thread->id % count : 0;
     while (!may_run_on(thread, core)) core = (core + 1) % count;
     return core;
