@@ -3,6 +3,8 @@ file(GLOB tests CONFIGURE_DEPENDS *.c support/*.c)
 function(add_runtime_tests name)
     add_executable(test-${name} ${tests})
     target_link_libraries(test-${name} PRIVATE ${ARGN})
+    # Only the tests' own code, which takes longer to optimise than to run. The runtime keeps -O2.
+    target_compile_options(test-${name} PRIVATE -O0)
     # For support/fakes.c.
     target_link_options(test-${name} PRIVATE
         LINKER:--wrap=uv_hrtime,--wrap=nanosleep,--wrap=malloc,--wrap=calloc,--wrap=realloc

@@ -23,6 +23,7 @@ def build(retake: Retake, name: str, *flags: str, output: str = "game") -> str:
     sources = sorted(FROGFLY.glob("*.c")) if name == "frogfly" else [PROGRAMS / f"{name}.c"]
     extras = {"frogfly": ["--retake-runtime"], "cases": ["-lGL"]}.get(name, [])
     sdl = subprocess.check_output(["pkg-config", "--cflags", "--libs", "sdl2"], text=True).split()
+    sdl.append("-DSDL_DISABLE_IMMINTRIN_H")  # That header takes most of the time to compile SDL.h.
     built = retake.build_once("cc", "-O2", *sources, *extras, *sdl, *flags, name=name)
     (retake.folder / output).unlink(missing_ok=True)  # As a linker does: it may be running.
     shutil.copy(built, retake.folder / output)
