@@ -43,6 +43,8 @@ def test_each_expected_finding_takes_under_100_schedules_on_average(retake):
             firsts = []
             for seed in range(1, 21):
                 args = ["--variant", variant["variant"], "--seed", seed, *ignore]
+                if seed > 1:  # Shrinking would take most of the time, and comes after the count.
+                    args.append("--no-shrink")
                 report = retake.json("explore", file, *args)
                 assert report["verdict"] == kind, (file, args)
                 firsts.append(report["first_failing_run"])

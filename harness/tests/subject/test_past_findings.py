@@ -148,7 +148,8 @@ def test_a_free_that_is_annotated_as_ignored_is_no_race(retake):
         #include <pthread.h>
         #include <stdlib.h>
         #include <unistd.h>
-        void AnnotateIgnoreWritesBegin(const char *, int), AnnotateIgnoreWritesEnd(const char *, int);
+        void AnnotateIgnoreWritesBegin(const char *, int);
+        void AnnotateIgnoreWritesEnd(const char *, int);
         void *work(void *sample) { return *(void **)sample = 0; }
         int main(int argc, char **argv) {
             void *sample = malloc(8);
