@@ -15,10 +15,6 @@ static void step_after(rtk_thread *self, rtk_name event, rtk_name object, uintpt
     rtk_step(self, (rtk_point){RTK_POINT_EVENT, event, object, RTK_EFFECT_NONE, .pc = pc});
 }
 
-static void answer_why(void) {
-    rtk_why_answer(rtk_threads_list());
-}
-
 static void note_for_why(const rtk_thread *self, uint32_t index, rtk_name event, uintptr_t pc) {
     static const char *const roles[][2] = {
         {"add", "added"}, {"remove", "removed"}, {"dispose", "disposed"}, {"free", "freed"}};
@@ -61,7 +57,7 @@ void rtk_event_new_object(rtk_thread *self, const void *object, const char *kind
     rtk_moment now = rtk_moment_of(self, pc);
     uint32_t index = rtk_object_add(object, record.name, record.kind);
     rtk_object_get(index)->made_at = now;
-    if (rtk_why_adopt(index, object)) rtk_run.finish = answer_why;
+    rtk_why_adopt(index, object);
     rtk_why_note(self, index, "made", NULL, pc);
     if (rtk_run.request->events) rtk_run_send(RTK_RECORD_OBJECT, &record, sizeof record);
     rtk_run_log_event(self, event, record.name, 0);

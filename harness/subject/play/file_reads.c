@@ -16,7 +16,6 @@ enum { MOST_DESCRIPTORS = 256 };
 static struct {
     rtk_read_watch *first;
     long queue, process;
-    void (*other_finish)(void);
 } reads;
 
 uint64_t rtk_file_identity(int descriptor) {
@@ -76,12 +75,6 @@ void rtk_file_reads_look(void) {
     }
 }
 
-// A game may crash just after it has read a file, and the replay needs that file most of all.
-static void finish(void) {
-    rtk_file_reads_look();
-    if (reads.other_finish) reads.other_finish();
-}
-
 bool rtk_file_reads_watch(rtk_read_watch *watch, int descriptor) {
     assert(watch->end);
     leave_parents_queue();
@@ -91,10 +84,8 @@ bool rtk_file_reads_watch(rtk_read_watch *watch, int descriptor) {
         if (reads.queue < 0) return false;
         reads.queue = rtk_descriptor_move_aside((int)reads.queue);
         reads.process = RTK_SYSCALL(SYS_getpid);
-        if (rtk_run.request->mode == RTK_MODE_ONCE) {
-            reads.other_finish = rtk_run.finish;
-            rtk_run.finish = finish;
-        }
+        // A game may crash just after it has read a file, and the replay needs that file most.
+        if (rtk_run.request->mode == RTK_MODE_ONCE) rtk_run_on_end(rtk_file_reads_look);
     }
     char path[RTK_STAND_IN_SIZE];
     long number =

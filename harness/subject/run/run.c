@@ -100,7 +100,6 @@ static noreturn void finish(rtk_end_record *end) {
     // The user should see what the program has printed. This takes no lock, since a parked thread
     // may hold stdout's.
     if (rtk_run.request->mode == RTK_MODE_ONCE) fflush_unlocked(stdout);
-    if (rtk_run.finish) rtk_run.finish();
     for (uint32_t i = listeners.end_count; i-- > 0;) listeners.on_end[i]();
     rtk_search_state *search = rtk_run.search;
     search->gave_up |= end->ending == RTK_ENDED_GIVEN_UP || end->ending == RTK_ENDED_DIVERGED;

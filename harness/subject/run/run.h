@@ -83,10 +83,8 @@ typedef struct rtk_run_state {
     bool stops_at_unlocks;    // The strategy is asked there too.
     bool depends_on_accesses; // `depend` hears of plain accesses too.
     bool has_tried_lock;      // A lock was tried, or waited for with a deadline.
-    // Each of these may be NULL.
-    void (*depend)(uintptr_t key, rtk_effect effect);
-    void (*finish)(void);          // However the run ends.
-    const rtk_thread *last_thread; // The one that ended the run.
+    void (*depend)(uintptr_t key, rtk_effect effect); // May be NULL.
+    const rtk_thread *last_thread;                    // The one that ended the run.
     rtk_moment decisive; // Where a thread stopped for the switch that makes the difference.
     rtk_name decisive_to;
     bool is_decisive; // That switch is the one being made.

@@ -9,6 +9,7 @@
 #include "subject/run/modules.h"
 #include "subject/run/objects.h"
 #include "subject/run/site.h"
+#include "subject/run/thread_table.h"
 
 // Of a long lifetime, only this many of the first and last steps are reported.
 enum { KEPT_AT_EACH_END = 32, MOST_HOLDERS = 3 * RTK_MAX_SITES };
@@ -30,14 +31,15 @@ static struct {
     rtk_finding_record *paragraph;
 } asked;
 
-bool rtk_why_adopt(uint32_t object, const void *address) {
+static void answer(void);
+
+void rtk_why_adopt(uint32_t object, const void *address) {
     const char *name = rtk_name_text(rtk_object_get(object)->name);
-    if (!rtk_run.request->why[0] || strncmp(name, rtk_run.request->why, RTK_MAX_NAME) != 0)
-        return false;
+    if (!rtk_run.request->why[0] || strncmp(name, rtk_run.request->why, RTK_MAX_NAME) != 0) return;
     asked.object = object;
     asked.address = ~(uintptr_t)address;
     asked.life = rtk_take(sizeof *asked.life * (KEPT_AT_EACH_END + ROOM_AT_END));
-    return true;
+    rtk_run_on_end(answer);
 }
 
 static happening *happening_at(uint64_t index) {
@@ -154,7 +156,8 @@ static void tell_path(const rtk_graph *graph, uint32_t node) {
         begin("has no path from a root");
 }
 
-void rtk_why_answer(const rtk_thread *const *threads) {
+static void answer(void) {
+    const rtk_thread *const *threads = rtk_threads_list();
     const rtk_object *object = rtk_object_get(asked.object);
     const rtk_block *block = rtk_heap_block_before(~asked.address);
     bool is_gone =
