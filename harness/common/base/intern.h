@@ -6,12 +6,12 @@
 
 #include "common/base/alloc.h"
 #include "common/base/arena.h"
+#include "common/base/index.h"
 
 // Zero is empty.
 typedef struct rtk_intern {
     RTK_ARRAY(const char *) strings; // By number.
-    struct rtk_intern_slot *slots;
-    size_t slot_count;
+    rtk_index index;
 } rtk_intern;
 
 #define RTK_NOT_INTERNED UINT32_MAX
