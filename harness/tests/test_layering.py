@@ -102,3 +102,9 @@ def test_no_shim_includes_the_scheduler_or_a_detector():
 def test_a_shim_reaches_the_scheduler_and_the_detectors_only_through_the_model():
     # The model's inlined headers bring in those declarations, so the includes don't show this.
     assert files_that_use(names_for_the_model_alone(), "abi") == {}
+
+
+def test_a_play_steps_orders_waits_and_wakes_only_through_the_model():
+    # A play decides when its run ends, and keeps virtual time up with real time.
+    its_own = {"rtk_scheduler_end", "rtk_scheduler_renew_limit", "rtk_advance_time"}
+    assert files_that_use(names_for_the_model_alone() - its_own, "play") == {}

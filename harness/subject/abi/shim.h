@@ -14,7 +14,6 @@
 #include "subject/model/access.h"
 #include "subject/model/refusal.h"
 #include "subject/model/time.h"
-#include "subject/play/devices.h"
 #include "subject/run/callers.h"
 
 // Declares `self` and `pc`, or returns what the real function does with these arguments.

@@ -100,3 +100,13 @@ void rtk_event_point(rtk_thread *self, const char *name, uintptr_t pc) {
     rtk_step(self,
              (rtk_point){RTK_POINT_NAMED, word_of(name), .effect = RTK_EFFECT_NONE, .pc = pc});
 }
+
+void rtk_event_next_frame(void) {
+    rtk_run.frame++;
+    if (rtk_run.scripted) rtk_depend((uintptr_t)&rtk_run.frame, RTK_EFFECT_WRITE);
+    rtk_run.changes++;
+}
+
+void rtk_event_frame_ended(rtk_thread *self, uintptr_t pc) {
+    rtk_step(self, (rtk_point){.kind = RTK_POINT_TURN_END, .effect = RTK_EFFECT_NONE, .pc = pc});
+}

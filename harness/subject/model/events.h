@@ -23,4 +23,9 @@ void rtk_event_leave_callback(rtk_thread *self, uintptr_t pc);
 // A step that a schedule can name. It isn't in the trace.
 void rtk_event_point(rtk_thread *self, const char *name, uintptr_t pc);
 
+// Counts a new frame. That is a change which other threads can see, and no step.
+void rtk_event_next_frame(void);
+// The step after a frame, at which the canonical schedule ends the thread's turn.
+void rtk_event_frame_ended(rtk_thread *self, uintptr_t pc);
+
 #endif

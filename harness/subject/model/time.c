@@ -3,17 +3,10 @@
 
 #include <errno.h>
 
-#include "subject/base/assert.h"
+#include "subject/sched/play_listener.h"
 #include "subject/sched/scheduler.h"
 
 #define SECOND_NS UINT64_C(1000000000)
-
-static rtk_play_time play;
-
-void rtk_time_begin_play(rtk_play_time its_time) {
-    RTK_ASSERT(rtk_run.is_play && its_time.after_sleep);
-    play = its_time;
-}
 
 static bool is_wall(clockid_t clock) {
     return clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE || clock == CLOCK_TAI;
@@ -27,7 +20,7 @@ static uint64_t origin_ns(clockid_t clock) {
     if (!is_wall(clock)) return SINCE_BOOT * SECOND_NS;
     if (wall_origin) return wall_origin * SECOND_NS;
     wall_origin =
-        rtk_run.is_play ? play.date_s : START_OF_2020 + rtk_draw(rtk_self, RTK_START_TIMES);
+        rtk_run.is_play ? rtk_play.date_s() : START_OF_2020 + rtk_draw(rtk_self, RTK_START_TIMES);
     return wall_origin * SECOND_NS;
 }
 
@@ -66,7 +59,7 @@ int rtk_sleep(rtk_thread *self, clockid_t clock, int flags, const struct timespe
     uint64_t deadline_ns =
         flags & TIMER_ABSTIME ? rtk_deadline_at(clock, time) : rtk_deadline_after(time);
     rtk_block_on(self, (rtk_wait){NULL, deadline_ns, "the end of an endless sleep", .pc = pc});
-    if (play.after_sleep) play.after_sleep();
+    if (rtk_run.is_play) rtk_play.sleep_ended();
     return 0;
 }
 

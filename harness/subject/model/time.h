@@ -20,15 +20,6 @@ int rtk_sleep(rtk_thread *self, clockid_t clock, int flags, const struct timespe
 // comes due.
 unsigned rtk_time_set_alarm(unsigned seconds);
 
-// How time differs in a play.
-typedef struct rtk_play_time {
-    uint64_t date_s;           // What the wall clock shows as the run starts.
-    void (*after_sleep)(void); // Called on the thread that slept.
-} rtk_play_time;
-
-// Call it before any of the program's code runs.
-void rtk_time_begin_play(rtk_play_time its_time);
-
 static inline bool rtk_time_is_valid(const struct timespec *time) {
     return !time || (time->tv_nsec >= 0 && time->tv_nsec < 1000000000);
 }

@@ -2,6 +2,7 @@
 #include "subject/play/frames.h"
 
 #include "subject/base/digest.h"
+#include "subject/model/events.h"
 #include "subject/play/file_reads.h"
 #include "subject/play/realtime.h"
 #include "subject/play/stop_signal.h"
@@ -49,9 +50,7 @@ static void close_frame(const rtk_thread *self) {
 
 static void open_frame(void) {
     frames.is_open = true;
-    rtk_run.frame++;
-    if (rtk_run.scripted) rtk_depend((uintptr_t)&rtk_run.frame, RTK_EFFECT_WRITE);
-    rtk_run.changes++;
+    rtk_event_next_frame();
     if (rtk_run.frame == rtk_run.request->stop_frame) retake_stop();
     if (rtk_run.frame == rtk_run.request->from_frame) rtk_workers_branch();
 }
@@ -65,7 +64,7 @@ void rtk_frames_begin(rtk_thread *self) {
 
 void rtk_frames_end(rtk_thread *self, uintptr_t pc) {
     if (frames.is_open) close_frame(self);
-    rtk_step(self, (rtk_point){.kind = RTK_POINT_TURN_END, .effect = RTK_EFFECT_NONE, .pc = pc});
+    rtk_event_frame_ended(self, pc);
 }
 
 void rtk_frames_shown(rtk_thread *self, uintptr_t pc) {

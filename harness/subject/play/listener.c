@@ -1,6 +1,7 @@
 // listener.c: connects the scheduler's calls to a play's frames and its real time.
 #include "subject/play/frames.h"
 #include "subject/play/realtime.h"
+#include "subject/play/stop_signal.h"
 #include "subject/sched/play_listener.h"
 
 // Each skip of a live clock is recorded as an input, so a read skips only if it is this far behind.
@@ -20,6 +21,8 @@ const rtk_play_listener rtk_play = {
     .run_begins = rtk_realtime_begin,
     .time_will_reach = rtk_realtime_reach,
     .clock_was_read = clock_was_read,
+    .sleep_ended = rtk_stop_signal_deliver,
+    .date_s = rtk_realtime_date,
     .real_ns = rtk_realtime_ns,
     .mark = rtk_frames_mark,
 };

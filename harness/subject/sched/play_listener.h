@@ -1,5 +1,6 @@
-// play_listener.h: all that the scheduler and the search need of a play, which is a game's run that
-// someone is playing or once played. They know nothing else of tapes, frames or real time.
+// play_listener.h: all that the scheduler, the model and the search need of a play, which is a
+// game's run that someone is playing or once played. They know nothing else of tapes, frames or
+// real time.
 #ifndef RTK_SCHED_PLAY_LISTENER_H
 #define RTK_SCHED_PLAY_LISTENER_H
 
@@ -13,6 +14,8 @@ typedef struct rtk_play_listener {
     void (*run_begins)(void);
     void (*time_will_reach)(uint64_t time_ns); // Before virtual time moves. It may end the run.
     void (*clock_was_read)(void);              // It may move virtual time further.
+    void (*sleep_ended)(void); // On the thread that slept. It may run the game's signal handler.
+    uint64_t (*date_s)(void);  // What the wall clock showed as the live run began.
 
     // Only if `rtk_run.is_live`.
     uint64_t (*real_ns)(void); // Real time since the run began.

@@ -2,7 +2,7 @@
 #ifndef RTK_ABI_LIBC_HEAP_H
 #define RTK_ABI_LIBC_HEAP_H
 
-#include "subject/model/heap.h"
+#include <stdbool.h>
 
 // False if the program has a malloc of its own.
 bool rtk_heap_is_ours(void);

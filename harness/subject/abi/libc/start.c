@@ -10,11 +10,8 @@
 #include "subject/model/children.h"
 #include "subject/model/exit.h"
 #include "subject/model/threads.h"
-#include "subject/model/time.h"
 #include "subject/play/devices.h"
 #include "subject/play/file_names.h"
-#include "subject/play/realtime.h"
-#include "subject/play/stop_signal.h"
 #include "subject/search/workers/serve.h"
 
 typedef void routine(void);
@@ -83,7 +80,6 @@ static void begin_play(void) {
     if (!rtk_is_own_code((uintptr_t)SDL_PollEvent))
         rtk_run_give_up("the program has SDL linked into it, so retake can't record its input; "
                         "link it with the shared libSDL2");
-    rtk_time_begin_play((rtk_play_time){rtk_realtime_date(), rtk_stop_signal_deliver});
     rtk_file_names_begin();
     // Then the player sees each line at once, and a kill loses none.
     RTK_APART static char buffer[BUFSIZ];
