@@ -58,7 +58,7 @@ def test_no_folders_include_each_other_in_a_circle():
 def names_for_the_model_alone():
     """Each function of the scheduler and the detectors, and what else tells them of a change."""
     declared = r"^(?!typedef)(?:\w[\w *()]*[ *])?(rtk_\w+)\("
-    return {"rtk_depend", "rtk_run_note_write", "rtk_run.changes", "keeps_turn"} | {
+    return {"rtk_depend", "rtk_note_write", "rtk_effects", "keeps_turn"} | {
         name
         for layer in ("sched", "detect")
         for path in (HARNESS / "subject" / layer).rglob("*.h")
@@ -82,11 +82,11 @@ def test_the_rule_sees_a_step_an_ordering_a_change_a_wait_and_a_wake():
     code = """
         rtk_step(self, point);
         rtk_order_release(self, key);
-        rtk_run.changes++;
+        rtk_effects.changes++;
         if (rtk_block_on(self, wait)) rtk_wake_all(key); // But no rtk_yield.
         rtk_mutex_unlock(self, mutex, pc);
     """
-    expected = {"rtk_step", "rtk_order_release", "rtk_run.changes", "rtk_block_on", "rtk_wake_all"}
+    expected = {"rtk_step", "rtk_order_release", "rtk_effects", "rtk_block_on", "rtk_wake_all"}
     assert names_used(names_for_the_model_alone(), code) == expected
 
 
@@ -108,3 +108,18 @@ def test_a_play_steps_orders_waits_and_wakes_only_through_the_model():
     # A play decides when its run ends, and keeps virtual time up with real time.
     its_own = {"rtk_scheduler_end", "rtk_scheduler_renew_limit", "rtk_advance_time"}
     assert files_that_use(names_for_the_model_alone() - its_own, "play") == {}
+
+
+def test_each_part_of_a_thread_is_used_only_by_its_owner_and_those_that_it_serves():
+    def users(part):
+        return {
+            path.relative_to(HARNESS / "subject").parts[0]
+            for path in (HARNESS / "subject").rglob("*.[ch]")
+            if re.search(rf"->{part}\.\w", path.read_text())
+        }
+
+    assert users("search") == {"search"}
+    assert users("backend") == {"sched", "model"}
+    assert users("model") == {"model", "abi", "sched"}
+    assert users("detect") == {"detect", "search", "run"}
+    assert users("sched") == {"sched", "search", "model", "play"}

@@ -4,6 +4,7 @@
 #include "subject/detect/lifetimes.h"
 #include "subject/detect/quick.h"
 #include "subject/detect/returns.h"
+#include "subject/run/effects.h"
 
 enum {
     SHADOW_OF_UNIT = RTK_HEAP_UNIT / RTK_GRANULE * sizeof(rtk_granule),
@@ -41,7 +42,7 @@ static inline __attribute__((always_inline)) void remember(rtk_thread *thread, u
     // A granule that has a cell belongs to live memory and is in the reset's journal, so the fast
     // path needs to see to neither.
     bool is_plain = address < RTK_SHADOW && granule->cells[0] && site &&
-                    !(thread->ignores_accesses | rtk_run.depends_on_accesses);
+                    !(thread->ignores_accesses | rtk_effects.depends_on_accesses);
     rtk_cell stored = access | (rtk_cell)site << RTK_CELL_SITE_SHIFT;
     if (!is_plain ||
         !(rtk_races_read_again(granule, stored) || rtk_races_quickly(thread, granule, stored)))
@@ -81,7 +82,7 @@ void rtk_access_range(rtk_thread *thread, uintptr_t address, size_t size, rtk_ac
 void rtk_access_free(rtk_thread *thread, const rtk_block *block, bool judged, uintptr_t pc) {
     // For DPOR a free is a write to the whole block, including the parts that no thread has
     // accessed yet.
-    for (size_t at = 0; rtk_run.depends_on_accesses && at < block->size; at += RTK_GRANULE) {
+    for (size_t at = 0; rtk_effects.depends_on_accesses && at < block->size; at += RTK_GRANULE) {
         rtk_depend(block->address + at,
                    at < LARGEST_LISTED_FREE ? RTK_EFFECT_WRITE : RTK_EFFECT_UNKNOWN);
         if (at == LARGEST_LISTED_FREE) break;

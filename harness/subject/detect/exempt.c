@@ -98,7 +98,8 @@ void rtk_race_exempt_read(const rtk_thread *thread, uintptr_t word, bool only_if
         for (rtk_cell *cell = at->cells; cell < at->cells + RTK_CELLS; cell++) {
             bool is_whole_read =
                 (*cell & (RTK_CELL_BYTES | RTK_CELL_WRITE | RTK_CELL_ATOMIC)) == RTK_CELL_BYTES;
-            if (!is_whole_read || rtk_cell_is_poison(*cell) || rtk_cell_slot(*cell) != thread->slot)
+            if (!is_whole_read || rtk_cell_is_poison(*cell) ||
+                rtk_cell_slot(*cell) != thread->detect.slot)
                 continue;
             if (!only_if_zero || !*(const uintptr_t *)word) *cell = 0;
         }

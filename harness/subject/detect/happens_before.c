@@ -66,13 +66,13 @@ static void empty(rtk_vector_clock *clock) {
 }
 
 static inline void tick(rtk_thread *thread) {
-    uint32_t epoch = ++thread->clock.epochs[thread->slot];
+    uint32_t epoch = ++thread->clock.epochs[thread->detect.slot];
     if (epoch > RTK_CELL_MAX_EPOCH)
         rtk_run_meet_limit(0,
                            "'%s' synchronised more than %u times, which is more than the race "
                            "detector can count",
                            rtk_name_text(thread->name), RTK_CELL_MAX_EPOCH);
-    thread->stamp = rtk_cell_stamp(thread->slot, epoch);
+    thread->stamp = rtk_cell_stamp(thread->detect.slot, epoch);
     thread->shared_depth = thread->call_depth;
 }
 
@@ -92,9 +92,9 @@ static uint32_t find_slot(const rtk_thread *parent) {
 }
 
 void rtk_order_start(rtk_thread *parent, rtk_thread *child) {
-    child->slot = find_slot(parent);
-    slot *home = &order.slots[child->slot];
-    RTK_ASSERT(child->slot < order.slot_count && !home->taken);
+    child->detect.slot = find_slot(parent);
+    slot *home = &order.slots[child->detect.slot];
+    RTK_ASSERT(child->detect.slot < order.slot_count && !home->taken);
     tenant *fresh = rtk_take(sizeof *fresh);
     *fresh = (tenant){child->name, home->last_epoch + 1, home->tenant};
     home->tenant = fresh;
@@ -105,8 +105,8 @@ void rtk_order_start(rtk_thread *parent, rtk_thread *child) {
         join(&child->clock, &parent->clock);
         tick(parent);
     }
-    widen(&child->clock, child->slot + 1);
-    child->clock.epochs[child->slot] = home->last_epoch;
+    widen(&child->clock, child->detect.slot + 1);
+    child->clock.epochs[child->detect.slot] = home->last_epoch;
     tick(child);
 }
 
@@ -116,14 +116,15 @@ static void discard(rtk_vector_clock *clock) {
 }
 
 void rtk_order_end(rtk_thread *thread) {
-    RTK_ASSERT(order.slots[thread->slot].taken && order.slots[thread->slot].thread == thread);
-    order.slots[thread->slot].last_epoch = thread->clock.epochs[thread->slot];
-    order.slots[thread->slot].taken = false;
+    RTK_ASSERT(order.slots[thread->detect.slot].taken &&
+               order.slots[thread->detect.slot].thread == thread);
+    order.slots[thread->detect.slot].last_epoch = thread->clock.epochs[thread->detect.slot];
+    order.slots[thread->detect.slot].taken = false;
     rtk_order_forget(thread);
     rtk_order_release(thread, thread);
     discard(&thread->clock);
-    discard(&thread->unfenced);
-    discard(&thread->fenced);
+    discard(&thread->detect.unfenced);
+    discard(&thread->detect.fenced);
 }
 
 static inline sync_clock *sync_clock_if_any(const void *key) {
@@ -166,12 +167,12 @@ void rtk_order_load(rtk_thread *thread, const void *key, bool acquire) {
         return;
     }
     const sync_clock *known = sync_clock_if_any(key);
-    if (known) join(acquire ? &thread->clock : &thread->unfenced, &known->clock);
+    if (known) join(acquire ? &thread->clock : &thread->detect.unfenced, &known->clock);
 }
 
 void rtk_order_update(rtk_thread *thread, const void *key, bool release) {
-    if (thread->observing || (!release && !thread->fenced.size)) return;
-    join(&sync_clock_of(key)->clock, release ? &thread->clock : &thread->fenced);
+    if (thread->observing || (!release && !thread->detect.fenced.size)) return;
+    join(&sync_clock_of(key)->clock, release ? &thread->clock : &thread->detect.fenced);
     if (release) tick(thread);
 }
 
@@ -186,9 +187,9 @@ void rtk_order_store(rtk_thread *thread, const void *key, bool release) {
 }
 
 void rtk_order_fence(rtk_thread *thread, bool acquire, bool release) {
-    if (acquire) join(&thread->clock, &thread->unfenced);
+    if (acquire) join(&thread->clock, &thread->detect.unfenced);
     if (!release) return;
-    join(&thread->fenced, &thread->clock);
+    join(&thread->detect.fenced, &thread->clock);
     tick(thread);
 }
 
@@ -218,7 +219,7 @@ bool rtk_order_has_leaked(uint32_t index, uint32_t epoch) {
 }
 
 void rtk_order_rename(const rtk_thread *thread) {
-    order.slots[thread->slot].tenant->name = thread->name;
+    order.slots[thread->detect.slot].tenant->name = thread->name;
 }
 
 rtk_name rtk_order_thread_name(uint32_t index, uint32_t epoch) {

@@ -23,6 +23,7 @@ static inline bool rtk_races_read_again(rtk_granule *granule, rtk_cell stored) {
 
 #ifdef __SSE2__
 
+#include "subject/run/effects.h"
 #include <emmintrin.h>
 
 static inline int rtk_lanes_of(__m128i mask) {
@@ -54,7 +55,7 @@ rtk_races_quickly(rtk_thread *thread, rtk_granule *granule, rtk_cell stored) {
         if (rtk_cell_is_poison(cell) ||
             !rtk_order_knows(thread, rtk_cell_slot(cell), rtk_cell_epoch(cell)))
             return false;
-        rtk_run.changes +=
+        rtk_effects.changes +=
             (stored & (RTK_CELL_WRITE | RTK_CELL_ATOMIC)) == RTK_CELL_WRITE && !thread->observing;
     }
 

@@ -7,6 +7,7 @@
 #include "subject/detect/happens_before.h"
 #include "subject/detect/pools.h"
 #include "subject/detect/racy.h"
+#include "subject/run/effects.h"
 #include "subject/run/finding.h"
 #include "subject/run/objects.h"
 
@@ -34,13 +35,14 @@ static verb verb_of(rtk_cell cell) {
 __attribute__((cold)) static void report(rtk_thread *thread, uintptr_t address, rtk_cell earlier,
                                          verb now, uintptr_t pc) {
     if (rtk_race_is_exempt(address)) return;
-    thread->raced = true;
+    thread->detect.raced = true;
     if (earlier & RTK_CELL_WRITE)
         rtk_order_note_racy_write(rtk_cell_slot(earlier), rtk_cell_epoch(earlier));
-    if (now.writes) rtk_order_note_racy_write(thread->slot, thread->clock.epochs[thread->slot]);
+    if (now.writes)
+        rtk_order_note_racy_write(thread->detect.slot, thread->clock.epochs[thread->detect.slot]);
     // Either order of the same two places is the same race.
     uint64_t a = rtk_site_key(rtk_cell_site(earlier)), b = rtk_site_hash(thread, pc);
-    if (rtk_run.learning) {
+    if (rtk_racy.learning) {
         rtk_racy_add_site((uint32_t)a);
         rtk_racy_add_site((uint32_t)b);
         rtk_racy_add_address(address);
@@ -86,7 +88,7 @@ static inline __attribute__((always_inline)) rtk_cell meet(rtk_thread *thread, u
     if (((earlier ^ access) & RTK_CELL_SLOT) || rtk_cell_is_poison(earlier)) {
         // A write to what another thread has accessed may end that thread's spin, so it counts as a
         // change even on the writer's own stack.
-        rtk_run.changes +=
+        rtk_effects.changes +=
             (access & (RTK_CELL_WRITE | RTK_CELL_ATOMIC)) == RTK_CELL_WRITE && !thread->observing;
         if (RTK_UNLIKELY(rtk_cell_is_poison(earlier) || !happened_before(earlier, thread))) {
             if (rtk_cell_is_poison(earlier) || conflict(earlier, access))
@@ -102,7 +104,7 @@ static inline __attribute__((always_inline)) rtk_cell meet(rtk_thread *thread, u
 void rtk_races_access(rtk_thread *thread, rtk_granule *granule, uintptr_t address, rtk_cell access,
                       uintptr_t pc) {
     if (RTK_UNLIKELY(thread->ignores_accesses)) return;
-    if (RTK_UNLIKELY(rtk_run.depends_on_accesses) && !(access & RTK_CELL_ATOMIC))
+    if (RTK_UNLIKELY(rtk_effects.depends_on_accesses) && !(access & RTK_CELL_ATOMIC))
         rtk_depend(address, access & RTK_CELL_WRITE ? RTK_EFFECT_WRITE : RTK_EFFECT_READ);
     rtk_granule_will_fill(granule);
     rtk_cell stored = access | (rtk_cell)rtk_site_of(thread, pc) << RTK_CELL_SITE_SHIFT;

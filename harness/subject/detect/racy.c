@@ -3,6 +3,8 @@
 
 #include "subject/detect/shadow.h"
 
+rtk_racy_use rtk_racy;
+
 // A race on a large array would fill the set, and then every access would seem racy.
 enum { MOST_SAMPLED_ADDRESSES = 4096 };
 
@@ -29,7 +31,7 @@ void rtk_racy_add_site(uint32_t site) {
 void rtk_racy_add_address(uintptr_t address) {
     rtk_racy_places *racy = &rtk_run.search->racy;
     // An exhaustive search must keep every address, or it would miss schedules.
-    if (rtk_run.is_exhaustive || racy->address_count < MOST_SAMPLED_ADDRESSES)
+    if (rtk_racy.is_exhaustive || racy->address_count < MOST_SAMPLED_ADDRESSES)
         add(racy->addresses, &racy->address_count, hash_of(address));
 }
 

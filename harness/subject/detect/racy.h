@@ -9,6 +9,14 @@
 
 #include "subject/run/run.h"
 
+// Set by the search as a run begins.
+typedef struct rtk_racy_use {
+    bool learning;      // This run adds to the sets, as those of the warm-up do.
+    bool is_exhaustive; // The search claims to try every schedule, so no place may be left out.
+} rtk_racy_use;
+
+extern rtk_racy_use rtk_racy;
+
 // `site` is from rtk_site_hash.
 void rtk_racy_add_site(uint32_t site);
 void rtk_racy_add_address(uintptr_t address);

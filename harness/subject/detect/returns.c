@@ -6,6 +6,7 @@
 #include "subject/detect/happens_before.h"
 #include "subject/detect/lifetimes.h"
 #include "subject/run/site.h"
+#include "subject/run/thread_table.h"
 
 enum { MOST_FRAMES = 128, LARGEST_FRAME = 1 << 20, SMALLEST_FIBER = 2048 };
 
@@ -65,7 +66,7 @@ static frame *place_for(stack *home, uintptr_t low, uintptr_t high) {
 void rtk_returns_note(rtk_thread *thread, uintptr_t stack_pointer, uintptr_t pc) {
     // Many a program leaves a thread running on main's locals as it exits.
     bool is_main = thread->id == 0 && thread->call_depth == 1;
-    if (is_main || rtk_run.scripted || rtk_run.live_threads < 2) return;
+    if (is_main || rtk_run.scripted || rtk_live_threads < 2) return;
     const rtk_call *call = rtk_call_at(thread, thread->call_depth);
     uintptr_t low = call->stack_pointer, high = top_of(thread, call, stack_pointer, pc);
     if (high <= low) return;
@@ -75,10 +76,10 @@ void rtk_returns_note(rtk_thread *thread, uintptr_t stack_pointer, uintptr_t pc)
 
     RTK_RESERVE(stacks.items, stacks.capacity, thread->stack_index);
     stack *home = &stacks.items[thread->stack_index];
-    home->slot = thread->slot;
+    home->slot = thread->detect.slot;
     if (high > home->highest) home->highest = high;
-    *place_for(home, low, high) =
-        (frame){low, high, thread->clock.epochs[thread->slot], rtk_moment_of(thread, call->entry)};
+    *place_for(home, low, high) = (frame){low, high, thread->clock.epochs[thread->detect.slot],
+                                          rtk_moment_of(thread, call->entry)};
 }
 
 void rtk_returns_note_relaxed(const void *at, size_t size) {
@@ -94,7 +95,7 @@ void rtk_returns_note_relaxed(const void *at, size_t size) {
 // a race orders nothing, but can still carry a pointer.
 static bool has_heard(const rtk_thread *thread, uint32_t slot, uint32_t epoch) {
     return rtk_order_knows(thread, slot, epoch) || rtk_order_has_leaked(slot, epoch) ||
-           (slot < thread->unfenced.size && epoch <= thread->unfenced.epochs[slot]);
+           (slot < thread->detect.unfenced.size && epoch <= thread->detect.unfenced.epochs[slot]);
 }
 
 void rtk_returns_check(const rtk_thread *thread, uintptr_t address, bool write, uintptr_t pc) {

@@ -13,7 +13,7 @@ void rtk_on_vptr_store(rtk_thread *self, void **vptr, const void *table, uintptr
     rtk_step_access(self, (uintptr_t)vptr, pc);
     // A destructor may store the pointer that is there already, which harms no virtual call.
     if (*vptr == table) return;
-    rtk_run_note_write(self, (uintptr_t)vptr);
+    rtk_note_write(self, (uintptr_t)vptr);
     rtk_access_check(self, (uintptr_t)vptr, sizeof *vptr, RTK_WRITE, pc);
     rtk_virtuals_note_change(self, vptr, pc);
 }
@@ -21,6 +21,6 @@ void rtk_on_vptr_store(rtk_thread *self, void **vptr, const void *table, uintptr
 void rtk_on_bytes(rtk_thread *self, uintptr_t address, size_t size, rtk_access access,
                   uintptr_t pc) {
     rtk_step_access(self, address, pc);
-    if (access & RTK_WRITE) rtk_run_note_write(self, address);
+    if (access & RTK_WRITE) rtk_note_write(self, address);
     rtk_access_range(self, address, size, access, pc);
 }

@@ -6,6 +6,7 @@
 #include "subject/detect/access.h"
 #include "subject/detect/lifetimes.h"
 #include "subject/run/callers.h"
+#include "subject/run/effects.h"
 #include "subject/sched/scheduler.h"
 
 // For a call on a lock or the like. Its memory must be alive, and only instrumented code can race.
@@ -20,7 +21,7 @@ static inline void rtk_touch(rtk_thread *self, const volatile void *object, rtk_
 // The second half of rtk_on_access, after the step.
 static inline __attribute__((always_inline)) void
 rtk_access_make(rtk_thread *self, uintptr_t address, size_t size, rtk_access access, uintptr_t pc) {
-    if (access & RTK_WRITE) rtk_run_note_write(self, address);
+    if (access & RTK_WRITE) rtk_note_write(self, address);
     if (size > RTK_GRANULE) rtk_access_check(self, address + RTK_GRANULE, RTK_GRANULE, access, pc);
     rtk_access_check(self, address, size > RTK_GRANULE ? RTK_GRANULE : size, access, pc);
 }

@@ -31,6 +31,6 @@ void rtk_annotate_unlocking(rtk_thread *self, const void *lock, bool is_reader) 
 }
 
 void rtk_annotate_ignore(rtk_thread *self, int change) {
-    self->ignores += change;
-    self->ignores_accesses = self->ignores > 0;
+    self->model.ignores += change;
+    self->ignores_accesses = self->model.ignores > 0;
 }

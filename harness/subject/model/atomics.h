@@ -12,6 +12,7 @@
 #include "subject/detect/exempt.h"
 #include "subject/detect/happens_before.h"
 #include "subject/detect/returns.h"
+#include "subject/run/effects.h"
 #include "subject/sched/scheduler.h"
 
 // The order is in the low 8 bits. gcc may set flags above them.
@@ -43,7 +44,7 @@ static inline void rtk_atomic_stored(const volatile void *at, size_t size, int o
     rtk_thread *self = rtk_self;
     if (!self) return;
     if (size > RTK_GRANULE) rtk_depend(0, RTK_EFFECT_UNKNOWN);
-    rtk_run.changes += changed;
+    rtk_effects.changes += changed;
     rtk_access_check(self, (uintptr_t)at, size, RTK_ATOMIC_WRITE, pc);
     rtk_order_store(self, (const void *)at, rtk_atomic_releases(order));
     if (size >= sizeof at && !rtk_atomic_releases(order))
@@ -56,7 +57,7 @@ static inline void rtk_atomic_updated(const volatile void *at, size_t size, int 
     rtk_thread *self = rtk_self;
     if (!self) return;
     if (size > RTK_GRANULE) rtk_depend(0, RTK_EFFECT_UNKNOWN);
-    rtk_run.changes += changed;
+    rtk_effects.changes += changed;
     rtk_order_load(self, (const void *)at, rtk_atomic_acquires(order));
     rtk_access_check(self, (uintptr_t)at, size, RTK_ATOMIC_WRITE, pc);
     rtk_order_update(self, (const void *)at, rtk_atomic_releases(order));
@@ -80,14 +81,14 @@ static inline void rtk_atomic_fence(rtk_thread *self, int order) {
 static inline void rtk_bit_lock_note_swap(const volatile void *at, uintptr_t old, uintptr_t value) {
     enum { LOWEST_POINTER = 1 << 16 };
     bool is_pointer = old == 0 || (old >= LOWEST_POINTER && old % sizeof old == 0);
-    if (rtk_self) rtk_self->bit_lock = is_pointer && value == old + 1 ? (uintptr_t)at : 0;
+    if (rtk_self) rtk_self->model.bit_lock = is_pointer && value == old + 1 ? (uintptr_t)at : 0;
 }
 
 // Before rtk_atomic_updated, for any update but a compare-and-swap.
 static inline void rtk_bit_lock_note_update(const volatile void *at, bool subtracts_one,
                                             uintptr_t result, int order) {
-    if (!rtk_self || rtk_self->bit_lock != (uintptr_t)at) return;
-    rtk_self->bit_lock = 0;
+    if (!rtk_self || rtk_self->model.bit_lock != (uintptr_t)at) return;
+    rtk_self->model.bit_lock = 0;
     // With no control block there is no object either.
     if (subtracts_one && !rtk_atomic_releases(order))
         rtk_race_exempt_read(rtk_self, (uintptr_t)at - sizeof result, !result);

@@ -8,6 +8,7 @@
 
 #include "subject/base/memory.h"
 #include "subject/base/system.h"
+#include "subject/run/process.h"
 #include "subject/run/run.h"
 
 enum { PATIENCE_MS = 2000 };
@@ -47,25 +48,25 @@ static void expect_child(void) {
 // Our fork handlers lie inside the program's own, so those can wait for a lock under control. They
 // lie outside those that libraries registered before control began.
 static void before_fork(void) {
-    forking.is_watched = rtk_self || rtk_run.parent_process;
+    forking.is_watched = rtk_self || rtk_process.parent;
     if (!forking.is_watched) return;
     expect_child();
     forking.self = rtk_leave_control();
-    rtk_run.under_way = false;
+    rtk_process.under_way = false;
 }
 
 static void in_parent(void) {
     if (!forking.is_watched) return;
-    rtk_run.under_way = true;
+    rtk_process.under_way = true;
     rtk_self = forking.self;
 }
 
 // From here on, the hook at each call or write of the program's sets `outsider_ran`.
 static void in_child(void) {
     if (!forking.is_watched) return;
-    rtk_run.parent_process = shared->process;
-    rtk_run.under_way = true;
-    rtk_run.outsider_ran = is_decided = false;
+    rtk_process.parent = shared->process;
+    rtk_process.under_way = true;
+    rtk_process.outsider_ran = is_decided = false;
 }
 
 void rtk_children_watch(void) {
@@ -78,10 +79,11 @@ pid_t rtk_children_fork(pid_t (*real_fork)(void), bool runs_handlers) {
     pid_t child = real_fork();
     if (!runs_ours) (child ? in_parent : in_child)();
     if (!forking.is_watched) return child;
-    if (child == 0) rtk_run.outsider_ran = false; // The program's fork handlers aren't its work.
+    if (child == 0)
+        rtk_process.outsider_ran = false; // The program's fork handlers aren't its work.
     if (child < 0) shared->undecided--;
     // A child that forks again and exits has only made way for its own child.
-    if (child > 0 && rtk_run.parent_process) decide();
+    if (child > 0 && rtk_process.parent) decide();
     return child;
 }
 
@@ -98,25 +100,25 @@ static bool is_this_program(const char *path) {
 }
 
 void rtk_children_note_spawn(const char *path) {
-    if (!(rtk_self || rtk_run.parent_process) || !is_this_program(path)) return;
+    if (!(rtk_self || rtk_process.parent) || !is_this_program(path)) return;
     start_family();
     shared->ran_unchecked = true;
 }
 
 void rtk_child_note_exec(const char *path) {
-    if (!rtk_run.parent_process) return;
+    if (!rtk_process.parent) return;
     if (path) rtk_children_note_spawn(path);
     decide();
 }
 
 void rtk_child_note_exit(void) {
-    if (!rtk_run.parent_process) return;
-    if (!is_decided && rtk_run.outsider_ran) shared->ran_unchecked = true;
+    if (!rtk_process.parent) return;
+    if (!is_decided && rtk_process.outsider_ran) shared->ran_unchecked = true;
     decide();
 }
 
 void rtk_child_note_unchecked(void) {
-    if (rtk_run.parent_process) shared->ran_unchecked = true;
+    if (rtk_process.parent) shared->ran_unchecked = true;
 }
 
 void rtk_children_require_checked(void) {

@@ -6,6 +6,7 @@
 #include "subject/model/mutex.h"
 #include "subject/model/primitives.h"
 #include "subject/model/sync.h"
+#include "subject/run/effects.h"
 #include "subject/sched/queues.h"
 
 // How many threads are in rtk_cond_destroy. They wait on this address.
@@ -52,7 +53,7 @@ int rtk_cond_signal(rtk_thread *self, pthread_cond_t *cond, bool all, uintptr_t 
 
 static bool has_waiter(const pthread_cond_t *cond) {
     RTK_EACH (thread, RTK_THREAD_WAITING)
-        if (thread->wait.key == cond) return true;
+        if (thread->sched.wait.key == cond) return true;
     return false;
 }
 

@@ -7,6 +7,7 @@
 #include "subject/model/signals.h"
 #include "subject/run/callers.h"
 #include "subject/run/finding.h"
+#include "subject/run/process.h"
 #include "subject/run/site.h"
 #include "subject/sched/stacks.h"
 #include "subject/sched/threads.h"
@@ -164,22 +165,22 @@ static noreturn void report(const fault *it) {
 }
 
 void rtk_crashes_report_handled(void) {
-    if (rtk_self && rtk_self->handled && rtk_is_on_signal_stack(rtk_stack_in_use()))
-        report(rtk_self->handled);
+    if (rtk_self && rtk_self->model.handled && rtk_is_on_signal_stack(rtk_stack_in_use()))
+        report(rtk_self->model.handled);
 }
 
 void rtk_crashes_handle(rtk_thread *self, const siginfo_t *info, ucontext_t *context) {
     fault now = {self, self->call_depth, info, context};
-    if (self->handled && rtk_is_on_signal_stack(stack_pointer_of(now.context)))
-        report(self->handled);
+    if (self->model.handled && rtk_is_on_signal_stack(stack_pointer_of(now.context)))
+        report(self->model.handled);
     // If the handler returns, `abort` goes on to kill the process behind our back.
-    bool is_fatal = self->is_aborting;
-    self->is_aborting = false;
-    self->handled = &now;
+    bool is_fatal = self->model.is_aborting;
+    self->model.is_aborting = false;
+    self->model.handled = &now;
     if (!rtk_signals_call_handler(now.info->si_signo, (siginfo_t *)now.info, now.context) ||
         is_fatal)
         report(&now);
-    self->handled = NULL;
+    self->model.handled = NULL;
 }
 
 rtk_stack_fault rtk_crashes_judge_overflow(uintptr_t address, const ucontext_t *context) {
@@ -190,7 +191,7 @@ rtk_stack_fault rtk_crashes_judge_overflow(uintptr_t address, const ucontext_t *
     uintptr_t pc = fault_pc(context);
     bool in_harness = !rtk_self || rtk_is_own_code(pc);
     rtk_overflow overflow = rtk_stack_judge_fault(owner, address, in_harness);
-    if (overflow <= RTK_OVERFLOW_EXCUSED || rtk_run.parent_process)
+    if (overflow <= RTK_OVERFLOW_EXCUSED || rtk_process.parent)
         return (rtk_stack_fault){.is_excused = overflow == RTK_OVERFLOW_EXCUSED};
     return (rtk_stack_fault){
         .thread = owner, .pc = in_harness ? 0 : pc, .is_our_limit = overflow == RTK_OVERFLOW_OURS};

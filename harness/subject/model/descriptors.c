@@ -10,6 +10,7 @@
 #include "subject/base/memory.h"
 #include "subject/detect/happens_before.h"
 #include "subject/model/time.h"
+#include "subject/run/effects.h"
 #include "subject/sched/scheduler.h"
 
 typedef struct end {
@@ -81,7 +82,7 @@ static bool would_block(int descriptor, short event) {
 }
 
 static void changed(void) {
-    rtk_run.changes++;
+    rtk_effects.changes++;
     rtk_wake_all(&table);
 }
 
@@ -99,12 +100,12 @@ ssize_t rtk_descriptors_after_read(rtk_thread *self, int descriptor, ssize_t siz
     // A size of 0 acquires too: the end of the file comes after the writer's close.
     if (key && size >= 0) rtk_order_acquire(self, key);
     if (key && size > 0) changed();
-    rtk_run.changes += size > 0;
+    rtk_effects.changes += size > 0;
     return size;
 }
 
 void rtk_descriptors_before_write(rtk_thread *self, int descriptor, int flags, uintptr_t pc) {
-    rtk_run.changes++;
+    rtk_effects.changes++;
     if (!key_of(descriptor)) return;
     rtk_step_call(self, pc);
     while (!(flags & MSG_DONTWAIT) && would_block(descriptor, POLLOUT) && is_channel(descriptor))

@@ -3,6 +3,7 @@
 
 #include "common/base/random.h"
 #include "subject/model/access.h"
+#include "subject/run/effects.h"
 #include "subject/sched/scheduler.h"
 
 uint64_t rtk_entropy_draw(rtk_thread *self, uint64_t bound) {
@@ -18,5 +19,5 @@ void rtk_entropy_fill(rtk_thread *self, void *out, size_t size, uintptr_t pc) {
 
 void rtk_entropy_use_shared_generator(rtk_thread *self, uintptr_t pc) {
     rtk_step_sync(self, pc);
-    rtk_run.changes++;
+    rtk_effects.changes++;
 }

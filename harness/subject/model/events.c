@@ -6,6 +6,8 @@
 #include "subject/base/memory.h"
 #include "subject/detect/lifetimes.h"
 #include "subject/detect/ownership/why.h"
+#include "subject/run/effects.h"
+#include "subject/run/elapsed.h"
 #include "subject/run/objects.h"
 #include "subject/run/site.h"
 #include "subject/sched/scheduler.h"
@@ -102,9 +104,9 @@ void rtk_event_point(rtk_thread *self, const char *name, uintptr_t pc) {
 }
 
 void rtk_event_next_frame(void) {
-    rtk_run.frame++;
-    if (rtk_run.scripted) rtk_depend((uintptr_t)&rtk_run.frame, RTK_EFFECT_WRITE);
-    rtk_run.changes++;
+    rtk_elapsed.frame++;
+    if (rtk_run.scripted) rtk_depend((uintptr_t)&rtk_elapsed.frame, RTK_EFFECT_WRITE);
+    rtk_effects.changes++;
 }
 
 void rtk_event_frame_ended(rtk_thread *self, uintptr_t pc) {

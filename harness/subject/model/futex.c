@@ -6,6 +6,7 @@
 
 #include "subject/model/refusal.h"
 #include "subject/model/sync.h"
+#include "subject/run/effects.h"
 
 // Before a wake-up by a library. Its hidden store to `object` may have been a release, which an
 // instrumented load could acquire. A hidden waiter acquires `hidden_key` instead, which no relaxed

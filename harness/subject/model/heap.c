@@ -8,7 +8,9 @@
 #include "subject/detect/lifetimes.h"
 #include "subject/detect/pools.h"
 #include "subject/run/callers.h"
+#include "subject/run/effects.h"
 #include "subject/run/objects.h"
+#include "subject/run/process.h"
 #include "subject/sched/scheduler.h"
 
 void *__libc_malloc(size_t size);
@@ -40,7 +42,7 @@ static void *take(rtk_thread *self, size_t size, size_t alignment, int fill, uin
 void *rtk_allocate(size_t size, size_t alignment, uintptr_t pc) {
     if (rtk_self) return take(rtk_self, size, alignment, RTK_HEAP_PATTERN, pc);
     // In a forked child, an allocation by the executable shows that its code runs there unchecked.
-    if (rtk_run.parent_process && pc < RTK_RESERVED) rtk_run.outsider_ran = true;
+    if (rtk_process.parent && pc < RTK_RESERVED) rtk_process.outsider_ran = true;
     return alignment <= RTK_HEAP_UNIT ? __libc_malloc(size) : __libc_memalign(alignment, size);
 }
 
@@ -59,8 +61,8 @@ static rtk_block *block_to_free(rtk_thread *self, void *memory, uintptr_t pc) {
 }
 
 static void give(rtk_thread *self, rtk_block *block, uintptr_t pc) {
-    rtk_run.changes += !rtk_run.scripted;
-    rtk_access_free(self, block, !self->ignores && rtk_is_instrumented(self, pc), pc);
+    rtk_effects.changes += !rtk_run.scripted;
+    rtk_access_free(self, block, !self->model.ignores && rtk_is_instrumented(self, pc), pc);
     rtk_lifetimes_block_freed(self, block, pc);
     // If use-after-free is ignored, the program runs on after one, and needs the old bytes.
     if (!rtk_run.scripted && !(rtk_run.request->ignored & RTK_VERDICT_BIT(RTK_USE_AFTER_FREE)))

@@ -6,6 +6,7 @@
 
 #include "subject/base/format.h"
 #include "subject/base/system.h"
+#include "subject/run/process.h"
 #include "subject/sched/threads.h"
 
 static bool is_made_up(long id) {
@@ -16,13 +17,14 @@ pid_t rtk_identity_real_process(pid_t id) {
     if (id != RTK_PROCESS_ID) return rtk_identity_real_thread(id);
     if (!is_made_up(id)) return id;
     // In a child of the program's, the id still means the parent.
-    return rtk_run.parent_process ? rtk_run.parent_process : (pid_t)RTK_SYSCALL(SYS_getpid);
+    return rtk_process.parent ? rtk_process.parent : (pid_t)RTK_SYSCALL(SYS_getpid);
 }
 
 pid_t rtk_identity_real_thread(pid_t id) {
     const rtk_thread *thread = is_made_up(id) ? rtk_thread_with_id(id - RTK_PROCESS_ID) : NULL;
-    if (!thread || !thread->alive) return id;
-    return thread->kernel_id ? thread->kernel_id : rtk_identity_real_process(RTK_PROCESS_ID);
+    if (!thread || !thread->life.alive) return id;
+    return thread->backend.kernel_id ? thread->backend.kernel_id
+                                     : rtk_identity_real_process(RTK_PROCESS_ID);
 }
 
 const rtk_thread *rtk_identity_thread(pid_t id) {

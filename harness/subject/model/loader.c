@@ -10,11 +10,11 @@ static const char loader_lock;
 void rtk_loader_enter(rtk_thread *self, uintptr_t pc) {
     rtk_step_sync(self, pc);
     rtk_order_acquire(self, &loader_lock);
-    self->keeps_turn++;
+    self->sched.keeps_turn++;
 }
 
 void rtk_loader_leave(rtk_thread *self) {
-    RTK_ASSERT(self->keeps_turn > 0);
-    self->keeps_turn--;
+    RTK_ASSERT(self->sched.keeps_turn > 0);
+    self->sched.keeps_turn--;
     rtk_order_release(self, &loader_lock);
 }

@@ -8,7 +8,10 @@
 #include "subject/model/primitives.h"
 #include "subject/model/refusal.h"
 #include "subject/model/sync.h"
+#include "subject/run/effects.h"
 #include "subject/run/thread_table.h"
+
+bool rtk_has_tried_lock;
 
 typedef struct mutex_state {
     int holds;       // Above 1 only for a recursive mutex.
@@ -43,7 +46,7 @@ static inline mutex_state *current_state_of(const pthread_mutex_t *mutex) {
 // and libc would take that fiber for the holder.
 static bool is_abandoned(const mutex_state *it) {
     const rtk_thread *holder = rtk_thread_with_id(it->holder - 1);
-    return !holder || !holder->alive;
+    return !holder || !holder->life.alive;
 }
 
 // In live play, a device's thread outside control may hold the mutex, though never for long. A
@@ -87,7 +90,7 @@ static inline int attempt(rtk_thread *self, pthread_mutex_t *mutex, rtk_effect e
 }
 
 int rtk_mutex_try(rtk_thread *self, pthread_mutex_t *mutex, uintptr_t pc) {
-    rtk_run.has_tried_lock = true;
+    rtk_has_tried_lock = true;
     rtk_step_on(self, RTK_POINT_SYNC, mutex, RTK_EFFECT_TRY, pc);
     return attempt(self, mutex, RTK_EFFECT_TRY, pc);
 }
@@ -99,7 +102,7 @@ static bool checks_for_errors(pthread_mutex_t *held) {
 
 int rtk_mutex_take(rtk_thread *self, pthread_mutex_t *mutex, uint64_t deadline_ns, uintptr_t pc) {
     rtk_effect effect = deadline_ns == RTK_NEVER ? RTK_EFFECT_LOCK : RTK_EFFECT_TRY;
-    rtk_run.has_tried_lock |= effect == RTK_EFFECT_TRY;
+    rtk_has_tried_lock |= effect == RTK_EFFECT_TRY;
     int error;
     for (uint32_t losses = 0; (error = attempt(self, mutex, effect, pc)) == EBUSY; losses++) {
         const mutex_state *it = state_of(mutex);
@@ -128,7 +131,7 @@ int rtk_mutex_give(rtk_thread *self, pthread_mutex_t *mutex, uintptr_t pc) {
     rtk_depend((uintptr_t)mutex, RTK_EFFECT_UNLOCK);
     rtk_order_release(self, mutex);
     if (it->is_wanted) {
-        rtk_run.changes += rtk_run.accesses_are_steps;
+        rtk_effects.changes += rtk_run.accesses_are_steps;
         rtk_wake_all(mutex);
     }
     it->is_wanted = false;

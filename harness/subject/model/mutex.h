@@ -8,6 +8,9 @@
 
 #include "subject/run/thread.h"
 
+// Whether this run has tried a lock, or waited for one with a deadline.
+extern bool rtk_has_tried_lock;
+
 int rtk_mutex_init(rtk_thread *self, pthread_mutex_t *mutex, const pthread_mutexattr_t *attributes,
                    uintptr_t pc);
 // A NULL time is no deadline.

@@ -8,6 +8,7 @@
 
 #include "subject/base/early.h"
 #include "subject/model/sync.h"
+#include "subject/run/effects.h"
 
 // Until the thread that runs the initializer has left it. Outside control, for a moment.
 static void await_initializer(rtk_thread *self, rtk_wait wait) {

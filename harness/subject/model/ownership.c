@@ -10,6 +10,7 @@
 #include "subject/detect/ownership/growth.h"
 #include "subject/detect/ownership/holds.h"
 #include "subject/detect/ownership/why.h"
+#include "subject/run/effects.h"
 #include "subject/run/objects.h"
 #include "subject/run/site.h"
 #include "subject/sched/threads.h"

@@ -3,10 +3,11 @@
 
 #include "subject/base/assert.h"
 #include "subject/detect/happens_before.h"
+#include "subject/run/effects.h"
 #include "subject/sched/scheduler.h"
 
 void rtk_platform_note_call(void) {
-    rtk_run.changes++;
+    rtk_effects.changes++;
 }
 
 void rtk_platform_read_clock(rtk_thread *self, uintptr_t pc) {
@@ -32,12 +33,12 @@ void rtk_platform_queue_seen(rtk_thread *self, const void *queue) {
 
 void rtk_platform_queue_lock(rtk_thread *self, const void *queue) {
     rtk_order_acquire(self, queue);
-    self->keeps_turn++;
+    self->sched.keeps_turn++;
 }
 
 void rtk_platform_queue_unlock(rtk_thread *self) {
-    RTK_ASSERT(self->keeps_turn > 0);
-    self->keeps_turn--;
+    RTK_ASSERT(self->sched.keeps_turn > 0);
+    self->sched.keeps_turn--;
 }
 
 void rtk_platform_callbacks_set(rtk_thread *self, const void *callbacks) {

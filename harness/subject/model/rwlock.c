@@ -7,6 +7,7 @@
 #include "subject/base/assert.h"
 #include "subject/model/primitives.h"
 #include "subject/model/sync.h"
+#include "subject/run/effects.h"
 
 typedef struct rwlock_state {
     uint32_t writer; // The writing thread's id plus one, or 0.
@@ -90,7 +91,7 @@ int rtk_rwlock_unlock(rtk_thread *self, pthread_rwlock_t *lock, uintptr_t pc) {
     RTK_REAL(pthread_rwlock_unlock)(lock);
     if (!it->is_wanted || !is_free(lock)) return 0;
     it->is_wanted = false;
-    rtk_run.changes++;
+    rtk_effects.changes++;
     rtk_wake_all(lock);
     rtk_sync_end_turn(self, pc);
     return 0;

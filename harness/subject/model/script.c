@@ -5,6 +5,8 @@
 #include "subject/detect/happens_before.h"
 #include "subject/detect/lifetimes.h"
 #include "subject/detect/ownership/leaks.h"
+#include "subject/run/effects.h"
+#include "subject/run/elapsed.h"
 #include "subject/run/finding.h"
 #include "subject/run/objects.h"
 #include "subject/run/site.h"
@@ -16,7 +18,7 @@ enum { MAX_NESTED_HOOKS = 10000, STACK_MARGIN = 1 << 20 };
 
 // An exhaustive search treats all the interpreter's state, and the frame's number, as one variable.
 static void depend(rtk_effect effect) {
-    rtk_depend((uintptr_t)&rtk_run.frame, effect);
+    rtk_depend((uintptr_t)&rtk_elapsed.frame, effect);
 }
 
 void rtk_script_line(uint32_t line) {
@@ -30,7 +32,7 @@ void rtk_script_statement(uint32_t line) {
 }
 
 uint32_t rtk_script_frame(void) {
-    return rtk_run.frame;
+    return rtk_elapsed.frame;
 }
 
 bool rtk_script_has_last_frame(void) {
@@ -98,11 +100,11 @@ void rtk_script_looked(void) {
 
 void rtk_script_changed(void) {
     depend(RTK_EFFECT_WRITE);
-    rtk_run.changes++;
+    rtk_effects.changes++;
 }
 
 uint64_t rtk_script_changes(void) {
-    return rtk_run.changes;
+    return rtk_effects.changes;
 }
 
 void rtk_script_turn(uint64_t turns, uint32_t first_frame) {
@@ -112,7 +114,7 @@ void rtk_script_turn(uint64_t turns, uint32_t first_frame) {
                            "the loop was still going after %lu turns; if it isn't an endless loop, "
                            "--max-steps raises the limit",
                            turns - 1);
-    if (rtk_run.frame - first_frame > MOST_FRAMES && !rtk_run.request->frames)
+    if (rtk_elapsed.frame - first_frame > MOST_FRAMES && !rtk_run.request->frames)
         rtk_run_meet_limit(0,
                            "the loop was still going after %d frames; if it isn't an endless loop, "
                            "--frames raises the limit",
@@ -130,7 +132,7 @@ void rtk_script_wait(const void *key, const char *what) {
 
 void rtk_script_wake(const void *key) {
     depend(RTK_EFFECT_WRITE);
-    rtk_run.changes++;
+    rtk_effects.changes++;
     rtk_wake_all(key);
 }
 
@@ -166,7 +168,7 @@ void rtk_script_check_leaks(void) {
     bool leaked = false;
     for (uint32_t id = 1; id < rtk_threads_started(); id++) {
         const rtk_thread *thread = rtk_thread_with_id(id);
-        if (thread && thread->spawned_by_script) leaked |= rtk_leaks_report_thread(thread);
+        if (thread && thread->life.spawned_by_script) leaked |= rtk_leaks_report_thread(thread);
     }
     // The objects that a leaked thread still holds aren't reported as further leaks.
     if (leaked || rtk_leaks_report_objects()) rtk_run_end(RTK_ENDED_BY_FINDING, RTK_LEAK);

@@ -4,10 +4,11 @@
 #include <errno.h>
 
 #include "subject/model/sync.h"
+#include "subject/run/effects.h"
 
 static bool decrement(void *semaphore) {
     if (RTK_REAL(sem_trywait)(semaphore) != 0) return false;
-    rtk_run.changes++;
+    rtk_effects.changes++;
     return true;
 }
 

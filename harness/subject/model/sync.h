@@ -20,6 +20,7 @@
 #include "subject/detect/lifetimes.h"
 #include "subject/model/access.h"
 #include "subject/model/time.h"
+#include "subject/run/effects.h"
 #include "subject/sched/scheduler.h"
 
 // Stage 1 alone.
@@ -62,7 +63,7 @@ static inline bool rtk_sync_take(rtk_thread *self, void *object, rtk_sync_attemp
 
 // Stage 4 for an operation that gives. `key` is usually the object.
 static inline void rtk_sync_release(rtk_thread *self, const void *key) {
-    rtk_run.changes++;
+    rtk_effects.changes++;
     rtk_order_release(self, key);
 }
 

@@ -24,8 +24,8 @@ void rtk_thread_exit_add_key(pthread_key_t key, void (*destroy)(void *)) {
 
 void rtk_thread_exit_add_destructor(rtk_thread *self, void (*destroy)(void *), void *object) {
     rtk_destructor *fresh = rtk_take(sizeof *fresh);
-    *fresh = (rtk_destructor){destroy, object, self->destructors};
-    self->destructors = fresh;
+    *fresh = (rtk_destructor){destroy, object, self->model.destructors};
+    self->model.destructors = fresh;
 }
 
 static void release(void *atomic) {
@@ -33,17 +33,17 @@ static void release(void *atomic) {
 }
 
 void rtk_thread_exit_add_release(rtk_thread *self, void *atomic) {
-    rtk_destructor **last = &self->destructors;
+    rtk_destructor **last = &self->model.destructors;
     while (*last) last = &(*last)->earlier;
     *last = rtk_take(sizeof **last);
     **last = (rtk_destructor){release, atomic, NULL};
 }
 
 static void destroy_thread_locals(rtk_thread *self) {
-    while (self->destructors) {
-        rtk_destructor next = *self->destructors;
-        rtk_give(self->destructors, sizeof next);
-        self->destructors = next.earlier;
+    while (self->model.destructors) {
+        rtk_destructor next = *self->model.destructors;
+        rtk_give(self->model.destructors, sizeof next);
+        self->model.destructors = next.earlier;
         next.destroy(next.object);
     }
 }

@@ -24,8 +24,8 @@ int rtk_create(rtk_thread *self, pthread_t *handle, const pthread_attr_t *attrib
     int state = PTHREAD_CREATE_JOINABLE;
     if (attributes) pthread_attr_getdetachstate(attributes, &state);
     rtk_thread *thread = rtk_thread_start(self, rtk_run_thread, pc);
-    thread->start = start;
-    thread->argument = argument;
+    thread->life.start = start;
+    thread->life.argument = argument;
     thread->stack_size = rtk_run.scripted ? 0 : rtk_stack_size_for(attributes);
     rtk_processors_inherit(thread, attributes);
     if (state == PTHREAD_CREATE_DETACHED) rtk_thread_detach(thread);
@@ -39,17 +39,17 @@ int rtk_join(rtk_thread *self, pthread_t handle, void **result, uint64_t deadlin
     rtk_thread *thread = rtk_thread_with_handle(handle);
     bool waits = thread && thread != self && deadline_ns == RTK_NEVER;
     rtk_step(self, (rtk_point){RTK_POINT_CALL, .effect = RTK_EFFECT_NONE, .pc = pc,
-                               .gate = waits ? &thread->alive : NULL});
+                               .gate = waits ? &thread->life.alive : NULL});
     thread = rtk_thread_with_handle(handle);
     if (!thread) return ESRCH;
     if (thread == self) return EDEADLK;
-    if (thread->detached || thread->claimed) return EINVAL;
-    thread->claimed = true;
+    if (thread->life.detached || thread->life.claimed) return EINVAL;
+    thread->life.claimed = true;
     if (!rtk_thread_await(self, thread, deadline_ns, pc)) {
-        thread->claimed = false;
+        thread->life.claimed = false;
         return ETIMEDOUT;
     }
-    if (result) *result = thread->result;
+    if (result) *result = thread->life.result;
     rtk_thread_detach(thread);
     return 0;
 }
@@ -57,7 +57,7 @@ int rtk_join(rtk_thread *self, pthread_t handle, void **result, uint64_t deadlin
 int rtk_detach(pthread_t handle) {
     rtk_thread *thread = rtk_thread_with_handle(handle);
     if (!thread) return ESRCH;
-    if (thread->detached || thread->claimed) return EINVAL;
+    if (thread->life.detached || thread->life.claimed) return EINVAL;
     rtk_thread_detach(thread);
     return 0;
 }
@@ -68,7 +68,7 @@ int rtk_get_thread_attributes(pthread_t handle, pthread_attr_t *out) {
     size_t size;
     void *bottom = rtk_stack_as_seen(thread, &size);
     pthread_attr_init(out);
-    if (thread->detached) pthread_attr_setdetachstate(out, PTHREAD_CREATE_DETACHED);
+    if (thread->life.detached) pthread_attr_setdetachstate(out, PTHREAD_CREATE_DETACHED);
     return pthread_attr_setstack(out, bottom, size);
 }
 
@@ -98,7 +98,7 @@ void rtk_give_way(rtk_thread *self, uintptr_t pc) {
 }
 
 void rtk_catch_thread_exit(rtk_thread *self) {
-    __pthread_register_cancel(self->exit_buffer);
+    __pthread_register_cancel(self->model.exit_buffer);
 }
 
 // The real pthread_exit runs the cleanup handlers and destructors on the stack, and ends with a
@@ -108,10 +108,10 @@ static void call_start(rtk_thread *self) {
         __pthread_unwind_buf_t buffer;
         sigjmp_buf room;
     } landing;
-    self->exit_buffer = &landing.buffer;
+    self->model.exit_buffer = &landing.buffer;
     if (rtk_save_place(&landing.buffer, 0) == 0) {
         rtk_catch_thread_exit(self);
-        self->result = self->start(self->argument);
+        self->life.result = self->life.start(self->life.argument);
     }
     __pthread_unregister_cancel(&landing.buffer);
     self->call_depth = 0;

@@ -3,7 +3,9 @@
 
 #include <errno.h>
 
+#include "subject/run/elapsed.h"
 #include "subject/sched/play_listener.h"
+#include "subject/sched/queues.h"
 #include "subject/sched/scheduler.h"
 
 #define SECOND_NS UINT64_C(1000000000)
@@ -39,7 +41,7 @@ uint64_t rtk_deadline_at(clockid_t clock, const struct timespec *time) {
 
 uint64_t rtk_deadline_after(const struct timespec *span) {
     uint64_t ns = span ? nanoseconds(span) : RTK_NEVER;
-    return __builtin_add_overflow(ns, rtk_run.now_ns, &ns) ? RTK_NEVER : ns;
+    return __builtin_add_overflow(ns, rtk_elapsed.now_ns, &ns) ? RTK_NEVER : ns;
 }
 
 struct timespec rtk_time_on(rtk_thread *self, clockid_t clock, uintptr_t pc) {
@@ -64,7 +66,7 @@ int rtk_sleep(rtk_thread *self, clockid_t clock, int flags, const struct timespe
 }
 
 unsigned rtk_time_set_alarm(unsigned seconds) {
-    uint64_t left_ns = rtk_run.alarm_ns ? rtk_run.alarm_ns - rtk_run.now_ns : 0;
-    rtk_run.alarm_ns = seconds ? rtk_run.now_ns + seconds * SECOND_NS : 0;
+    uint64_t left_ns = rtk_queues.alarm_ns ? rtk_queues.alarm_ns - rtk_elapsed.now_ns : 0;
+    rtk_queues.alarm_ns = seconds ? rtk_elapsed.now_ns + seconds * SECOND_NS : 0;
     return (unsigned)((left_ns + SECOND_NS - 1) / SECOND_NS);
 }

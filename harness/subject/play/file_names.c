@@ -14,6 +14,7 @@
 #include "subject/play/file_reads.h"
 #include "subject/play/frames.h"
 #include "subject/play/places.h"
+#include "subject/run/process.h"
 
 static const char *working_folder; // NULL until the game moves.
 static rtk_map open_paths; // By rtk_file_identity: the path by which a file was last opened.
@@ -27,7 +28,7 @@ const char *rtk_real_path(const char *path, char *out) {
     if (!out) return path;
     const char *real = rtk_identity_real_path(path, out);
     // Only the game and its children use the player's paths. A device uses this machine's.
-    bool is_games = rtk_run.is_play && (rtk_self || rtk_run.parent_process);
+    bool is_games = rtk_run.is_play && (rtk_self || rtk_process.parent);
     return real == path && is_games ? rtk_places_real_path(path, out) : real;
 }
 

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/base/random.h"
 #include "subject/base/digest.h"
 #include "subject/base/format.h"
 #include "subject/base/map.h"

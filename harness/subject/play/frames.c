@@ -6,6 +6,7 @@
 #include "subject/play/file_reads.h"
 #include "subject/play/realtime.h"
 #include "subject/play/stop_signal.h"
+#include "subject/run/elapsed.h"
 #include "subject/sched/scheduler.h"
 #include "subject/search/campaign.h"
 
@@ -23,7 +24,7 @@ static void log_state(const rtk_thread *self) {
 static void send_and_maybe_end(rtk_frame_record *record) {
     rtk_file_reads_look(); // A play may end here, and must then hold all that the game has read.
     record->is_last |= rtk_stop_signal_cuts_play();
-    record->time_ns = rtk_run.now_ns;
+    record->time_ns = rtk_elapsed.now_ns;
     if (rtk_run.is_play && rtk_run.request->mode == RTK_MODE_ONCE)
         rtk_run_send(RTK_RECORD_FRAME, record, sizeof *record);
     if (record->is_last) rtk_scheduler_end();
@@ -36,9 +37,9 @@ static void close_frame(const rtk_thread *self) {
         rtk_scheduler_renew_limit();
     }
     rtk_frame_record record = {
-        .frame = rtk_run.frame,
-        .is_last = rtk_run.request->frames && rtk_run.frame >= rtk_run.request->frames,
-        .steps = rtk_run.steps + self->steps - self->counted_steps,
+        .frame = rtk_elapsed.frame,
+        .is_last = rtk_run.request->frames && rtk_elapsed.frame >= rtk_run.request->frames,
+        .steps = rtk_elapsed.steps + self->steps - self->sched.counted_steps,
         .state = frames.state,
         .picture = frames.picture,
     };
@@ -51,8 +52,8 @@ static void close_frame(const rtk_thread *self) {
 static void open_frame(void) {
     frames.is_open = true;
     rtk_event_next_frame();
-    if (rtk_run.frame == rtk_run.request->stop_frame) retake_stop();
-    if (rtk_run.frame == rtk_run.request->from_frame) rtk_workers_branch();
+    if (rtk_elapsed.frame == rtk_run.request->stop_frame) retake_stop();
+    if (rtk_elapsed.frame == rtk_run.request->from_frame) rtk_workers_branch();
 }
 
 void rtk_frames_begin(rtk_thread *self) {
@@ -83,17 +84,17 @@ void rtk_frames_add_picture(const void *memory, size_t size) {
 }
 
 bool rtk_frames_were_all_missed(void) {
-    return rtk_tape_plays() && !rtk_run.frame && rtk_tape_peek(RTK_SOURCE("frame clock"));
+    return rtk_tape_plays() && !rtk_elapsed.frame && rtk_tape_peek(RTK_SOURCE("frame clock"));
 }
 
 void rtk_frames_give_up_if_due(void) {
     const rtk_tape_entry *refusal = rtk_tape_peek(RTK_SOURCE(RTK_SOURCE_GAVE_UP));
-    if (!refusal || rtk_run.frame < refusal->frame) return;
+    if (!refusal || rtk_elapsed.frame < refusal->frame) return;
     char reason[RTK_MAX_MESSAGE] = "";
     rtk_entry_copy(refusal, reason, sizeof reason - 1);
     rtk_run_give_up("the play goes no further, since `retake record` gave up here: %s", reason);
 }
 
 void rtk_frames_mark(void) {
-    send_and_maybe_end(&(rtk_frame_record){.steps = rtk_run.steps});
+    send_and_maybe_end(&(rtk_frame_record){.steps = rtk_elapsed.steps});
 }

@@ -6,6 +6,7 @@
 
 #include "subject/play/frames.h"
 #include "subject/play/stop_signal.h"
+#include "subject/run/elapsed.h"
 #include "subject/sched/queues.h"
 #include "subject/sched/scheduler.h"
 
@@ -19,7 +20,7 @@ void rtk_realtime_begin(void) {
         date = (uint64_t)RTK_REAL(time)(NULL);
     }
     rtk_tape_value(RTK_SOURCE("date"), &date, sizeof date);
-    rtk_tape_value(RTK_SOURCE("seed"), &rtk_run.random.state, sizeof rtk_run.random.state);
+    rtk_tape_value(RTK_SOURCE("seed"), &rtk_program_random.state, sizeof rtk_program_random.state);
 }
 
 uint64_t rtk_realtime_date(void) {
@@ -54,7 +55,7 @@ void rtk_realtime_reach(uint64_t time_ns) {
 void rtk_realtime_catch_up(rtk_source *source, uint64_t lag_ns) {
     rtk_tape_turn(source);
     uint64_t time_ns = rtk_run.is_live ? rtk_realtime_ns() : 0;
-    if (time_ns > rtk_run.now_ns + lag_ns)
+    if (time_ns > rtk_elapsed.now_ns + lag_ns)
         rtk_tape_add(source, &time_ns, sizeof time_ns);
     else
         time_ns = 0;

@@ -8,6 +8,7 @@
 #include "subject/base/map.h"
 #include "subject/base/memory.h"
 #include "subject/base/system.h"
+#include "subject/run/elapsed.h"
 
 struct rtk_source {
     char name[RTK_MAX_NAME];
@@ -43,8 +44,8 @@ rtk_source *rtk_source_named(const char *name) {
 }
 
 void rtk_tape_turn(rtk_source *source) {
-    if (source->frame != rtk_run.frame) source->call = 0;
-    source->frame = rtk_run.frame;
+    if (source->frame != rtk_elapsed.frame) source->call = 0;
+    source->frame = rtk_elapsed.frame;
     source->call += source->call < UINT32_MAX;
 }
 

@@ -8,8 +8,11 @@
 #include "subject/base/map.h"
 #include "subject/base/memory.h"
 #include "subject/base/system.h"
+#include "subject/run/elapsed.h"
 #include "subject/run/modules.h"
 #include "subject/run/site.h"
+
+rtk_decisive_switch rtk_decisive;
 
 static struct {
     rtk_finding_record *record;
@@ -32,8 +35,8 @@ rtk_finding_record *rtk_finding_open(rtk_verdict kind, rtk_name object, uint64_t
     rtk_give(findings.record, sizeof *findings.record);
     rtk_finding_record *finding = findings.record = rtk_take(sizeof *finding);
     finding->kind = kind;
-    finding->frame = rtk_run.frame;
-    finding->preemptions = rtk_run.preemptions;
+    finding->frame = rtk_elapsed.frame;
+    finding->preemptions = rtk_elapsed.preemptions;
     finding->key = key;
     rtk_format(finding->object, sizeof finding->object, "%s", rtk_name_text(object));
     return finding;
@@ -90,8 +93,8 @@ void rtk_finding_send(rtk_finding_record *finding) {
     }
     if (!is_news(finding->key)) return;
     rtk_run.search->found = true;
-    if (finding->site_count == RTK_MAX_SITES && rtk_run.decisive.thread) finding->site_count--;
-    rtk_finding_add_site(finding, "switch", &rtk_run.decisive, rtk_name_text(rtk_run.decisive_to));
+    if (finding->site_count == RTK_MAX_SITES && rtk_decisive.from.thread) finding->site_count--;
+    rtk_finding_add_site(finding, "switch", &rtk_decisive.from, rtk_name_text(rtk_decisive.to));
     rtk_finding_transmit(RTK_RECORD_FINDING, finding);
     retake_stop();
 }

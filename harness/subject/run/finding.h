@@ -4,6 +4,15 @@
 
 #include "subject/run/run.h"
 
+// The switch that makes the difference, which each finding names as its last site.
+typedef struct rtk_decisive_switch {
+    rtk_moment from; // Where a thread stopped for it.
+    rtk_name to;
+    bool is_next; // It is the switch being made.
+} rtk_decisive_switch;
+
+extern rtk_decisive_switch rtk_decisive;
+
 // `key` tells this finding from others of its kind and object, and must be the same in every run.
 // NULL if the kind is ignored, or if this run has reported the same already.
 rtk_finding_record *rtk_finding_open(rtk_verdict kind, rtk_name object, uint64_t key);

@@ -10,9 +10,15 @@
 #include "subject/base/format.h"
 #include "subject/base/memory.h"
 #include "subject/base/system.h"
+#include "subject/run/effects.h"
+#include "subject/run/elapsed.h"
 #include "subject/run/modules.h"
+#include "subject/run/process.h"
 
 rtk_run_state rtk_run;
+rtk_elapsed_state rtk_elapsed;
+rtk_effects_state rtk_effects;
+rtk_process_state rtk_process;
 
 static struct {
     rtk_choice *items;
@@ -62,16 +68,16 @@ void rtk_run_log_choice(const rtk_thread *thread, rtk_choice_kind kind, uint64_t
 }
 
 void rtk_run_log_event(const rtk_thread *thread, rtk_name event, rtk_name object, rtk_name detail) {
-    rtk_run.changes++;
-    if (++rtk_run.events > rtk_run.request->max_events)
+    rtk_effects.changes++;
+    if (++rtk_elapsed.events > rtk_run.request->max_events)
         rtk_run_meet_limit(0,
                            "the run was still going after %lu events; if it isn't an endless loop, "
                            "--max-events raises the limit",
                            rtk_run.request->max_events);
     if (!rtk_run.request->events) return;
     rtk_event_record record = {
-        .time_ns = rtk_run.now_ns,
-        .frame = rtk_run.frame,
+        .time_ns = rtk_elapsed.now_ns,
+        .frame = rtk_elapsed.frame,
         .depth = thread->callback_depth,
         .thread = thread->name,
         .event = event,
@@ -90,8 +96,8 @@ static void send_end(rtk_end_record *end, bool with_choices) {
         rtk_run_send(RTK_RECORD_CHOICE, &kept.items[i], sizeof(rtk_choice));
     if (rtk_run.request->mode == RTK_MODE_ONCE && !rtk_run.scripted) rtk_modules_send();
     end->run = rtk_run.number;
-    end->steps = rtk_run.steps;
-    end->time_ns = rtk_run.now_ns;
+    end->steps = rtk_elapsed.steps;
+    end->time_ns = rtk_elapsed.now_ns;
     rtk_run_send(RTK_RECORD_END, end, sizeof *end);
 }
 
@@ -105,10 +111,10 @@ static noreturn void finish(rtk_end_record *end) {
     search->gave_up |= end->ending == RTK_ENDED_GIVEN_UP || end->ending == RTK_ENDED_DIVERGED;
     search->ending = end->ending;
     search->kind = end->kind;
-    search->steps = rtk_run.steps;
-    search->cost = rtk_run.cost;
-    search->signature =
-        rtk_hash_pair(rtk_run.steps << 16 ^ kept.count, rtk_run.changes << 16 ^ rtk_run.now_ns);
+    search->steps = rtk_elapsed.steps;
+    search->cost = rtk_elapsed.cost;
+    search->signature = rtk_hash_pair(rtk_elapsed.steps << 16 ^ kept.count,
+                                      rtk_effects.changes << 16 ^ rtk_elapsed.now_ns);
     rtk_mode mode = rtk_run.request->mode;
     bool is_limited = end->ending == RTK_ENDED_BY_LIMIT;
     bool is_news = search->found || search->gave_up || (is_limited && !search->limited_runs);
@@ -163,7 +169,7 @@ void rtk_run_meet_limit(uintptr_t pc, const char *format, ...) {
 void rtk_run_out_of_memory(void) {
     // To fill so much memory takes about as long as this many steps.
     enum { BYTES_IN_A_STEP = 64 };
-    rtk_run.cost += rtk_run.request->max_memory / BYTES_IN_A_STEP;
+    rtk_elapsed.cost += rtk_run.request->max_memory / BYTES_IN_A_STEP;
     rtk_run_meet_limit(0, "the run needs more than %lu MB of memory; --max-memory raises the limit",
                        rtk_run.request->max_memory >> 20);
 }

@@ -9,6 +9,7 @@
 #include "subject/base/memory.h"
 #include "subject/base/system.h"
 #include "subject/run/callers.h"
+#include "subject/run/elapsed.h"
 
 typedef struct site {
     uint32_t key, line;
@@ -86,7 +87,7 @@ uint32_t rtk_site_key(uint32_t index) {
 rtk_moment rtk_moment_of(const rtk_thread *thread, uintptr_t pc) {
     return (rtk_moment){
         .thread = thread->name,
-        .frame = rtk_run.frame,
+        .frame = rtk_elapsed.frame,
         .site = pc || !rtk_run.detailed ? rtk_site_of(thread, pc)
                                         : intern(thread, 0, rtk_site_library_call(thread, 0)),
         .callee = open_callback(thread)->object,

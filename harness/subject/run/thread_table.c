@@ -4,6 +4,8 @@
 #include "subject/base/assert.h"
 #include "subject/base/memory.h"
 
+uint32_t rtk_live_threads;
+
 typedef struct row {
     rtk_thread *thread; // Kept for the row's next thread.
     bool vacant;
@@ -47,12 +49,12 @@ rtk_thread *rtk_thread_table_occupy(uint32_t index) {
 
 void rtk_thread_table_note_end(const rtk_thread *thread) {
     table.rows[thread->stack_index].last =
-        (rtk_last_epoch){thread->slot, thread->clock.epochs[thread->slot]};
+        (rtk_last_epoch){thread->detect.slot, thread->clock.epochs[thread->detect.slot]};
 }
 
 void rtk_thread_table_vacate(const rtk_thread *thread) {
     row *home = &table.rows[thread->stack_index];
-    RTK_ASSERT(home->thread == thread && !thread->alive);
+    RTK_ASSERT(home->thread == thread && !thread->life.alive);
     home->vacant = true;
     home->next_vacant = table.first_vacant;
     table.first_vacant = thread->stack_index + 1;

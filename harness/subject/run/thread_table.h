@@ -13,6 +13,8 @@ rtk_thread *rtk_thread_with_handle(pthread_t handle);
 
 // The threads that are running or have yet to be joined, in the order of their stacks, then NULL.
 const rtk_thread *const *rtk_threads_list(void);
+// Those that have started and not yet ended.
+extern uint32_t rtk_live_threads;
 // Also the id of the next thread to start.
 uint32_t rtk_threads_started(void);
 

@@ -16,8 +16,8 @@ static struct {
 } batons;
 
 static void await_turn(rtk_thread *self) {
-    while (!atomic_exchange_explicit(&self->baton, 0, memory_order_acquire))
-        RTK_SYSCALL(SYS_futex, &self->baton, FUTEX_WAIT_PRIVATE, 0);
+    while (!atomic_exchange_explicit(&self->backend.baton, 0, memory_order_acquire))
+        RTK_SYSCALL(SYS_futex, &self->backend.baton, FUTEX_WAIT_PRIVATE, 0);
     if (!batons.ended) return;
     // Waits until libc is done with the ended thread. Its stack may be needed again at once, and
     // nothing may run beside the thread that has the turn.
@@ -30,14 +30,14 @@ static void await_turn(rtk_thread *self) {
 static void give_turn(rtk_thread *next) {
     // After this store `next` may run, end, and leave its rtk_thread to a new thread. The new
     // thread then gets a stray wake-up, which its loop ignores.
-    atomic_store_explicit(&next->baton, 1, memory_order_release);
-    RTK_SYSCALL(SYS_futex, &next->baton, FUTEX_WAKE_PRIVATE, 1);
+    atomic_store_explicit(&next->backend.baton, 1, memory_order_release);
+    RTK_SYSCALL(SYS_futex, &next->backend.baton, FUTEX_WAKE_PRIVATE, 1);
 }
 
 static void live(void *argument, uintptr_t top, uintptr_t kept) {
     (void)kept;
     rtk_thread *self = argument;
-    __atomic_store_n(&self->kernel_id, (int)RTK_SYSCALL(SYS_gettid), __ATOMIC_RELAXED);
+    __atomic_store_n(&self->backend.kernel_id, (int)RTK_SYSCALL(SYS_gettid), __ATOMIC_RELAXED);
     await_turn(self);
     rtk_stack_take_signals(self->stack_index);
     rtk_context_call(self, (uintptr_t)rtk_thread_live, top);

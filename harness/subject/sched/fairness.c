@@ -4,7 +4,9 @@
 #include "subject/sched/fairness.h"
 
 #include "common/base/hash.h"
+#include "common/base/random.h"
 #include "subject/base/assert.h"
+#include "subject/run/effects.h"
 #include "subject/run/site.h"
 #include "subject/sched/queues.h"
 
@@ -59,11 +61,12 @@ void rtk_fairness_expect(uint64_t steps) {
 
 // The cost at which a thread that has been passed over is starving.
 static uint64_t deadline_of(const rtk_thread *thread) {
-    uint64_t allowance = LARGEST_ALLOWANCE >> (fairness.halvings + thread->share.times_starved);
+    uint64_t allowance =
+        LARGEST_ALLOWANCE >> (fairness.halvings + thread->sched.share.times_starved);
     if (allowance < SMALLEST_ALLOWANCE) allowance = SMALLEST_ALLOWANCE;
-    if (thread->held_until && allowance < fairness.limit / HOLDS_IN_A_LIMIT)
+    if (thread->sched.held_until && allowance < fairness.limit / HOLDS_IN_A_LIMIT)
         allowance = fairness.limit / HOLDS_IN_A_LIMIT;
-    return thread->share.passed_over_at + allowance;
+    return thread->sched.share.passed_over_at + allowance;
 }
 
 static void look_again_by(uint64_t cost) {
@@ -72,7 +75,7 @@ static void look_again_by(uint64_t cost) {
 
 static rtk_thread *passed_over_too_long(uint64_t cost) {
     RTK_EACH (thread, RTK_THREAD_READY) {
-        if (!thread->share.passed_over_at) continue;
+        if (!thread->sched.share.passed_over_at) continue;
         if (deadline_of(thread) <= cost) return thread;
         look_again_by(deadline_of(thread));
     }
@@ -82,21 +85,21 @@ static rtk_thread *passed_over_too_long(uint64_t cost) {
 // In points. Every other early turn has no delay, so that the thread runs before its waker can
 // retake the lock. The rest have a pseudo-random delay.
 static uint64_t delay_of(const rtk_thread *thread) {
-    uint32_t round = thread->share.fruitless_turns / TURNS_BETWEEN_EARLY_ONES;
+    uint32_t round = thread->sched.share.fruitless_turns / TURNS_BETWEEN_EARLY_ONES;
     return round % 2 ? rtk_hash_mix(round) % LONGEST_DELAY : 0;
 }
 
 static rtk_thread *due_early(uint64_t points) {
     RTK_EACH (thread, RTK_THREAD_READY) {
-        if (!thread->share.goes_early || thread->held_until) continue;
-        if (!thread->share.early_at) thread->share.early_at = points + delay_of(thread);
-        if (thread->share.early_at <= points) return thread;
+        if (!thread->sched.share.goes_early || thread->sched.held_until) continue;
+        if (!thread->sched.share.early_at) thread->sched.share.early_at = points + delay_of(thread);
+        if (thread->sched.share.early_at <= points) return thread;
     }
     return NULL;
 }
 
 static void favour(rtk_thread *thread, uint64_t cost) {
-    thread->held_until = 0;
+    thread->sched.held_until = 0;
     fairness.favoured = thread;
     fairness.favoured_until = cost + fairness.turn;
 }
@@ -136,7 +139,7 @@ static rtk_thread *draw_lots(const rtk_decision *decision, rtk_work work) {
         if (thread != decision->canonical && rtk_random_below(&random, ++seen) == 0)
             chosen = thread;
     RTK_EACH (thread, RTK_THREAD_WAITING)
-        if (thread->wait.deadline_ns <= latest_ns && rtk_random_below(&random, ++seen) == 0)
+        if (thread->sched.wait.deadline_ns <= latest_ns && rtk_random_below(&random, ++seen) == 0)
             chosen = thread;
     return chosen;
 }
@@ -145,7 +148,7 @@ static rtk_thread *find_starving(const rtk_decision *decision, rtk_work work) {
     rtk_thread *starving = passed_over_too_long(work.cost), *canonical = decision->canonical;
     if (starving) return starving;
     // A sleeper can starve only once the canonical schedule would wake it.
-    if (rtk_thread_sleeps(canonical) && canonical->share.passed_over_at) {
+    if (rtk_thread_sleeps(canonical) && canonical->sched.share.passed_over_at) {
         if (deadline_of(canonical) <= work.cost) return canonical;
         look_again_by(deadline_of(canonical));
     }
@@ -170,33 +173,33 @@ rtk_thread *rtk_fairness_demand(const rtk_decision *decision, rtk_work work) {
 }
 
 static void set_goes_early(rtk_thread *thread, bool goes_early) {
-    RTK_ASSERT(fairness.early_count > 0 || !thread->share.goes_early);
-    fairness.early_count += goes_early - thread->share.goes_early;
-    thread->share.goes_early = goes_early;
-    thread->share.early_at = 0;
+    RTK_ASSERT(fairness.early_count > 0 || !thread->sched.share.goes_early);
+    fairness.early_count += goes_early - thread->sched.share.goes_early;
+    thread->sched.share.goes_early = goes_early;
+    thread->sched.share.early_at = 0;
     if (goes_early) rtk_fairness_due = 0;
 }
 
 void rtk_fairness_note_stop(rtk_thread *self) {
     // A thread that last woke by its timeout is polling, and isn't losing a contest for a lock. So
     // its turn doesn't count as fruitless.
-    fairness.has_changed = rtk_run.changes != fairness.changes_seen || self->timed_out;
+    fairness.has_changed = rtk_effects.changes != fairness.changes_seen || self->sched.timed_out;
 }
 
 static void note_departure(rtk_thread *self, const rtk_decision *decision) {
     bool has_stopped = decision->point.kind == RTK_POINT_STOP;
-    if (has_stopped ? fairness.has_changed : rtk_run.changes != fairness.changes_seen) {
-        self->share.fruitless_turns = 0;
-    } else if (decision->turn_is_over && self->alive) {
-        uint32_t turns = ++self->share.fruitless_turns;
+    if (has_stopped ? fairness.has_changed : rtk_effects.changes != fairness.changes_seen) {
+        self->sched.share.fruitless_turns = 0;
+    } else if (decision->turn_is_over && self->life.alive) {
+        uint32_t turns = ++self->sched.share.fruitless_turns;
         if (turns >= FRUITLESS_TURNS && turns % TURNS_BETWEEN_EARLY_ONES == 0)
             set_goes_early(self, true);
     }
-    fairness.changes_seen = rtk_run.changes;
+    fairness.changes_seen = rtk_effects.changes;
 }
 
 static void pass_over(rtk_thread *thread, uint64_t cost) {
-    if (!thread->share.passed_over_at) thread->share.passed_over_at = cost + 1;
+    if (!thread->sched.share.passed_over_at) thread->sched.share.passed_over_at = cost + 1;
     look_again_by(deadline_of(thread));
 }
 
@@ -207,7 +210,7 @@ static void note_passed_over(const rtk_decision *decision, const rtk_thread *nex
     RTK_EACH (thread, RTK_THREAD_READY) {
         if (thread == next) return;
         pass_over(thread, cost);
-        if (!thread->held_until) return;
+        if (!thread->sched.held_until) return;
     }
 }
 
@@ -216,10 +219,10 @@ void rtk_fairness_note(const rtk_decision *decision, rtk_thread *next, rtk_work 
     if (next != decision->canonical && next != decision->starving)
         note_passed_over(decision, next, work.cost);
     if (next == decision->starving && next != decision->self) {
-        if (next->share.passed_over_at && next->share.times_starved < HALVINGS)
-            next->share.times_starved++;
+        if (next->sched.share.passed_over_at && next->sched.share.times_starved < HALVINGS)
+            next->sched.share.times_starved++;
         favour(next, work.cost + RTK_COST_OF_A_SWITCH);
     }
-    next->share.passed_over_at = 0;
-    if (next->share.goes_early) set_goes_early(next, false);
+    next->sched.share.passed_over_at = 0;
+    if (next->sched.share.goes_early) set_goes_early(next, false);
 }

@@ -88,27 +88,27 @@ static void create(rtk_thread *thread) {
     const donor *from = &donated.donors[index];
     memcpy((void *)from->kept, from->image, image_size(index));
     thread->handle = from->handle;
-    thread->thread_pointer = from->thread_pointer;
-    thread->context = rtk_context_make(thread, (uintptr_t)rtk_thread_live, from->top);
+    thread->backend.thread_pointer = from->thread_pointer;
+    thread->backend.context = rtk_context_make(thread, (uintptr_t)rtk_thread_live, from->top);
 }
 
 static void pass(rtk_thread *self, rtk_thread *next) {
     // Fibers share one signal stack, and the handler's signal would stay blocked for them all.
-    if (RTK_UNLIKELY(self->handled) &&
+    if (RTK_UNLIKELY(self->model.handled) &&
         rtk_is_on_signal_stack((uintptr_t)__builtin_frame_address(0)))
         rtk_run_ask_for_threads("switches threads in a signal handler");
     if (RTK_UNLIKELY(self->signal_mask != next->signal_mask))
         RTK_SYSCALL(SYS_rt_sigprocmask, SIG_SETMASK, &next->signal_mask, NULL,
                     sizeof next->signal_mask);
     rtk_context_switch(&self->stack_pointer,
-                       next->stack_pointer ? next->stack_pointer : next->context,
-                       next->thread_pointer);
+                       next->stack_pointer ? next->stack_pointer : next->backend.context,
+                       next->backend.thread_pointer);
 }
 
 static void run(rtk_thread *first) {
     create(first);
     home.thread_pointer = rtk_context_thread_pointer();
-    rtk_context_switch(&home.context, first->context, first->thread_pointer);
+    rtk_context_switch(&home.context, first->backend.context, first->backend.thread_pointer);
 }
 
 void rtk_fibers_go_back(void) {

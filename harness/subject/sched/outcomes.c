@@ -1,17 +1,22 @@
 // outcomes.c: what a call gives where it could give several things: a waiter, a random number, the
 // time. Each is a step, so that a recording can place it.
+#include "common/base/random.h"
 #include "subject/base/assert.h"
+#include "subject/run/effects.h"
+#include "subject/run/elapsed.h"
 #include "subject/sched/play_listener.h"
 #include "subject/sched/queues.h"
 #include "subject/sched/scheduler.h"
+
+rtk_random rtk_program_random;
 
 enum { LOSSES_BEFORE_A_YIELD = 2 };
 
 uint32_t rtk_wake_all(const void *key) {
     uint32_t woken = 0;
     for (rtk_thread *thread = rtk_queue_first(RTK_THREAD_WAITING), *next; thread; thread = next) {
-        next = thread->next;
-        if (thread->wait.key != key) continue;
+        next = thread->sched.next;
+        if (thread->sched.wait.key != key) continue;
         rtk_queue_move(thread, RTK_THREAD_READY);
         woken++;
     }
@@ -20,17 +25,18 @@ uint32_t rtk_wake_all(const void *key) {
 
 bool rtk_has_losing_waiter(const void *key) {
     RTK_EACH (thread, RTK_THREAD_WAITING)
-        if (thread->wait.key == key && thread->wait.losses >= LOSSES_BEFORE_A_YIELD) return true;
+        if (thread->sched.wait.key == key && thread->sched.wait.losses >= LOSSES_BEFORE_A_YIELD)
+            return true;
     return false;
 }
 
 bool rtk_wake_one(rtk_thread *self, const void *key) {
     uint64_t count = 0;
-    RTK_EACH (thread, RTK_THREAD_WAITING) count += thread->wait.key == key;
+    RTK_EACH (thread, RTK_THREAD_WAITING) count += thread->sched.wait.key == key;
     if (!count) return false;
     uint64_t before = rtk_choose(self, count);
     rtk_thread *woken = rtk_queue_first(RTK_THREAD_WAITING);
-    while (woken->wait.key != key || before--) woken = woken->next;
+    while (woken->sched.wait.key != key || before--) woken = woken->sched.next;
     rtk_queue_move(woken, RTK_THREAD_READY);
     return true;
 }
@@ -57,10 +63,10 @@ bool rtk_chance(rtk_thread *self, rtk_rare_outcome which) {
 
 uint64_t rtk_draw(rtk_thread *self, uint64_t bound) {
     self->steps++;
-    rtk_run.changes++;
+    rtk_effects.changes++;
     rtk_run.search->had_choice = true;
     uint64_t value =
-        bound ? rtk_random_below(&rtk_run.random, bound) : rtk_random_next(&rtk_run.random);
+        bound ? rtk_random_below(&rtk_program_random, bound) : rtk_random_next(&rtk_program_random);
     if (rtk_strategy_in_use->draw) value = rtk_strategy_in_use->draw(self, bound, value);
     RTK_ASSERT(!bound || value < bound);
     rtk_run_log_choice(self, RTK_CHOICE_DRAW, value);
@@ -70,8 +76,8 @@ uint64_t rtk_draw(rtk_thread *self, uint64_t bound) {
 
 uint64_t rtk_read_clock_ns(rtk_thread *self, uintptr_t pc) {
     rtk_step_sync(self, pc);
-    rtk_run.changes += rtk_run.accesses_are_steps;
-    rtk_advance_time(rtk_run.now_ns + RTK_CLOCK_READ_NS);
+    rtk_effects.changes += rtk_run.accesses_are_steps;
+    rtk_advance_time(rtk_elapsed.now_ns + RTK_CLOCK_READ_NS);
     if (RTK_UNLIKELY(rtk_run.is_play)) rtk_play.clock_was_read();
-    return rtk_run.now_ns;
+    return rtk_elapsed.now_ns;
 }

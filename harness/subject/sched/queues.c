@@ -3,6 +3,7 @@
 
 #include "subject/base/assert.h"
 #include "subject/base/system.h"
+#include "subject/run/elapsed.h"
 #include "subject/run/run.h"
 #include "subject/sched/play_listener.h"
 
@@ -15,27 +16,29 @@ static bool is_queued(rtk_thread_state state) {
 void rtk_queue_move(rtk_thread *thread, rtk_thread_state state) {
     RTK_ASSERT(thread->state != RTK_THREAD_ENDED);
     if (is_queued(thread->state)) {
-        *(thread->previous ? &thread->previous->next : &rtk_queues.of[thread->state].first) =
-            thread->next;
-        *(thread->next ? &thread->next->previous : &rtk_queues.of[thread->state].last) =
-            thread->previous;
+        *(thread->sched.previous ? &thread->sched.previous->sched.next
+                                 : &rtk_queues.of[thread->state].first) = thread->sched.next;
+        *(thread->sched.next ? &thread->sched.next->sched.previous
+                             : &rtk_queues.of[thread->state].last) = thread->sched.previous;
     }
     thread->state = state;
     if (!is_queued(state)) return;
 
-    thread->previous = rtk_queues.of[state].last;
-    thread->next = NULL;
-    *(thread->previous ? &thread->previous->next : &rtk_queues.of[state].first) = thread;
+    thread->sched.previous = rtk_queues.of[state].last;
+    thread->sched.next = NULL;
+    *(thread->sched.previous ? &thread->sched.previous->sched.next : &rtk_queues.of[state].first) =
+        thread;
     rtk_queues.of[state].last = thread;
-    thread->ready_since_ns = rtk_run.now_ns;
-    if (rtk_thread_sleeps(thread) && thread->wait.deadline_ns < rtk_queues.no_deadline_before_ns)
-        rtk_queues.no_deadline_before_ns = thread->wait.deadline_ns;
+    thread->sched.ready_since_ns = rtk_elapsed.now_ns;
+    if (rtk_thread_sleeps(thread) &&
+        thread->sched.wait.deadline_ns < rtk_queues.no_deadline_before_ns)
+        rtk_queues.no_deadline_before_ns = thread->sched.wait.deadline_ns;
 }
 
 rtk_thread *rtk_first_sleeper(void) {
     rtk_thread *first = NULL;
     RTK_EACH (thread, RTK_THREAD_WAITING)
-        if (thread->wait.deadline_ns < (first ? first->wait.deadline_ns : RTK_NEVER))
+        if (thread->sched.wait.deadline_ns < (first ? first->sched.wait.deadline_ns : RTK_NEVER))
             first = thread;
     return first;
 }
@@ -45,7 +48,7 @@ rtk_thread *rtk_first_sleeper(void) {
 static uint64_t unforced_ns(bool self_can_run) {
     const rtk_thread *sleeper =
         rtk_queue_first(RTK_THREAD_READY) || self_can_run ? NULL : rtk_first_sleeper();
-    return sleeper ? sleeper->wait.deadline_ns : rtk_run.now_ns;
+    return sleeper ? sleeper->sched.wait.deadline_ns : rtk_elapsed.now_ns;
 }
 
 static uint64_t sum(uint64_t a, uint64_t b) {
@@ -63,16 +66,16 @@ uint64_t rtk_latest_wake_ns(bool self_can_run) {
              left_ns = most_ns > rtk_queues.ahead_ns ? most_ns - rtk_queues.ahead_ns : 0;
     const rtk_thread *longest = rtk_queue_first(RTK_THREAD_READY);
     uint64_t from_ns = unforced_ns(self_can_run);
-    uint64_t for_one_ns = sum(longest ? longest->ready_since_ns : from_ns, slack_ns),
+    uint64_t for_one_ns = sum(longest ? longest->sched.ready_since_ns : from_ns, slack_ns),
              for_all_ns = sum(from_ns, left_ns);
     return for_one_ns < for_all_ns ? for_one_ns : for_all_ns;
 }
 
 void rtk_wake_sleeper(const rtk_thread *sleeper, bool is_early) {
-    RTK_ASSERT(rtk_thread_sleeps(sleeper) && sleeper->wait.deadline_ns >= rtk_run.now_ns);
-    uint64_t deadline_ns = sleeper->wait.deadline_ns,
+    RTK_ASSERT(rtk_thread_sleeps(sleeper) && sleeper->sched.wait.deadline_ns >= rtk_elapsed.now_ns);
+    uint64_t deadline_ns = sleeper->sched.wait.deadline_ns,
              from_ns = is_early ? unforced_ns(false) : deadline_ns;
-    uint64_t blocked_ns = from_ns - rtk_run.now_ns;
+    uint64_t blocked_ns = from_ns - rtk_elapsed.now_ns;
     rtk_queues.ahead_ns -= blocked_ns < rtk_queues.ahead_ns ? blocked_ns : rtk_queues.ahead_ns;
     rtk_queues.ahead_ns += deadline_ns - from_ns;
     rtk_advance_time(deadline_ns);
@@ -80,17 +83,18 @@ void rtk_wake_sleeper(const rtk_thread *sleeper, bool is_early) {
 }
 
 void rtk_advance_time(uint64_t time_ns) {
-    if (rtk_run.alarm_ns && time_ns >= rtk_run.alarm_ns)
+    if (rtk_queues.alarm_ns && time_ns >= rtk_queues.alarm_ns)
         rtk_run_give_up("the program's alarm() came due, and retake doesn't control signals");
     if (RTK_UNLIKELY(rtk_run.is_play)) rtk_play.time_will_reach(time_ns);
     while (time_ns >= rtk_queues.no_deadline_before_ns) {
         rtk_thread *sleeper = rtk_first_sleeper();
-        rtk_queues.no_deadline_before_ns = sleeper ? sleeper->wait.deadline_ns : RTK_NEVER;
-        if (!sleeper || sleeper->wait.deadline_ns > time_ns) break;
+        rtk_queues.no_deadline_before_ns = sleeper ? sleeper->sched.wait.deadline_ns : RTK_NEVER;
+        if (!sleeper || sleeper->sched.wait.deadline_ns > time_ns) break;
         // The sleeper has been able to run since its deadline, and its slack counts from then.
-        if (sleeper->wait.deadline_ns > rtk_run.now_ns) rtk_run.now_ns = sleeper->wait.deadline_ns;
-        sleeper->timed_out = true;
+        if (sleeper->sched.wait.deadline_ns > rtk_elapsed.now_ns)
+            rtk_elapsed.now_ns = sleeper->sched.wait.deadline_ns;
+        sleeper->sched.timed_out = true;
         rtk_queue_move(sleeper, RTK_THREAD_READY);
     }
-    if (time_ns > rtk_run.now_ns) rtk_run.now_ns = time_ns;
+    if (time_ns > rtk_elapsed.now_ns) rtk_elapsed.now_ns = time_ns;
 }

@@ -15,6 +15,7 @@ typedef struct rtk_queue_set {
     // How far early wake-ups have pushed time ahead of threads that could run. It falls again while
     // every thread is blocked.
     uint64_t ahead_ns;
+    uint64_t alarm_ns; // When the program's alarm would raise its signal, or 0.
 } rtk_queue_set;
 
 extern rtk_queue_set rtk_queues;
@@ -25,19 +26,19 @@ static inline rtk_thread *rtk_queue_first(rtk_thread_state state) {
 }
 
 #define RTK_EACH(thread, state) \
-    for (rtk_thread * (thread) = rtk_queue_first(state); thread; (thread) = (thread)->next)
+    for (rtk_thread * (thread) = rtk_queue_first(state); thread; (thread) = (thread)->sched.next)
 
 // Takes the thread out of its queue, and puts it last in the state's.
 void rtk_queue_move(rtk_thread *thread, rtk_thread_state state);
 
 static inline bool rtk_thread_sleeps(const rtk_thread *thread) {
-    return thread->state == RTK_THREAD_WAITING && thread->wait.deadline_ns != RTK_NEVER;
+    return thread->state == RTK_THREAD_WAITING && thread->sched.wait.deadline_ns != RTK_NEVER;
 }
 
 // Of the ready threads that a strategy holds back, the one that has waited longest. May be NULL.
 static inline rtk_thread *rtk_first_held(void) {
     RTK_EACH (thread, RTK_THREAD_READY)
-        if (thread->held_until) return thread;
+        if (thread->sched.held_until) return thread;
     return NULL;
 }
 

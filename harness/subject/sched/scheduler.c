@@ -4,6 +4,10 @@
 
 #include "subject/base/assert.h"
 #include "subject/detect/ownership/growth.h"
+#include "subject/run/effects.h"
+#include "subject/run/elapsed.h"
+#include "subject/run/finding.h"
+#include "subject/run/process.h"
 #include "subject/run/site.h"
 #include "subject/sched/backend.h"
 #include "subject/sched/fairness.h"
@@ -12,6 +16,8 @@
 #include "subject/sched/spins.h"
 #include "subject/sched/stuck.h"
 #include "subject/sched/threads.h"
+
+rtk_extra_stops rtk_stops;
 
 enum {
     SYNCS_IN_A_TURN = 100,
@@ -49,18 +55,18 @@ static struct {
 } scheduler;
 
 static inline uint64_t cost_so_far(void) {
-    return scheduler.points + (rtk_run.steps - scheduler.points) / ACCESSES_IN_A_POINT +
+    return scheduler.points + (rtk_elapsed.steps - scheduler.points) / ACCESSES_IN_A_POINT +
            scheduler.switches * RTK_COST_OF_A_SWITCH;
 }
 
 static inline rtk_work work_so_far(void) {
-    return (rtk_work){rtk_run.cost, scheduler.points};
+    return (rtk_work){rtk_elapsed.cost, scheduler.points};
 }
 
 void rtk_scheduler_renew_limit(void) {
-    rtk_run.cost = cost_so_far();
+    rtk_elapsed.cost = cost_so_far();
     uint64_t limit = rtk_run.request->max_steps, lower = rtk_run.search->step_limit;
-    scheduler.limit = rtk_run.cost + (lower && lower < limit ? lower : limit);
+    scheduler.limit = rtk_elapsed.cost + (lower && lower < limit ? lower : limit);
     rtk_fairness_renew(work_so_far(), limit);
 }
 
@@ -73,16 +79,16 @@ void rtk_scheduler_begin(const rtk_strategy *strategy) {
 }
 
 void rtk_scheduler_end(void) {
-    if (!rtk_run.has_hooks && rtk_run.request->last_step)
+    if (!rtk_process.has_hooks && rtk_run.request->last_step)
         rtk_run_give_up("the play was cut short before the game had taken a step");
-    if (!rtk_run.has_hooks)
+    if (!rtk_process.has_hooks)
         rtk_run_give_up(
             "the program was linked by `retake cc`, but none of its code was compiled by it");
-    if (rtk_run.outsider_ran)
+    if (rtk_process.outsider_ran)
         rtk_run_give_up(
             "the program's code ran on a thread that retake doesn't control, such as one "
             "that a library started by clone() or for a POSIX timer");
-    if (rtk_run.frame < rtk_run.request->from_frame)
+    if (rtk_elapsed.frame < rtk_run.request->from_frame)
         rtk_run_give_up("the run ended before frame %u, from which the search was to start",
                         rtk_run.request->from_frame);
     rtk_growth_require_ended(rtk_threads_list());
@@ -92,14 +98,14 @@ void rtk_scheduler_end(void) {
 }
 
 static inline void count_steps(rtk_thread *self, uintptr_t pc) {
-    uint64_t steps = self->steps - self->counted_steps;
-    self->counted_steps = self->steps;
-    rtk_run.steps += steps;
+    uint64_t steps = self->steps - self->sched.counted_steps;
+    self->sched.counted_steps = self->steps;
+    rtk_elapsed.steps += steps;
     _Atomic uint64_t *shown = &rtk_run.stream->progress.steps;
     atomic_store_explicit(shown, atomic_load_explicit(shown, memory_order_relaxed) + steps,
                           memory_order_relaxed);
-    rtk_run.cost = cost_so_far();
-    if (RTK_UNLIKELY(rtk_run.cost > scheduler.limit)) rtk_stuck_at_limit(self, pc);
+    rtk_elapsed.cost = cost_so_far();
+    if (RTK_UNLIKELY(rtk_elapsed.cost > scheduler.limit)) rtk_stuck_at_limit(self, pc);
 }
 
 static inline void show_step_counter(const rtk_thread *running) {
@@ -108,23 +114,23 @@ static inline void show_step_counter(const rtk_thread *running) {
 }
 
 static inline void plan_next_stop(rtk_thread *thread) {
-    thread->stop_at = thread->checkpoint;
-    if (!rtk_run.stops_at_accesses) return;
+    thread->stop_at = thread->sched.checkpoint;
+    if (!rtk_stops.at_accesses) return;
     uint64_t wanted = rtk_strategy_in_use->next_stop(thread);
     if (wanted < thread->stop_at) thread->stop_at = wanted;
 }
 
 static inline __attribute__((always_inline)) void decide(rtk_decision *decision) {
-    if (RTK_UNLIKELY(rtk_run.cost >= rtk_fairness_due))
+    if (RTK_UNLIKELY(rtk_elapsed.cost >= rtk_fairness_due))
         decision->starving = rtk_fairness_demand(decision, work_so_far());
     rtk_thread *self = decision->self, *next = rtk_strategy_pick(rtk_strategy_in_use, decision);
     if (next != self || decision->turn_is_over) rtk_fairness_note(decision, next, work_so_far());
     if (next != decision->canonical) {
         RTK_ASSERT(next->state <= RTK_THREAD_READY || rtk_thread_sleeps(next));
         rtk_run_log_choice(
-            self, rtk_run.is_decisive ? RTK_CHOICE_DECISIVE_SWITCH : RTK_CHOICE_SWITCH, next->id);
-        rtk_run.is_decisive = false;
-        rtk_run.preemptions += decision->canonical == self && decision->can_stay;
+            self, rtk_decisive.is_next ? RTK_CHOICE_DECISIVE_SWITCH : RTK_CHOICE_SWITCH, next->id);
+        rtk_decisive.is_next = false;
+        rtk_elapsed.preemptions += decision->canonical == self && decision->can_stay;
     }
     if (next != self && self->state == RTK_THREAD_RUNNING) rtk_queue_move(self, RTK_THREAD_READY);
     if (next->state == RTK_THREAD_WAITING) {
@@ -132,14 +138,14 @@ static inline __attribute__((always_inline)) void decide(rtk_decision *decision)
         scheduler.busy_points = scheduler.idleness = 0;
     }
     if (next->state != RTK_THREAD_RUNNING) {
-        next->syncs_in_a_row = next->points_in_a_row = 0;
+        next->sched.syncs_in_a_row = next->sched.points_in_a_row = 0;
         rtk_queue_move(next, RTK_THREAD_RUNNING);
     }
     if (rtk_run.accesses_are_steps) plan_next_stop(next);
     if (next == self) return;
     show_step_counter(next);
     scheduler.switches++;
-    self->stopped_at = decision->point.pc;
+    self->sched.stopped_at = decision->point.pc;
     rtk_backend_in_use->pass(self, next);
 }
 
@@ -149,8 +155,8 @@ static void ready_all_spinners(void) {
 }
 
 static void ready_spinners(void) {
-    if (scheduler.changes_spun_on == rtk_run.changes) return;
-    scheduler.changes_spun_on = rtk_run.changes;
+    if (scheduler.changes_spun_on == rtk_effects.changes) return;
+    scheduler.changes_spun_on = rtk_effects.changes;
     scheduler.idle_rounds = 0;
     ready_all_spinners();
 }
@@ -160,7 +166,7 @@ static rtk_thread *overdue_sleeper(void) {
          is_idle = scheduler.idleness >= IDLENESS_FOR_A_NEAR_WAKE;
     rtk_thread *sleeper = is_busy || is_idle ? rtk_first_sleeper() : NULL;
     if (!sleeper) return NULL;
-    uint64_t left_ns = sleeper->wait.deadline_ns - rtk_run.now_ns;
+    uint64_t left_ns = sleeper->sched.wait.deadline_ns - rtk_elapsed.now_ns;
     if (is_idle && left_ns <= RTK_DEFAULT_SLACK_NS) return sleeper;
     return is_busy && left_ns <= scheduler.busy_points * BUSY_POINT_NS ? sleeper : NULL;
 }
@@ -174,14 +180,14 @@ void rtk_plan_next_stop(rtk_thread *thread) {
 }
 
 static void next_checkpoint(rtk_thread *self) {
-    self->checkpoint = self->steps + (rtk_spins_checking(self) ? 1 : ACCESSES_IN_A_BATCH);
+    self->sched.checkpoint = self->steps + (rtk_spins_checking(self) ? 1 : ACCESSES_IN_A_BATCH);
 }
 
 static inline void begin_point(rtk_thread *self, uintptr_t pc) {
     self->steps++;
     scheduler.points++;
-    self->batches_in_a_row = 0;
-    self->checkpoint = self->steps + ACCESSES_IN_A_BATCH;
+    self->sched.batches_in_a_row = 0;
+    self->sched.checkpoint = self->steps + ACCESSES_IN_A_BATCH;
     count_steps(self, pc);
     ready_spinners();
 }
@@ -196,11 +202,11 @@ static bool spin_if_proven(rtk_thread *self, uintptr_t pc) {
 static void end_turn(rtk_decision *decision) {
     rtk_thread *self = decision->self;
     bool yields = decision->point.kind == RTK_POINT_YIELD;
-    self->syncs_in_a_row = self->points_in_a_row = 0;
+    self->sched.syncs_in_a_row = self->sched.points_in_a_row = 0;
     if (yields) scheduler.busy_points += POINTS_A_YIELD_COSTS;
     if (rtk_run.accesses_are_steps && self->call_depth > self->call_floor)
         rtk_spins_note_batch(self, decision->point.pc);
-    if (yields || self->spin_check.quiet_batches)
+    if (yields || self->sched.spin_check.quiet_batches)
         scheduler.idleness += yields ? 1 : IDLENESS_OF_A_QUIET_TURN;
     else
         scheduler.idleness = 0;
@@ -214,15 +220,15 @@ static void end_turn(rtk_decision *decision) {
 void rtk_step_with(rtk_decision *decision) {
     rtk_thread *self = decision->self;
     const rtk_point *point = &decision->point;
-    if (RTK_LIKELY(!self->keeps_turn) && !spin_if_proven(self, point->pc)) {
+    if (RTK_LIKELY(!self->sched.keeps_turn) && !spin_if_proven(self, point->pc)) {
         begin_point(self, point->pc);
         scheduler.busy_points++;
         if (RTK_UNLIKELY(point->kind >= RTK_POINT_TURN_END ||
-                         self->syncs_in_a_row >= SYNCS_IN_A_TURN ||
-                         ++self->points_in_a_row >= POINTS_IN_A_TURN))
+                         self->sched.syncs_in_a_row >= SYNCS_IN_A_TURN ||
+                         ++self->sched.points_in_a_row >= POINTS_IN_A_TURN))
             end_turn(decision);
         decide(decision);
-        self->syncs_in_a_row += point->kind == RTK_POINT_SYNC;
+        self->sched.syncs_in_a_row += point->kind == RTK_POINT_SYNC;
     }
     // A lock's model reports its own dependence, once it knows whether it got the lock.
     if (point->effect <= RTK_EFFECT_WRITE) rtk_depend(point->address, point->effect);
@@ -238,7 +244,7 @@ static inline __attribute__((always_inline)) void offer(rtk_thread *self, rtk_po
 }
 
 void rtk_stop_at_unlock(rtk_thread *self, uintptr_t pc) {
-    if (!self->keeps_turn) offer(self, RTK_POINT_UNLOCK, 0, pc);
+    if (!self->sched.keeps_turn) offer(self, RTK_POINT_UNLOCK, 0, pc);
 }
 
 static void look_at_batch(rtk_thread *self, uintptr_t pc) {
@@ -246,11 +252,11 @@ static void look_at_batch(rtk_thread *self, uintptr_t pc) {
         spin_if_proven(self, pc);
     } else {
         rtk_spins_note_batch(self, pc);
-        uint32_t batches = ++self->batches_in_a_row;
-        if (batches == BATCHES_IN_A_TURN ||
-            (batches >= QUIET_BATCHES_IN_A_TURN && self->spin_check.quiet_batches >= batches)) {
+        uint32_t batches = ++self->sched.batches_in_a_row;
+        if (batches == BATCHES_IN_A_TURN || (batches >= QUIET_BATCHES_IN_A_TURN &&
+                                             self->sched.spin_check.quiet_batches >= batches)) {
             scheduler.busy_points += (uint64_t)batches * ACCESSES_IN_A_BATCH / ACCESSES_IN_A_POINT;
-            self->spin_check.steps_left = 0;
+            self->sched.spin_check.steps_left = 0;
             rtk_yield(self, pc);
         }
     }
@@ -262,17 +268,17 @@ static void look_at_batch(rtk_thread *self, uintptr_t pc) {
 // later canonical decision, except at a checkpoint, where every strategy stops.
 void rtk_stop_at_access(rtk_thread *self, uintptr_t address, uintptr_t pc) {
     count_steps(self, pc);
-    if (self->keeps_turn) return;
+    if (self->sched.keeps_turn) return;
     offer(self, RTK_POINT_ACCESS, address, pc);
-    if (self->steps >= self->checkpoint) look_at_batch(self, pc);
+    if (self->steps >= self->sched.checkpoint) look_at_batch(self, pc);
 }
 
 static void ready_pollers(void) {
-    if (scheduler.changes_polled_on == rtk_run.changes) return;
-    scheduler.changes_polled_on = rtk_run.changes;
+    if (scheduler.changes_polled_on == rtk_effects.changes) return;
+    scheduler.changes_polled_on = rtk_effects.changes;
     for (rtk_thread *thread = rtk_queue_first(RTK_THREAD_WAITING), *next; thread; thread = next) {
-        next = thread->next;
-        if (thread->wait.polls) rtk_queue_move(thread, RTK_THREAD_READY);
+        next = thread->sched.next;
+        if (thread->sched.wait.polls) rtk_queue_move(thread, RTK_THREAD_READY);
     }
 }
 
@@ -291,17 +297,18 @@ static rtk_thread *successor(void) {
 static void stop(rtk_thread *self, rtk_thread_state state) {
     RTK_ASSERT(self->state == RTK_THREAD_RUNNING);
     // The thread may have changed memory inside a library, where no hook counts the change.
-    rtk_run.changes +=
-        state != RTK_THREAD_SPINNING && !self->wait.polls && rtk_run.accesses_are_steps;
+    rtk_effects.changes +=
+        state != RTK_THREAD_SPINNING && !self->sched.wait.polls && rtk_run.accesses_are_steps;
     if (rtk_run.detailed && state != RTK_THREAD_ENDED)
-        self->library_call = rtk_site_library_call(self, self->wait.pc);
-    begin_point(self, self->wait.pc);
-    self->stops++;
+        self->library_call = rtk_site_library_call(self, self->sched.wait.pc);
+    begin_point(self, self->sched.wait.pc);
+    self->sched.stops++;
     rtk_queue_move(self, state);
     if (state == RTK_THREAD_WAITING) rtk_stuck_check_cycle(self);
     rtk_decision decision;
-    rtk_decision_fill(&decision, self,
-                      (rtk_point){RTK_POINT_STOP, .effect = RTK_EFFECT_NONE, .pc = self->wait.pc});
+    rtk_decision_fill(
+        &decision, self,
+        (rtk_point){RTK_POINT_STOP, .effect = RTK_EFFECT_NONE, .pc = self->sched.wait.pc});
     decision.canonical = successor();
     decision.can_stay = false;
     decision.turn_is_over = true;
@@ -309,40 +316,40 @@ static void stop(rtk_thread *self, rtk_thread_state state) {
 }
 
 bool rtk_block_on(rtk_thread *self, rtk_wait wait) {
-    if (wait.deadline_ns <= rtk_run.now_ns) {
+    if (wait.deadline_ns <= rtk_elapsed.now_ns) {
         rtk_yield(self, wait.pc);
         return false;
     }
     rtk_fairness_note_stop(self);
-    self->wait = wait;
-    self->timed_out = false;
+    self->sched.wait = wait;
+    self->sched.timed_out = false;
     bool is_timed = wait.deadline_ns != RTK_NEVER || wait.polls;
     if (is_timed) rtk_depend(0, RTK_EFFECT_UNKNOWN);
     stop(self, RTK_THREAD_WAITING);
     if (is_timed || !wait.takes_lock)
         rtk_depend((uintptr_t)wait.key, is_timed ? RTK_EFFECT_UNKNOWN : RTK_EFFECT_WRITE);
-    return !self->timed_out;
+    return !self->sched.timed_out;
 }
 
 bool rtk_block_loosely(rtk_thread *self, rtk_wait wait) {
     if (!rtk_run.accesses_are_steps || !rtk_chance(self, RTK_RARE_SPURIOUS_WAKE))
         return rtk_block_on(self, wait);
-    rtk_run.changes++;
+    rtk_effects.changes++;
     rtk_step_on(self, RTK_POINT_CALL, wait.key, RTK_EFFECT_WRITE, wait.pc);
     return true;
 }
 
 void rtk_spin(rtk_thread *self, uintptr_t pc) {
     rtk_fairness_note_stop(self);
-    self->timed_out = false;
-    self->wait = (rtk_wait){.deadline_ns = RTK_NEVER, .pc = pc};
+    self->sched.timed_out = false;
+    self->sched.wait = (rtk_wait){.deadline_ns = RTK_NEVER, .pc = pc};
     rtk_depend(0, RTK_EFFECT_UNKNOWN);
     stop(self, RTK_THREAD_SPINNING);
     rtk_depend(0, RTK_EFFECT_UNKNOWN);
 }
 
 void rtk_retire(rtk_thread *self) {
-    RTK_ASSERT(!self->alive);
-    rtk_run.changes++;
+    RTK_ASSERT(!self->life.alive);
+    rtk_effects.changes++;
     stop(self, RTK_THREAD_ENDED);
 }

@@ -25,12 +25,14 @@
 //
 // A thread that can't go on calls rtk_block_on with a key, such as its mutex's address, and becomes
 // ready when another thread wakes that key. A busy-wait loop makes no such call. So the scheduler
-// proves that the loop repeats itself (spins.h), and parks the thread until `rtk_run.changes`
+// proves that the loop repeats itself (spins.h), and parks the thread until `rtk_effects.changes`
 // moves.
 #ifndef RTK_SCHED_SCHEDULER_H
 #define RTK_SCHED_SCHEDULER_H
 
+#include "common/base/random.h"
 #include "subject/base/system.h"
+#include "subject/run/effects.h"
 #include "subject/run/run.h"
 #include "subject/sched/strategy.h"
 
@@ -94,7 +96,7 @@ void rtk_stop_at_unlock(rtk_thread *self, uintptr_t pc);
 // ask the strategy there.
 static inline void rtk_step_unlock(rtk_thread *self, uintptr_t pc) {
     self->steps++;
-    if (rtk_run.stops_at_unlocks) rtk_stop_at_unlock(self, pc);
+    if (rtk_stops.at_unlocks) rtk_stop_at_unlock(self, pc);
 }
 
 static inline void rtk_yield(rtk_thread *self, uintptr_t pc) {
@@ -129,6 +131,8 @@ uint64_t rtk_choose(rtk_thread *self, uint64_t count);
 // Whether the call has this rare outcome, such as a spurious wake-up. In the canonical schedule it
 // never does.
 bool rtk_chance(rtk_thread *self, rtk_rare_outcome which);
+// What rtk_draw takes its numbers from. Each run seeds it.
+extern rtk_random rtk_program_random;
 // A random number below the bound, or of 64 bits for a bound of 0.
 uint64_t rtk_draw(rtk_thread *self, uint64_t bound);
 enum { RTK_CLOCK_READ_NS = 1000 };

@@ -14,7 +14,7 @@ bool rtk_spins_proven(rtk_thread *self, uintptr_t pc);
 void rtk_spins_resume(rtk_thread *self);
 
 static inline bool rtk_spins_checking(const rtk_thread *self) {
-    return self->spin_check.steps_left != 0;
+    return self->sched.spin_check.steps_left != 0;
 }
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef RTK_SCHED_STRATEGY_H
 #define RTK_SCHED_STRATEGY_H
 
+#include "subject/run/effects.h"
 #include "subject/run/run.h"
 
 typedef enum rtk_point_kind {
@@ -67,6 +68,14 @@ typedef struct rtk_strategy {
     const struct rtk_strategy *const *rotation;
     size_t rotation_length;
 } rtk_strategy;
+
+// Steps at which `pick` isn't asked, unless the strategy sets these as it begins.
+typedef struct rtk_extra_stops {
+    bool at_accesses; // Those plain accesses that its `next_stop` names.
+    bool at_unlocks;
+} rtk_extra_stops;
+
+extern rtk_extra_stops rtk_stops;
 
 static inline rtk_thread *rtk_strategy_pick(const rtk_strategy *strategy,
                                             const rtk_decision *decision) {

@@ -5,6 +5,7 @@
 #include "subject/base/format.h"
 #include "subject/base/map.h"
 #include "subject/base/memory.h"
+#include "subject/run/elapsed.h"
 #include "subject/run/finding.h"
 #include "subject/run/objects.h"
 #include "subject/run/site.h"
@@ -44,19 +45,19 @@ static void include(group *stuck, const rtk_thread *thread) {
     uint64_t place = rtk_hash_mix(thread->line);
     if (rtk_run.accesses_are_steps)
         place = rtk_hash_pair(place + call_in_progress(thread),
-                              rtk_place_in_code(thread, thread->wait.pc));
+                              rtk_place_in_code(thread, thread->sched.wait.pc));
     if ((*rtk_map_at(&stuck->places, place | 1))++ == 0) stuck->key += rtk_hash_mix(place);
     if (stuck->count < RTK_MAX_SITES) stuck->threads[stuck->count++] = thread;
 }
 
 static const rtk_thread *holder_of(const rtk_thread *waiter) {
-    const rtk_wait *wait = &waiter->wait;
+    const rtk_wait *wait = &waiter->sched.wait;
     if (waiter->state != RTK_THREAD_WAITING || wait->deadline_ns != RTK_NEVER) return NULL;
     return wait->holder && *wait->holder ? rtk_thread_with_id(*wait->holder - 1) : NULL;
 }
 
 static rtk_name awaited_name(const rtk_thread *thread) {
-    const rtk_wait *wait = &thread->wait;
+    const rtk_wait *wait = &thread->sched.wait;
     return wait->name ? wait->name : rtk_object_get(rtk_object_around((uintptr_t)wait->key))->name;
 }
 
@@ -69,9 +70,9 @@ static void describe(const rtk_thread *thread, char *out, size_t size) {
     if (awaited_name(thread))
         rtk_format(name, sizeof name, " '%s'", rtk_name_text(awaited_name(thread)));
     const rtk_thread *other = holder_of(thread);
-    if (other && other != thread->wait.key)
+    if (other && other != thread->sched.wait.key)
         rtk_format(holder, sizeof holder, ", which %s holds", rtk_name_text(other->name));
-    rtk_format(out, size, "waits for %s%s%s", thread->wait.what, name, holder);
+    rtk_format(out, size, "waits for %s%s%s", thread->sched.wait.what, name, holder);
 }
 
 // Returns if the kind is ignored.
@@ -93,7 +94,7 @@ static void report(rtk_verdict kind, const group *stuck) {
         describe(thread, state, sizeof state);
         if (i < MOST_TOLD)
             rtk_finding_say(finding, "%s%s %s", i ? "; " : "", rtk_name_text(thread->name), state);
-        rtk_moment moment = rtk_moment_of(thread, thread->wait.pc);
+        rtk_moment moment = rtk_moment_of(thread, thread->sched.wait.pc);
         rtk_finding_add_site(finding, thread->state == RTK_THREAD_SPINNING ? "spins" : "waits",
                              &moment, NULL);
     }
@@ -142,19 +143,22 @@ static void add_stack(rtk_finding_record *stacks, const char *role, const rtk_th
 void rtk_stuck_show_threads(uintptr_t pc) {
     rtk_finding_record *stacks = rtk_take(sizeof *stacks);
     if (rtk_self && rtk_self->state == RTK_THREAD_RUNNING) add_stack(stacks, "runs", rtk_self, pc);
-    RTK_EACH (thread, RTK_THREAD_READY) add_stack(stacks, "ready", thread, thread->stopped_at);
-    RTK_EACH (thread, RTK_THREAD_SPINNING) add_stack(stacks, "spins", thread, thread->wait.pc);
+    RTK_EACH (thread, RTK_THREAD_READY)
+        add_stack(stacks, "ready", thread, thread->sched.stopped_at);
+    RTK_EACH (thread, RTK_THREAD_SPINNING)
+        add_stack(stacks, "spins", thread, thread->sched.wait.pc);
     RTK_EACH (thread, RTK_THREAD_WAITING)
-        add_stack(stacks, rtk_thread_sleeps(thread) ? "sleeps" : "waits", thread, thread->wait.pc);
+        add_stack(stacks, rtk_thread_sleeps(thread) ? "sleeps" : "waits", thread,
+                  thread->sched.wait.pc);
     rtk_finding_transmit(RTK_RECORD_STACKS, stacks);
 }
 
 void rtk_stuck_at_limit(const rtk_thread *running, uintptr_t pc) {
     char aside[RTK_MAX_MESSAGE] = "", state[RTK_MAX_MESSAGE];
     RTK_EACH (thread, RTK_THREAD_WAITING) {
-        uint64_t waited_ns = rtk_run.now_ns - thread->ready_since_ns;
+        uint64_t waited_ns = rtk_elapsed.now_ns - thread->sched.ready_since_ns;
         bool is_own = thread->line || thread->call_depth;
-        if (*aside || !is_own || rtk_thread_sleeps(thread) || waited_ns <= rtk_run.now_ns / 2)
+        if (*aside || !is_own || rtk_thread_sleeps(thread) || waited_ns <= rtk_elapsed.now_ns / 2)
             continue;
         describe(thread, state, sizeof state);
         rtk_format(aside, sizeof aside,

@@ -6,6 +6,7 @@
 #include "subject/detect/happens_before.h"
 #include "subject/detect/returns.h"
 #include "subject/detect/shadow.h"
+#include "subject/run/effects.h"
 #include "subject/run/site.h"
 #include "subject/sched/backend.h"
 #include "subject/sched/queues.h"
@@ -30,18 +31,18 @@ static uint32_t take_stack(const rtk_thread *parent) {
 }
 
 static rtk_thread *create(rtk_thread *parent, const char *name, rtk_thread_body *body) {
-    if (++rtk_run.live_threads > RTK_MAX_LIVE_THREADS)
+    if (++rtk_live_threads > RTK_MAX_LIVE_THREADS)
         rtk_run_meet_limit(0, "more than %d threads are alive at once", RTK_MAX_LIVE_THREADS);
     uint32_t index = take_stack(parent), id = rtk_threads_started();
     rtk_thread *thread = rtk_thread_table_occupy(index);
     *thread = (rtk_thread){
         .id = id,
-        .alive = 1,
+        .life.alive = 1,
         .signal_mask = parent ? parent->signal_mask : 0,
-        .parent = parent ? parent->id : 0,
-        .self_holder = id + 1,
+        .life.parent = parent ? parent->id : 0,
+        .life.self_holder = id + 1,
         .name = rtk_name_next(RTK_SERIES_THREADS, name),
-        .body = body,
+        .life.body = body,
         .stack_base = rtk_stack_base(index),
         .calls = (rtk_call *)rtk_stack_base(index),
         .stack_index = index,
@@ -62,8 +63,8 @@ rtk_thread *rtk_thread_start(rtk_thread *self, rtk_thread_body *body, uintptr_t 
     const char *name = self->name_for_children ? self->name_for_children : "thread";
     rtk_thread *thread = create(self, name, body);
     thread->started = rtk_moment_of(self, pc);
-    thread->spawned_by_script = rtk_run.scripted && self->call_depth == self->call_floor;
-    rtk_run.changes++;
+    thread->life.spawned_by_script = rtk_run.scripted && self->call_depth == self->call_floor;
+    rtk_effects.changes++;
     rtk_run.search->had_choice = true;
     rtk_queue_move(thread, RTK_THREAD_READY);
     rtk_backend_in_use->create(thread);
@@ -75,24 +76,25 @@ void rtk_thread_live(rtk_thread *self) {
     self->stack_top = (uintptr_t)__builtin_frame_address(0);
     rtk_stack_guard(self);
     // A step before its first instruction lets the search hold a thread back.
-    rtk_step_on(self, RTK_POINT_CALL, NULL, RTK_EFFECT_NONE, (uintptr_t)self->start + 1);
-    self->body(self);
-    RTK_ASSERT(self->state == RTK_THREAD_RUNNING && rtk_run.live_threads > 0);
+    rtk_step_on(self, RTK_POINT_CALL, NULL, RTK_EFFECT_NONE, (uintptr_t)self->life.start + 1);
+    self->life.body(self);
+    RTK_ASSERT(self->state == RTK_THREAD_RUNNING && rtk_live_threads > 0);
 
     rtk_thread_table_note_end(self);
     rtk_order_end(self);
     rtk_give(self->callbacks, self->callback_capacity * sizeof *self->callbacks);
-    rtk_run.live_threads--;
-    self->alive = 0;
+    rtk_live_threads--;
+    self->life.alive = 0;
     rtk_depend((uintptr_t)self, RTK_EFFECT_UNLOCK);
-    if (self->detached) rtk_thread_table_vacate(self);
+    if (self->life.detached) rtk_thread_table_vacate(self);
     rtk_wake_all(self);
     rtk_retire(self);
 }
 
 bool rtk_thread_await(rtk_thread *self, rtk_thread *thread, uint64_t deadline_ns, uintptr_t pc) {
-    rtk_wait wait = {thread,   deadline_ns,       "the end of", thread->name, &thread->self_holder,
-                     .pc = pc, .takes_lock = true};
+    rtk_wait wait = {
+        thread,   deadline_ns,       "the end of", thread->name, &thread->life.self_holder,
+        .pc = pc, .takes_lock = true};
     if (deadline_ns != RTK_NEVER) rtk_depend((uintptr_t)thread, RTK_EFFECT_READ);
     if (thread->state != RTK_THREAD_ENDED && !rtk_block_on(self, wait)) return false;
     rtk_depend((uintptr_t)thread, deadline_ns == RTK_NEVER ? RTK_EFFECT_LOCK : RTK_EFFECT_READ);
@@ -101,6 +103,6 @@ bool rtk_thread_await(rtk_thread *self, rtk_thread *thread, uint64_t deadline_ns
 }
 
 void rtk_thread_detach(rtk_thread *thread) {
-    thread->detached = true;
+    thread->life.detached = true;
     if (thread->state == RTK_THREAD_ENDED) rtk_thread_table_vacate(thread);
 }

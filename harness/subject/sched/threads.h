@@ -22,7 +22,7 @@ bool rtk_thread_await(rtk_thread *self, rtk_thread *thread, uint64_t deadline_ns
 void rtk_thread_detach(rtk_thread *thread);
 
 static inline uint32_t rtk_threads_live(void) {
-    return rtk_run.live_threads;
+    return rtk_live_threads;
 }
 
 #endif

@@ -13,12 +13,13 @@ enum { SYNCS_TOLD_APART = 3 };
 // apart by the event before them, and by their count since that event.
 static uint64_t place_in_script(rtk_thread *self, const rtk_point *point) {
     if (point->kind == RTK_POINT_STATEMENT || point->word) {
-        self->last_word = rtk_name_hash(point->word);
-        self->syncs_since_word = 0;
-    } else if (self->syncs_since_word < SYNCS_TOLD_APART && point->kind != RTK_POINT_UNLOCK) {
-        self->syncs_since_word++;
+        self->search.last_word = rtk_name_hash(point->word);
+        self->search.syncs_since_word = 0;
+    } else if (self->search.syncs_since_word < SYNCS_TOLD_APART &&
+               point->kind != RTK_POINT_UNLOCK) {
+        self->search.syncs_since_word++;
     }
-    return (uint64_t)self->last_word << 32 | self->line << 2 | self->syncs_since_word;
+    return (uint64_t)self->search.last_word << 32 | self->line << 2 | self->search.syncs_since_word;
 }
 
 bool rtk_access_is_racy(const rtk_decision *decision) {
@@ -26,11 +27,11 @@ bool rtk_access_is_racy(const rtk_decision *decision) {
     uintptr_t address = decision->point.address;
     if (rtk_racy_has_site(site)) {
         // A wide access is known by where it starts, which may not be where it raced.
-        if (rtk_run.is_exhaustive) rtk_racy_add_address(address);
+        if (rtk_racy.is_exhaustive) rtk_racy_add_address(address);
         return true;
     }
     if (!rtk_racy_has_address(address)) return false;
-    if (rtk_run.learning && !rtk_run.is_exhaustive) rtk_racy_add_site(site);
+    if (rtk_racy.learning && !rtk_racy.is_exhaustive) rtk_racy_add_site(site);
     return true;
 }
 
@@ -46,24 +47,24 @@ uint64_t rtk_sites_next_stop(const rtk_thread *thread) {
 
 bool rtk_sites_access_matters(const rtk_decision *decision) {
     rtk_thread *self = decision->self;
-    if (!rtk_run.stops_at_accesses) return false;
+    if (!rtk_stops.at_accesses) return false;
     // The first access off the thread's own stack after a lock or an atomic always matters: other
     // threads have just had a chance to run, and the warm-up may have missed a race there.
-    if (!self->accessed_at && decision->point.address - self->stack_base >= RTK_STACK_SPAN)
-        self->accessed_at = self->steps;
-    return self->accessed_at == self->steps || rtk_access_is_racy(decision);
+    if (!self->search.accessed_at && decision->point.address - self->stack_base >= RTK_STACK_SPAN)
+        self->search.accessed_at = self->steps;
+    return self->search.accessed_at == self->steps || rtk_access_is_racy(decision);
 }
 
 uint32_t rtk_sites_at(const rtk_decision *decision) {
     rtk_thread *self = decision->self;
-    if (self->site_step == self->steps) return self->site;
+    if (self->search.site_step == self->steps) return self->search.site;
     const rtk_point *point = &decision->point;
     uint64_t place =
         rtk_run.scripted && point->kind != RTK_POINT_ACCESS ? place_in_script(self, point) : 0;
     if (rtk_run.accesses_are_steps) place += rtk_place_in_code(self, point->pc);
-    self->site_step = self->steps;
+    self->search.site_step = self->steps;
     place = (place ^ place >> 29) * 16 + point->kind;
-    return self->site = (uint32_t)(place * 0xbf58476d1ce4e5b9u >> 32) | 1;
+    return self->search.site = (uint32_t)(place * 0xbf58476d1ce4e5b9u >> 32) | 1;
 }
 
 uint32_t rtk_sites_place(const rtk_decision *decision) {

@@ -17,7 +17,7 @@ uint64_t rtk_sites_next_stop(const rtk_thread *thread);
 
 static inline bool rtk_sites_matter(const rtk_decision *decision) {
     if (decision->point.kind == RTK_POINT_ACCESS) return rtk_sites_access_matters(decision);
-    decision->self->accessed_at = 0;
+    decision->self->search.accessed_at = 0;
     return true;
 }
 

@@ -4,6 +4,9 @@
 
 #include "subject/base/map.h"
 #include "subject/base/memory.h"
+#include "subject/detect/racy.h"
+#include "subject/model/mutex.h"
+#include "subject/run/elapsed.h"
 #include "subject/sched/threads.h"
 #include "subject/search/sites.h"
 
@@ -66,34 +69,34 @@ static void visit(rtk_learned_site *site, const rtk_decision *decision) {
     rtk_thread *self = decision->self;
     const rtk_point *point = &decision->point;
     if (!site->visits++) site->visitor = self->id;
-    self->last_site = (uint16_t)(site - rtk_learned->sites + 1);
+    self->search.last_site = (uint16_t)(site - rtk_learned->sites + 1);
     if (point->kind == RTK_POINT_NAMED) add_evidence(site, AT_A_NAMED_POINT);
     if (point->kind == RTK_POINT_ACCESS && rtk_access_is_racy(decision))
         add_evidence(site, AT_A_RACE);
     if (point->effect < RTK_EFFECT_READ || !point->address) return;
     site->writes |= point->effect != RTK_EFFECT_READ;
-    if (!site->previous) site->previous = self->last_touch;
-    self->last_touch = self->last_site;
+    if (!site->previous) site->previous = self->search.last_touch;
+    self->search.last_touch = self->search.last_site;
     note_touch(site, self->id, point->address);
 }
 
 static rtk_thread *observe(const rtk_decision *decision) {
     rtk_thread *self = decision->self;
     if (!rtk_sites_matter(decision)) return rtk_strategy_pick(observed.inner, decision);
-    if (self->raced && self->last_site)
-        add_evidence(&rtk_learned->sites[self->last_site - 1], BEFORE_A_RACE);
-    self->raced = false;
+    if (self->detect.raced && self->search.last_site)
+        add_evidence(&rtk_learned->sites[self->search.last_site - 1], BEFORE_A_RACE);
+    self->detect.raced = false;
 
     if (decision->point.kind != RTK_POINT_UNLOCK) observed.decisions++;
     if (self->id < RTK_LEARNED_THREADS) {
         observed.own[self->id]++;
-        observed.parents[self->id] = self->parent;
+        observed.parents[self->id] = self->life.parent;
     }
     uint32_t site = rtk_sites_at(decision);
     // Whether another thread is alive just now depends on the schedule; that there was one doesn't.
     rtk_learned_site *known = decision->can_stay && rtk_threads_started() > 1 &&
                                       (decision->point.kind != RTK_POINT_UNLOCK ||
-                                       rtk_run.has_tried_lock || rtk_learned->tries_locks)
+                                       rtk_has_tried_lock || rtk_learned->tries_locks)
                                   ? learn(site)
                                   : NULL;
     if (known) visit(known, decision);
@@ -111,8 +114,8 @@ static uint8_t score_of(const rtk_learned_site *site) {
 static void sum_up(void) {
     rtk_warm_up_profile *all = rtk_learned;
     all->runs++;
-    all->tries_locks |= rtk_run.has_tried_lock;
-    if (all->runs == 1) all->canonical_steps = rtk_run.steps;
+    all->tries_locks |= rtk_has_tried_lock;
+    if (all->runs == 1) all->canonical_steps = rtk_elapsed.steps;
     if (observed.decisions > all->most_decisions) all->most_decisions = observed.decisions;
     uint32_t threads =
         rtk_threads_started() < RTK_LEARNED_THREADS ? rtk_threads_started() : RTK_LEARNED_THREADS;
@@ -133,7 +136,7 @@ const rtk_strategy *rtk_warm_up_observe(const rtk_strategy *inner) {
     observed.inner = inner;
     observed.own = rtk_take(RTK_LEARNED_THREADS * sizeof *observed.own);
     observed.parents = rtk_take(RTK_LEARNED_THREADS * sizeof *observed.parents);
-    rtk_run.learning = true;
+    rtk_racy.learning = true;
     rtk_run_on_end(sum_up);
     observer = *inner;
     observer.pick = observe;

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/base/random.h"
 #include "subject/base/address_set.h"
 #include "subject/base/format.h"
 #include "subject/base/memory.h"

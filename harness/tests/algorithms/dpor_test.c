@@ -1,4 +1,5 @@
 // dpor_test.c: which branches a run's races add to the tree, and the order in which it takes them.
+#include "subject/run/effects.h"
 #include "subject/search/dpor/transitions.h"
 #include "support.h"
 

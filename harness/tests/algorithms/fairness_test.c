@@ -1,6 +1,7 @@
 // fairness_test.c: when the rule of fairness overrides a strategy that starves a thread.
 #include "subject/sched/fairness.h"
 
+#include "subject/run/effects.h"
 #include "subject/sched/queues.h"
 #include "support.h"
 
@@ -43,10 +44,10 @@ static rtk_thread *decide(rtk_thread *self, rtk_thread *wanted, bool turn_is_ove
 // Runs the hog until `other` is given a turn, which it ends at once. Returns how long it waited.
 static uint64_t starve(void) {
     uint64_t start = work.cost;
-    do rtk_run.changes++;
+    do rtk_effects.changes++;
     while (decide(hog, hog, true) == hog && work.cost < LIMIT);
     uint64_t waited = work.cost - start - 2; // Less the decisions at either end.
-    rtk_run.changes++;
+    rtk_effects.changes++;
     cr_assert_eq(decide(other, hog, true), hog);
     return waited;
 }
@@ -70,10 +71,10 @@ Test(fairness, a_held_thread_may_wait_for_an_eighth_of_the_limit_and_is_then_rel
 
 Test(fairness, round_robin_is_left_alone_while_each_turn_changes_something) {
     for (int round = 0; round < 1000; round++) {
-        rtk_run.changes++;
+        rtk_effects.changes++;
         if (decide(hog, hog, false) != hog || decide(hog, other, true) != other)
             cr_assert_fail("round %d", round);
-        rtk_run.changes++;
+        rtk_effects.changes++;
         if (decide(other, other, false) != other || decide(other, hog, true) != hog)
             cr_assert_fail("round %d", round);
     }
@@ -82,7 +83,7 @@ Test(fairness, round_robin_is_left_alone_while_each_turn_changes_something) {
 Test(fairness, a_thread_goes_early_after_256_turns_that_change_nothing) {
     int fruitless = 0;
     for (; fruitless < 1000 && decide(hog, hog, false) == hog; fruitless++) {
-        rtk_run.changes++;
+        rtk_effects.changes++;
         decide(hog, other, true);
         decide(other, hog, true);
     }

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "common/base/random.h"
 #include "support.h"
 
 TestSuite(heap, .init = begin_run);

@@ -1,8 +1,10 @@
 // races_test.c: the race check against a list of every access, and its fast path against the slow.
 #include <string.h>
 
+#include "common/base/random.h"
 #include "subject/detect/quick.h"
 #include "subject/detect/races.h"
+#include "subject/run/effects.h"
 #include "support.h"
 
 enum { THREADS = 6, LOCKS = 3 };
@@ -127,14 +129,15 @@ Test(races, the_sse2_check_does_as_the_scalar_check_or_leaves_the_granule_alone)
         rtk_cell access = random_access() | thread->stamp, stored = access | site_bits(thread);
         thread->observing = below(8) == 0;
 
-        rtk_run.changes = 0;
+        rtk_effects.changes = 0;
         if (rtk_races_quickly(thread, &quick, stored)) {
             taken++;
-            uint64_t changes = rtk_run.changes;
-            rtk_run.changes = 0;
+            uint64_t changes = rtk_effects.changes;
+            rtk_effects.changes = 0;
             rtk_races_access(thread, &slow, address, access, 0);
             if (thread->raced) cr_assert_fail("trial %d: it missed a race", trial);
-            if (changes != rtk_run.changes) cr_assert_fail("trial %d: the changes differ", trial);
+            if (changes != rtk_effects.changes)
+                cr_assert_fail("trial %d: the changes differ", trial);
             if (!remember_the_same(&quick, &slow))
                 cr_assert_fail("trial %d: the cells differ", trial);
         } else if (memcmp(&quick, &slow, sizeof slow) != 0) {

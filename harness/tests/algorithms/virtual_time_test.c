@@ -1,4 +1,5 @@
 // virtual_time_test.c: the order in which sleepers wake, and how early a search may wake them.
+#include "subject/run/elapsed.h"
 #include "subject/sched/queues.h"
 #include "support.h"
 
@@ -30,7 +31,7 @@ Test(virtual_time, sleepers_become_ready_by_deadline_and_then_by_arrival) {
     cr_expect(first->timed_out && first->ready_since_ns == 10);
     cr_expect_eq(rtk_first_sleeper(), late);
     rtk_advance_time(20);
-    cr_expect_eq(rtk_run.now_ns, 30);
+    cr_expect_eq(rtk_elapsed.now_ns, 30);
 }
 
 Test(virtual_time, the_slack_counts_from_when_the_first_ready_thread_began_to_wait) {
@@ -44,12 +45,12 @@ Test(virtual_time, early_wake_ups_total_five_slacks_and_blocked_time_refills_tha
     rtk_thread *sleeper = start_thread(parent);
     for (int i = 0; i < 5; i++) {
         rtk_queue_move(parent, RTK_THREAD_READY);
-        cr_assert_eq(rtk_latest_wake_ns(false), rtk_run.now_ns + SLACK_NS);
-        rtk_wake_sleeper(sleep_until(sleeper, rtk_run.now_ns + SLACK_NS), true);
+        cr_assert_eq(rtk_latest_wake_ns(false), rtk_elapsed.now_ns + SLACK_NS);
+        rtk_wake_sleeper(sleep_until(sleeper, rtk_elapsed.now_ns + SLACK_NS), true);
         rtk_queue_move(sleeper, RTK_THREAD_RUNNING);
     }
     rtk_queue_move(parent, RTK_THREAD_RUNNING);
-    cr_expect_eq(rtk_latest_wake_ns(true), rtk_run.now_ns);
-    rtk_wake_sleeper(sleep_until(sleeper, rtk_run.now_ns + 500), false);
-    cr_expect_eq(rtk_latest_wake_ns(true), rtk_run.now_ns + 500);
+    cr_expect_eq(rtk_latest_wake_ns(true), rtk_elapsed.now_ns);
+    rtk_wake_sleeper(sleep_until(sleeper, rtk_elapsed.now_ns + 500), false);
+    cr_expect_eq(rtk_latest_wake_ns(true), rtk_elapsed.now_ns + 500);
 }

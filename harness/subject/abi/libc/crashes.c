@@ -14,7 +14,7 @@
 #include "subject/search/workers/reset.h"
 
 void abort(void) {
-    if (rtk_self) rtk_self->is_aborting = true;
+    if (rtk_self) rtk_self->model.is_aborting = true;
     RTK_REAL(abort)();
     __builtin_unreachable();
 }

@@ -12,6 +12,7 @@
 #include "subject/abi/libc/processors.h"
 #include "subject/abi/shim.h"
 #include "subject/model/identity.h"
+#include "subject/run/process.h"
 
 #define PROCESS rtk_identity_real_process
 #define THREAD rtk_identity_real_thread
@@ -28,7 +29,7 @@ pid_t gettid(void) {
 // A child may check that its parent is still the one whose id it was given.
 pid_t getppid(void) {
     pid_t parent = (pid_t)RTK_SYSCALL(SYS_getppid);
-    return parent && parent == rtk_run.parent_process ? RTK_PROCESS_ID : parent;
+    return parent && parent == rtk_process.parent ? RTK_PROCESS_ID : parent;
 }
 
 static pid_t real_process_or_group(pid_t id) {
@@ -45,7 +46,7 @@ int tgkill(pid_t process, pid_t id, int number) {
     if (!rtk_self || process != RTK_PROCESS_ID)
         return RTK_REAL(tgkill)(PROCESS(process), THREAD(id), number);
     const rtk_thread *thread = rtk_identity_thread(id);
-    int error = thread && thread->alive ? pthread_kill(thread->handle, number) : ESRCH;
+    int error = thread && thread->life.alive ? pthread_kill(thread->handle, number) : ESRCH;
     return error ? rtk_fail_with(error) : 0;
 }
 

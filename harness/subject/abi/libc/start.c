@@ -12,6 +12,7 @@
 #include "subject/model/threads.h"
 #include "subject/play/devices.h"
 #include "subject/play/file_names.h"
+#include "subject/run/process.h"
 #include "subject/search/workers/serve.h"
 
 typedef void routine(void);
@@ -94,7 +95,7 @@ static void *start_controlled(void *unused) {
     if (!rtk_heap_is_ours())
         rtk_run_give_up("the program defines its own malloc, so retake can't follow its heap");
     if (rtk_run.is_play) begin_play();
-    rtk_run.under_way = true;
+    rtk_process.under_way = true;
     // Handlers run in reverse order, so these come after every other, and after every destructor.
     on_exit(exited, NULL);
     at_quick_exit(exited_quickly);
@@ -104,7 +105,7 @@ static void *start_controlled(void *unused) {
 }
 
 static void live_as_main(rtk_thread *self) {
-    self->start = start_controlled;
+    self->life.start = start_controlled;
     rtk_run_thread(self);
 }
 

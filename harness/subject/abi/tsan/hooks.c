@@ -2,6 +2,7 @@
 #include "subject/abi/shim.h"
 #include "subject/model/access.h"
 #include "subject/model/calls.h"
+#include "subject/run/process.h"
 
 // Every call out of here is a tail call, which spares the hook a frame.
 static inline __attribute__((always_inline)) void on_access(const void *address, size_t size,
@@ -11,7 +12,7 @@ static inline __attribute__((always_inline)) void on_access(const void *address,
 #ifndef RTK_IDLE_HOOKS
         // A forked child's work may all be inlined into the function that forked, and then only
         // its writes show that it ran.
-        if (access & RTK_WRITE && rtk_run.parent_process) rtk_run.outsider_ran = true;
+        if (access & RTK_WRITE && rtk_process.parent) rtk_process.outsider_ran = true;
 #endif
         return;
     }
@@ -63,7 +64,7 @@ void __tsan_func_entry(void *caller) {
 #ifndef RTK_IDLE_HOOKS
         // A device's driver may call the program's instrumented copy of a standard template, which
         // isn't the program's own work.
-        if (rtk_run.under_way && !rtk_is_in_device) rtk_run.outsider_ran = true;
+        if (rtk_process.under_way && !rtk_is_in_device) rtk_process.outsider_ran = true;
 #endif
         return;
     }
@@ -77,6 +78,6 @@ void __tsan_func_exit(void) {
 
 void __tsan_init(void) {
 #ifndef RTK_IDLE_HOOKS
-    rtk_run.has_hooks = true;
+    rtk_process.has_hooks = true;
 #endif
 }

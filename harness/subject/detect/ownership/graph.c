@@ -59,7 +59,7 @@ static void scan_program(const rtk_thread *const *threads) {
     extern const char __data_start[], _end[];
     scan(RTK_ROOT, (uintptr_t)__data_start, (uintptr_t)_end);
     for (; *threads; threads++)
-        if ((*threads)->alive && (*threads)->stack_pointer)
+        if ((*threads)->life.alive && (*threads)->stack_pointer)
             scan(RTK_ROOT, (*threads)->stack_pointer, (*threads)->stack_base + RTK_STACK_SPAN);
     uint32_t count;
     const rtk_block *blocks = rtk_heap_blocks(&count);

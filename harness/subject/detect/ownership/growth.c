@@ -115,9 +115,9 @@ static void count_containers(const rtk_thread *self, uintptr_t own_stack) {
     count_containers_in((uintptr_t)__data_start, (uintptr_t)_end, RTK_ROOT);
     for (uint32_t id = 0; id < rtk_threads_started(); id++) {
         const rtk_thread *thread = rtk_thread_with_id(id);
-        uintptr_t start = thread == self            ? own_stack
-                          : thread && thread->alive ? thread->stack_pointer
-                                                    : 0;
+        uintptr_t start = thread == self                 ? own_stack
+                          : thread && thread->life.alive ? thread->stack_pointer
+                                                         : 0;
         if (start) count_containers_in(start, thread->stack_base + RTK_STACK_SPAN, RTK_ROOT);
     }
     for (uint32_t node = 1; node < counting->node_count; node++) {
@@ -156,7 +156,7 @@ static void compare(const rtk_steady *stretch, series *it) {
 }
 
 static void count(const rtk_thread *self, uintptr_t own_stack) {
-    rtk_steady *stretch = counting = self->steady;
+    rtk_steady *stretch = counting = self->detect.steady;
     rtk_give(stretch->counted_in, stretch->node_count * sizeof(void *));
     stretch->node_count = rtk_node_count();
     stretch->counted_in = rtk_take(stretch->node_count * sizeof(void *));
@@ -173,14 +173,14 @@ void rtk_growth_begin(rtk_thread *self) {
     rtk_steady *stretch = rtk_take(sizeof *stretch);
     stretch->last = &stretch->first;
     stretch->first_node = rtk_node_count();
-    stretch->outer = self->steady;
-    self->steady = stretch;
+    stretch->outer = self->detect.steady;
+    self->detect.steady = stretch;
     count(self, (uintptr_t)__builtin_frame_address(0));
 }
 
 void rtk_growth_round(rtk_thread *self) {
-    if (!self->steady) return;
-    self->steady->rounds++;
+    if (!self->detect.steady) return;
+    self->detect.steady->rounds++;
     count(self, (uintptr_t)__builtin_frame_address(0));
 }
 
@@ -202,8 +202,9 @@ static bool is_news(const rtk_steady *stretch, const series *it) {
 }
 
 bool rtk_growth_is_seen(const rtk_thread *self) {
-    for (const series *it = self->steady ? self->steady->first : NULL; it; it = it->next)
-        if (is_news(self->steady, it)) return true;
+    for (const series *it = self->detect.steady ? self->detect.steady->first : NULL; it;
+         it = it->next)
+        if (is_news(self->detect.steady, it)) return true;
     return false;
 }
 
@@ -304,14 +305,14 @@ static bool is_sought(void) {
 }
 
 void rtk_growth_end(rtk_thread *self, const rtk_thread *const *threads, uintptr_t pc) {
-    const rtk_steady *stretch = self->steady;
+    const rtk_steady *stretch = self->detect.steady;
     if (!stretch) return;
     if (stretch->rounds < FEWEST_ROUNDS && is_sought())
         rtk_run_give_up("a steady stretch needs %d repetitions to show growth, and had %u%s",
                         FEWEST_ROUNDS, stretch->rounds,
                         rtk_run.scripted ? "" : " on the thread that began it");
     bool is_seen = rtk_growth_is_seen(self), reported = false;
-    self->steady = stretch->outer;
+    self->detect.steady = stretch->outer;
     if (!is_seen) return;
 
     rtk_graph graph = rtk_graph_build(threads);
@@ -328,7 +329,7 @@ void rtk_growth_end(rtk_thread *self, const rtk_thread *const *threads, uintptr_
 
 void rtk_growth_require_ended(const rtk_thread *const *threads) {
     for (; *threads && is_sought(); threads++)
-        if ((*threads)->steady)
+        if ((*threads)->detect.steady)
             rtk_run_give_up("the run ended inside a steady stretch of the thread '%s'%s",
                             rtk_name_text((*threads)->name),
                             rtk_run.scripted ? "" : ", which never called rtk_probe_steady_end");

@@ -95,7 +95,8 @@ static void mark_from_mapping(const rtk_mapping *mapping) {
 }
 
 static void mark_from_thread(const rtk_thread *thread) {
-    visit((uintptr_t)(thread->state == RTK_THREAD_ENDED ? thread->result : thread->argument));
+    visit((uintptr_t)(thread->state == RTK_THREAD_ENDED ? thread->life.result
+                                                        : thread->life.argument));
     bool has_stack = thread->state != RTK_THREAD_ENDED && thread->stack_pointer;
     // Its TLS lies above its stack.
     mark_from(thread->stack_pointer, has_stack ? thread->stack_base + RTK_STACK_SPAN : 0);

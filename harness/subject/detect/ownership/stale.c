@@ -14,8 +14,8 @@ static struct { uint32_t slot, epoch; } exiting;
 void rtk_stale_begin_exit(rtk_thread *thread) {
     if (exiting.epoch) return;
     rtk_order_tick(thread);
-    exiting.slot = thread->slot;
-    exiting.epoch = thread->clock.epochs[thread->slot];
+    exiting.slot = thread->detect.slot;
+    exiting.epoch = thread->clock.epochs[thread->detect.slot];
 }
 
 static bool is_used_by_exit(const uintptr_t *word) {

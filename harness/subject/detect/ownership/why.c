@@ -5,6 +5,7 @@
 
 #include "subject/base/format.h"
 #include "subject/detect/ownership/graph.h"
+#include "subject/run/elapsed.h"
 #include "subject/run/heap.h"
 #include "subject/run/modules.h"
 #include "subject/run/objects.h"
@@ -92,7 +93,7 @@ static rtk_finding_record *begin(const char *heading) {
     send();
     rtk_finding_record *it = asked.paragraph = rtk_take(sizeof *it);
     const char *name = rtk_name_text(rtk_object_get(asked.object)->name);
-    it->frame = rtk_run.frame;
+    it->frame = rtk_elapsed.frame;
     rtk_format(it->object, sizeof it->object, "%s", name);
     rtk_finding_say(it, "'%s' %s", name, heading);
     return it;

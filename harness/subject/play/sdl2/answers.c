@@ -17,6 +17,7 @@
 #include "subject/base/memory.h"
 #include "subject/model/heap.h"
 #include "subject/play/sdl2/device.h"
+#include "subject/run/elapsed.h"
 
 enum { MOST_FLOATS = 16, FINGER_SIZE = 24, LARGEST_FIXED_ANSWER = 256 };
 
@@ -128,7 +129,7 @@ void rtk_device_note_fault(void) {
 
 static bool must_draw(void) {
     const rtk_tape_entry *fault = rtk_tape_peek(RTK_SOURCE("fault"));
-    return rtk_device_draws || (fault && rtk_run.frame >= fault->frame);
+    return rtk_device_draws || (fault && rtk_elapsed.frame >= fault->frame);
 }
 
 void rtk_device_answer(rtk_device_call *call) {

@@ -8,6 +8,7 @@
 #include "subject/model/platform.h"
 #include "subject/model/threads.h"
 #include "subject/play/sdl2/device.h"
+#include "subject/run/elapsed.h"
 
 enum { MOST_DEVICES = 16, LEGACY_ID = 1, ANY_CHANGE = 0xf, UNSIGNED_BYTES = 8, SIGNED_16 = 0x8010 };
 enum { STOPPED, PLAYING, PAUSED };
@@ -80,8 +81,9 @@ static void *serve_callback(void *argument) {
     const rtk_device_call call = {.self = rtk_self};
     uint64_t period_ns = (uint64_t)it->format.samples * SECOND_NS / it->format.rate, due_ns = 0;
     while (!it->is_closing) {
-        if (due_ns + (uint64_t)MOST_DELAY_MS * 1000000 < rtk_run.now_ns) due_ns = rtk_run.now_ns;
-        if (!it->is_paused && due_ns <= rtk_run.now_ns) {
+        if (due_ns + (uint64_t)MOST_DELAY_MS * 1000000 < rtk_elapsed.now_ns)
+            due_ns = rtk_elapsed.now_ns;
+        if (!it->is_paused && due_ns <= rtk_elapsed.now_ns) {
             call_back(&call, it);
             due_ns += period_ns;
         } else {
@@ -127,7 +129,7 @@ static bool open_as(rtk_device_call *call, uint32_t id, long name, bool captures
     if (id > MOST_DEVICES || devices[id]) return false;
     device *it = rtk_allocate(sizeof *it, sizeof(void *), 0);
     *it = (device){.format = *wanted, .captures = captures, .is_paused = true};
-    it->lock.__data.__kind = PTHREAD_MUTEX_RECURSIVE;
+    it->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     if (!open_real(call, it, name, obtained ? changes : 0)) return false;
     if (obtained) *obtained = it->format;
     devices[id] = it;
@@ -179,9 +181,9 @@ static void unlock(rtk_device_call *call) {
 }
 
 static void drain(device *it) {
-    uint64_t passed_us = (rtk_run.now_ns - it->counted_ns) / 1000,
+    uint64_t passed_us = (rtk_elapsed.now_ns - it->counted_ns) / 1000,
              heard = it->is_paused ? 0 : passed_us * bytes_a_second(&it->format) / 1000000;
-    if (heard || it->is_paused) it->counted_ns = rtk_run.now_ns;
+    if (heard || it->is_paused) it->counted_ns = rtk_elapsed.now_ns;
     it->queued -= heard < it->queued ? heard : it->queued;
 }
 

@@ -5,6 +5,7 @@
 #include "subject/model/heap.h"
 #include "subject/model/platform.h"
 #include "subject/play/sdl2/pump.h"
+#include "subject/run/elapsed.h"
 
 enum {
     ADD,
@@ -167,16 +168,16 @@ static void poll_event(rtk_device_call *call) {
 }
 
 static void wait_ms(rtk_device_call *call, int timeout_ms) {
-    uint64_t start_ns = rtk_run.now_ns,
+    uint64_t start_ns = rtk_elapsed.now_ns,
              end_ns = timeout_ms < 0 ? RTK_NEVER : start_ns + (uint64_t)timeout_ms * MILLISECOND_NS;
     for (bool has_waited = false;; has_waited = true) {
         pump(call, has_waited);
-        if (take_first(call) || events.has_stopped || rtk_run.now_ns >= end_ns) return;
+        if (take_first(call) || events.has_stopped || rtk_elapsed.now_ns >= end_ns) return;
         if (!rtk_run.is_play && timeout_ms < 0 &&
-            rtk_run.now_ns - start_ns > LONGEST_WAIT_WITH_NO_PLAYER_NS)
+            rtk_elapsed.now_ns - start_ns > LONGEST_WAIT_WITH_NO_PLAYER_NS)
             rtk_refuse_call(call->function->name, "no event came in a minute of virtual time; "
                                                   "`retake record` gives a game its input");
-        uint64_t next_ns = rtk_run.now_ns + LOOK_EVERY_NS;
+        uint64_t next_ns = rtk_elapsed.now_ns + LOOK_EVERY_NS;
         rtk_platform_wait(call->self, &events, next_ns < end_ns ? next_ns : end_ns, "an event",
                           call->pc);
     }

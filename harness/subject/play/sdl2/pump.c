@@ -8,6 +8,7 @@
 #include "subject/base/memory.h"
 #include "subject/model/heap.h"
 #include "subject/model/platform.h"
+#include "subject/run/elapsed.h"
 
 enum {
     WINDOW_MANAGER = 0x201,
@@ -50,7 +51,7 @@ static rtk_sdl_event event_from(const void *bytes, size_t size) {
 }
 
 static bool take_from_device(rtk_device_call *call, rtk_source *source, rtk_sdl_event *out) {
-    taped_event taped = {.time_ns = rtk_run.now_ns};
+    taped_event taped = {.time_ns = rtk_elapsed.now_ns};
     do {
         if ((int)RTK_SDL_DO(call, PeepEvents, &taped.event, 1, GET, 0, LAST_TYPE) != 1)
             return false;
@@ -74,7 +75,7 @@ static bool take_from_tape(rtk_source *source, bool is_starved, rtk_sdl_event *o
         uint64_t time_ns = 0;
         entry = rtk_tape_peek(source);
         if (!is_starved || !rtk_entry_copy(entry, &time_ns, sizeof time_ns) ||
-            rtk_run.now_ns < time_ns + OVERDUE_NS)
+            rtk_elapsed.now_ns < time_ns + OVERDUE_NS)
             return false;
         rtk_tape_skip(source);
     }

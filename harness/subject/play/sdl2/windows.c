@@ -5,6 +5,7 @@
 #include "subject/model/platform.h"
 #include "subject/play/frames.h"
 #include "subject/play/sdl2/device.h"
+#include "subject/run/elapsed.h"
 
 enum {
     NEEDS_A_DISPLAY = 0x1001 /* fullscreen */ | 0x2 /* GL */ | 0x30000000 /* Vulkan, Metal */,
@@ -103,9 +104,9 @@ static void read_pixels(rtk_device_call *call) {
 // virtual time would never pass in a game that is paced by the display.
 static void wait_for_display(rtk_device_call *call) {
     static uint64_t shown_ns;
-    if (!rtk_run.is_play && rtk_run.now_ns - shown_ns < LEAST_FRAME_NS)
+    if (!rtk_run.is_play && rtk_elapsed.now_ns - shown_ns < LEAST_FRAME_NS)
         rtk_platform_wait(call->self, NULL, shown_ns + REFRESH_NS, "", call->pc);
-    shown_ns = rtk_run.now_ns;
+    shown_ns = rtk_elapsed.now_ns;
 }
 
 static void show(rtk_device_call *call) {

@@ -1,9 +1,13 @@
 // exhaustive.c: follows the tree's path, and then extends it. With no bound, a node gets only the
 // branches that conflicts call for. With a bound on preemptions, it gets all that the bound allows.
+#include "common/base/random.h"
 #include "subject/base/assert.h"
 #include "subject/base/memory.h"
 #include "subject/detect/happens_before.h"
+#include "subject/detect/racy.h"
 #include "subject/run/callers.h"
+#include "subject/run/effects.h"
+#include "subject/run/elapsed.h"
 #include "subject/sched/queues.h"
 #include "subject/sched/threads.h"
 #include "subject/search/dpor/transitions.h"
@@ -58,7 +62,8 @@ static bool is_gated(const rtk_thread *thread) {
 }
 
 static bool is_spinning(const rtk_thread *thread) {
-    return walk.threads[thread->id].spins && walk.threads[thread->id].changes == rtk_run.changes;
+    return walk.threads[thread->id].spins &&
+           walk.threads[thread->id].changes == rtk_effects.changes;
 }
 
 static void look_for_spin(const rtk_thread *self, standing *it, const rtk_point *point) {
@@ -66,8 +71,8 @@ static void look_for_spin(const rtk_thread *self, standing *it, const rtk_point 
     if (!rtk_run.accesses_are_steps || point->kind == RTK_POINT_STOP ||
         point->kind == RTK_POINT_UNLOCK || self->call_depth == self->call_floor)
         return;
-    if (it->changes != rtk_run.changes)
-        *it = (standing){it->gate, it->lock, .changes = rtk_run.changes};
+    if (it->changes != rtk_effects.changes)
+        *it = (standing){it->gate, it->lock, .changes = rtk_effects.changes};
     it->quiet_points++;
     if (point->pc == it->anchor) {
         uint64_t print = rtk_callers_fingerprint(self, point->pc);
@@ -92,13 +97,14 @@ static rtk_footprint end_transition(void) {
     // The player's own state for a user's engine has no hooks. So one key stands for all of it, and
     // a transition writes that key if it has counted a change.
     if (rtk_run.scripted && rtk_run.accesses_are_steps)
-        rtk_transition_touch((uintptr_t)&script,
-                             rtk_run.changes != walk.changes ? RTK_EFFECT_WRITE : RTK_EFFECT_READ);
-    if (rtk_run.now_ns != walk.now_ns) rtk_transition_touch(0, RTK_EFFECT_UNKNOWN);
+        rtk_transition_touch((uintptr_t)&script, rtk_effects.changes != walk.changes
+                                                     ? RTK_EFFECT_WRITE
+                                                     : RTK_EFFECT_READ);
+    if (rtk_elapsed.now_ns != walk.now_ns) rtk_transition_touch(0, RTK_EFFECT_UNKNOWN);
     for (uint64_t id = walk.started; id < rtk_threads_started() && id < RTK_TREE_THREADS; id++)
         rtk_transition_enables((uint32_t)id);
     RTK_EACH (thread, RTK_THREAD_READY)
-        if ((walk.waiting & BIT(thread)) && !thread->wait.takes_lock)
+        if ((walk.waiting & BIT(thread)) && !thread->sched.wait.takes_lock)
             rtk_transition_enables(thread->id);
     rtk_footprint footprint = rtk_transition_end();
     if (walk.latest) {
@@ -115,11 +121,11 @@ static void begin_transition(rtk_thread *thread, rtk_node *node) {
                          walk.depth + 1 >= walk.first_new ||
                              (node && rtk_schedules->nodes[walk.depth].outcomes));
     if (walk.threads[thread->id].spins) rtk_transition_touch(0, RTK_EFFECT_UNKNOWN);
-    if (rtk_run.depends_on_accesses) rtk_order_tick(thread);
+    if (rtk_effects.depends_on_accesses) rtk_order_tick(thread);
     walk.waiting = set_of(RTK_THREAD_WAITING);
     walk.started = rtk_threads_started();
-    walk.changes = rtk_run.changes;
-    walk.now_ns = rtk_run.now_ns;
+    walk.changes = rtk_effects.changes;
+    walk.now_ns = rtk_elapsed.now_ns;
 }
 
 static uint64_t runners(const rtk_decision *decision) {
@@ -134,7 +140,7 @@ static uint64_t runners(const rtk_decision *decision) {
 static uint64_t wakeable(const rtk_decision *decision) {
     uint64_t latest_ns = rtk_latest_wake_ns(decision->self->state == RTK_THREAD_RUNNING), set = 0;
     RTK_EACH (thread, RTK_THREAD_WAITING)
-        if (thread->wait.deadline_ns <= latest_ns || thread == decision->canonical)
+        if (thread->sched.wait.deadline_ns <= latest_ns || thread == decision->canonical)
             set |= BIT(thread);
     return set;
 }
@@ -187,7 +193,8 @@ static uint64_t within_bound(const rtk_decision *decision, uint64_t enabled) {
     const rtk_thread *self = decision->self;
     bool would_preempt =
         rtk_fair_choice(decision) == self && decision->can_stay && (enabled & BIT(self));
-    if (!would_preempt || rtk_run.preemptions + 1 < rtk_schedules->preemption_limit) return enabled;
+    if (!would_preempt || rtk_elapsed.preemptions + 1 < rtk_schedules->preemption_limit)
+        return enabled;
     rtk_schedules->was_bounded |= enabled != BIT(self);
     return BIT(self);
 }
@@ -195,8 +202,7 @@ static uint64_t within_bound(const rtk_decision *decision, uint64_t enabled) {
 static rtk_thread *pick(const rtk_decision *decision) {
     rtk_thread *self = decision->self;
     const rtk_point *point = &decision->point;
-    if (point->kind == RTK_POINT_ACCESS &&
-        !(rtk_run.stops_at_accesses && rtk_access_is_racy(decision)))
+    if (point->kind == RTK_POINT_ACCESS && !(rtk_stops.at_accesses && rtk_access_is_racy(decision)))
         return self;
     if (rtk_threads_started() == 1) return decision->canonical;
     if (rtk_threads_started() > RTK_TREE_THREADS)
@@ -263,7 +269,7 @@ static void finish(void) {
     }
     for (uint32_t id = 0; id < rtk_threads_started(); id++) {
         const rtk_thread *thread = rtk_thread_with_id(id);
-        if (thread && thread->alive && walk.threads[id].lock && is_gated(thread))
+        if (thread && thread->life.alive && walk.threads[id].lock && is_gated(thread))
             rtk_transition_never_made(id, walk.threads[id].lock);
     }
 }
@@ -272,11 +278,11 @@ static void begin(void) {
     walk.first_new = rtk_schedules->depth;
     walk.reduces = !rtk_schedules->preemption_limit;
     walk.threads = rtk_take(RTK_TREE_THREADS * sizeof *walk.threads);
-    rtk_run.stops_at_unlocks = rtk_run.is_exhaustive = true;
-    rtk_run.learning = rtk_run.stops_at_accesses = rtk_looks_past_races();
+    rtk_stops.at_unlocks = rtk_racy.is_exhaustive = true;
+    rtk_racy.learning = rtk_stops.at_accesses = rtk_looks_past_races();
     if (!walk.reduces) return;
-    rtk_run.depend = rtk_transition_touch;
-    rtk_run.depends_on_accesses = rtk_looks_past_races();
+    rtk_effects.depend = rtk_transition_touch;
+    rtk_effects.depends_on_accesses = rtk_looks_past_races();
     rtk_run_on_end(finish);
 }
 

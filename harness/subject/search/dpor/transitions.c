@@ -8,6 +8,7 @@
 #include "subject/base/assert.h"
 #include "subject/base/map.h"
 #include "subject/base/memory.h"
+#include "subject/run/effects.h"
 
 // Every transition reads this key, and one that might touch anything writes it.
 enum { EVERYTHING = 1 };

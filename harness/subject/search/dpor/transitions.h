@@ -26,6 +26,7 @@
 #ifndef RTK_SEARCH_DPOR_TRANSITIONS_H
 #define RTK_SEARCH_DPOR_TRANSITIONS_H
 
+#include "subject/run/effects.h"
 #include "subject/run/run.h"
 #include "subject/search/dpor/tree.h"
 

@@ -5,12 +5,13 @@
 
 #include "common/base/hash.h"
 #include "subject/base/map.h"
+#include "subject/run/elapsed.h"
 #include "subject/sched/queues.h"
 #include "subject/sched/threads.h"
 #include "subject/search/sites.h"
 
 static uint64_t progress_of(const rtk_thread *thread) {
-    return thread->steps - thread->stops;
+    return thread->steps - thread->sched.stops;
 }
 
 static rtk_map visits;
@@ -47,7 +48,7 @@ static void look_for_finding(void) {
     if (writer.has_found || !rtk_run.search->found) return;
     writer.has_found = true;
     writer.out->found_in = writer.out->count;
-    writer.out->steps_to_find = rtk_run.steps - writer.first_step;
+    writer.out->steps_to_find = rtk_elapsed.steps - writer.first_step;
 }
 
 static rtk_thread *write_switch(const rtk_decision *decision) {
@@ -60,7 +61,7 @@ static rtk_thread *write_switch(const rtk_decision *decision) {
     bool would_stay = decision->canonical == self && decision->can_stay;
     if (next != decision->canonical) {
         out->switches++;
-        if (would_stay || !rtk_run.preemptions) {
+        if (would_stay || !rtk_elapsed.preemptions) {
             out->last_slice = out->count;
             rtk_run_choices(&out->last_choice);
         }
@@ -108,13 +109,13 @@ static void finish_writing(void) {
     rtk_slices *out = writer.out;
     const rtk_choice *choices = rtk_run_choices(&out->choice_count);
     look_for_finding();
-    out->preemptions = rtk_run.preemptions;
+    out->preemptions = rtk_elapsed.preemptions;
     out->overflowed |= out->choice_count > RTK_MOST_SLICES || !rtk_run.last_thread;
     if (out->overflowed) return;
     if (choices) memcpy(out->choices, choices, out->choice_count * sizeof *choices);
     out->slices[out->count++] =
-        (rtk_slice){rtk_run.last_thread->id, true, rtk_run.last_thread->site,
-                    count_toward(rtk_run.last_thread, rtk_run.last_thread->site), 0};
+        (rtk_slice){rtk_run.last_thread->id, true, rtk_run.last_thread->search.site,
+                    count_toward(rtk_run.last_thread, rtk_run.last_thread->search.site), 0};
 }
 
 const rtk_strategy *rtk_slices_from(const rtk_strategy *inner, const rtk_slices *draws,
@@ -122,7 +123,7 @@ const rtk_strategy *rtk_slices_from(const rtk_strategy *inner, const rtk_slices 
     static rtk_strategy strategy;
     memset(out, 0, offsetof(rtk_slices, slices));
     writer = (__typeof__(writer)){
-        .inner = inner, .out = out, .draws = draws, .first_step = rtk_run.steps};
+        .inner = inner, .out = out, .draws = draws, .first_step = rtk_elapsed.steps};
     if (draws) index_outcomes(&writer.drawn, draws);
     strategy =
         (rtk_strategy){inner->begin,       write_switch, inner->next_stop, write_choice,
@@ -141,7 +142,7 @@ static bool can_run(const rtk_decision *decision, const rtk_thread *thread) {
     if (thread == decision->canonical || thread->state == RTK_THREAD_READY) return true;
     if (thread->state == RTK_THREAD_RUNNING) return decision->can_stay;
     return rtk_thread_sleeps(thread) &&
-           thread->wait.deadline_ns <= rtk_latest_wake_ns(self->state == RTK_THREAD_RUNNING);
+           thread->sched.wait.deadline_ns <= rtk_latest_wake_ns(self->state == RTK_THREAD_RUNNING);
 }
 
 static rtk_thread *follow(const rtk_decision *decision) {
@@ -164,7 +165,7 @@ static rtk_thread *follow(const rtk_decision *decision) {
 static uint64_t next_stop(const rtk_thread *thread) {
     bool is_cut = guide.now < guide.end && guide.now->thread == thread->id &&
                   !guide.now->is_polite && !guide.now->site;
-    return is_cut ? guide.now->until + thread->stops : RTK_NEVER;
+    return is_cut ? guide.now->until + thread->sched.stops : RTK_NEVER;
 }
 
 static uint64_t choose(rtk_thread *self, uint64_t count) {
@@ -187,6 +188,6 @@ const rtk_strategy *rtk_slices_follow(const rtk_slices *schedule) {
     guide.now = schedule->slices;
     guide.end = schedule->slices + schedule->count;
     index_outcomes(&guide.outcomes, schedule);
-    rtk_run.stops_at_accesses = rtk_run.stops_at_unlocks = true;
+    rtk_stops.at_accesses = rtk_stops.at_unlocks = true;
     return &strategy;
 }

@@ -1,6 +1,7 @@
 // trap.c: follows a trap's rule. It preempts a thread only to hold it.
 #include "subject/search/shrink/trap.h"
 
+#include "subject/run/elapsed.h"
 #include "subject/sched/queues.h"
 #include "subject/sched/threads.h"
 #include "subject/search/sites.h"
@@ -23,19 +24,20 @@ static bool is_caught(const rtk_decision *decision) {
 
 static rtk_thread *first_unheld(void) {
     RTK_EACH (thread, RTK_THREAD_READY)
-        if (!thread->held_until) return thread;
+        if (!thread->sched.held_until) return thread;
     return NULL;
 }
 
 // Who can go on while a thread is held since `since_ns`, or NULL.
 static rtk_thread *stand_in(const rtk_decision *decision, uint64_t since_ns) {
     rtk_thread *self = decision->self;
-    rtk_thread *next = decision->canonical->held_until ? first_unheld() : decision->canonical;
+    rtk_thread *next = decision->canonical->sched.held_until ? first_unheld() : decision->canonical;
     if (next) return next;
-    if (decision->can_stay && !self->held_until) return self;
+    if (decision->can_stay && !self->sched.held_until) return self;
     next = rtk_first_sleeper();
-    bool is_due = next && next->wait.deadline_ns - since_ns <= trap.rule->hold_ns &&
-                  next->wait.deadline_ns <= rtk_latest_wake_ns(self->state == RTK_THREAD_RUNNING);
+    bool is_due =
+        next && next->sched.wait.deadline_ns - since_ns <= trap.rule->hold_ns &&
+        next->sched.wait.deadline_ns <= rtk_latest_wake_ns(self->state == RTK_THREAD_RUNNING);
     return is_due ? next : NULL;
 }
 
@@ -44,20 +46,20 @@ static rtk_thread *pick(const rtk_decision *decision) {
     bool has_found = rtk_run.search->found;
     trap.turns += decision->turn_is_over;
     if (!has_found && is_caught(decision))
-        self->held_until = trap.turns + trap.rule->hold_rounds * rtk_threads_live();
+        self->sched.held_until = trap.turns + trap.rule->hold_rounds * rtk_threads_live();
     if (!has_found &&
-        (rtk_run.steps > trap.last_step || trap.rule->visits > trap.rule->most_visits))
+        (rtk_elapsed.steps > trap.last_step || trap.rule->visits > trap.rule->most_visits))
         rtk_run_end(RTK_ENDED_NORMALLY, RTK_OK);
-    if (decision->canonical == self && !self->held_until) return self;
+    if (decision->canonical == self && !self->sched.held_until) return self;
     rtk_thread *longest = rtk_first_held();
-    if (!longest && !self->held_until) return decision->canonical;
+    if (!longest && !self->sched.held_until) return decision->canonical;
 
-    uint64_t since_ns = longest ? longest->ready_since_ns : rtk_run.now_ns;
+    uint64_t since_ns = longest ? longest->sched.ready_since_ns : rtk_elapsed.now_ns;
     if (!longest) longest = self;
-    bool is_over = has_found || trap.turns >= longest->held_until;
+    bool is_over = has_found || trap.turns >= longest->sched.held_until;
     rtk_thread *next = is_over ? NULL : stand_in(decision, since_ns);
     if (next) return next;
-    longest->held_until = 0;
+    longest->sched.held_until = 0;
     return longest;
 }
 
@@ -70,8 +72,8 @@ static uint64_t next_stop(const rtk_thread *thread) {
 const rtk_strategy *rtk_trap_set(rtk_trap *rule) {
     static const rtk_strategy strategy = {.pick = pick, .next_stop = next_stop};
     trap.rule = rule;
-    trap.last_step = rtk_run.steps + rule->most_steps;
+    trap.last_step = rtk_elapsed.steps + rule->most_steps;
     rule->visits = 0;
-    rtk_run.stops_at_accesses = rtk_run.stops_at_unlocks = true;
+    rtk_stops.at_accesses = rtk_stops.at_unlocks = true;
     return &strategy;
 }

@@ -1,5 +1,6 @@
 // chance.c: what the random strategies have in common: when sleepers wake early, what calls do, and
 // threads' priorities.
+#include "subject/run/elapsed.h"
 #include "subject/sched/fairness.h"
 #include "subject/sched/queues.h"
 #include "subject/sched/threads.h"
@@ -26,38 +27,38 @@ void rtk_chance_begin(void) {
     parameters.wakes_spuriously = rtk_below(4) == 0;
     parameters.spawns_between_failures = switches[rtk_run.number % 3];
     rtk_fairness_expect(rtk_learned->canonical_steps);
-    rtk_run.stops_at_accesses = rtk_looks_past_races();
-    rtk_run.stops_at_unlocks = rtk_learned->tries_locks || rtk_below(16) == 0;
+    rtk_stops.at_accesses = rtk_looks_past_races();
+    rtk_stops.at_unlocks = rtk_learned->tries_locks || rtk_below(16) == 0;
 }
 
 rtk_thread *rtk_chance_sleeper(const rtk_decision *decision) {
-    if (!rtk_may_have_sleeper() || rtk_run.steps > parameters.last_early_wake) return NULL;
+    if (!rtk_may_have_sleeper() || rtk_elapsed.steps > parameters.last_early_wake) return NULL;
     uint64_t latest_ns = rtk_latest_wake_ns(decision->self->state == RTK_THREAD_RUNNING), seen = 0;
     rtk_thread *chosen = NULL;
     RTK_EACH (thread, RTK_THREAD_WAITING)
-        if (thread->wait.deadline_ns <= latest_ns && rtk_below(++seen) == 0) chosen = thread;
+        if (thread->sched.wait.deadline_ns <= latest_ns && rtk_below(++seen) == 0) chosen = thread;
     return chosen;
 }
 
 rtk_thread *rtk_chance_highest(const rtk_decision *decision, bool self_can_stay) {
     rtk_thread *best = self_can_stay ? decision->self : NULL;
-    if (best && !best->priority) best->priority = rtk_random_priority();
+    if (best && !best->search.priority) best->search.priority = rtk_random_priority();
     RTK_EACH (thread, RTK_THREAD_READY) {
-        if (thread->held_until) continue;
-        if (!thread->priority) thread->priority = rtk_random_priority();
-        if (!best || thread->priority > best->priority) best = thread;
+        if (thread->sched.held_until) continue;
+        if (!thread->search.priority) thread->search.priority = rtk_random_priority();
+        if (!best || thread->search.priority > best->search.priority) best = thread;
     }
     return best;
 }
 
 rtk_thread *rtk_chance_runner(const rtk_decision *decision, rtk_ranker *rank) {
     rtk_thread *self = decision->self;
-    bool can_stay = decision->can_stay && !self->held_until;
+    bool can_stay = decision->can_stay && !self->sched.held_until;
     if (decision->turn_is_over && self->state == RTK_THREAD_RUNNING) {
         // The scheduler wakes a sleeper beside a runner only when it has waited far too long.
         if (rtk_thread_sleeps(decision->canonical)) return decision->canonical;
         // A fresh priority now and then lets each thread in turn get far ahead.
-        if (!decision->can_stay || rtk_below(4) == 0) self->priority = 0;
+        if (!decision->can_stay || rtk_below(4) == 0) self->search.priority = 0;
     }
     rtk_thread *best = rank(decision, can_stay);
     if (!best || !rtk_may_have_sleeper()) return best;

@@ -1,4 +1,6 @@
 // follow.c: makes the choices that the host gives, and is canonical between them.
+#include "subject/run/elapsed.h"
+#include "subject/run/finding.h"
 #include "subject/run/site.h"
 #include "subject/sched/queues.h"
 #include "subject/sched/scheduler.h"
@@ -8,7 +10,7 @@
 static struct { const rtk_choice *first, *next, *end; } choices;
 
 static void begin(void) {
-    rtk_run.stops_at_accesses = rtk_run.stops_at_unlocks = true;
+    rtk_stops.at_accesses = rtk_stops.at_unlocks = true;
     if (choices.first) return; // It has already brought the run to `from_frame`.
     rtk_span span = rtk_run.request->choices;
     choices.first = choices.next = (const rtk_choice *)((const char *)rtk_run.stream + span.offset);
@@ -22,8 +24,8 @@ bool rtk_follow_has_more(void) {
 static noreturn void depart(const char *how) {
     rtk_run_diverge(rtk_self ? rtk_self->line : 0,
                     "the run departs from its recording in frame %u, at choice %ld of %ld: %s",
-                    rtk_run.frame, choices.next - choices.first + 1, choices.end - choices.first,
-                    how);
+                    rtk_elapsed.frame, choices.next - choices.first + 1,
+                    choices.end - choices.first, how);
 }
 
 static uint64_t next_stop(const rtk_thread *thread) {
@@ -40,7 +42,7 @@ static bool is_due(const rtk_thread *self, rtk_choice_kind kind) {
 }
 
 static rtk_thread *pick(const rtk_decision *decision) {
-    if (rtk_run.request->last_step && rtk_run.steps >= rtk_run.request->last_step) {
+    if (rtk_run.request->last_step && rtk_elapsed.steps >= rtk_run.request->last_step) {
         retake_stop(); // If the game was killed for hanging, this is where.
         rtk_scheduler_end();
     }
@@ -49,9 +51,9 @@ static rtk_thread *pick(const rtk_decision *decision) {
     if (!next || !(next->state <= RTK_THREAD_READY || rtk_thread_sleeps(next)))
         depart("the thread that went on then can't run now");
     if (choices.next++->kind == RTK_CHOICE_DECISIVE_SWITCH) {
-        rtk_run.is_decisive = next != decision->canonical;
-        rtk_run.decisive = rtk_moment_of(decision->self, decision->point.pc);
-        rtk_run.decisive_to = next->name;
+        rtk_decisive.is_next = next != decision->canonical;
+        rtk_decisive.from = rtk_moment_of(decision->self, decision->point.pc);
+        rtk_decisive.to = next->name;
     }
     return next;
 }

@@ -1,6 +1,9 @@
 // hold.c: picks a site or two for each run, and parks every thread that comes to one while the
 // others run on. It draws over sites and not over steps, so its odds don't fall as components
 // multiply.
+#include "common/base/random.h"
+#include "subject/detect/racy.h"
+#include "subject/run/elapsed.h"
 #include "subject/sched/queues.h"
 #include "subject/sched/threads.h"
 #include "subject/search/sites.h"
@@ -87,7 +90,7 @@ static void begin(void) {
     if (!all->count || !all->runs) return;
 
     bool plain = true;
-    const rtk_learned_site *site = rtk_run.learning ? highest_scoring() : NULL;
+    const rtk_learned_site *site = rtk_racy.learning ? highest_scoring() : NULL;
     if (!site) site = next_in_turn(&plain);
     hold.traps[0] = trap_at(site, plain);
     if (!plain && rtk_below(2)) {
@@ -114,19 +117,20 @@ static bool is_caught(uint32_t site) {
 }
 
 static rtk_thread *release(rtk_thread *thread) {
-    thread->held_until = 0;
+    thread->sched.held_until = 0;
     return thread;
 }
 
 static bool is_holding(const rtk_thread *self) {
-    return hold.may_be_holding && (hold.may_be_holding = self->held_until || rtk_first_held());
+    return hold.may_be_holding &&
+           (hold.may_be_holding = self->sched.held_until || rtk_first_held());
 }
 
 static rtk_thread *release_any(rtk_thread *self) {
-    rtk_thread *chosen = self->held_until ? self : NULL;
+    rtk_thread *chosen = self->sched.held_until ? self : NULL;
     uint64_t seen = chosen != NULL;
     RTK_EACH (thread, RTK_THREAD_READY)
-        if (thread->held_until && rtk_below(++seen) == 0) chosen = thread;
+        if (thread->sched.held_until && rtk_below(++seen) == 0) chosen = thread;
     return chosen ? release(chosen) : NULL;
 }
 
@@ -142,7 +146,7 @@ static rtk_thread *hurry(const rtk_decision *decision) {
         return NULL;
     }
     if (rtk_thread_sleeps(lead))
-        return lead->wait.deadline_ns <= rtk_latest_wake_ns(self->state == RTK_THREAD_RUNNING)
+        return lead->sched.wait.deadline_ns <= rtk_latest_wake_ns(self->state == RTK_THREAD_RUNNING)
                    ? lead
                    : NULL;
     return (lead == self ? decision->can_stay : lead->state == RTK_THREAD_READY) ? lead : NULL;
@@ -153,7 +157,7 @@ static rtk_thread *pick(const rtk_decision *decision) {
     if (!rtk_sites_matter(decision)) return self;
     uint32_t site = rtk_sites_at(decision);
     if (hold.budget && decision->can_stay && is_caught(site) && rtk_threads_live() > 1) {
-        self->held_until = rtk_run.steps + hold.steps;
+        self->sched.held_until = rtk_elapsed.steps + hold.steps;
         hold.may_be_holding = true;
         hold.lead = -1;
     }
@@ -165,7 +169,8 @@ static rtk_thread *pick(const rtk_decision *decision) {
     if (hold.budget) hold.budget--;
     // A thread whose hold is over goes on at once, into whatever the others are in the middle of.
     RTK_EACH (thread, RTK_THREAD_READY)
-        if (thread->held_until && (rtk_run.steps >= thread->held_until || !hold.budget))
+        if (thread->sched.held_until &&
+            (rtk_elapsed.steps >= thread->sched.held_until || !hold.budget))
             return release(thread);
     rtk_thread *next = rtk_chance_runner(decision, hold.rank);
     if (!next && hold.lets_time_pass) next = rtk_chance_sleeper(decision);

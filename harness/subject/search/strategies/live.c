@@ -1,5 +1,6 @@
 // live.c: the schedule of a game that someone is playing. It is the canonical one, except that a
 // thread which computes for long gives way, as it would on a real processor.
+#include "subject/run/elapsed.h"
 #include "subject/sched/play_listener.h"
 #include "subject/sched/queues.h"
 #include "subject/search/strategies/strategies.h"
@@ -23,20 +24,20 @@ static struct {
 // A play that is cut off ends at its last mark. If the game hung, that mark should lie in the busy
 // thread, and not in the audio thread, which has a short turn now and then.
 static void mark_if_due(uint64_t real_ns, bool is_busy) {
-    if (live.marked_frame == rtk_run.frame) {
+    if (live.marked_frame == rtk_elapsed.frame) {
         if (real_ns - live.last_mark_ns < MARK_EVERY_NS + (is_busy ? 0 : WAIT_FOR_BUSY_NS)) return;
         rtk_play.mark();
     }
-    live.marked_frame = rtk_run.frame;
+    live.marked_frame = rtk_elapsed.frame;
     live.last_mark_ns = real_ns;
 }
 
 static rtk_thread *relief(uint64_t real_ns) {
     if (real_ns - live.turn_began_ns < TURN_NS ||
-        rtk_run.steps - live.turn_began_at < STEPS_IN_A_TURN)
+        rtk_elapsed.steps - live.turn_began_at < STEPS_IN_A_TURN)
         return NULL;
     rtk_thread *sleeper = rtk_first_sleeper();
-    bool is_overdue = sleeper && sleeper->wait.deadline_ns <= real_ns;
+    bool is_overdue = sleeper && sleeper->sched.wait.deadline_ns <= real_ns;
     return is_overdue ? sleeper : rtk_queue_first(RTK_THREAD_READY);
 }
 
@@ -47,10 +48,11 @@ static rtk_thread *pick(const rtk_decision *decision) {
         ++live.points % POINTS_BETWEEN_LOOKS)
         return next;
     uint64_t real_ns = rtk_play.real_ns();
-    mark_if_due(real_ns, would_stay && rtk_run.steps - live.turn_began_at >= STEPS_OF_A_BUSY_TURN);
+    mark_if_due(real_ns,
+                would_stay && rtk_elapsed.steps - live.turn_began_at >= STEPS_OF_A_BUSY_TURN);
     if (would_stay && !(next = relief(real_ns))) return decision->self;
     live.turn_began_ns = real_ns;
-    live.turn_began_at = rtk_run.steps;
+    live.turn_began_at = rtk_elapsed.steps;
     return next;
 }
 

@@ -21,7 +21,7 @@ static void begin(void) {
 static rtk_thread *rank(const rtk_decision *decision, bool self_can_stay) {
     pct.decisions++;
     for (int i = 0; i < MOST_DROPS; i++)
-        if (pct.drops[i] == pct.decisions) decision->self->priority = i + 1;
+        if (pct.drops[i] == pct.decisions) decision->self->search.priority = i + 1;
     return rtk_chance_highest(decision, self_can_stay);
 }
 

@@ -8,6 +8,7 @@
 #include "common/base/hash.h"
 #include "subject/base/format.h"
 #include "subject/base/map.h"
+#include "subject/run/elapsed.h"
 #include "subject/search/strategies/strategies.h"
 
 typedef struct slice {
@@ -47,7 +48,7 @@ static void send_until(const rtk_thread *thread) {
 // A line with no object would match that event of any object.
 static bool is_first(rtk_name word, rtk_name object) {
     uint64_t *line =
-        rtk_map_at(&pin.seen, rtk_hash_pair((uint64_t)word << 32 | object, rtk_run.frame) | 1);
+        rtk_map_at(&pin.seen, rtk_hash_pair((uint64_t)word << 32 | object, rtk_elapsed.frame) | 1);
     bool first = *line != pin.lines + 1;
     *line = pin.lines + 1;
     return first;
@@ -59,7 +60,7 @@ static void note(const rtk_point *point) {
     if (!point->word) return;
     bool is_first_of_word = is_first(point->word, 0);
     if (point->object ? !is_first(point->word, point->object) : !is_first_of_word) return;
-    *it = (slice){point->word, point->object,   rtk_run.frame,  it->steps,
+    *it = (slice){point->word, point->object,   rtk_elapsed.frame, it->steps,
                   0,           it->has_stopped, it->has_spawned};
 }
 

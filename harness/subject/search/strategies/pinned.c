@@ -2,6 +2,7 @@
 // there is one, and is the canonical schedule after the last line.
 #include <string.h>
 
+#include "subject/run/elapsed.h"
 #include "subject/run/run.h"
 #include "subject/sched/queues.h"
 #include "subject/sched/threads.h"
@@ -57,7 +58,7 @@ static bool completes(const rtk_point *point) {
     pin.has_arrived =
         (is_called(point->word, line->event) || strcmp(line->event, RTK_ANY_STEP) == 0) &&
         (!line->object || is_called(point->object, line->object)) &&
-        (!line->in_frame || line->frame == rtk_run.frame);
+        (!line->in_frame || line->frame == rtk_elapsed.frame);
     pin.steps_left = line->number;
     return pin.has_arrived && !pin.steps_left;
 }
@@ -67,7 +68,7 @@ static const char *obstacle(const rtk_thread *thread) {
     if (thread->state == RTK_THREAD_SPINNING) return "spins until another thread acts";
     if (thread->state == RTK_THREAD_WAITING && !rtk_thread_sleeps(thread))
         return "is blocked until another thread acts";
-    if (pin.line->in_frame && !pin.has_arrived && rtk_run.frame > pin.line->frame)
+    if (pin.line->in_frame && !pin.has_arrived && rtk_elapsed.frame > pin.line->frame)
         return "didn't get there in that frame";
     return NULL;
 }
@@ -129,7 +130,7 @@ static void end(void) {
 }
 
 static void begin(void) {
-    rtk_run.stops_at_unlocks = true;
+    rtk_stops.at_unlocks = true;
 }
 
 const rtk_strategy rtk_strategy_canonical = {.begin = begin,

@@ -6,13 +6,13 @@
 
 rtk_thread *rtk_pos_rank(const rtk_decision *decision, bool self_can_stay) {
     rtk_thread *self = decision->self;
-    self->pending = decision->point.address;
-    self->priority = 0;
+    self->search.pending = decision->point.address;
+    self->search.priority = 0;
     rtk_thread *next = rtk_chance_highest(decision, self_can_stay);
-    if (!next || !next->pending) return next;
-    if (self->pending == next->pending) self->priority = 0;
+    if (!next || !next->search.pending) return next;
+    if (self->search.pending == next->search.pending) self->search.priority = 0;
     RTK_EACH (thread, RTK_THREAD_READY)
-        if (thread->pending == next->pending) thread->priority = 0;
+        if (thread->search.pending == next->search.pending) thread->search.priority = 0;
     return next;
 }
 

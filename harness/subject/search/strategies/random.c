@@ -17,10 +17,10 @@ rtk_thread *rtk_random_rank(const rtk_decision *decision, bool self_can_stay) {
     if (self_can_stay && !decision->turn_is_over && rtk_below(steps_between_switches) != 0)
         return decision->self;
     uint64_t count = self_can_stay;
-    RTK_EACH (thread, RTK_THREAD_READY) count += !thread->held_until;
+    RTK_EACH (thread, RTK_THREAD_READY) count += !thread->sched.held_until;
     uint64_t before = rtk_below(count);
     RTK_EACH (thread, RTK_THREAD_READY)
-        if (!thread->held_until && before-- == 0) return thread;
+        if (!thread->sched.held_until && before-- == 0) return thread;
     return self_can_stay ? decision->self : NULL;
 }
 

@@ -16,14 +16,14 @@ static uint64_t expected_of(uint32_t id) {
 // of the threads that it has started.
 static uint64_t weight_of(const rtk_thread *thread) {
     uint64_t expected = expected_of(thread->id);
-    return expected > thread->priority ? expected - thread->priority : 1;
+    return expected > thread->search.priority ? expected - thread->search.priority : 1;
 }
 
 static rtk_thread *rank(const rtk_decision *decision, bool self_can_stay) {
     rtk_thread *self = decision->self;
-    self->priority++;
+    self->search.priority++;
     while (counted_threads < rtk_threads_started())
-        self->priority += expected_of(counted_threads++);
+        self->search.priority += expected_of(counted_threads++);
     uint64_t total = self_can_stay ? weight_of(self) : 0;
     RTK_EACH (thread, RTK_THREAD_READY) total += weight_of(thread);
     uint64_t drawn = rtk_below(total);
@@ -35,10 +35,10 @@ static rtk_thread *rank(const rtk_decision *decision, bool self_can_stay) {
 }
 
 static rtk_thread *pick(const rtk_decision *decision) {
-    uint64_t done = decision->self->priority;
+    uint64_t done = decision->self->search.priority;
     rtk_thread *next = rtk_chance_pick(decision, rank);
     // rtk_chance_runner may have cleared the count at the end of a turn.
-    if (decision->self->priority < done) decision->self->priority += done;
+    if (decision->self->search.priority < done) decision->self->search.priority += done;
     return next;
 }
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "common/base/hash.h"
+#include "subject/run/elapsed.h"
 #include "subject/sched/backend.h"
 #include "subject/sched/context.h"
 #include "subject/sched/play_listener.h"
@@ -41,7 +42,7 @@ static void number_run(void) {
 static void begin_run(const rtk_strategy *(*plan)(void), rtk_thread_body *program) {
     number_run();
     rtk_branch_rewind();
-    rtk_run.random.state = rtk_run.seed;
+    rtk_program_random.state = rtk_run.seed;
     if (rtk_run.is_play) rtk_play.run_begins();
     rtk_scheduler_begin(plan());
     rtk_threads_run_main(program);
@@ -117,7 +118,7 @@ static void fork_each_run(const rtk_campaign *campaign) {
         int status = wait_for(child);
         if (search->resume_at) break;
         if (!search->ended) report_death(status);
-        search->steps -= search->steps > rtk_run.steps ? rtk_run.steps : 0;
+        search->steps -= search->steps > rtk_elapsed.steps ? rtk_elapsed.steps : 0;
         search->is_over = !campaign->next();
     } while (!search->is_over);
     for (;;) RTK_SYSCALL(SYS_exit_group, 0);
@@ -132,8 +133,8 @@ void rtk_workers_branch(void) {
     if (!branching) return;
     if (rtk_backend_in_use == &rtk_backend_fibers && rtk_branch_prepare(RTK_BASELINE_BRANCH))
         fork_each_run(branching);
-    rtk_run.stops_at_accesses = rtk_run.stops_at_unlocks = false;
-    rtk_run.preemptions = 0;
+    rtk_stops.at_accesses = rtk_stops.at_unlocks = false;
+    rtk_elapsed.preemptions = 0;
     rtk_scheduler_begin(branching->plan());
     rtk_plan_next_stop(rtk_self);
 }

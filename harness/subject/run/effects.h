@@ -1,0 +1,39 @@
+// effects.h: tells the rest of the harness what an operation did.
+//
+// The check for spins needs to know whether anything has changed, and the exhaustive search needs
+// to know which operations conflict. The model reports both here.
+#ifndef RTK_RUN_EFFECTS_H
+#define RTK_RUN_EFFECTS_H
+
+#include "subject/run/thread.h"
+
+// What a step does to something that another thread might touch.
+typedef enum rtk_effect {
+    RTK_EFFECT_UNKNOWN, // Anything, to anything.
+    RTK_EFFECT_NONE,
+    RTK_EFFECT_READ,
+    RTK_EFFECT_WRITE,
+    RTK_EFFECT_LOCK, // Having waited for as long as it took.
+    RTK_EFFECT_TRY,  // Takes a lock, where it might as well have failed.
+    RTK_EFFECT_UNLOCK,
+} rtk_effect;
+
+typedef struct rtk_effects_state {
+    uint64_t changes; // Moves whenever something happens that could end a spin.
+    void (*depend)(uintptr_t key, rtk_effect effect); // NULL unless the search is exhaustive.
+    bool depends_on_accesses;                         // `depend` hears of plain accesses too.
+} rtk_effects_state;
+
+extern rtk_effects_state rtk_effects;
+
+// Writes to a thread's own stack are part of its fingerprint, and no change to others.
+static inline void rtk_note_write(const rtk_thread *thread, uintptr_t address) {
+    rtk_effects.changes += address - thread->stack_base >= thread->stack_top - thread->stack_base &&
+                           !thread->observing;
+}
+
+static inline void rtk_depend(uintptr_t key, rtk_effect effect) {
+    if (__builtin_expect(rtk_effects.depend != NULL, 0)) rtk_effects.depend(key, effect);
+}
+
+#endif

@@ -1,0 +1,45 @@
+// search_state.h: the memory that a search shares with its runs.
+#ifndef RTK_RUN_SEARCH_STATE_H
+#define RTK_RUN_SEARCH_STATE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { RTK_MAX_KNOWN_FINDINGS = 4096 };
+
+// Where the runs that learn have seen races, as a bit for each hash. detect/racy.h has the calls.
+typedef struct rtk_racy_places {
+    uint32_t site_count, address_count;
+    uint64_t sites[(1 << 18) / 64], addresses[(1 << 18) / 64];
+} rtk_racy_places;
+
+// What a search and its runs tell each other. It outlives each run.
+typedef struct rtk_search_state {
+    // The run at hand.
+    uint64_t number;
+    bool ended;      // It came to rtk_run_end.
+    bool found;      // It had a finding that no earlier run had, or the one that is sought.
+    bool gave_up;    // It ended early, and so would any other.
+    bool had_choice; // At some step it could have done otherwise.
+    uint32_t ending, kind;
+    uint64_t steps, syscalls; // The second counts only those that a reset in place saw.
+    uint64_t cost;            // In the units of --max-steps.
+    uint64_t signature;       // The same if it goes the same way.
+
+    // The runs so far.
+    uint64_t limited_runs; // That met a limit.
+    uint64_t step_limit;   // If not 0, it takes the place of a higher one in the request.
+
+    // The workers.
+    uint32_t backend;
+    uint32_t stacks_wanted;
+    uint64_t runs_in_place;
+    uint64_t resume_at; // If not 0, the worker's last run doesn't count, and this one is next.
+    bool is_over;
+
+    uint32_t known_count;
+    uint64_t known[RTK_MAX_KNOWN_FINDINGS]; // The keys of the findings so far.
+    rtk_racy_places racy;
+} rtk_search_state;
+
+#endif

@@ -1,0 +1,114 @@
+// thread_parts.h: what each layer keeps for a thread.
+//
+// The parts lie inside `rtk_thread`, so that a hook reaches them with no further load. Each but
+// the last two is named for the layer that owns it. test_layering.py says who else may use them.
+#ifndef RTK_RUN_THREAD_PARTS_H
+#define RTK_RUN_THREAD_PARTS_H
+
+#include <stdbool.h>
+
+#include "subject/run/names.h"
+
+struct rtk_thread;
+
+// For each thread slot, the latest of its epochs that is known to have happened before.
+typedef struct rtk_vector_clock {
+    uint32_t *epochs;
+    uint32_t size, capacity;
+} rtk_vector_clock;
+
+typedef struct rtk_thread_detect {
+    uint32_t slot;             // Its index in every vector clock.
+    bool raced;                // Since the search last looked.
+    rtk_vector_clock unfenced; // What relaxed loads saw, until an acquire fence.
+    rtk_vector_clock fenced;   // Its clock at its last release fence.
+    struct rtk_steady *steady; // The innermost span of code in which the heap must not grow.
+} rtk_thread_detect;
+
+#define RTK_NEVER UINT64_MAX
+
+typedef struct rtk_wait {
+    const void *key;      // What a waker names. NULL: only the deadline ends the wait.
+    uint64_t deadline_ns; // Or RTK_NEVER.
+    const char *what;     // Completes "waits for".
+    rtk_name name;        // Of what it waits for. 0: that of the object at `key`, if any.
+    // Points to the id, plus one, of the only thread that can end the wait. May be NULL.
+    const uint32_t *holder;
+    uintptr_t pc;
+    uint32_t losses; // How often this call has been woken, only to find the lock taken again.
+    bool takes_lock; // The waiter notes its dependence on the lock itself, once it holds it.
+    bool polls;      // Nothing wakes it, so it looks again whenever no other thread can run.
+} rtk_wait;
+
+// What sched/spins.c compares, to see whether the thread is going round in a loop.
+typedef struct rtk_spin_check {
+    uint64_t changes, quiet_batches;
+    uintptr_t pc;
+    uint64_t print; // A hash of its registers and stack.
+    uint32_t steps_left, tries_left;
+} rtk_spin_check;
+
+// What sched/fairness.c keeps, to see whether the thread is starving.
+typedef struct rtk_share {
+    uint64_t passed_over_at; // The run's cost when it first lost a turn that was its own, or 0.
+    uint32_t times_starved, fruitless_turns;
+    bool goes_early;
+    uint64_t early_at; // The run's count of points at which it does. 0: not yet ready.
+} rtk_share;
+
+typedef struct rtk_thread_sched {
+    struct rtk_thread *previous, *next; // In the queue for its state.
+    rtk_wait wait;
+    uint64_t ready_since_ns;
+    uint64_t counted_steps; // Those of its steps that have been added to the run's.
+    uint64_t checkpoint;    // The step at which a batch of plain accesses is next looked at.
+    uint32_t syncs_in_a_row, points_in_a_row, batches_in_a_row;
+    uint32_t keeps_turn; // It holds a lock of libc's own, so it may be switched only if it waits.
+    rtk_spin_check spin_check;
+    rtk_share share;
+    uintptr_t stopped_at; // Where it was last switched out.
+    uint64_t stops;       // How many of its steps were waits.
+    uint64_t held_until;  // The step of the run until which a strategy has parked it, or 0.
+    bool timed_out;
+} rtk_thread_sched;
+
+typedef struct rtk_thread_model {
+    void *exit_buffer;                  // Of its innermost pthread_cleanup_push.
+    struct rtk_destructor *destructors; // Of its `thread_local` objects.
+    uintptr_t bit_lock;                 // The word whose low bit its last compare-and-swap set.
+    const struct rtk_fault *handled;    // By the program's own handler, unless that has jumped out.
+    int ignores;                        // Annotations that have asked for `ignores_accesses`.
+    bool is_aborting;
+} rtk_thread_model;
+
+typedef struct rtk_thread_search {
+    uint32_t last_word, syncs_since_word; // Tell apart the locks and atomics of one line.
+    uint32_t site;                        // Of its decision at `site_step`.
+    uint16_t last_site, last_touch;       // Learned sites, as indices plus one.
+    uint64_t site_step;
+    // The step of its first access off its own stack since any other step, or 0.
+    uint64_t accessed_at;
+    uintptr_t pending; // What its next operation touches.
+    uint64_t priority;
+} rtk_thread_search;
+
+// From its start to its join. sched/threads.c and model/threads.c keep this between them.
+typedef struct rtk_thread_life {
+    void (*body)(struct rtk_thread *self); // Calls `start`.
+    void *(*start)(void *);
+    void *argument, *result;
+    bool detached, claimed; // Claimed by a thread that joins it.
+    bool spawned_by_script;
+    int alive;
+    uint32_t parent;      // Its id.
+    uint32_t self_holder; // Its id plus one, for those who join it.
+} rtk_thread_life;
+
+// How sched/fibers.c or the back end of real threads runs it.
+typedef struct rtk_thread_backend {
+    uintptr_t context, thread_pointer; // A fiber's. The first is the one that it starts in.
+    int kernel_id;                     // Of its real thread, once that has started. 0 for a fiber.
+    _Atomic uint32_t baton;            // The futex on which a real thread waits for its turn.
+} rtk_thread_backend;
+
+#endif
