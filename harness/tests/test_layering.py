@@ -1,4 +1,4 @@
-"""The includes follow the layers in docs/developing.md, and no folders include each other."""
+"""The includes follow the layers in docs/architecture.md, and no folders include each other."""
 
 import re
 from graphlib import TopologicalSorter

@@ -104,7 +104,7 @@ typedef struct rtk_thread_life {
     uint32_t self_holder; // Its id plus one, for those who join it.
 } rtk_thread_life;
 
-// How sched/fibers.c or the back end of real threads runs it.
+// How sched/fibers.c or sched/baton.c runs it.
 typedef struct rtk_thread_backend {
     uintptr_t context, thread_pointer; // A fiber's. The first is the one that it starts in.
     int kernel_id;                     // Of its real thread, once that has started. 0 for a fiber.
