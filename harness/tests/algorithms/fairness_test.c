@@ -64,9 +64,9 @@ Test(fairness, the_allowance_is_about_the_usual_length_of_a_run) {
 }
 
 Test(fairness, a_held_thread_may_wait_for_an_eighth_of_the_limit_and_is_then_released) {
-    other->held_until = RTK_NEVER;
+    other->sched.held_until = RTK_NEVER;
     cr_expect_eq(starve(), LIMIT / 8);
-    cr_expect_eq(other->held_until, 0);
+    cr_expect_eq(other->sched.held_until, 0);
 }
 
 Test(fairness, round_robin_is_left_alone_while_each_turn_changes_something) {

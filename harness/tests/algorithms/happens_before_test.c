@@ -22,7 +22,7 @@ typedef struct stamp {
 } stamp;
 
 static stamp now_of(const rtk_thread *thread) {
-    return (stamp){thread->slot, thread->clock.epochs[thread->slot]};
+    return (stamp){thread->detect.slot, thread->clock.epochs[thread->detect.slot]};
 }
 
 static bool knows(const rtk_thread *thread, stamp access) {
@@ -113,11 +113,11 @@ Test(happens_before, a_pair_of_fences_orders_through_relaxed_atomics) {
 Test(happens_before, a_slot_is_reused_only_by_a_thread_that_follows_its_last_thread) {
     stamp last = now_of(a);
     rtk_order_end(a);
-    cr_expect_neq(start_thread(parent)->slot, last.slot);
+    cr_expect_neq(start_thread(parent)->detect.slot, last.slot);
 
     rtk_order_acquire(parent, a); // Joins it.
     const rtk_thread *heir = start_thread(parent);
-    cr_assert_eq(heir->slot, last.slot);
+    cr_assert_eq(heir->detect.slot, last.slot);
     cr_expect_not(knows(parent, now_of(heir)));
     cr_expect_eq(rtk_order_thread_name(last.slot, last.epoch), a->name);
     cr_expect_eq(rtk_order_thread_name(last.slot, now_of(heir).epoch), heir->name);

@@ -59,9 +59,10 @@ Test(races, a_granule_finds_just_the_races_that_a_list_of_every_access_would) {
             all[count] = random_access() | thread->stamp;
             bool expected = false;
             for (int i = 0; i < count; i++) expected |= is_a_race(all[i], all[count], thread);
-            thread->raced = false;
+            thread->detect.raced = false;
             rtk_races_access(thread, &granule, address, all[count], 0);
-            if (thread->raced != expected) cr_assert_fail("history %d, access %d", history, count);
+            if (thread->detect.raced != expected)
+                cr_assert_fail("history %d, access %d", history, count);
             races += expected;
         }
         extended += rtk_granule_next(&granule) != NULL;
@@ -79,8 +80,8 @@ Test(races, a_free_races_with_another_threads_read_until_the_two_synchronise) {
     rtk_order_acquire(threads[2], &lock);
     rtk_races_free(threads[2], &granule, address, 0);
     rtk_races_free(threads[3], &granule, address, 0);
-    cr_expect_not(threads[2]->raced);
-    cr_expect(threads[3]->raced);
+    cr_expect_not(threads[2]->detect.raced);
+    cr_expect(threads[3]->detect.raced);
 }
 
 #ifdef __SSE2__
@@ -95,8 +96,8 @@ static rtk_cell random_cell(rtk_thread *self) {
     if (below(4) == 0) return 0;
     if (below(32) == 0) return random_access() & RTK_CELL_BYTES;
     rtk_thread *thread = below(2) ? self : threads[below(THREADS)];
-    uint32_t epoch = thread->clock.epochs[thread->slot], age = (uint32_t)below(3);
-    return random_access() | rtk_cell_stamp(thread->slot, epoch > age ? epoch - age : 1) |
+    uint32_t epoch = thread->clock.epochs[thread->detect.slot], age = (uint32_t)below(3);
+    return random_access() | rtk_cell_stamp(thread->detect.slot, epoch > age ? epoch - age : 1) |
            site_bits(thread);
 }
 
@@ -135,7 +136,7 @@ Test(races, the_sse2_check_does_as_the_scalar_check_or_leaves_the_granule_alone)
             uint64_t changes = rtk_effects.changes;
             rtk_effects.changes = 0;
             rtk_races_access(thread, &slow, address, access, 0);
-            if (thread->raced) cr_assert_fail("trial %d: it missed a race", trial);
+            if (thread->detect.raced) cr_assert_fail("trial %d: it missed a race", trial);
             if (changes != rtk_effects.changes)
                 cr_assert_fail("trial %d: the changes differ", trial);
             if (!remember_the_same(&quick, &slow))

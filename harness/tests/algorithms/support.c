@@ -32,7 +32,7 @@ rtk_thread *start_thread(rtk_thread *parent) {
     rtk_thread *thread = rtk_take(sizeof *thread);
     thread->id = started++;
     thread->name = started;
-    thread->alive = 1;
+    thread->life.alive = 1;
     rtk_order_start(parent, thread);
     return thread;
 }

@@ -15,7 +15,7 @@ static void set_up(void) {
 TestSuite(virtual_time, .init = set_up);
 
 static rtk_thread *sleep_until(rtk_thread *thread, uint64_t deadline_ns) {
-    thread->wait.deadline_ns = deadline_ns;
+    thread->sched.wait.deadline_ns = deadline_ns;
     rtk_queue_move(thread, RTK_THREAD_WAITING);
     return thread;
 }
@@ -27,8 +27,8 @@ Test(virtual_time, sleepers_become_ready_by_deadline_and_then_by_arrival) {
                      *second = sleep_until(start_thread(parent), 10);
     rtk_advance_time(30);
     cr_expect_eq(rtk_queue_first(RTK_THREAD_READY), first);
-    cr_expect(first->next == second && second->next == third && !third->next);
-    cr_expect(first->timed_out && first->ready_since_ns == 10);
+    cr_expect(first->sched.next == second && second->sched.next == third && !third->sched.next);
+    cr_expect(first->sched.timed_out && first->sched.ready_since_ns == 10);
     cr_expect_eq(rtk_first_sleeper(), late);
     rtk_advance_time(20);
     cr_expect_eq(rtk_elapsed.now_ns, 30);
