@@ -16,7 +16,7 @@ rtk_actor *rtk_actor_new(const rtk_kind *kind, const char *name) {
     rtk_script_changed();
     rtk_probe_new(actor, kind->name, name);
     rtk_traits_begin(actor);
-    actor->component = rtk_engine.create(rtk_player.game, actor);
+    actor->component = rtk_player_engine.create(rtk_player.game, actor);
     if (!actor->component) rtk_script_give_up("the adapter's `create` returned NULL");
     rtk_probe_part(actor->component, actor);
     rtk_traits_apply(actor);
@@ -69,7 +69,7 @@ static void let_go(endings *stack, rtk_value value) {
 // False when it holds no more.
 static bool take_next(ending *top, rtk_value *out) {
     if (top->whole.type == RTK_VALUE_LIST) {
-        const rtk_list *list = top->whole.list;
+        const rtk_value_list *list = top->whole.list;
         if (top->next == list->count) return false;
         *out = list->items[list->first + top->next++];
         return true;
@@ -83,7 +83,7 @@ static bool take_next(ending *top, rtk_value *out) {
 
 void rtk_actor_finish(rtk_actor *actor) {
     rtk_census_leave(actor);
-    rtk_engine.destroy(actor->component);
+    rtk_player_engine.destroy(actor->component);
     --*live_count(actor->kind);
     rtk_script_changed();
     free(actor);

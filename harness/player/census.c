@@ -85,7 +85,7 @@ static void tell_place(const rtk_actor *owner, rtk_value value) {
     if (!value.place) return;
     tell_reference(owner, value);
     if (value.type != RTK_VALUE_LIST) return;
-    const rtk_list *list = value.list;
+    const rtk_value_list *list = value.list;
     rtk_script_list(owner, rtk_census_place_of(value), list->count, value.line);
     for (size_t i = 0; i < list->count; i++) tell_reference(owner, list->items[list->first + i]);
 }

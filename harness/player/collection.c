@@ -9,14 +9,14 @@ static bool closed;
 
 // An adapter with all of these members needs no roster, which would make each removal cost O(n).
 static bool keeps_roster(void) {
-    const rtk_adapter *it = &rtk_engine;
+    const rtk_adapter *it = &rtk_player_engine;
     return !(it->has_probes && it->insert && it->adopt && it->clear && it->list &&
              it->dispose_game && (it->game_cues & RTK_CUE_ADDED) &&
              (it->game_cues & RTK_CUE_REMOVED));
 }
 
 static void log_change(const char *event, const rtk_actor *actor, const char *detail) {
-    if (!rtk_engine.has_probes) rtk_probe_event(event, actor, detail);
+    if (!rtk_player_engine.has_probes) rtk_probe_event(event, actor, detail);
 }
 
 // No engine reacts to a change before it has started.
@@ -24,37 +24,37 @@ static void announce(rtk_cue cue, rtk_actor *actor) {
     if (rtk_player.started) rtk_cue_supply(cue, actor);
 }
 
-static void release_list(rtk_list *list) {
+static void release_list(rtk_value_list *list) {
     rtk_release((rtk_value){.list = list, .type = RTK_VALUE_LIST});
 }
 
 bool rtk_collection_contains(rtk_actor *actor) {
     if (!actor) return false;
-    if (!rtk_engine.contains) return rtk_roster_holds(actor);
+    if (!rtk_player_engine.contains) return rtk_roster_holds(actor);
     rtk_script_observe(RTK_SCRIPT_OBSERVING);
-    bool held = rtk_engine.contains(rtk_player.game, actor->component);
+    bool held = rtk_player_engine.contains(rtk_player.game, actor->component);
     rtk_script_observe(RTK_SCRIPT_ACTING);
     return held;
 }
 
 size_t rtk_collection_count(void) {
-    if (!rtk_engine.list) return rtk_roster_count();
+    if (!rtk_player_engine.list) return rtk_roster_count();
     rtk_script_observe(RTK_SCRIPT_OBSERVING);
-    size_t count = rtk_engine.list(rtk_player.game, NULL, 0);
+    size_t count = rtk_player_engine.list(rtk_player.game, NULL, 0);
     rtk_script_observe(RTK_SCRIPT_ACTING);
     return count;
 }
 
-rtk_list *rtk_collection_list(void) {
-    if (!rtk_engine.list) return rtk_roster_list();
+rtk_value_list *rtk_collection_list(void) {
+    if (!rtk_player_engine.list) return rtk_roster_list();
     rtk_actor **actors = NULL;
     size_t capacity = 0, count;
-    while ((count = rtk_engine.list(rtk_player.game, actors, capacity)) > capacity) {
+    while ((count = rtk_player_engine.list(rtk_player.game, actors, capacity)) > capacity) {
         free(actors);
         capacity = count;
         actors = rtk_alloc(capacity * sizeof *actors);
     }
-    rtk_list *list = rtk_alloc(sizeof *list);
+    rtk_value_list *list = rtk_alloc(sizeof *list);
     for (size_t i = 0; i < count; i++) rtk_list_append(list, rtk_raw(actors[i]));
     free(actors);
     return list;
@@ -72,10 +72,10 @@ static rtk_value owned_copy(rtk_value value) {
 
 static bool ask_engine(size_t index, rtk_value value) {
     void *game = rtk_player.game, *component = value.actor->component;
-    if (value.type == RTK_VALUE_STRONG && rtk_engine.adopt)
-        return rtk_engine.adopt(game, index, component, owned_copy(value).actor);
-    if (index == RTK_ADAPTER_AT_END) return rtk_engine.add(game, component);
-    return rtk_engine.insert(game, index, component);
+    if (value.type == RTK_VALUE_STRONG && rtk_player_engine.adopt)
+        return rtk_player_engine.adopt(game, index, component, owned_copy(value).actor);
+    if (index == RTK_ADAPTER_AT_END) return rtk_player_engine.add(game, component);
+    return rtk_player_engine.insert(game, index, component);
 }
 
 // The census learns of the member first, since a hook inside the call may remove it again.
@@ -87,7 +87,7 @@ static bool offer(size_t index, rtk_value value) {
 }
 
 static rtk_value entry_for(rtk_value value) {
-    if (!rtk_engine.adopt) return owned_copy(value);
+    if (!rtk_player_engine.adopt) return owned_copy(value);
     // A `removed` hook that the player supplies comes after the engine has let go.
     return rtk_cue_is_supplied(RTK_CUE_REMOVED) ? rtk_copy(value) : rtk_borrow(value);
 }
@@ -121,7 +121,7 @@ static void offer_on_record(size_t index, rtk_value value) {
 static const char *own_refusal(size_t *index, const rtk_actor *actor) {
     if (!actor) return "none";
     if (closed) return "disposed";
-    if (*index == RTK_ADAPTER_AT_END || rtk_engine.insert) return NULL;
+    if (*index == RTK_ADAPTER_AT_END || rtk_player_engine.insert) return NULL;
     size_t count = rtk_collection_count();
     if (*index > count) return "range";
     if (*index < count) rtk_unsupported("an `insert` before the end", "`insert`");
@@ -158,7 +158,7 @@ static rtk_value take_out(rtk_actor *actor) {
     actor->leaving += held;
     if (held) log_change("remove", actor, NULL);
     rtk_census_remove(actor);
-    bool removed = rtk_engine.remove(rtk_player.game, actor->component);
+    bool removed = rtk_player_engine.remove(rtk_player.game, actor->component);
     actor->leaving -= held;
     if (!removed) return RTK_NONE;
     rtk_value entry = rtk_roster_take(actor);
@@ -175,14 +175,14 @@ void rtk_do_remove(const rtk_stmt *stmt, rtk_value *slots) {
 
 // remove_each and clear_at_once replace each of `members` by its roster entry. The caller releases
 // those afterwards, so no object is freed before the last `removed` hook.
-static void remove_each(rtk_list *members) {
+static void remove_each(rtk_value_list *members) {
     for (size_t i = 0; i < members->count; i++)
         members->items[i] = take_out(members->items[i].actor);
 }
 
-static void clear_at_once(rtk_list *members) {
+static void clear_at_once(rtk_value_list *members) {
     for (size_t i = 0; i < members->count; i++) log_change("remove", members->items[i].actor, NULL);
-    rtk_engine.clear(rtk_player.game);
+    rtk_player_engine.clear(rtk_player.game);
     clears++;
     for (size_t i = 0; i < members->count; i++) {
         rtk_actor *actor = members->items[i].actor;
@@ -190,7 +190,7 @@ static void clear_at_once(rtk_list *members) {
         announce(RTK_CUE_REMOVED, actor);
     }
     // And those that other threads added meanwhile.
-    rtk_list *others = rtk_roster_list();
+    rtk_value_list *others = rtk_roster_list();
     for (size_t i = 0; i < others->count; i++)
         rtk_list_append(members, take_if_cleared(others->items[i].actor));
     release_list(others);
@@ -198,14 +198,14 @@ static void clear_at_once(rtk_list *members) {
 
 void rtk_do_clear(const rtk_stmt *stmt, rtk_value *slots) {
     (void)stmt, (void)slots;
-    rtk_list *members = rtk_roster_list();
+    rtk_value_list *members = rtk_roster_list();
     rtk_census_clear();
-    (rtk_engine.clear ? clear_at_once : remove_each)(members);
+    (rtk_player_engine.clear ? clear_at_once : remove_each)(members);
     release_list(members);
 }
 
 void rtk_collection_dispose(void) {
-    rtk_list *members = rtk_roster_list();
+    rtk_value_list *members = rtk_roster_list();
     for (size_t i = 0; i < members->count; i++)
         if (rtk_roster_holds(members->items[i].actor)) rtk_cue_dispose(members->items[i].actor);
     release_list(members);
@@ -217,12 +217,12 @@ void rtk_collection_close(void) {
     rtk_census_clear();
     if (!keeps_roster()) return;
     closed = true;
-    rtk_list *members = rtk_roster_list();
+    rtk_value_list *members = rtk_roster_list();
     rtk_cues_mute_game(true);
     for (size_t i = 0; i < members->count; i++) {
         rtk_actor *actor = members->items[i].actor;
         members->items[i] = rtk_roster_take(actor);
-        if (!actor->dying) rtk_engine.remove(rtk_player.game, actor->component);
+        if (!actor->dying) rtk_player_engine.remove(rtk_player.game, actor->component);
     }
     rtk_cues_mute_game(false);
     release_list(members);

@@ -30,19 +30,20 @@ static const cue_row *row_of(rtk_cue cue) {
 }
 
 void rtk_cue_require(rtk_cue cue, const char *what) {
-    if (!(rtk_engine.cues & cue)) rtk_unsupported(what, "%s in `cues`", row_of(cue)->constant);
+    if (!(rtk_player_engine.cues & cue))
+        rtk_unsupported(what, "%s in `cues`", row_of(cue)->constant);
 }
 
 void rtk_cues_check_kind(const rtk_kind *kind) {
-    uint32_t supplied = rtk_engine.dispose_game ? 0 : RTK_CUE_DISPOSE;
+    uint32_t supplied = rtk_player_engine.dispose_game ? 0 : RTK_CUE_DISPOSE;
     for (size_t i = 0; i < RTK_COUNT(rows); i++) {
-        if (!kind->hooks[rows[i].hook] || ((rtk_engine.cues | supplied) & 1u << i)) continue;
+        if (!kind->hooks[rows[i].hook] || ((rtk_player_engine.cues | supplied) & 1u << i)) continue;
         char what[2 * RTK_SCENARIO_MAX_NAME];
         snprintf(what, sizeof what, "`on %s` of '%s'", rows[i].event, kind->name);
         rtk_cue_require(1 << i, what);
     }
     // The player could make these calls, but not with the engine's order, locks and stale pointers.
-    if (kind->hooks[RTK_HOOK_INPUT] && !rtk_engine.input) {
+    if (kind->hooks[RTK_HOOK_INPUT] && !rtk_player_engine.input) {
         char what[2 * RTK_SCENARIO_MAX_NAME];
         snprintf(what, sizeof what, "`on input` of '%s'", kind->name);
         rtk_unsupported(what, "`input`");
@@ -51,7 +52,7 @@ void rtk_cues_check_kind(const rtk_kind *kind) {
 
 void rtk_cues_check_game(void) {
     // It belongs between the two passes, where only the engine can put it.
-    if (rtk_player_hears(RTK_CUE_DRAW) && !(rtk_engine.game_cues & RTK_CUE_DRAW))
+    if (rtk_player_hears(RTK_CUE_DRAW) && !(rtk_player_engine.game_cues & RTK_CUE_DRAW))
         rtk_unsupported("the game's `on draw`", "RTK_CUE_DRAW in `game_cues`");
 }
 
@@ -70,20 +71,20 @@ static void call(rtk_actor *actor, const cue_row *row, bool logged) {
 }
 
 void rtk_player_call(rtk_actor *actor, rtk_cue cue) {
-    call(actor, row_of(cue), !rtk_engine.has_probes);
+    call(actor, row_of(cue), !rtk_player_engine.has_probes);
 }
 
 void rtk_cue_input(rtk_actor *actor) {
     static const cue_row row = {.hook = RTK_HOOK_INPUT, .event = "input"};
-    call(actor, &row, !rtk_engine.has_probes);
+    call(actor, &row, !rtk_player_engine.has_probes);
 }
 
 void rtk_cue_dispose(rtk_actor *actor) {
     rtk_script_read(actor);
     // Some engines remove what they dispose, and to ask would be a step.
     rtk_census_remove(actor);
-    if (rtk_engine.dispose)
-        rtk_engine.dispose(actor->component);
+    if (rtk_player_engine.dispose)
+        rtk_player_engine.dispose(actor->component);
     else
         call(actor, row_of(RTK_CUE_DISPOSE), true);
 }
@@ -101,14 +102,14 @@ static void call_game(rtk_cue cue, rtk_actor *it, bool logged) {
 
 void rtk_player_call_game(rtk_cue cue, rtk_actor *it) {
     // The player supplies an undeclared one, so the hook would run twice.
-    if (!(rtk_engine.game_cues & cue))
+    if (!(rtk_player_engine.game_cues & cue))
         rtk_unsupported("a call of rtk_player_call_game", "%s in `game_cues`",
                         row_of(cue)->constant);
-    call_game(cue, it, !rtk_engine.has_probes);
+    call_game(cue, it, !rtk_player_engine.has_probes);
 }
 
 bool rtk_cue_is_supplied(rtk_cue cue) {
-    return !(rtk_engine.game_cues & cue) && rtk_player_hears(cue);
+    return !(rtk_player_engine.game_cues & cue) && rtk_player_hears(cue);
 }
 
 void rtk_cue_supply(rtk_cue cue, rtk_actor *it) {

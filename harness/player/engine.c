@@ -6,7 +6,7 @@
 #include "common/stream/records.h"
 #include "player/player.h"
 
-rtk_adapter rtk_engine;
+rtk_adapter rtk_player_engine;
 
 static const rtk_engine_setting *setting;
 
@@ -29,16 +29,17 @@ static void check_members(void) {
         bool is_set;
         const char *name;
     } required[] = {
-        {rtk_engine.create_game, "create_game"},
-        {rtk_engine.tick, "tick"},
-        {rtk_engine.create, "create"},
-        {rtk_engine.destroy, "destroy"},
-        {rtk_engine.add, "add"},
-        {rtk_engine.remove, "remove"},
+        {rtk_player_engine.create_game, "create_game"},
+        {rtk_player_engine.tick, "tick"},
+        {rtk_player_engine.create, "create"},
+        {rtk_player_engine.destroy, "destroy"},
+        {rtk_player_engine.add, "add"},
+        {rtk_player_engine.remove, "remove"},
     };
     for (size_t i = 0; i < RTK_COUNT(required); i++)
         if (!required[i].is_set) rtk_unsupported("every scenario", "`%s`", required[i].name);
-    if (rtk_engine.clear && !rtk_engine.contains) rtk_unsupported("`clear`", "`contains` too");
+    if (rtk_player_engine.clear && !rtk_player_engine.contains)
+        rtk_unsupported("`clear`", "`contains` too");
 }
 
 void rtk_engine_load(const rtk_engine_setting *engine) {
@@ -52,8 +53,8 @@ void rtk_engine_load(const rtk_engine_setting *engine) {
     for (size_t i = 0; i < sizeof room.later; i++)
         if (room.later[i])
             rtk_script_give_up("the adapter sets a member from a later version of retake");
-    rtk_engine = room.known;
-    if (!rtk_engine.cues) rtk_engine.cues = RTK_CUE_UPDATE | RTK_CUE_DRAW;
+    rtk_player_engine = room.known;
+    if (!rtk_player_engine.cues) rtk_player_engine.cues = RTK_CUE_UPDATE | RTK_CUE_DRAW;
     check_members();
 }
 

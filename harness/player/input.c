@@ -23,8 +23,8 @@ void rtk_input_play(uint64_t frame) {
     for (; end < rtk_player.scenario->input_count && lines[end].frame == frame; end++) {
         const rtk_input_line *line = &lines[end];
         rtk_player_event event = {line->is_click, line->key, line->x, line->y};
-        if (!rtk_engine.has_probes) log_event(&event);
-        if (rtk_engine.input) rtk_engine.input(rtk_player.game, &event);
+        if (!rtk_player_engine.has_probes) log_event(&event);
+        if (rtk_player_engine.input) rtk_player_engine.input(rtk_player.game, &event);
     }
 }
 

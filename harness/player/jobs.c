@@ -77,8 +77,8 @@ void rtk_job_run(rtk_job *job) {
 }
 
 static void post(rtk_job *job) {
-    if (rtk_engine.post)
-        rtk_engine.post(rtk_player.game, job);
+    if (rtk_player_engine.post)
+        rtk_player_engine.post(rtk_player.game, job);
     else
         push(&posts, job);
 }
@@ -99,8 +99,8 @@ static void *serve_pool(void *unused) {
 }
 
 static void work(rtk_job *job) {
-    if (rtk_engine.work) {
-        rtk_engine.work(rtk_player.game, job);
+    if (rtk_player_engine.work) {
+        rtk_player_engine.work(rtk_player.game, job);
         return;
     }
     // Start the thread before queueing the job. Teardown waits for the unfinished job, so it can't

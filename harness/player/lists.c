@@ -4,7 +4,7 @@
 void rtk_do_append(const rtk_stmt *stmt, rtk_value *slots) {
     rtk_value value = rtk_eval(stmt->b, slots);
     rtk_place place = rtk_place_open(stmt->a, slots);
-    rtk_list *list = rtk_place_list(place, true);
+    rtk_value_list *list = rtk_place_list(place, true);
     *place.cell = rtk_census_keep(*place.cell, stmt->a->place, stmt->at.line);
     rtk_list_append(list, rtk_census_keep(value, stmt->a->place, stmt->at.line));
     rtk_script_changed();
@@ -14,7 +14,7 @@ void rtk_do_append(const rtk_stmt *stmt, rtk_value *slots) {
 void rtk_do_erase(const rtk_stmt *stmt, rtk_value *slots) {
     rtk_value value = rtk_eval(stmt->b, slots), erased = RTK_NONE;
     rtk_place place = rtk_place_open(stmt->a, slots);
-    rtk_list *list = rtk_place_list(place, true);
+    rtk_value_list *list = rtk_place_list(place, true);
     for (size_t i = 0; i < list->count; i++) {
         // An object may take its own weak entry out from its `free` hook.
         rtk_value item = list->items[list->first + i];
@@ -32,7 +32,7 @@ void rtk_do_erase(const rtk_stmt *stmt, rtk_value *slots) {
 
 void rtk_do_prune(const rtk_stmt *stmt, rtk_value *slots) {
     rtk_place place = rtk_place_open(stmt->a, slots);
-    rtk_list *list = rtk_place_list(place, true);
+    rtk_value_list *list = rtk_place_list(place, true);
     size_t kept = 0;
     for (size_t i = 0; i < list->count; i++) {
         rtk_value item = list->items[list->first + i];
@@ -45,11 +45,11 @@ void rtk_do_prune(const rtk_stmt *stmt, rtk_value *slots) {
 }
 
 // The copy owns nothing. A weak entry stays weak until its turn.
-static rtk_list *copy_of(const rtk_expr *expr, rtk_value *slots) {
+static rtk_value_list *copy_of(const rtk_expr *expr, rtk_value *slots) {
     if (expr->type == RTK_EXPR_COMPONENTS) return rtk_collection_list();
     rtk_place place = rtk_place_open(expr, slots);
-    const rtk_list *list = rtk_place_list(place, false);
-    rtk_list *copy = rtk_alloc(sizeof *copy);
+    const rtk_value_list *list = rtk_place_list(place, false);
+    rtk_value_list *copy = rtk_alloc(sizeof *copy);
     for (size_t i = 0; list && i < list->count; i++) {
         rtk_value item = list->items[list->first + i];
         rtk_list_append(copy, item.type == RTK_VALUE_WEAK ? item : rtk_borrow(item));
@@ -59,7 +59,7 @@ static rtk_list *copy_of(const rtk_expr *expr, rtk_value *slots) {
 }
 
 void rtk_do_for(const rtk_stmt *stmt, rtk_value *slots) {
-    rtk_list *copy = copy_of(stmt->a, slots);
+    rtk_value_list *copy = copy_of(stmt->a, slots);
     for (size_t i = 0; i < copy->count; i++) {
         rtk_script_statement(stmt->at.line);
         rtk_script_looked();
@@ -74,7 +74,7 @@ void rtk_do_for(const rtk_stmt *stmt, rtk_value *slots) {
 int64_t rtk_length_of(const rtk_expr *expr, rtk_value *slots) {
     if (expr->type == RTK_EXPR_COMPONENTS) return (int64_t)rtk_collection_count();
     rtk_place place = rtk_place_open(expr, slots);
-    const rtk_list *list = rtk_place_list(place, false);
+    const rtk_value_list *list = rtk_place_list(place, false);
     size_t count = list ? list->count : 0;
     rtk_place_close(place);
     return (int64_t)count;

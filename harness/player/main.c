@@ -65,7 +65,7 @@ static void play(const rtk_scenario *scenario, const rtk_config *config) {
         .live = rtk_alloc(scenario->kind_count * sizeof(uint64_t)),
     };
     rtk_engine_load(&config->engine);
-    rtk_script_begin(config->schedule, rtk_engine.names_its_windows);
+    rtk_script_begin(config->schedule, rtk_player_engine.names_its_windows);
     for (size_t i = 0; i < scenario->variables.count; i++)
         rtk_probe_label(&rtk_player.variables[i], scenario->variables.items[i]);
     rtk_script_set_census(rtk_census_take);
@@ -79,8 +79,8 @@ static void play(const rtk_scenario *scenario, const rtk_config *config) {
     // A thread that is still running may be using the arena's objects.
     if (!rtk_player.unjoined_threads) rtk_actor_arena_reset();
     // A thread that is still running would find the game gone, which is not its fault.
-    if (!rtk_player.unjoined_threads && rtk_engine.destroy_game)
-        rtk_engine.destroy_game(rtk_player.game);
+    if (!rtk_player.unjoined_threads && rtk_player_engine.destroy_game)
+        rtk_player_engine.destroy_game(rtk_player.game);
     rtk_actor_arena_check_leaks();
     rtk_script_check_leaks();
 }

@@ -50,7 +50,7 @@ rtk_value rtk_place_store(rtk_place place, rtk_value value) {
     return stored;
 }
 
-rtk_list *rtk_place_list(rtk_place place, bool changing) {
+rtk_value_list *rtk_place_list(rtk_place place, bool changing) {
     rtk_script_looked();
     if (place.expr->type != RTK_EXPR_LOCAL)
         (changing ? rtk_script_write : rtk_script_read)(place.cell);
@@ -58,7 +58,7 @@ rtk_list *rtk_place_list(rtk_place place, bool changing) {
     if (place.cell->type != RTK_VALUE_NONE)
         rtk_crash("'%s' holds one value, and is not a list", place.expr->name);
     if (!changing) return NULL;
-    place.cell->list = rtk_alloc(sizeof(rtk_list));
+    place.cell->list = rtk_alloc(sizeof(rtk_value_list));
     place.cell->type = RTK_VALUE_LIST;
     return place.cell->list;
 }

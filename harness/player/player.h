@@ -66,7 +66,7 @@ rtk_value rtk_place_load(rtk_place place);
 // Returns what the place read as just after the store.
 rtk_value rtk_place_store(rtk_place place, rtk_value value);
 // NULL for a place that is unset, unless `changing`, which makes it a list.
-rtk_list *rtk_place_list(rtk_place place, bool changing);
+rtk_value_list *rtk_place_list(rtk_place place, bool changing);
 
 // lists.c
 void rtk_do_append(const rtk_stmt *stmt, rtk_value *slots);
@@ -83,7 +83,7 @@ void rtk_run_apart(const rtk_block *block, const rtk_value *given);
 void rtk_run_hook(const rtk_block *hook, rtk_actor *self);
 
 // engine.c
-extern rtk_adapter rtk_engine;
+extern rtk_adapter rtk_player_engine;
 
 // `engine` is borrowed for the run.
 void rtk_engine_load(const rtk_engine_setting *engine);
@@ -123,7 +123,7 @@ void rtk_do_clear(const rtk_stmt *stmt, rtk_value *slots);
 bool rtk_collection_contains(rtk_actor *actor);
 size_t rtk_collection_count(void);
 // Raw pointers. The caller owns the result.
-rtk_list *rtk_collection_list(void);
+rtk_value_list *rtk_collection_list(void);
 // The two halves of teardown, before and after the game's `dispose`.
 void rtk_collection_dispose(void);
 void rtk_collection_close(void);

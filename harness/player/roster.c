@@ -5,7 +5,7 @@
 
 #include "player/player.h"
 
-static rtk_list roster;
+static rtk_value_list roster;
 
 void rtk_roster_put(size_t index, rtk_value entry) {
     rtk_list_append(&roster, entry);
@@ -33,8 +33,8 @@ size_t rtk_roster_count(void) {
     return count;
 }
 
-rtk_list *rtk_roster_list(void) {
-    rtk_list *list = rtk_alloc(sizeof *list);
+rtk_value_list *rtk_roster_list(void) {
+    rtk_value_list *list = rtk_alloc(sizeof *list);
     for (size_t i = 0; i < roster.count; i++) {
         rtk_actor *actor = roster.items[roster.first + i].actor;
         if (rtk_roster_holds(actor)) rtk_list_append(list, rtk_raw(actor));

@@ -19,6 +19,6 @@ void rtk_roster_put(size_t index, rtk_value entry);
 rtk_value rtk_roster_take(rtk_actor *actor);
 size_t rtk_roster_count(void);
 // Raw pointers, without those that are being removed. The caller owns the result.
-rtk_list *rtk_roster_list(void);
+rtk_value_list *rtk_roster_list(void);
 
 #endif

@@ -11,15 +11,15 @@ static uint64_t frame_began_ns; // Only where the player keeps the time.
 
 void rtk_stage_open(void) {
     rtk_cues_check_game();
-    rtk_player.game = rtk_engine.create_game();
+    rtk_player.game = rtk_player_engine.create_game();
     if (!rtk_player.game) rtk_script_give_up("the adapter's `create_game` returned NULL");
-    if (!rtk_engine.has_probes) rtk_probe_label(rtk_player.game, "game");
+    if (!rtk_player_engine.has_probes) rtk_probe_label(rtk_player.game, "game");
 }
 
 void rtk_stage_close(void) {
     rtk_jobs_close();
-    if (rtk_engine.dispose_game)
-        rtk_engine.dispose_game(rtk_player.game);
+    if (rtk_player_engine.dispose_game)
+        rtk_player_engine.dispose_game(rtk_player.game);
     else
         rtk_collection_dispose();
     rtk_cue_supply(RTK_CUE_DISPOSE, NULL);
@@ -45,26 +45,26 @@ static void wait_for_step(void) {
 
 static void start(void) {
     rtk_cue_supply(RTK_CUE_INITIALIZE, NULL);
-    if (rtk_engine.start) rtk_engine.start(rtk_player.game);
+    if (rtk_player_engine.start) rtk_player_engine.start(rtk_player.game);
     rtk_cue_supply(RTK_CUE_LOAD, NULL);
     rtk_player.started = true;
-    if (!rtk_engine.elapsed_ns) frame_began_ns = now_ns();
+    if (!rtk_player_engine.elapsed_ns) frame_began_ns = now_ns();
 }
 
 // False, with no frame, once the scenario has asked to exit.
 static bool tick(void) {
-    if (!exiting && !rtk_engine.elapsed_ns) wait_for_step();
+    if (!exiting && !rtk_player_engine.elapsed_ns) wait_for_step();
     if (exiting) {
         rtk_script_acquire(&exiting);
         return false;
     }
-    if (!rtk_engine.has_probes) rtk_probe_frame_begin();
+    if (!rtk_player_engine.has_probes) rtk_probe_frame_begin();
     rtk_jobs_run_posts();
     rtk_input_play(++ticks);
     rtk_cue_supply(RTK_CUE_UPDATE, NULL);
-    rtk_engine.tick(rtk_player.game);
+    rtk_player_engine.tick(rtk_player.game);
     rtk_actor_arena_reset();
-    if (!rtk_engine.has_probes) rtk_probe_frame_end();
+    if (!rtk_player_engine.has_probes) rtk_probe_frame_end();
     return true;
 }
 
@@ -89,21 +89,21 @@ void rtk_do_exit(const rtk_stmt *stmt, rtk_value *slots) {
     (void)stmt, (void)slots;
     rtk_script_release(&exiting);
     exiting = true;
-    if (rtk_engine.exit) rtk_engine.exit(rtk_player.game);
+    if (rtk_player_engine.exit) rtk_player_engine.exit(rtk_player.game);
 }
 
 uint64_t rtk_stage_elapsed_ns(void) {
-    if (!rtk_engine.elapsed_ns) return rtk_script_frame() ? STEP_NS : 0;
+    if (!rtk_player_engine.elapsed_ns) return rtk_script_frame() ? STEP_NS : 0;
     rtk_script_observe(RTK_SCRIPT_IGNORING_ACCESSES);
-    uint64_t elapsed_ns = rtk_engine.elapsed_ns(rtk_player.game);
+    uint64_t elapsed_ns = rtk_player_engine.elapsed_ns(rtk_player.game);
     rtk_script_observe(RTK_SCRIPT_ACTING);
     return elapsed_ns;
 }
 
 bool rtk_stage_is_slow(void) {
-    if (!rtk_engine.is_slow) rtk_unsupported("`slow`", "`is_slow`");
+    if (!rtk_player_engine.is_slow) rtk_unsupported("`slow`", "`is_slow`");
     rtk_script_observe(RTK_SCRIPT_IGNORING_ACCESSES);
-    bool slow = rtk_engine.is_slow(rtk_player.game);
+    bool slow = rtk_player_engine.is_slow(rtk_player.game);
     rtk_script_observe(RTK_SCRIPT_ACTING);
     return slow;
 }

@@ -26,7 +26,7 @@ static int32_t order_of(const rtk_expr *expr) {
 }
 
 static void tell_engine(const rtk_actor *actor, rtk_trait trait, int32_t value) {
-    if (rtk_engine.set && rtk_engine.set(actor->component, trait, value)) return;
+    if (rtk_player_engine.set && rtk_player_engine.set(actor->component, trait, value)) return;
     char what[32];
     snprintf(what, sizeof what, "a change of `%s`", rows[trait].name);
     rtk_unsupported(what, "a `set` that takes %s", rows[trait].constant);
@@ -43,7 +43,7 @@ void rtk_traits_apply(const rtk_actor *actor) {
     for (rtk_trait trait = 0; trait <= RTK_TRAIT_VISIBLE; trait++) {
         int32_t value = actor->traits[trait];
         if (value == rows[trait].usual) continue;
-        if (!rtk_engine.get || rtk_engine.get(actor->component, trait) != value)
+        if (!rtk_player_engine.get || rtk_player_engine.get(actor->component, trait) != value)
             tell_engine(actor, trait, value);
     }
 }
@@ -53,7 +53,8 @@ int32_t rtk_actor_trait(const rtk_actor *actor, rtk_trait trait) {
 }
 
 int32_t rtk_trait_get(const rtk_actor *actor, rtk_trait trait) {
-    return rtk_engine.get ? rtk_engine.get(actor->component, trait) : actor->traits[trait];
+    return rtk_player_engine.get ? rtk_player_engine.get(actor->component, trait)
+                                 : actor->traits[trait];
 }
 
 void rtk_trait_set(rtk_actor *actor, rtk_trait trait, int64_t number) {
@@ -61,7 +62,7 @@ void rtk_trait_set(rtk_actor *actor, rtk_trait trait, int64_t number) {
     bool is_news = trait <= RTK_TRAIT_DRAW_ORDER && value != actor->traits[trait];
     if (value != actor->traits[trait]) rtk_script_changed();
     actor->traits[trait] = value;
-    if (is_news && !rtk_engine.has_probes) {
+    if (is_news && !rtk_player_engine.has_probes) {
         char digits[sizeof "-2147483648"];
         snprintf(digits, sizeof digits, "%d", value);
         rtk_probe_event(rows[trait].name, actor, digits);

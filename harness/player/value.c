@@ -13,7 +13,7 @@ rtk_value rtk_copy(rtk_value value) {
     value.place = 0;
     if (value.type == RTK_VALUE_STRONG) value.actor->holders++;
     if (value.type != RTK_VALUE_LIST) return value;
-    const rtk_list *from = value.list;
+    const rtk_value_list *from = value.list;
     value.list = rtk_alloc(sizeof *value.list);
     for (size_t i = 0; i < from->count; i++)
         rtk_list_append(value.list, rtk_copy(from->items[from->first + i]));
@@ -53,7 +53,7 @@ struct rtk_strand *rtk_as_strand(rtk_value value, const char *use) {
     return value.strand;
 }
 
-void rtk_list_append(rtk_list *list, rtk_value value) {
+void rtk_list_append(rtk_value_list *list, rtk_value value) {
     // Reuse the room before `first`, or a list that is used as a queue would grow without end.
     if (list->first > list->count && list->first + list->count == list->capacity) {
         memmove(list->items, list->items + list->first, list->count * sizeof value);
@@ -64,7 +64,7 @@ void rtk_list_append(rtk_list *list, rtk_value value) {
     list->items[list->first + list->count++] = value;
 }
 
-rtk_value rtk_list_take(rtk_list *list, size_t index) {
+rtk_value rtk_list_take(rtk_value_list *list, size_t index) {
     rtk_value *items = list->items + list->first, taken = items[index];
     list->count--;
     if (index < list->count / 2) {

@@ -25,7 +25,7 @@ typedef struct rtk_value {
         int64_t number; // 0 for none.
         rtk_actor *actor;
         struct rtk_strand *strand;
-        struct rtk_list *list;
+        struct rtk_value_list *list;
     };
     rtk_value_type type : 8;
     uint32_t line : 24;  // That stored it; for a list, that of the latest `append`.
@@ -56,10 +56,10 @@ struct rtk_actor {
     rtk_value fields[];
 };
 
-typedef struct rtk_list {
+typedef struct rtk_value_list {
     rtk_value *items; // `count` of them, from `first`.
     size_t first, count, capacity;
-} rtk_list;
+} rtk_value_list;
 
 #define RTK_NONE ((rtk_value){.type = RTK_VALUE_NONE})
 
@@ -95,9 +95,9 @@ rtk_actor *rtk_as_actor(rtk_value value, const char *use) __attribute__((returns
 rtk_actor *rtk_as_actor_or_none(rtk_value value, const char *use);
 struct rtk_strand *rtk_as_strand(rtk_value value, const char *use) __attribute__((returns_nonnull));
 
-void rtk_list_append(rtk_list *list, rtk_value value);
+void rtk_list_append(rtk_value_list *list, rtk_value value);
 // The caller owns the result.
-rtk_value rtk_list_take(rtk_list *list, size_t index);
+rtk_value rtk_list_take(rtk_value_list *list, size_t index);
 
 rtk_actor *rtk_actor_new(const rtk_kind *kind, const char *name);
 // A raw pointer if the object is an arena's, which no reference keeps alive.

@@ -28,7 +28,7 @@ static bool should_load(rtk_component *component, void *context) {
     return stays && rtk_safe_claim_load(component);
 }
 
-static void initialize(rtk_safe *safe, const rtk_call *call) {
+static void initialize(rtk_safe *safe, const rtk_hook_call *call) {
     visit at = {safe, &call->stay};
     rtk_call_initialize(call->stay.component, should_load, &at);
 }
@@ -40,7 +40,7 @@ static void list(rtk_safe *safe, rtk_entry *entry) {
 }
 
 // The game thread's half of an add. Starts without the lock, and ends `call` with it.
-static void welcome(rtk_safe *safe, rtk_call *call) {
+static void welcome(rtk_safe *safe, rtk_hook_call *call) {
     if (safe->started) initialize(safe, call);
     uv_mutex_lock(&safe->lock);
     rtk_entry *entry = find_stay(safe, &call->stay);
@@ -90,7 +90,7 @@ static void take_in(rtk_safe *safe, size_t index, rtk_entry *entry, rtk_componen
         rtk_log_add(component, owner); // Under the lock, or a frame could log its initialize first.
         return;
     }
-    rtk_call call;
+    rtk_hook_call call;
     rtk_safe_begin_call(safe, &call, entry->stay);
     uv_mutex_unlock(&safe->lock);
     rtk_log_add(component, owner);
@@ -121,7 +121,7 @@ static void admit(rtk_engine *engine) {
         rtk_entry *entry = RTK_CONTAINER(safe->arrivals.next, rtk_entry, arriving);
         if (entry->stay.ticket >= horizon) break;
         rtk_ring_unlink(&entry->arriving);
-        rtk_call call;
+        rtk_hook_call call;
         rtk_safe_begin_call(safe, &call, entry->stay);
         uv_mutex_unlock(&safe->lock);
         welcome(safe, &call);
@@ -154,7 +154,7 @@ static void initialize_all(rtk_engine *engine) {
     for (rtk_entry *entry; (entry = rtk_safe_at(safe, RTK_WALKED, safe->startup_index));) {
         safe->startup_index++;
         if (!entry->node.marked[RTK_LIVE]) continue;
-        rtk_call call;
+        rtk_hook_call call;
         rtk_safe_begin_call(safe, &call, entry->stay);
         uv_mutex_unlock(&safe->lock);
         initialize(safe, &call);
@@ -178,7 +178,7 @@ static void dispose_remaining(rtk_safe *safe) {
     for (rtk_entry *entry; (entry = rtk_safe_at(safe, RTK_UNDISPOSED, 0));) {
         rtk_rope_unmark(&entry->node, RTK_UNDISPOSED);
         rtk_safe_state(entry->stay.component)->torn_down = true;
-        rtk_call call;
+        rtk_hook_call call;
         rtk_safe_begin_call(safe, &call, entry->stay);
         uv_mutex_unlock(&safe->lock);
         rtk_safe_dispose(call.stay.component);

@@ -18,7 +18,7 @@ static bool concerns_stay(const rtk_removal *removal, const rtk_stay *stay) {
     return concerns(removal, stay->component, stay->serial, stay->ticket);
 }
 
-static bool behind_call(const rtk_removal *removal, const rtk_call *call) {
+static bool behind_call(const rtk_removal *removal, const rtk_hook_call *call) {
     return concerns_stay(removal, &call->stay) && !rtk_same_thread(call->thread, removal->thread);
 }
 
@@ -61,7 +61,7 @@ static bool depends_on(rtk_safe *safe, uv_thread_t thread, uv_thread_t target) {
     bool found = beside_pass(safe, removal) && behind_cursor(safe, removal) &&
                  depends_on(safe, safe->game_thread, target);
     for (rtk_ring *link = safe->calls.next; !found && link != &safe->calls; link = link->next) {
-        const rtk_call *call = RTK_CONTAINER(link, rtk_call, link);
+        const rtk_hook_call *call = RTK_CONTAINER(link, rtk_hook_call, link);
         found = behind_call(removal, call) && depends_on(safe, call->thread, target);
     }
     removal->visiting = false;
@@ -70,7 +70,7 @@ static bool depends_on(rtk_safe *safe, uv_thread_t thread, uv_thread_t target) {
 
 static bool must_wait(rtk_safe *safe, const rtk_removal *removal) {
     for (rtk_ring *link = safe->calls.next; link != &safe->calls; link = link->next) {
-        const rtk_call *call = RTK_CONTAINER(link, rtk_call, link);
+        const rtk_hook_call *call = RTK_CONTAINER(link, rtk_hook_call, link);
         if (!behind_call(removal, call)) continue;
         // Two `removed` hooks that remove each other's components would deadlock, so don't wait for
         // a hook whose thread is waiting for this one. Only the game thread makes other kinds of
@@ -98,14 +98,14 @@ static void wait_for_calls(rtk_safe *safe, rtk_removal *removal) {
     removal->waiting = false;
 }
 
-void rtk_safe_begin_call(rtk_safe *safe, rtk_call *call, rtk_stay stay) {
+void rtk_safe_begin_call(rtk_safe *safe, rtk_hook_call *call, rtk_stay stay) {
     call->stay = stay;
     call->thread = uv_thread_self();
     call->is_removed_hook = false;
     rtk_ring_append(&safe->calls, &call->link);
 }
 
-void rtk_safe_end_call(rtk_safe *safe, rtk_call *call) {
+void rtk_safe_end_call(rtk_safe *safe, rtk_hook_call *call) {
     rtk_ring_unlink(&call->link);
     wake_removals(safe);
 }
@@ -120,7 +120,7 @@ static rtk_removal *find_unannounced(rtk_safe *safe, const rtk_removal *removal)
 
 static void announce(rtk_safe *safe, rtk_removal *removal) {
     removal->unannounced = false;
-    rtk_call call;
+    rtk_hook_call call;
     rtk_safe_begin_call(safe, &call, removal->stay);
     call.is_removed_hook = true;
     bool known = removal->known;

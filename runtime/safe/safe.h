@@ -39,12 +39,12 @@ typedef struct rtk_entry {
 
 // A running call into a component, recorded on the caller's stack. Updates and draws are too
 // frequent to record like this, so a pass publishes `cursor` instead.
-typedef struct rtk_call {
+typedef struct rtk_hook_call {
     rtk_ring link;
     rtk_stay stay;
     uv_thread_t thread;
     bool is_removed_hook;
-} rtk_call;
+} rtk_hook_call;
 
 typedef struct rtk_safe {
     rtk_engine base;
@@ -109,8 +109,8 @@ typedef struct rtk_removal {
     rtk_strong *owner; // Borrowed.
 } rtk_removal;
 
-void rtk_safe_begin_call(rtk_safe *safe, rtk_call *call, rtk_stay stay);
-void rtk_safe_end_call(rtk_safe *safe, rtk_call *call);
+void rtk_safe_begin_call(rtk_safe *safe, rtk_hook_call *call, rtk_stay stay);
+void rtk_safe_end_call(rtk_safe *safe, rtk_hook_call *call);
 // Waits for the running calls, and then announces the removal unless another thread has. It
 // releases the lock while it waits and while the hook runs.
 void rtk_safe_settle(rtk_safe *safe, rtk_removal *removal);

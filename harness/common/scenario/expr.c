@@ -57,8 +57,8 @@ rtk_words rtk_property_words(void) {
 }
 
 // The tree is read-only for its users, but it is ours until the parse ends.
-static rtk_node *node_of(const rtk_expr *expr) {
-    return (rtk_node *)expr;
+static rtk_expr_node *node_of(const rtk_expr *expr) {
+    return (rtk_expr_node *)expr;
 }
 
 static const rtk_expr *make(rtk_parser *p, rtk_expr expr) {
@@ -68,7 +68,7 @@ static const rtk_expr *make(rtk_parser *p, rtk_expr expr) {
         rtk_refuse(p, expr.at,
                    "a kind's order can only use numbers, consts and operators\n"
                    "to work it out while running, assign 'self.order' in 'on new'");
-    rtk_node *node = rtk_parser_alloc(p, sizeof *node);
+    rtk_expr_node *node = rtk_parser_alloc(p, sizeof *node);
     node->expr = expr;
     node->in_input = p->in_input;
     node->role = p->in_order ? RTK_ROLE_CONSTANT : RTK_ROLE_VALUE;

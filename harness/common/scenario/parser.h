@@ -56,15 +56,15 @@ typedef enum rtk_role {
 } rtk_role;
 
 // Every rtk_expr of the tree is the head of one of these.
-typedef struct rtk_node {
+typedef struct rtk_expr_node {
     rtk_expr expr;
     uint32_t height;
     rtk_role role;
     bool in_input;
-    rtk_symbol *symbol;    // Set if it names something that the file may define further down.
-    rtk_position name_at;  // Of the kind, in `new` and `live`.
-    struct rtk_node *next; // The next with a symbol.
-} rtk_node;
+    rtk_symbol *symbol;         // Set if it names something that the file may define further down.
+    rtk_position name_at;       // Of the kind, in `new` and `live`.
+    struct rtk_expr_node *next; // The next with a symbol.
+} rtk_expr_node;
 
 typedef struct rtk_brace {
     rtk_token token;
@@ -89,7 +89,7 @@ typedef struct rtk_parser {
     rtk_intern spellings;
     RTK_LIST(rtk_symbol *) symbols; // By the spelling's number.
     rtk_name_list spaces[RTK_SPACE_COUNT];
-    rtk_node *first_use, *last_use;
+    rtk_expr_node *first_use, *last_use;
     struct rtk_binding *bindings;
     uint32_t slots, most_slots;
     RTK_LIST(rtk_kind) kinds;
@@ -190,9 +190,9 @@ uint32_t rtk_scope_bind(rtk_parser *p, rtk_symbol *symbol, rtk_position at);
 // Ends the locals from `first_slot` up.
 void rtk_scope_leave(rtk_parser *p, uint32_t first_slot);
 // Leaves the node's index, and perhaps its type, to rtk_scope_resolve.
-void rtk_scope_defer(rtk_parser *p, rtk_node *node, rtk_symbol *symbol);
+void rtk_scope_defer(rtk_parser *p, rtk_expr_node *node, rtk_symbol *symbol);
 // Refuses a node that is no place.
-void rtk_scope_use_place(rtk_parser *p, rtk_node *node, rtk_role role);
+void rtk_scope_use_place(rtk_parser *p, rtk_expr_node *node, rtk_role role);
 void rtk_scope_resolve(rtk_parser *p);
 
 // expr.c, stmt.c, scenario.c, settings.c, schedule.c and input.c: the grammar.

@@ -92,13 +92,13 @@ void rtk_scope_leave(rtk_parser *p, uint32_t first_slot) {
     }
 }
 
-void rtk_scope_defer(rtk_parser *p, rtk_node *node, rtk_symbol *symbol) {
+void rtk_scope_defer(rtk_parser *p, rtk_expr_node *node, rtk_symbol *symbol) {
     node->symbol = symbol;
     *(p->last_use ? &p->last_use->next : &p->first_use) = node;
     p->last_use = node;
 }
 
-void rtk_scope_use_place(rtk_parser *p, rtk_node *node, rtk_role role) {
+void rtk_scope_use_place(rtk_parser *p, rtk_expr_node *node, rtk_role role) {
     const rtk_expr *expr = &node->expr;
     node->role = role;
     if (role == RTK_ROLE_ASSIGNED && expr->name) {
@@ -136,7 +136,7 @@ static void suggest_from(rtk_suggestion *suggestion, rtk_words words) {
     for (size_t i = 0; i < words.count; i++) rtk_suggest(suggestion, rtk_word_at(words, i));
 }
 
-static _Noreturn void refuse_unassigned(rtk_parser *p, const rtk_node *node) {
+static _Noreturn void refuse_unassigned(rtk_parser *p, const rtk_expr_node *node) {
     const char *name = node->symbol->name;
     rtk_position at = node->expr.at;
     rtk_suggestion suggestion = {.word = name};
@@ -177,7 +177,7 @@ static _Noreturn void refuse_unassigned(rtk_parser *p, const rtk_node *node) {
 }
 
 // It reads as none, like any unset place, unless it looks like a slip for one that is assigned.
-static void admit_unassigned_field(rtk_parser *p, const rtk_node *node) {
+static void admit_unassigned_field(rtk_parser *p, const rtk_expr_node *node) {
     rtk_suggestion suggestion = {.word = node->symbol->name};
     suggest_from(&suggestion, RTK_NAME_WORDS(p->spaces[RTK_SPACE_FIELD]));
     suggest_from(&suggestion, rtk_property_words());
@@ -194,7 +194,7 @@ static _Noreturn void refuse_constant(rtk_parser *p, rtk_position at, const char
         name);
 }
 
-static void resolve_builtin(rtk_parser *p, rtk_node *node) {
+static void resolve_builtin(rtk_parser *p, rtk_expr_node *node) {
     int row = find_word(RTK_WORDS(builtins), node->symbol->name);
     if (row < 0 || node->role == RTK_ROLE_CHANGED) refuse_unassigned(p, node);
     if (needs_event(row) && !node->in_input) rtk_refuse_no_event(p, node->expr.at, node->expr.name);
@@ -210,7 +210,7 @@ static void resolve_builtin(rtk_parser *p, rtk_node *node) {
                    node->expr.name);
 }
 
-static void resolve_name(rtk_parser *p, rtk_node *node, rtk_position *constant_reads) {
+static void resolve_name(rtk_parser *p, rtk_expr_node *node, rtk_position *constant_reads) {
     rtk_expr *expr = &node->expr;
     const uint32_t *ordinals = node->symbol->ordinals;
     if (ordinals[RTK_SPACE_CONSTANT]) {
@@ -236,7 +236,7 @@ void rtk_scope_resolve(rtk_parser *p) {
         if (symbol->ordinals[RTK_SPACE_CONSTANT] && symbol->local_at.line)
             refuse_constant(p, symbol->local_at, symbol->name);
     }
-    for (rtk_node *node = p->first_use; node; node = node->next) {
+    for (rtk_expr_node *node = p->first_use; node; node = node->next) {
         const rtk_symbol *symbol = node->symbol;
         if (node->expr.type == RTK_EXPR_VARIABLE) {
             resolve_name(p, node, reads);

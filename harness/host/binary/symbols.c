@@ -71,7 +71,7 @@ static void close_module(module *it) {
     free(it->answers.items);
 }
 
-static const char *symbol_at(rtk_run *run, const module *it, uint64_t address) {
+static const char *symbol_at(rtk_run_result *run, const module *it, uint64_t address) {
     const char *symbol = rtk_elf_function_at(&it->file, address);
     if (!symbol) return NULL;
     rtk_text name = {0};
@@ -81,7 +81,7 @@ static const char *symbol_at(rtk_run *run, const module *it, uint64_t address) {
     return kept;
 }
 
-static rtk_code_places places_at(rtk_run *run, module *it, uint64_t address) {
+static rtk_code_places places_at(rtk_run_result *run, module *it, uint64_t address) {
     for (size_t i = 0; i < it->answers.count; i++)
         if (it->answers.items[i].address == address) return it->answers.items[i].places;
     rtk_code_places places = {0};
@@ -115,7 +115,7 @@ static int worth_of(const rtk_caller *caller) {
     return caller->place.file ? 2 : caller->place.function != NULL;
 }
 
-static void resolve_site(rtk_run *run, rtk_site *site, modules *all) {
+static void resolve_site(rtk_run_result *run, rtk_site *site, modules *all) {
     RTK_ARRAY(rtk_caller) stack = {0};
     int best = 0;
     for (size_t i = 0; i < site->caller_count; i++) {
@@ -139,13 +139,13 @@ static void resolve_site(rtk_run *run, rtk_site *site, modules *all) {
     free(stack.items);
 }
 
-static void resolve_each(rtk_run *run, const rtk_findings *findings, modules *all) {
+static void resolve_each(rtk_run_result *run, const rtk_findings *findings, modules *all) {
     for (size_t i = 0; i < findings->count; i++)
         for (size_t s = 0; s < findings->items[i].site_count; s++)
             resolve_site(run, &findings->items[i].sites[s], all);
 }
 
-void rtk_resolve_sites(rtk_run *run) {
+void rtk_resolve_sites(rtk_run_result *run) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; // libdw has state of its own.
     pthread_mutex_lock(&lock);
     modules all = {0};

@@ -9,6 +9,6 @@ extern const char *const rtk_system_sources[];
 
 // Names each site's callers, adds those that were inlined, and sets `native`. Once for a run; any
 // thread.
-void rtk_resolve_sites(rtk_run *run);
+void rtk_resolve_sites(rtk_run_result *run);
 
 #endif

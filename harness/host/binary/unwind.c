@@ -42,7 +42,7 @@ static int take_frame(Dwfl_Frame *frame, void *context) {
 
 static void put_place(walk *it, rtk_text *out) {
     rtk_site site = {.callers = it->callers, .caller_count = it->count};
-    rtk_run run = {0};
+    rtk_run_result run = {0};
     RTK_PUSH(&run.findings, (rtk_finding){.sites = &site, .site_count = 1});
     rtk_resolve_sites(&run);
     const rtk_code_place *place = &site.native;

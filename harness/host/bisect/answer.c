@@ -14,7 +14,7 @@ typedef struct side {
 
 static rtk_trace *load(const side *it) {
     if (!it->recording) return NULL;
-    rtk_run run;
+    rtk_run_result run;
     rtk_error unused;
     rtk_trace *trace = rtk_collect_recorded(it->recording, it->run, &run, &unused);
     rtk_run_free(&run);
@@ -50,7 +50,7 @@ static void put_difference(const rtk_bisection *bisection, bool colour, rtk_text
 
 static void put_text(const rtk_bisection *bisection, const char *finding, const char *diff,
                      const char *kept, rtk_text *out) {
-    rtk_tree *tree = bisection->goal->tester->tree;
+    rtk_worktree *tree = bisection->goal->tester->tree;
     if (finding) rtk_text_printf(out, "\n%s", finding);
     if (diff) rtk_text_printf(out, "\nthe trace across it: %s", diff);
     if (kept) {
@@ -61,7 +61,7 @@ static void put_text(const rtk_bisection *bisection, const char *finding, const 
     if (out->size) rtk_text_puts(out, "\n");
     if (!bisection->reason) {
         rtk_text_printf(out, "first bad commit: %s\n  ", bisection->after.commit);
-        rtk_put_printable(out, rtk_tree_title(tree, bisection->after.commit));
+        rtk_put_printable(out, rtk_worktree_title(tree, bisection->after.commit));
         rtk_text_puts(out, "\n");
         return;
     }
@@ -70,7 +70,7 @@ static void put_text(const rtk_bisection *bisection, const char *finding, const 
         const rtk_commit_test *step =
             rtk_bisection_test_of(bisection, bisection->candidates.items[i]);
         rtk_text_puts(out, "  ");
-        rtk_put_printable(out, rtk_tree_title(tree, bisection->candidates.items[i]));
+        rtk_put_printable(out, rtk_worktree_title(tree, bisection->candidates.items[i]));
         rtk_text_printf(out, " (%s)\n", step ? step->why : "not tested");
     }
 }

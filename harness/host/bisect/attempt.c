@@ -18,7 +18,7 @@ static rtk_exit conclude(bool is_recorded, rtk_verdict verdict, const char *reas
 static rtk_exit run_canonical(rtk_named_target *target, rtk_error *error) {
     rtk_subject_make_canonical(&target->subject);
     rtk_mute_run(&target->subject, NULL);
-    rtk_run run;
+    rtk_run_result run;
     bool ok = rtk_run_and_confirm(&target->subject, false, target->recording, NULL, &run, error);
     rtk_exit status = conclude(ok, run.verdict, run.reason);
     rtk_run_free(&run);

@@ -9,11 +9,11 @@
 
 #define FORMAT(it, ...) rtk_format_in(&tree_of(it)->arena, __VA_ARGS__)
 
-static rtk_tree *tree_of(const rtk_bisection *it) {
+static rtk_worktree *tree_of(const rtk_bisection *it) {
     return it->goal->tester->tree;
 }
 
-const char *rtk_mark_name(rtk_mark mark) {
+const char *rtk_mark_name(rtk_commit_mark mark) {
     static const char *const names[] = {
         [RTK_MARK_GOOD] = "good", [RTK_MARK_BAD] = "bad", [RTK_MARK_SKIP] = "skip"};
     return names[mark];
@@ -34,7 +34,7 @@ static void tell(rtk_bisection *it, rtk_occasion occasion, rtk_commit_test *step
     rtk_put_printable(&line, FORMAT(it, "%.*s", (int)(rest - text), text));
     step->why = FORMAT(it, "%s", rtk_text_string(&line));
     rtk_text_printf(&out, "%-4s  ", rtk_mark_name(step->mark));
-    rtk_put_printable(&out, rtk_tree_title(tree_of(it), step->commit));
+    rtk_put_printable(&out, rtk_worktree_title(tree_of(it), step->commit));
     rtk_text_printf(&out, " (%s%s)\n", occasion == RTK_AT_RECHECK ? "rechecked: " : "", step->why);
     if (occasion < RTK_AT_MIDDLE && *rest) rtk_put_indented(&out, "  ", rest + 1, strlen(rest + 1));
     rtk_print(stderr, &out);
@@ -147,7 +147,7 @@ static const char *neighbour(rtk_bisection *it) {
     rtk_error unused;
     const char *name = FORMAT(it, "%s^", it->after.commit);
     const char *parent =
-        it->candidates.count == 1 ? rtk_tree_resolve(tree_of(it), "", name, &unused) : NULL;
+        it->candidates.count == 1 ? rtk_worktree_resolve(tree_of(it), "", name, &unused) : NULL;
     return parent ? parent : it->before.commit;
 }
 

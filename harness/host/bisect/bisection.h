@@ -22,6 +22,6 @@ rtk_exit rtk_bisection_run(rtk_bisection *bisection, rtk_error *error);
 // The commit's newest test, or NULL. Valid until the next test.
 const rtk_commit_test *rtk_bisection_test_of(const rtk_bisection *bisection, const char *commit);
 // As git's bisect spells it.
-const char *rtk_mark_name(rtk_mark mark);
+const char *rtk_mark_name(rtk_commit_mark mark);
 
 #endif

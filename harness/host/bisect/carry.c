@@ -26,11 +26,11 @@ bool rtk_copy_file(const char *from, const char *to, rtk_error *error) {
     return size == 0;
 }
 
-static const char *copy_of(rtk_tree *tree, const char *place) {
+static const char *copy_of(rtk_worktree *tree, const char *place) {
     return rtk_format_in(&tree->arena, "%s/carried/%s", tree->scratch, place);
 }
 
-static bool keep_file(rtk_tree *tree, const char *place, rtk_error *error) {
+static bool keep_file(rtk_worktree *tree, const char *place, rtk_error *error) {
     const char *copy = copy_of(tree, place);
     if (access(copy, F_OK) == 0) return true;
     RTK_PUSH(&tree->carried, place);
@@ -39,7 +39,7 @@ static bool keep_file(rtk_tree *tree, const char *place, rtk_error *error) {
 
 // Files that git ignores are left out: they were built from the user's own sources, and `make`
 // would take them to be up to date.
-static bool keep_folder(rtk_tree *tree, const char *path, const char *place, rtk_error *error) {
+static bool keep_folder(rtk_worktree *tree, const char *path, const char *place, rtk_error *error) {
     rtk_child git = {.folder = rtk_format_in(&tree->arena, "%s/%s", tree->home, place)};
     bool ok = RTK_GIT(&git, "ls-files", "-z", "--cached", "--others", "--exclude-standard") ||
               rtk_child_fail(&git, "list the files to carry", error);
@@ -58,10 +58,10 @@ static bool keep_folder(rtk_tree *tree, const char *path, const char *place, rtk
     return rtk_hint(error, "a file that git ignores is carried only if --carry names it");
 }
 
-bool rtk_carry_keep(rtk_tree *tree, const char *path, rtk_error *error) {
+bool rtk_carry_keep(rtk_worktree *tree, const char *path, rtk_error *error) {
     if (access(path, R_OK) != 0)
         return rtk_fail(error, path, RTK_NOWHERE, "can't carry this: %s", strerror(errno));
-    const char *place = rtk_tree_place_of(tree, path);
+    const char *place = rtk_worktree_place_of(tree, path);
     if (!place || !place[0] || rtk_path_within(".git", place)) {
         rtk_fail(error, path, RTK_NOWHERE, "--carry takes a part of the checkout at %s",
                  tree->home);
@@ -72,7 +72,7 @@ bool rtk_carry_keep(rtk_tree *tree, const char *path, rtk_error *error) {
 }
 
 // Removes each file or link that stands where `path` needs a folder.
-static void clear_way(const rtk_tree *tree, const char *path) {
+static void clear_way(const rtk_worktree *tree, const char *path) {
     char *copy = rtk_strdup(path);
     for (char *at = copy + strlen(tree->top); (at = strchr(at + 1, '/')) != NULL;) {
         struct stat status;
@@ -83,7 +83,7 @@ static void clear_way(const rtk_tree *tree, const char *path) {
     free(copy);
 }
 
-bool rtk_carry_in(rtk_tree *tree, rtk_error *error) {
+bool rtk_carry_in(rtk_worktree *tree, rtk_error *error) {
     for (size_t i = 0; i < tree->carried.count; i++) {
         const char *place = tree->carried.items[i];
         const char *file = rtk_format_in(&tree->arena, "%s/%s", tree->top, place);

@@ -9,7 +9,7 @@
 // schedules on average is missed in 20 N with a chance of e^-20, or 2 in a billion.
 enum { RTK_BISECT_MARGIN = 20 };
 
-typedef enum rtk_mark { RTK_MARK_GOOD, RTK_MARK_BAD, RTK_MARK_SKIP } rtk_mark;
+typedef enum rtk_commit_mark { RTK_MARK_GOOD, RTK_MARK_BAD, RTK_MARK_SKIP } rtk_commit_mark;
 
 // Why a commit is being tested.
 typedef enum rtk_occasion {
@@ -22,7 +22,7 @@ typedef enum rtk_occasion {
 // One test of one commit. The strings live in the tree's arena.
 typedef struct rtk_commit_test {
     const char *commit;
-    rtk_mark mark;
+    rtk_commit_mark mark;
     bool unbuilt;
     const char *why;       // One line, and then any details.
     const char *canonical; // The recording of its canonical run, or NULL.
@@ -49,7 +49,8 @@ typedef struct rtk_bisect_goal {
 typedef void rtk_judge(rtk_bisect_goal *goal, rtk_occasion occasion, rtk_commit_test *step);
 rtk_judge rtk_judge_finding, rtk_judge_trace;
 
-static inline void rtk_commit_test_mark(rtk_commit_test *step, rtk_mark mark, const char *why) {
+static inline void rtk_commit_test_mark(rtk_commit_test *step, rtk_commit_mark mark,
+                                        const char *why) {
     step->mark = mark;
     step->why = why;
 }

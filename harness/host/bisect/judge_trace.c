@@ -36,7 +36,7 @@ static void compare(rtk_bisect_goal *it, rtk_occasion occasion, const rtk_trace 
         it->verdict = verdict;
     }
     bool cut_short = departure == rtk_trace_count(trace) && verdict != it->verdict;
-    rtk_mark mark = RTK_MARK_BAD;
+    rtk_commit_mark mark = RTK_MARK_BAD;
     rtk_text why = {0};
     if (departure > it->departure) {
         mark = RTK_MARK_GOOD;
@@ -58,7 +58,7 @@ void rtk_judge_trace(rtk_bisect_goal *goal, rtk_occasion occasion, rtk_commit_te
                          seen.doubt ? seen.doubt : "its recording can't be read");
     if (seen.doubt || !seen.recording) return;
 
-    rtk_run run;
+    rtk_run_result run;
     rtk_error error;
     rtk_trace *trace = rtk_collect_recorded(seen.recording, 0, &run, &error);
     if (trace) {

@@ -43,8 +43,8 @@ static bool is_at_fault(const rtk_finding *finding, const rtk_site *site) {
            (strcmp(site->role, "made") != 0 && strcmp(site->role, "started") != 0);
 }
 
-rtk_sighting rtk_sighting_of(const char *recording, const rtk_run *run, const rtk_finding *finding,
-                             const char *folder, rtk_arena *arena) {
+rtk_sighting rtk_sighting_of(const char *recording, const rtk_run_result *run,
+                             const rtk_finding *finding, const char *folder, rtk_arena *arena) {
     const char *object = finding->object ? finding->object : "";
     rtk_text report = {0};
     rtk_finding_format(run, finding, false, &report);

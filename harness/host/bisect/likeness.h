@@ -26,8 +26,8 @@ typedef struct rtk_sighting {
 typedef RTK_ARRAY(rtk_sighting) rtk_sightings;
 
 // Reads the source lines, so call it while the commit is checked out in `folder`.
-rtk_sighting rtk_sighting_of(const char *recording, const rtk_run *run, const rtk_finding *finding,
-                             const char *folder, rtk_arena *arena);
+rtk_sighting rtk_sighting_of(const char *recording, const rtk_run_result *run,
+                             const rtk_finding *finding, const char *folder, rtk_arena *arena);
 bool rtk_sighting_same(const rtk_sighting *a, const rtk_sighting *b);
 // Whether one commit's renaming or rewording could have turned one into the other.
 bool rtk_sighting_akin(const rtk_sighting *a, const rtk_sighting *b);

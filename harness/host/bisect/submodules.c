@@ -109,7 +109,7 @@ static bool follow_all(rtk_arena *arena, const level *parent, rtk_error *error) 
     return ok;
 }
 
-bool rtk_submodules_follow(rtk_tree *tree, rtk_error *error) {
+bool rtk_submodules_follow(rtk_worktree *tree, rtk_error *error) {
     rtk_arena arena = {0};
     bool ok = follow_all(&arena, &(level){tree->top, tree->home, tree->git_dir}, error);
     rtk_arena_free(&arena);

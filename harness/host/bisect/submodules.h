@@ -4,6 +4,6 @@
 
 #include "host/bisect/tree.h"
 
-bool rtk_submodules_follow(rtk_tree *tree, rtk_error *error);
+bool rtk_submodules_follow(rtk_worktree *tree, rtk_error *error);
 
 #endif

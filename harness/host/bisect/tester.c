@@ -32,12 +32,12 @@ static void find_binary(rtk_tester *it) {
     const rtk_bisect_task *task = it->task;
     it->binary = task->spec->player ? task->spec->player : task->spec->program.items[0];
     if (!task->spec->player && !strchr(it->binary, '/')) return;
-    const char *place = rtk_tree_place_of(it->tree, it->binary);
+    const char *place = rtk_worktree_place_of(it->tree, it->binary);
     // Left as it is, an absolute path would name the user's own build at every commit.
     if (place) it->binary = it->product = FORMAT(it, "%s/%s", it->tree->top, place);
 }
 
-bool rtk_tester_open(rtk_tester *out, const rtk_bisect_task *task, rtk_tree *tree,
+bool rtk_tester_open(rtk_tester *out, const rtk_bisect_task *task, rtk_worktree *tree,
                      rtk_error *error) {
     *out = (rtk_tester){.task = task, .tree = tree};
     find_binary(out);
@@ -72,7 +72,7 @@ static const char *build(rtk_tester *it) {
 }
 
 bool rtk_tester_build(rtk_tester *it, const char *commit, const char **failure, rtk_error *error) {
-    if (!rtk_tree_checkout(it->tree, commit, error)) return false;
+    if (!rtk_worktree_checkout(it->tree, commit, error)) return false;
     if (!rtk_submodules_follow(it->tree, error)) {
         *failure = FORMAT(it, "%s", error->cause);
         return true;
@@ -87,7 +87,7 @@ static void read_findings(rtk_tester *it, const char *path, rtk_evidence *out) {
     rtk_recording *recording = rtk_recording_open(path, &error);
     bool more = recording != NULL;
     for (int64_t id = 1; more; id++) {
-        rtk_run run;
+        rtk_run_result run;
         more = rtk_recording_run(recording, id, &run, &error);
         if (more) out->recording = path;
         for (size_t i = 0; more && i < run.findings.count; i++)

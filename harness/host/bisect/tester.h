@@ -19,7 +19,7 @@ typedef struct rtk_bisect_task {
 
 typedef struct rtk_tester {
     const rtk_bisect_task *task;
-    rtk_tree *tree;
+    rtk_worktree *tree;
     const char *path;     // A PATH in which `retake` is this very program.
     const char *binary;   // The program or the player, as it is named in the worktree.
     const char *product;  // Its absolute path, if a build is to put it in the worktree.
@@ -42,7 +42,7 @@ typedef struct rtk_effort {
 } rtk_effort;
 
 // The tree must have been created. Every string that these functions give lives in its arena.
-bool rtk_tester_open(rtk_tester *out, const rtk_bisect_task *task, rtk_tree *tree,
+bool rtk_tester_open(rtk_tester *out, const rtk_bisect_task *task, rtk_worktree *tree,
                      rtk_error *error);
 // False on an error that would stop any commit. Otherwise `*failure` is NULL, or says why this one
 // can't be tested: in one line, and then any output.

@@ -10,7 +10,7 @@
 
 #include "host/base/paths.h"
 
-static const char *ask(rtk_tree *tree, const char *option, rtk_error *error) {
+static const char *ask(rtk_worktree *tree, const char *option, rtk_error *error) {
     rtk_child git = {0};
     const char *answer = NULL;
     if (RTK_GIT(&git, "rev-parse", option) && git.out.size) {
@@ -23,8 +23,8 @@ static const char *ask(rtk_tree *tree, const char *option, rtk_error *error) {
     return answer;
 }
 
-bool rtk_tree_find(rtk_tree *out, rtk_error *error) {
-    *out = (rtk_tree){0};
+bool rtk_worktree_find(rtk_worktree *out, rtk_error *error) {
+    *out = (rtk_worktree){0};
     out->home = ask(out, "--show-toplevel", error);
     out->git_dir = out->home ? ask(out, "--absolute-git-dir", error) : NULL;
     // A hook or an alias sets these, and they would turn our commands on the user's files.
@@ -34,8 +34,8 @@ bool rtk_tree_find(rtk_tree *out, rtk_error *error) {
     return out->git_dir != NULL;
 }
 
-const char *rtk_tree_resolve(rtk_tree *tree, const char *option, const char *name,
-                             rtk_error *error) {
+const char *rtk_worktree_resolve(rtk_worktree *tree, const char *option, const char *name,
+                                 rtk_error *error) {
     rtk_child git = {0};
     const char *commit = name;
     // In two steps, since a name such as `:/some words` would take the suffix for its own.
@@ -58,7 +58,7 @@ const char *rtk_path_within(const char *top, const char *path) {
     return path + size + (path[size] == '/');
 }
 
-const char *rtk_tree_place_of(rtk_tree *tree, const char *path) {
+const char *rtk_worktree_place_of(rtk_worktree *tree, const char *path) {
     char *absolute = rtk_path_absolute(path);
     const char *place = NULL;
     // The checkout may be reached through a link, and what is in it need not exist yet.
@@ -77,7 +77,7 @@ const char *rtk_tree_place_of(rtk_tree *tree, const char *path) {
     return place;
 }
 
-static bool make_scratch(rtk_tree *tree, rtk_error *error) {
+static bool make_scratch(rtk_worktree *tree, rtk_error *error) {
     const char *parent = getenv("TMPDIR");
     if (!parent || !parent[0]) parent = "/tmp";
     char *pattern = rtk_path_join(parent, "retake-bisect-XXXXXX");
@@ -93,12 +93,12 @@ static bool make_scratch(rtk_tree *tree, rtk_error *error) {
     return tree->scratch != NULL;
 }
 
-bool rtk_tree_create(rtk_tree *tree, const char *commit, rtk_error *error) {
+bool rtk_worktree_create(rtk_worktree *tree, const char *commit, rtk_error *error) {
     if (!make_scratch(tree, error)) return false;
     // A build may depend on the name of the project's folder.
     const char *name = strrchr(tree->home, '/') + 1;
     const char *top = rtk_format_in(&tree->arena, "%s/tree/%s", tree->scratch, name);
-    const char *here = rtk_tree_place_of(tree, ".");
+    const char *here = rtk_worktree_place_of(tree, ".");
     tree->folder = here && here[0] ? rtk_format_in(&tree->arena, "%s/%s", top, here) : top;
     rtk_child git = {.must_finish = true};
     if (RTK_GIT(&git, "--git-dir", tree->git_dir, "worktree", "add", "--detach", "--no-checkout",
@@ -110,7 +110,7 @@ bool rtk_tree_create(rtk_tree *tree, const char *commit, rtk_error *error) {
     return tree->top != NULL;
 }
 
-bool rtk_tree_checkout(rtk_tree *tree, const char *commit, rtk_error *error) {
+bool rtk_worktree_checkout(rtk_worktree *tree, const char *commit, rtk_error *error) {
     rtk_child git = {.folder = tree->top};
     // An object file that a build fails to remake would test another commit's code.
     bool ok = (RTK_GIT(&git, "checkout", "--quiet", "--force", "--detach", commit) &&
@@ -120,7 +120,7 @@ bool rtk_tree_checkout(rtk_tree *tree, const char *commit, rtk_error *error) {
     return ok;
 }
 
-const char *rtk_tree_title(rtk_tree *tree, const char *commit) {
+const char *rtk_worktree_title(rtk_worktree *tree, const char *commit) {
     rtk_child git = {.must_finish = true};
     bool ok = RTK_GIT(&git, "--git-dir", tree->git_dir, "log", "-1", "--no-show-signature",
                       "--format=%h %s", commit, "--");
@@ -147,7 +147,7 @@ void rtk_remove_all(const char *path) {
     nftw(path, remove_entry, DESCRIPTORS, FTW_PHYS | FTW_DEPTH);
 }
 
-void rtk_tree_close(rtk_tree *tree) {
+void rtk_worktree_close(rtk_worktree *tree) {
     if (tree->top) {
         // git forgets a worktree that is gone, but may refuse one that a build has damaged.
         rtk_remove_all(tree->top);

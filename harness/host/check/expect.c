@@ -20,11 +20,11 @@ bool rtk_is_unexpected(const rtk_config *config, rtk_verdict kind) {
     return kind != RTK_DATA_RACE || config->expected_count == 0 || expects_doubt(config);
 }
 
-bool rtk_is_expected_doubt(const rtk_config *config, const rtk_run *run) {
+bool rtk_is_expected_doubt(const rtk_config *config, const rtk_run_result *run) {
     return expects_doubt(config) && run->verdict == RTK_INCONCLUSIVE && run->stopped_itself;
 }
 
-static bool meets(const rtk_run *run, const rtk_expectation *expected) {
+static bool meets(const rtk_run_result *run, const rtk_expectation *expected) {
     for (size_t i = 0; i < run->findings.count; i++) {
         const rtk_finding *it = &run->findings.items[i];
         if (it->kind != expected->verdict) continue;
@@ -34,7 +34,7 @@ static bool meets(const rtk_run *run, const rtk_expectation *expected) {
     return false;
 }
 
-static uint32_t unexpected_kinds(const rtk_config *config, const rtk_run *run) {
+static uint32_t unexpected_kinds(const rtk_config *config, const rtk_run_result *run) {
     uint32_t kinds = 0;
     for (size_t i = 0; i < run->findings.count; i++) {
         rtk_verdict kind = run->findings.items[i].kind;
@@ -43,7 +43,7 @@ static uint32_t unexpected_kinds(const rtk_config *config, const rtk_run *run) {
     return kinds;
 }
 
-rtk_news rtk_tally_news(const rtk_tally *tally, const rtk_run *run) {
+rtk_news rtk_tally_news(const rtk_tally *tally, const rtk_run_result *run) {
     const rtk_config *config = tally->config;
     if (unexpected_kinds(config, run) & ~tally->unexpected) return RTK_NEWS_UNEXPECTED;
     for (size_t i = 0; i < config->expected_count; i++)
@@ -51,7 +51,7 @@ rtk_news rtk_tally_news(const rtk_tally *tally, const rtk_run *run) {
     return RTK_NEWS_NONE;
 }
 
-void rtk_tally_add(rtk_tally *tally, const rtk_run *run) {
+void rtk_tally_add(rtk_tally *tally, const rtk_run_result *run) {
     const rtk_config *config = tally->config;
     if (rtk_is_expected_doubt(config, run)) tally->met[0] = true;
     tally->unexpected |= unexpected_kinds(config, run);

@@ -28,7 +28,7 @@ bool rtk_folder_read(const char *folder, rtk_entries *out, rtk_error *error) {
         char *path = rtk_path_join(folder, found[i]->d_name);
         struct stat status;
         bool is_folder = lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
-        RTK_PUSH(out, (rtk_entry){rtk_strdup(found[i]->d_name), path, is_folder});
+        RTK_PUSH(out, (rtk_listed_entry){rtk_strdup(found[i]->d_name), path, is_folder});
         free(found[i]);
     }
     free(found);

@@ -5,12 +5,12 @@
 #include "common/base/alloc.h"
 #include "common/base/error.h"
 
-typedef struct rtk_entry {
+typedef struct rtk_listed_entry {
     char *name, *path;
     bool is_folder; // A link to one is not, so a walk can't loop.
-} rtk_entry;
+} rtk_listed_entry;
 
-typedef RTK_ARRAY(rtk_entry) rtk_entries;
+typedef RTK_ARRAY(rtk_listed_entry) rtk_entries;
 
 // Leaves out hidden names. Whatever this returns, the caller frees `out`.
 bool rtk_folder_read(const char *folder, rtk_entries *out, rtk_error *error);

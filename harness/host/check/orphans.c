@@ -16,48 +16,50 @@ static bool is_in(const rtk_intern *paths, const char *path) {
     return rtk_intern_find(paths, path, strlen(path)) != RTK_NOT_INTERNED;
 }
 
-static bool is_known(const rtk_census *census, const char *path) {
-    return is_in(&census->known, path);
+static bool is_known(const rtk_known_goldens *goldens, const char *path) {
+    return is_in(&goldens->known, path);
 }
 
-bool rtk_census_add(rtk_census *census, const char *path) {
-    if (is_known(census, path)) return false;
-    rtk_intern_add(&census->known, &census->arena, path, strlen(path));
+bool rtk_known_goldens_add(rtk_known_goldens *goldens, const char *path) {
+    if (is_known(goldens, path)) return false;
+    rtk_intern_add(&goldens->known, &goldens->arena, path, strlen(path));
     return true;
 }
 
-void rtk_census_add_linked(rtk_census *census, const char *golden) {
+void rtk_known_goldens_add_linked(rtk_known_goldens *goldens, const char *golden) {
     char *real = realpath(golden, NULL);
-    if (real && !is_in(&census->linked, real))
-        rtk_intern_add(&census->linked, &census->arena, real, strlen(real));
+    if (real && !is_in(&goldens->linked, real))
+        rtk_intern_add(&goldens->linked, &goldens->arena, real, strlen(real));
     free(real);
 }
 
 // A link that is an orphan leads to a file that is not.
-static bool is_linked_to(const rtk_census *census, const char *path) {
+static bool is_linked_to(const rtk_known_goldens *goldens, const char *path) {
     char *real = realpath(path, NULL), first;
-    bool found = real && is_in(&census->linked, real) && readlink(path, &first, 1) < 0;
+    bool found = real && is_in(&goldens->linked, real) && readlink(path, &first, 1) < 0;
     free(real);
     return found;
 }
 
-static const char *keep(rtk_census *census, const char *text) {
-    return text ? rtk_arena_copy(&census->arena, text, strlen(text)) : NULL;
+static const char *keep(rtk_known_goldens *goldens, const char *text) {
+    return text ? rtk_arena_copy(&goldens->arena, text, strlen(text)) : NULL;
 }
 
-void rtk_census_watch(rtk_census *census, const rtk_area *area) {
-    RTK_PUSH(&census->areas, (rtk_area){keep(census, area->scenarios), keep(census, area->goldens),
-                                        keep(census, area->stem), area->deep});
+void rtk_known_goldens_watch(rtk_known_goldens *goldens, const rtk_area *area) {
+    RTK_PUSH(&goldens->areas,
+             (rtk_area){keep(goldens, area->scenarios), keep(goldens, area->goldens),
+                        keep(goldens, area->stem), area->deep});
 }
 
 // `a.b.golden` may belong to `a.scn` or to `a.b.scn`, and the operands may have named only one.
-static bool has_unread_owner(const rtk_census *census, const rtk_area *area, const char *name) {
+static bool has_unread_owner(const rtk_known_goldens *goldens, const rtk_area *area,
+                             const char *name) {
     bool found = false;
     for (const char *dot = name; !found && (dot = strchr(dot + 1, '.')) != NULL;) {
         rtk_text owner = {0};
         rtk_text_printf(&owner, "%.*s" RTK_SCENARIO_SUFFIX, (int)(dot - name), name);
         char *path = rtk_path_join(area->scenarios, owner.bytes);
-        found = !is_known(census, path) && access(path, F_OK) == 0;
+        found = !is_known(goldens, path) && access(path, F_OK) == 0;
         free(path);
         rtk_text_free(&owner);
     }
@@ -71,19 +73,21 @@ static bool is_watched(const rtk_area *area, const char *name) {
     return strncmp(name, area->stem, size) == 0 && name[size] == '.';
 }
 
-static bool search(rtk_census *census, const rtk_area *area, rtk_paths *out, rtk_error *error) {
+static bool search(rtk_known_goldens *goldens, const rtk_area *area, rtk_paths *out,
+                   rtk_error *error) {
     if (!rtk_is_folder(area->goldens)) return true;
     rtk_entries entries;
     bool ok = rtk_folder_read(area->goldens, &entries, error);
     for (size_t i = 0; i < entries.count && ok; i++) {
-        const rtk_entry *entry = &entries.items[i];
+        const rtk_listed_entry *entry = &entries.items[i];
         if (entry->is_folder) {
             char *scenarios = rtk_path_join(area->scenarios, entry->name);
             rtk_area below = {scenarios, entry->path, NULL, true};
-            ok = !area->deep || search(census, &below, out, error);
+            ok = !area->deep || search(goldens, &below, out, error);
             free(scenarios);
-        } else if (is_watched(area, entry->name) && !has_unread_owner(census, area, entry->name) &&
-                   rtk_census_add(census, entry->path) && !is_linked_to(census, entry->path) &&
+        } else if (is_watched(area, entry->name) && !has_unread_owner(goldens, area, entry->name) &&
+                   rtk_known_goldens_add(goldens, entry->path) &&
+                   !is_linked_to(goldens, entry->path) &&
                    rtk_golden_kind_of(entry->path) == RTK_KIND_UNMARKED) {
             RTK_PUSH(out, rtk_path_shorten(entry->path));
         }
@@ -92,9 +96,9 @@ static bool search(rtk_census *census, const rtk_area *area, rtk_paths *out, rtk
     return ok;
 }
 
-bool rtk_census_find_orphans(rtk_census *census, rtk_paths *out, rtk_error *error) {
-    for (size_t i = 0; i < census->areas.count; i++)
-        if (!search(census, &census->areas.items[i], out, error)) return false;
+bool rtk_known_goldens_find_orphans(rtk_known_goldens *goldens, rtk_paths *out, rtk_error *error) {
+    for (size_t i = 0; i < goldens->areas.count; i++)
+        if (!search(goldens, &goldens->areas.items[i], out, error)) return false;
     return true;
 }
 
@@ -122,9 +126,9 @@ bool rtk_orphan_remove(const char *path) {
     return errno == 0 && unlink(path) == 0;
 }
 
-void rtk_census_free(rtk_census *census) {
-    rtk_intern_free(&census->known);
-    rtk_intern_free(&census->linked);
-    free(census->areas.items);
-    rtk_arena_free(&census->arena);
+void rtk_known_goldens_free(rtk_known_goldens *goldens) {
+    rtk_intern_free(&goldens->known);
+    rtk_intern_free(&goldens->linked);
+    free(goldens->areas.items);
+    rtk_arena_free(&goldens->arena);
 }

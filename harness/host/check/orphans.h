@@ -16,22 +16,22 @@ typedef struct rtk_area {
 } rtk_area;
 
 // Zero is empty.
-typedef struct rtk_census {
+typedef struct rtk_known_goldens {
     rtk_intern known;  // The scenarios that were read, and their variants' goldens.
     rtk_intern linked; // The files that those goldens really are, behind any links.
     RTK_ARRAY(rtk_area) areas;
     rtk_arena arena;
-} rtk_census;
+} rtk_known_goldens;
 
 // False if the path was known already.
-bool rtk_census_add(rtk_census *census, const char *path);
+bool rtk_known_goldens_add(rtk_known_goldens *goldens, const char *path);
 // Keeps the file that a test's golden leads to from being an orphan.
-void rtk_census_add_linked(rtk_census *census, const char *golden);
+void rtk_known_goldens_add_linked(rtk_known_goldens *goldens, const char *golden);
 // Copies the strings.
-void rtk_census_watch(rtk_census *census, const rtk_area *area);
+void rtk_known_goldens_watch(rtk_known_goldens *goldens, const rtk_area *area);
 // Appends short paths, which the caller frees.
-bool rtk_census_find_orphans(rtk_census *census, rtk_paths *out, rtk_error *error);
-void rtk_census_free(rtk_census *census);
+bool rtk_known_goldens_find_orphans(rtk_known_goldens *goldens, rtk_paths *out, rtk_error *error);
+void rtk_known_goldens_free(rtk_known_goldens *goldens);
 
 #define RTK_ORPHANS_FOLDER ".retake/orphans"
 

@@ -18,7 +18,7 @@ typedef struct loader {
     rtk_error *error;
     char *goldens; // --goldens, absolute; or NULL.
     char *top;     // The operand that is being walked, or its folder; absolute.
-    rtk_census census;
+    rtk_known_goldens known;
     rtk_suggestion variant;
 } loader;
 
@@ -36,8 +36,8 @@ static bool add_test(loader *it, const rtk_scenario_file *file, const char *vari
                    .selection = {.variant = variant}},
         .golden = rtk_path_shorten(golden.bytes),
     };
-    bool is_new = rtk_census_add(&it->census, golden.bytes);
-    rtk_census_add_linked(&it->census, golden.bytes);
+    bool is_new = rtk_known_goldens_add(&it->known, golden.bytes);
+    rtk_known_goldens_add_linked(&it->known, golden.bytes);
     rtk_text_free(&golden);
 
     if (wanted && variant) rtk_suggest(&it->variant, variant);
@@ -74,7 +74,7 @@ static bool add_tests(loader *it, const char *path, const char *golden_folder) {
 // Operands may overlap, and a file is still checked once.
 static bool add_file(loader *it, const char *path, const char *golden_folder) {
     char *absolute = rtk_path_absolute(path);
-    bool is_new = rtk_census_add(&it->census, absolute);
+    bool is_new = rtk_known_goldens_add(&it->known, absolute);
     free(absolute);
     return !is_new || add_tests(it, path, golden_folder);
 }
@@ -85,12 +85,12 @@ static bool add_folder(loader *it, const char *path, bool parent_mirrored) {
     // Where the goldens mirror a tree, one area covers it, and so its deleted folders too.
     bool mirrored = it->goldens || rtk_in_scenarios(folder);
     if (!parent_mirrored || rtk_has_suffix(folder, "/" DEFAULT_OPERAND))
-        rtk_census_watch(&it->census, &(rtk_area){folder, golden_folder, NULL, mirrored});
+        rtk_known_goldens_watch(&it->known, &(rtk_area){folder, golden_folder, NULL, mirrored});
 
     rtk_entries entries;
     bool ok = rtk_folder_read(path, &entries, it->error);
     for (size_t i = 0; i < entries.count && ok; i++) {
-        const rtk_entry *entry = &entries.items[i];
+        const rtk_listed_entry *entry = &entries.items[i];
         if (entry->is_folder)
             ok = add_folder(it, entry->path, mirrored);
         else if (rtk_has_suffix(entry->name, RTK_SCENARIO_SUFFIX))
@@ -106,8 +106,8 @@ static bool add_named_file(loader *it, const char *path) {
     char *golden_folder = rtk_golden_folder(it->top, it->top, it->goldens);
     rtk_text stem = {0};
     rtk_put_test_name(&stem, path, NULL);
-    rtk_census_watch(&it->census,
-                     &(rtk_area){it->top, golden_folder, rtk_text_string(&stem), false});
+    rtk_known_goldens_watch(&it->known,
+                            &(rtk_area){it->top, golden_folder, rtk_text_string(&stem), false});
     bool ok = add_file(it, path, golden_folder);
     rtk_text_free(&stem);
     free(golden_folder);
@@ -176,9 +176,10 @@ bool rtk_suite_load(const rtk_check_task *task, rtk_suite *out, rtk_error *error
         .goldens = task->goldens ? rtk_path_absolute(task->goldens) : NULL,
         .variant = {.word = task->spec->variant},
     };
-    bool ok = add_operands(&it) && check_not_empty(&it) &&
-              (task->spec->variant || rtk_census_find_orphans(&it.census, &out->orphans, error));
-    rtk_census_free(&it.census);
+    bool ok =
+        add_operands(&it) && check_not_empty(&it) &&
+        (task->spec->variant || rtk_known_goldens_find_orphans(&it.known, &out->orphans, error));
+    rtk_known_goldens_free(&it.known);
     free(it.goldens);
     return ok;
 }

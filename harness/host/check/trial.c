@@ -46,7 +46,8 @@ static void doubt(trial *it, const char *reason, const rtk_text *output) {
 }
 
 // A recording that can't be written is noted, and takes nothing from the rest of the report.
-static void record(trial *it, const rtk_subject *subject, const rtk_run *seen, rtk_run *out) {
+static void record(trial *it, const rtk_subject *subject, const rtk_run_result *seen,
+                   rtk_run_result *out) {
     it->tried_to_record = true;
     rtk_error error;
     char *path = rtk_recording_path(it->setup->task->spec, &it->test->target);
@@ -59,7 +60,7 @@ static void record(trial *it, const rtk_subject *subject, const rtk_run *seen, r
     rtk_put_error(&it->result.report, &error);
 }
 
-static void put_replay(trial *it, const rtk_run *run) {
+static void put_replay(trial *it, const rtk_run_result *run) {
     if (!run->id) return;
     rtk_text_puts(&it->result.report, "replay: ");
     rtk_replay_command(it->result.recording, run, &it->result.report);
@@ -73,7 +74,7 @@ static void put_expected(const trial *it, const bool *met, rtk_text *report) {
     rtk_expected_describe(&it->test->config, met, report);
 }
 
-static void report_unexpected(trial *it, const rtk_run *run) {
+static void report_unexpected(trial *it, const rtk_run_result *run) {
     rtk_text *report = worsen(it, RTK_FAILED);
     put_expected(it, NULL, report);
     rtk_text_puts(report, ", but found:\n");
@@ -92,14 +93,14 @@ static void report_unexpected(trial *it, const rtk_run *run) {
 
 // Compares an unconfirmed run with `expect`. If the run shows anything new, it is confirmed,
 // counted and reported. False if it leaves the test inconclusive.
-static bool weigh(trial *it, const rtk_subject *subject, const rtk_run *seen) {
+static bool weigh(trial *it, const rtk_subject *subject, const rtk_run_result *seen) {
     if (rtk_is_expected_doubt(&it->test->config, seen)) {
         rtk_tally_add(&it->tally, seen);
         return true;
     }
     rtk_news news = rtk_tally_news(&it->tally, seen);
     if (news == RTK_NEWS_NONE && !seen->reason) return true;
-    rtk_run run;
+    rtk_run_result run;
     rtk_error unused;
     if (!rtk_interrupted && (news == RTK_NEWS_UNEXPECTED || seen->reason))
         record(it, subject, seen, &run);
@@ -119,7 +120,7 @@ static bool weigh(trial *it, const rtk_subject *subject, const rtk_run *seen) {
 }
 
 // Only what the report will show is worth shrinking: the first finding of each unexpected kind.
-static const rtk_finding *first_unreported(void *context, const rtk_run *run) {
+static const rtk_finding *first_unreported(void *context, const rtk_run_result *run) {
     const trial *it = context;
     for (size_t i = 0; i < run->findings.count; i++) {
         rtk_verdict kind = run->findings.items[i].kind;
@@ -137,7 +138,7 @@ static void note_search(void *context, const rtk_search *search) {
     if (!it->is_search_sure) doubt(it, search->reason.bytes, &search->output);
 }
 
-static bool weigh_found(void *context, const rtk_run *seen) {
+static bool weigh_found(void *context, const rtk_run_result *seen) {
     trial *it = context;
     bool sure = weigh(it, &it->searching, seen);
     it->is_search_sure &= sure;
@@ -195,16 +196,16 @@ static void advise_update(trial *it, rtk_text *report) {
     rtk_text_puts(report, "\n");
 }
 
-static void record_canonical(trial *it, const rtk_run *seen) {
+static void record_canonical(trial *it, const rtk_run_result *seen) {
     if (rtk_interrupted) return;
-    rtk_run run;
+    rtk_run_result run;
     record(it, &it->canonical, seen, &run);
     put_replay(it, &run);
     rtk_run_free(&run);
 }
 
 static void report_difference(trial *it, const rtk_trace *golden, const rtk_trace *trace,
-                              const rtk_run *seen) {
+                              const rtk_run_result *seen) {
     rtk_text *report = worsen(it, RTK_FAILED);
     rtk_text_puts(report, "the trace differs from its golden: ");
     rtk_diff_summary(golden, trace, report);
@@ -240,7 +241,7 @@ static void update_golden(trial *it, const rtk_trace *trace) {
         rtk_put_error(worsen(it, RTK_FAILED), &error);
 }
 
-static void compare_with_golden(trial *it, const rtk_trace *trace, const rtk_run *seen) {
+static void compare_with_golden(trial *it, const rtk_trace *trace, const rtk_run_result *seen) {
     const char *path = it->test->golden;
     rtk_golden_status *status = &it->result.golden;
     rtk_error error;
@@ -283,8 +284,8 @@ rtk_result rtk_trial_run(const rtk_trial_setup *setup, const rtk_test *test) {
     rtk_mute_run(&it.canonical, NULL);
 
     rtk_trace *trace = rtk_trace_create();
-    rtk_run run;
-    rtk_supervise_once(&it.canonical, &(rtk_once){.events = rtk_collect_into(trace)}, &run);
+    rtk_run_result run;
+    rtk_supervise_once(&it.canonical, &(rtk_once_task){.events = rtk_collect_into(trace)}, &run);
     rtk_trace_set_verdict(trace, run.verdict);
     if (weigh(&it, &it.canonical, &run)) {
         search(&it);

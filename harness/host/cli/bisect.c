@@ -46,10 +46,11 @@ static bool read_inputs(const rtk_options *options, rtk_bisect_goal *goal, rtk_e
     return !options->golden || goal->golden;
 }
 
-static bool find_ends(const rtk_options *options, rtk_tree *tree, rtk_bisection *bisection,
+static bool find_ends(const rtk_options *options, rtk_worktree *tree, rtk_bisection *bisection,
                       rtk_error *error) {
-    bisection->good = rtk_tree_resolve(tree, "--good", options->good, error);
-    bisection->bad = bisection->good ? rtk_tree_resolve(tree, "--bad", options->bad, error) : NULL;
+    bisection->good = rtk_worktree_resolve(tree, "--good", options->good, error);
+    bisection->bad =
+        bisection->good ? rtk_worktree_resolve(tree, "--bad", options->bad, error) : NULL;
     if (!bisection->bad) return false;
     rtk_child git = {0};
     bool backwards = RTK_GIT(&git, "--git-dir", tree->git_dir, "merge-base", "--is-ancestor",
@@ -76,7 +77,7 @@ static const char *keep_recording(const rtk_bisection *bisection) {
 
 static rtk_exit bisect_in_worktree(const rtk_options *options, rtk_bisect_goal *goal,
                                    rtk_text *answer, rtk_error *error) {
-    rtk_tree tree;
+    rtk_worktree tree;
     rtk_bisect_task task = {
         .spec = &options->spec,
         .good = options->good,
@@ -93,8 +94,8 @@ static rtk_exit bisect_in_worktree(const rtk_options *options, rtk_bisect_goal *
     rtk_bisection bisection = {.goal = goal,
                                .judge = options->golden ? rtk_judge_trace : rtk_judge_finding};
     goal->tester = &tester;
-    bool ready = rtk_tree_find(&tree, error) && find_ends(options, &tree, &bisection, error) &&
-                 rtk_tree_create(&tree, bisection.bad, error) &&
+    bool ready = rtk_worktree_find(&tree, error) && find_ends(options, &tree, &bisection, error) &&
+                 rtk_worktree_create(&tree, bisection.bad, error) &&
                  rtk_tester_open(&tester, &task, &tree, error);
     if (!ready && rtk_interrupted) bisection.reason = "interrupted";
     rtk_exit status = bisection.reason ? RTK_EXIT_INCONCLUSIVE : RTK_EXIT_ERROR;
@@ -102,7 +103,7 @@ static rtk_exit bisect_in_worktree(const rtk_options *options, rtk_bisect_goal *
     if (status != RTK_EXIT_ERROR) rtk_answer_format(&bisection, keep_recording(&bisection), answer);
     free(bisection.steps.items);
     free(bisection.candidates.items);
-    rtk_tree_close(&tree);
+    rtk_worktree_close(&tree);
     goal->tester = NULL;
     return status;
 }

@@ -8,7 +8,7 @@
 
 static rtk_trace *load(const char *path, rtk_error *error) {
     if (!rtk_looks_like_recording(path)) return rtk_golden_load(path, NULL, error);
-    rtk_run run;
+    rtk_run_result run;
     rtk_trace *trace = rtk_collect_recorded(path, 0, &run, error);
     rtk_run_free(&run);
     return trace;

@@ -11,7 +11,7 @@
 #include "host/target/splice.h"
 #include "host/target/target.h"
 
-static bool load(const rtk_options *options, rtk_run *out, rtk_error *error) {
+static bool load(const rtk_options *options, rtk_run_result *out, rtk_error *error) {
     const char *path = options->spec.operands.items[0];
     if (!rtk_recording_read(path, (int64_t)options->spec.run, out, NULL, error)) return false;
     if (out->findings.count == 0) {
@@ -31,9 +31,9 @@ static bool load(const rtk_options *options, rtk_run *out, rtk_error *error) {
 }
 
 // If the run lacks the recorded run's first finding, says why in `doubt`.
-static bool finds_again(const rtk_subject *subject, const rtk_once *once, const rtk_run *stored,
-                        const char *what, rtk_text *doubt) {
-    rtk_run run;
+static bool finds_again(const rtk_subject *subject, const rtk_once_task *once,
+                        const rtk_run_result *stored, const char *what, rtk_text *doubt) {
+    rtk_run_result run;
     rtk_supervise_once(subject, once, &run);
     bool found = rtk_run_has_finding(&run, stored->findings.items);
     if (!found)
@@ -44,9 +44,9 @@ static bool finds_again(const rtk_subject *subject, const rtk_once *once, const 
     return found;
 }
 
-static bool find_lines(rtk_subject subject, const rtk_run *stored, rtk_text *lines,
+static bool find_lines(rtk_subject subject, const rtk_run_result *stored, rtk_text *lines,
                        rtk_text *doubt) {
-    rtk_once once = {.follow = &stored->choices, .pin = lines};
+    rtk_once_task once = {.follow = &stored->choices, .pin = lines};
     if (!finds_again(&subject, &once, stored, "the recording", doubt)) return false;
     rtk_text pinned = {0};
     rtk_error error;
@@ -54,13 +54,14 @@ static bool find_lines(rtk_subject subject, const rtk_run *stored, rtk_text *lin
     if (!ok) rtk_text_printf(doubt, "the run's `schedule` block doesn't parse: %s", error.cause);
     subject.target.scenario = pinned.bytes;
     rtk_subject_make_canonical(&subject);
-    ok = ok && finds_again(&subject, &(rtk_once){0}, stored, "the run's `schedule` block", doubt);
+    ok = ok &&
+         finds_again(&subject, &(rtk_once_task){0}, stored, "the run's `schedule` block", doubt);
     rtk_text_free(&pinned);
     return ok;
 }
 
 // What the command line gave isn't in the file, and the block alone won't bring it back.
-static void mention_settings(const rtk_run *stored) {
+static void mention_settings(const rtk_run_result *stored) {
     const rtk_selection *selection = &stored->target.selection;
     rtk_text raw = {0}, text = {0};
     if (selection->engine) rtk_text_printf(&raw, " --engine %s", selection->engine);
@@ -75,7 +76,7 @@ static void mention_settings(const rtk_run *stored) {
     rtk_text_free(&raw);
 }
 
-static void print_json(const rtk_run *stored, const char *block, const char *doubt) {
+static void print_json(const rtk_run_result *stored, const char *block, const char *doubt) {
     rtk_json json = {.out = stdout};
     rtk_json_begin_object(&json, NULL);
     rtk_json_string(&json, "verdict", rtk_verdict_name(block ? stored->verdict : RTK_INCONCLUSIVE));
@@ -88,7 +89,7 @@ static void print_json(const rtk_run *stored, const char *block, const char *dou
 }
 
 static rtk_exit pin_run(const rtk_options *options, const rtk_subject *subject,
-                        const rtk_run *stored) {
+                        const rtk_run_result *stored) {
     rtk_text lines = {0}, doubt = {0}, block = {0};
     bool ok = find_lines(*subject, stored, &lines, &doubt);
     if (ok) {
@@ -114,7 +115,7 @@ static rtk_exit pin_run(const rtk_options *options, const rtk_subject *subject,
 }
 
 static rtk_exit pin(const rtk_options *options, rtk_error *error) {
-    rtk_run stored = {0};
+    rtk_run_result stored = {0};
     rtk_recorded_subject loaded = {0};
     bool ready = load(options, &stored, error) &&
                  rtk_recorded_subject_load(&options->spec, &stored, &loaded, error);

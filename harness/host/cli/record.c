@@ -21,7 +21,7 @@ static void plan_live(const rtk_options *options, rtk_plan *plan) {
 }
 
 static void confirm(const rtk_options *options, const rtk_subject *live, rtk_recorder *recorder,
-                    rtk_run *run) {
+                    rtk_run_result *run) {
     if (!run->findings.count) return;
     // That may take a while, and the play must be safe by then.
     rtk_recorder_save(recorder, run, "retake was killed before it had confirmed a finding");
@@ -36,11 +36,11 @@ static void confirm(const rtk_options *options, const rtk_subject *live, rtk_rec
 
 // Stores why retake gave up on the play, so that a replay gives up at the same frame. A play that
 // was only killed replays as far as it goes, and needs no such entry.
-static void note_refusal(rtk_run *run) {
+static void note_refusal(rtk_run_result *run) {
     if (run->verdict != RTK_INCONCLUSIVE || run->play.is_cut || !run->reason) return;
-    rtk_input refusal = {.frame = rtk_play_last_frame(&run->play),
-                         .size = strlen(run->reason),
-                         .bytes = run->reason};
+    rtk_play_input refusal = {.frame = rtk_play_last_frame(&run->play),
+                              .size = strlen(run->reason),
+                              .bytes = run->reason};
     rtk_play_add_input(&run->play, RTK_SOURCE_GAVE_UP, refusal);
 }
 
@@ -49,10 +49,10 @@ static rtk_exit record_target(const rtk_options *options, rtk_named_target *targ
     rtk_subject *subject = &target->subject;
     plan_live(options, &subject->plan);
     subject->echo = options->json ? stderr : stdout;
-    rtk_once once = {0};
+    rtk_once_task once = {0};
     if (!rtk_begin_recording(target->recording, &once.recorder, error)) return RTK_EXIT_ERROR;
 
-    rtk_run run;
+    rtk_run_result run;
     // Whatever reads our output may go first, and Ctrl-C reaches a whole pipeline.
     signal(SIGPIPE, SIG_IGN);
     rtk_interrupt_catch();

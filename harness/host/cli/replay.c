@@ -9,7 +9,7 @@
 #include "host/target/recorded.h"
 
 // gdb shows where a finding is, but not what it is.
-static void introduce(const rtk_run *stored, const rtk_recorded_subject *loaded) {
+static void introduce(const rtk_run_result *stored, const rtk_recorded_subject *loaded) {
     rtk_text text = {0};
     for (size_t i = 0; i < stored->findings.count; i++)
         rtk_finding_format_once(stored, &stored->findings.items[i], rtk_wants_colour(stdout),
@@ -25,7 +25,7 @@ static void introduce(const rtk_run *stored, const rtk_recorded_subject *loaded)
 
 static void print_run(const rtk_options *options, const rtk_recorded_subject *loaded,
                       const rtk_stored_run *stored, const rtk_replayed *replayed) {
-    const rtk_run *run = &replayed->run;
+    const rtk_run_result *run = &replayed->run;
     rtk_outcome outcome =
         rtk_outcome_of(run, options->spec.db ? options->spec.db : options->spec.operands.items[0]);
     outcome.always_show_output = true;
@@ -46,7 +46,7 @@ static void print_run(const rtk_options *options, const rtk_recorded_subject *lo
 
 static void print_play(const rtk_options *options, const rtk_recorded_subject *loaded,
                        const rtk_replayed *replayed) {
-    const rtk_run *run = &replayed->run;
+    const rtk_run_result *run = &replayed->run;
     bool is_recorded = options->spec.db || !options->spec.inputs_only;
     const char *recording = options->spec.db ? options->spec.db : options->spec.operands.items[0];
     rtk_outcome outcome = rtk_outcome_of(run, is_recorded ? recording : NULL);

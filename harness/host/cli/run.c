@@ -17,7 +17,7 @@ static rtk_exit run_target(const rtk_options *options, rtk_named_target *target,
     subject->progress = rtk_progress_of_subject(&progress);
 
     rtk_trace *trace = NULL;
-    rtk_run run;
+    rtk_run_result run;
     rtk_interrupt_catch();
     rtk_mute_run(subject, NULL);
     bool ok = rtk_run_and_confirm(subject, true, target->recording, options->json ? NULL : &trace,

@@ -17,7 +17,7 @@
 typedef struct showing {
     const char *path, *object, *format;
     rtk_recording *recording;
-    rtk_run run;
+    rtk_run_result run;
     // At most one of these holds the events. In JSON they go straight from the file to the output.
     rtk_trace *trace;
     rtk_timeline *timeline;
@@ -102,7 +102,7 @@ static bool write_json(showing *it, const rtk_outcome *outcome, FILE *out, rtk_e
     return ok;
 }
 
-static void write_heading(const rtk_run *run, FILE *out) {
+static void write_heading(const rtk_run_result *run, FILE *out) {
     const rtk_selection *selection = &run->target.selection;
     rtk_text raw = {0}, text = {0};
     rtk_text_printf(&raw, "run %" PRId64 ": %s", run->id, run->target.path);

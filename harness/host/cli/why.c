@@ -14,7 +14,7 @@
 
 typedef struct inquiry {
     const char *path, *object;
-    rtk_run stored, replay;
+    rtk_run_result stored, replay;
     rtk_life life;
     rtk_recorded_subject loaded;
     rtk_text doubt; // Why there is no replay to go by, or empty.
@@ -33,13 +33,13 @@ static void replay(inquiry *it) {
     rtk_progress_line progress = rtk_progress_begin();
     rtk_subject subject = it->loaded.subject;
     subject.progress = rtk_progress_of_subject(&progress);
-    rtk_once once = {.follow = &it->stored.choices, .hashes = true, .why = it->object};
+    rtk_once_task once = {.follow = &it->stored.choices, .hashes = true, .why = it->object};
     rtk_interrupt_catch();
     rtk_supervise_once(&subject, &once, &it->replay);
     rtk_interrupt_release();
     rtk_progress_clear(&progress);
 
-    const rtk_run *run = &it->replay;
+    const rtk_run_result *run = &it->replay;
     bool same =
         run->verdict == it->stored.verdict && strcmp(run->trace_hash, it->stored.trace_hash) == 0;
     if (run->verdict == RTK_INCONCLUSIVE && !(same && run->why.count))
@@ -72,7 +72,8 @@ static bool is_about(const rtk_finding *finding, const char *object) {
     return finding->object && strcmp(finding->object, object) == 0;
 }
 
-static void print_text(const inquiry *it, const rtk_run *run, const rtk_findings *paragraphs) {
+static void print_text(const inquiry *it, const rtk_run_result *run,
+                       const rtk_findings *paragraphs) {
     rtk_text text = {0};
     for (size_t i = 0; i < paragraphs->count; i++) {
         rtk_put_printable(&text, paragraphs->items[i].message);
@@ -92,7 +93,8 @@ static void print_text(const inquiry *it, const rtk_run *run, const rtk_findings
     rtk_print(stdout, &text);
 }
 
-static void print_json(const inquiry *it, const rtk_run *run, const rtk_findings *paragraphs) {
+static void print_json(const inquiry *it, const rtk_run_result *run,
+                       const rtk_findings *paragraphs) {
     rtk_json json = {.out = stdout};
     rtk_json_begin_object(&json, NULL);
     rtk_json_string(&json, "object", it->object);
@@ -118,7 +120,7 @@ static void print_json(const inquiry *it, const rtk_run *run, const rtk_findings
 }
 
 static bool answer(const rtk_options *options, inquiry *it, rtk_error *error) {
-    void (*print)(const inquiry *, const rtk_run *, const rtk_findings *) =
+    void (*print)(const inquiry *, const rtk_run_result *, const rtk_findings *) =
         options->json ? print_json : print_text;
     if (was_told(it)) {
         print(it, &it->replay, &it->replay.why);

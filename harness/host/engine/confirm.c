@@ -10,35 +10,37 @@ bool rtk_begin_recording(const char *recording, rtk_recorder **out, rtk_error *e
     return !recording || *out;
 }
 
-bool rtk_end_recording(rtk_recorder *recorder, rtk_run *run, rtk_error *error) {
+bool rtk_end_recording(rtk_recorder *recorder, rtk_run_result *run, rtk_error *error) {
     rtk_resolve_sites(run);
     return !recorder || rtk_recorder_finish(recorder, run, error);
 }
 
 // Makes `judged`, which is `seen` or `again`, inconclusive if a finding of `seen` didn't come back.
-static void judge_return(const rtk_run *seen, const rtk_run *again, rtk_run *judged) {
+static void judge_return(const rtk_run_result *seen, const rtk_run_result *again,
+                         rtk_run_result *judged) {
     const rtk_finding *lost = rtk_first_lost(seen, again);
     if (!lost) return;
     const char *kind = rtk_verdict_name(lost->kind);
     if (again->verdict == RTK_INCONCLUSIVE)
-        rtk_run_give_up(judged, "a finding (%s) couldn't be confirmed: %s", kind, again->reason);
+        rtk_run_make_inconclusive(judged, "a finding (%s) couldn't be confirmed: %s", kind,
+                                  again->reason);
     else
-        rtk_run_give_up(judged, "a finding didn't come back in a fresh process (%s: %s)", kind,
-                        lost->message);
+        rtk_run_make_inconclusive(judged, "a finding didn't come back in a fresh process (%s: %s)",
+                                  kind, lost->message);
 }
 
-void rtk_confirm_in_place(const rtk_subject *subject, rtk_run *run) {
+void rtk_confirm_in_place(const rtk_subject *subject, rtk_run_result *run) {
     if (!run->findings.count) return;
     rtk_subject quiet = *subject;
     quiet.echo = NULL;
-    rtk_run again;
-    rtk_supervise_once(&quiet, &(rtk_once){.follow = &run->choices}, &again);
+    rtk_run_result again;
+    rtk_supervise_once(&quiet, &(rtk_once_task){.follow = &run->choices}, &again);
     judge_return(run, &again, run);
     rtk_run_free(&again);
 }
 
-static void run_traced(const rtk_subject *subject, rtk_once *once, rtk_trace **trace,
-                       rtk_run *out) {
+static void run_traced(const rtk_subject *subject, rtk_once_task *once, rtk_trace **trace,
+                       rtk_run_result *out) {
     if (trace) {
         rtk_trace_free(*trace);
         *trace = rtk_trace_create();
@@ -49,8 +51,8 @@ static void run_traced(const rtk_subject *subject, rtk_once *once, rtk_trace **t
 
 // Makes the run whether or not it can be recorded, and is false if it can't. Leaves the recorder
 // open in `once`, or NULL.
-static bool run_recorded(const rtk_subject *subject, rtk_once *once, const char *recording,
-                         rtk_trace **trace, rtk_run *out, rtk_error *error) {
+static bool run_recorded(const rtk_subject *subject, rtk_once_task *once, const char *recording,
+                         rtk_trace **trace, rtk_run_result *out, rtk_error *error) {
     bool can_record = rtk_begin_recording(recording, &once->recorder, error);
     run_traced(subject, once, trace, out);
     if (!once->recorder || !rtk_recorder_has_failed(once->recorder)) return can_record;
@@ -69,10 +71,10 @@ static bool run_recorded(const rtk_subject *subject, rtk_once *once, const char 
 // with private files comes first. If the rehearsal changes nothing, it is the run that counts.
 // Otherwise the real run follows, and the rehearsal serves as the fresh process that confirms it.
 bool rtk_run_and_confirm(const rtk_subject *subject, bool changes_files, const char *recording,
-                         rtk_trace **trace, rtk_run *out, rtk_error *error) {
+                         rtk_trace **trace, rtk_run_result *out, rtk_error *error) {
     if (trace) *trace = NULL;
     bool would_change = false;
-    rtk_once once = {.would_change_files = &would_change};
+    rtk_once_task once = {.would_change_files = &would_change};
     bool can_record = run_recorded(subject, &once, recording, trace, out, error);
     // With no recording and no finding the command only fails, so it had better change nothing.
     bool is_in_vain = !can_record && !out->findings.count;
@@ -81,20 +83,20 @@ bool rtk_run_and_confirm(const rtk_subject *subject, bool changes_files, const c
         return rtk_end_recording(once.recorder, out, error) && can_record;
     }
 
-    rtk_run rehearsal = *out;
+    rtk_run_result rehearsal = *out;
     if (once.recorder) rtk_recorder_discard(once.recorder);
     rtk_subject real = *subject;
     real.real_files = true;
-    once = (rtk_once){0};
+    once = (rtk_once_task){0};
     can_record &= run_recorded(&real, &once, can_record ? recording : NULL, trace, out, error);
     judge_return(out, &rehearsal, out);
     rtk_run_free(&rehearsal);
     return rtk_end_recording(once.recorder, out, error) && can_record;
 }
 
-bool rtk_confirm(const rtk_subject *subject, const rtk_run *seen, const char *recording,
-                 rtk_run *out, rtk_error *error) {
-    rtk_once once = {.follow = &seen->choices};
+bool rtk_confirm(const rtk_subject *subject, const rtk_run_result *seen, const char *recording,
+                 rtk_run_result *out, rtk_error *error) {
+    rtk_once_task once = {.follow = &seen->choices};
     bool can_record = run_recorded(subject, &once, recording, NULL, out, error);
     out->schedule = seen->schedule;
     out->budget = seen->budget;
@@ -102,7 +104,7 @@ bool rtk_confirm(const rtk_subject *subject, const rtk_run *seen, const char *re
     // a finding. If the new run ends early too, and has findings, those stand.
     bool same_limit = seen->reason && out->reason && out->findings.count;
     if (seen->verdict == RTK_INCONCLUSIVE && !same_limit)
-        rtk_run_give_up(out, "%s", seen->reason);
+        rtk_run_make_inconclusive(out, "%s", seen->reason);
     else
         judge_return(seen, out, out);
     return rtk_end_recording(once.recorder, out, error) && can_record;

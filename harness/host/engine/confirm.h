@@ -13,18 +13,18 @@
 // `changes_files`, the user's files end as one run of the program would leave them. Unless `trace`
 // is NULL it gets the run's events, and the caller frees it.
 bool rtk_run_and_confirm(const rtk_subject *subject, bool changes_files, const char *recording,
-                         rtk_trace **trace, rtk_run *out, rtk_error *error);
+                         rtk_trace **trace, rtk_run_result *out, rtk_error *error);
 // Makes the choices of `seen` again. `out` has all of that run's findings, with their sites; or it
 // is inconclusive, if `seen` was or if it turned out otherwise.
-bool rtk_confirm(const rtk_subject *subject, const rtk_run *seen, const char *recording,
-                 rtk_run *out, rtk_error *error);
+bool rtk_confirm(const rtk_subject *subject, const rtk_run_result *seen, const char *recording,
+                 rtk_run_result *out, rtk_error *error);
 
 // Makes the run again if it has findings, and leaves it inconclusive unless they all come back.
-void rtk_confirm_in_place(const rtk_subject *subject, rtk_run *run);
+void rtk_confirm_in_place(const rtk_subject *subject, rtk_run_result *run);
 
 // Opens the recorder, unless `recording` is NULL.
 bool rtk_begin_recording(const char *recording, rtk_recorder **out, rtk_error *error);
 // Resolves the run's sites, and finishes the recorder, which may be NULL.
-bool rtk_end_recording(rtk_recorder *recorder, rtk_run *run, rtk_error *error);
+bool rtk_end_recording(rtk_recorder *recorder, rtk_run_result *run, rtk_error *error);
 
 #endif

@@ -17,7 +17,7 @@ static void drop_limited_if_found(rtk_runs *reported) {
     for (size_t i = 0; i < reported->count; i++) found += reported->items[i].findings.count;
     if (!found) return;
     for (size_t i = 0; i < reported->count; i++) {
-        rtk_run *run = &reported->items[i];
+        rtk_run_result *run = &reported->items[i];
         if (run->met_limit && !run->findings.count)
             rtk_run_free(run);
         else
@@ -44,7 +44,7 @@ static bool confirm_all(const rtk_subject *subject, const char *recording, rtk_e
                         rtk_error *error) {
     bool ok = true;
     for (size_t i = 0; i < it->search.reported.count && !rtk_interrupted; i++) {
-        rtk_run run;
+        rtk_run_result run;
         ok &=
             rtk_confirm(subject, &it->search.reported.items[i], ok ? recording : NULL, &run, error);
         RTK_PUSH(&it->confirmed, run);
@@ -53,10 +53,11 @@ static bool confirm_all(const rtk_subject *subject, const char *recording, rtk_e
 }
 
 // The reported run comes last, since it may have findings that the simpler ones lost.
-static void review(const rtk_subject *subject, const rtk_explore_task *task, const rtk_run *seen) {
+static void review(const rtk_subject *subject, const rtk_explore_task *task,
+                   const rtk_run_result *seen) {
     const rtk_reviewer *reviewer = task->reviewer;
     const rtk_finding *sought;
-    rtk_run simpler;
+    rtk_run_result simpler;
     while (!task->no_shrink &&
            (sought = reviewer->worth_shrinking(reviewer->context, seen)) != NULL &&
            rtk_shrink(subject, seen, sought, &simpler)) {
@@ -84,7 +85,7 @@ static rtk_outcome judge(const rtk_search *search, const rtk_runs *recorded) {
         outcome.reason = "interrupted before every finding was confirmed";
     bool doubt = false;
     for (size_t i = 0; i < recorded->count; i++) {
-        const rtk_run *run = &recorded->items[i];
+        const rtk_run_result *run = &recorded->items[i];
         if (rtk_verdict_is_finding(run->verdict) && !outcome.first_failing_run) {
             outcome.verdict = run->verdict;
             outcome.first_failing_run = run->schedule;

@@ -18,10 +18,10 @@ typedef struct rtk_reviewer {
     // Called once, when stage 2 has ended.
     void (*searched)(void *context, const rtk_search *search);
     // The next finding of this run that is worth a simpler schedule, or NULL.
-    const rtk_finding *(*worth_shrinking)(void *context, const rtk_run *seen);
+    const rtk_finding *(*worth_shrinking)(void *context, const rtk_run_result *seen);
     // Gets each simpler run, and then the reported one, to pass to rtk_confirm if it matters. False
     // skips the rest of that reported run.
-    bool (*take)(void *context, const rtk_run *seen);
+    bool (*take)(void *context, const rtk_run_result *seen);
     void *context;
 } rtk_reviewer;
 

@@ -7,11 +7,11 @@
 
 #include "host/supervise/interrupt.h"
 
-static bool comes_back(const rtk_subject *subject, const rtk_run *seen) {
+static bool comes_back(const rtk_subject *subject, const rtk_run_result *seen) {
     rtk_subject quiet = *subject;
     quiet.progress = (rtk_progress_sink){0};
-    rtk_run again;
-    rtk_supervise_once(&quiet, &(rtk_once){.follow = &seen->choices}, &again);
+    rtk_run_result again;
+    rtk_supervise_once(&quiet, &(rtk_once_task){.follow = &seen->choices}, &again);
     bool is_same = !rtk_first_lost(seen, &again);
     rtk_run_free(&again);
     return is_same;
@@ -22,7 +22,7 @@ static bool is_suspect(const rtk_subject *subject, const rtk_search *search) {
     if (!subject->target.binary || subject->backend != RTK_BACKEND_AUTO) return false;
     if (search->backend == RTK_BACKEND_THREADS) return false;
     for (size_t i = 0; i < search->reported.count && !rtk_interrupted; i++) {
-        const rtk_run *run = &search->reported.items[i];
+        const rtk_run_result *run = &search->reported.items[i];
         bool died_unseen = run->reason && !run->stopped_itself;
         if (died_unseen || (run->findings.count && !comes_back(subject, run)))
             return !rtk_interrupted;

@@ -32,8 +32,8 @@ static bool try_run(rtk_subject *subject, const rtk_choices *follow) {
     rtk_plan *plan = &subject->plan;
     if (plan->suppressions.count == 0 || rtk_interrupted) return false;
     size_t before = plan->muted.count;
-    rtk_run run;
-    rtk_supervise_once(subject, &(rtk_once){.follow = follow}, &run);
+    rtk_run_result run;
+    rtk_supervise_once(subject, &(rtk_once_task){.follow = follow}, &run);
     rtk_resolve_sites(&run);
     for (size_t i = 0; i < run.findings.count; i++) {
         const rtk_finding *finding = &run.findings.items[i];
@@ -53,7 +53,7 @@ void rtk_mute_run(rtk_subject *subject, const rtk_choices *follow) {
 static bool try_reported(rtk_subject *subject, const rtk_search *search) {
     size_t before = subject->plan.muted.count;
     for (size_t i = 0; i < search->reported.count; i++) {
-        const rtk_run *run = &search->reported.items[i];
+        const rtk_run_result *run = &search->reported.items[i];
         if (run->findings.count) rtk_mute_run(subject, &run->choices);
     }
     return subject->plan.muted.count > before;
@@ -71,7 +71,7 @@ void rtk_mute_reported(rtk_subject *subject, rtk_search *search) {
     if (!try_reported(subject, search)) return;
     size_t kept_runs = 0;
     for (size_t i = 0; i < search->reported.count; i++) {
-        rtk_run *run = &search->reported.items[i];
+        rtk_run_result *run = &search->reported.items[i];
         size_t kept = 0;
         for (size_t f = 0; f < run->findings.count; f++)
             if (!is_muted(&subject->plan, &run->findings.items[f]))

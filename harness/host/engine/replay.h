@@ -8,7 +8,7 @@
 
 // A recorded run, read whole. The file is closed again, so a replay may be added to it.
 typedef struct rtk_stored_run {
-    rtk_run run;
+    rtk_run_result run;
     rtk_trace *trace; // Empty for a play, which may have millions of events.
 } rtk_stored_run;
 
@@ -24,7 +24,7 @@ typedef struct rtk_replay_task {
 } rtk_replay_task;
 
 typedef struct rtk_replayed {
-    rtk_run run;
+    rtk_run_result run;
     rtk_text departure; // How it differed from the recorded run, or empty.
     // The rest is only for a play.
     uint32_t frame;    // The first that differs, or 0.

@@ -8,7 +8,7 @@
 #include "host/supervise/interrupt.h"
 
 typedef struct comparison {
-    const rtk_run *stored;
+    const rtk_run_result *stored;
     const rtk_trace *trace; // The stored run's.
     size_t matched;
     rtk_text departure;
@@ -59,8 +59,8 @@ static bool compare(void *context, const rtk_event *event) {
     return true;
 }
 
-static void judge(comparison *it, rtk_run *run) {
-    const rtk_run *stored = it->stored;
+static void judge(comparison *it, rtk_run_result *run) {
+    const rtk_run_result *stored = it->stored;
     bool broke_off = run->verdict == RTK_INCONCLUSIVE;
     if (!it->departure.size && it->matched < rtk_trace_count(it->trace)) {
         rtk_trace_event recorded = rtk_trace_at(it->trace, it->matched);
@@ -68,29 +68,31 @@ static void judge(comparison *it, rtk_run *run) {
     }
     if (broke_off && rtk_interrupted) return;
     if (it->departure.size)
-        rtk_run_give_up(run, "%s%s%s", it->departure.bytes, broke_off ? "; " : "",
-                        broke_off ? run->reason : "");
+        rtk_run_make_inconclusive(run, "%s%s%s", it->departure.bytes, broke_off ? "; " : "",
+                                  broke_off ? run->reason : "");
     else if (stored->verdict == RTK_INCONCLUSIVE)
-        rtk_run_give_up(run, "every recorded event came back, but that run was inconclusive: %s",
-                        stored->reason ? stored->reason : "it was cut short");
+        rtk_run_make_inconclusive(
+            run, "every recorded event came back, but that run was inconclusive: %s",
+            stored->reason ? stored->reason : "it was cut short");
     else if (!broke_off && run->verdict != stored->verdict)
-        rtk_run_give_up(run, "the replay departs at its end: the recorded verdict is %s, not %s",
-                        rtk_verdict_name(stored->verdict), rtk_verdict_name(run->verdict));
+        rtk_run_make_inconclusive(
+            run, "the replay departs at its end: the recorded verdict is %s, not %s",
+            rtk_verdict_name(stored->verdict), rtk_verdict_name(run->verdict));
 }
 
 void rtk_replay_events(const rtk_subject *subject, const rtk_replay_task *task,
                        rtk_recorder *recorder, rtk_replayed *out) {
-    const rtk_run *stored = &task->stored->run;
-    rtk_run *run = &out->run;
+    const rtk_run_result *stored = &task->stored->run;
+    rtk_run_result *run = &out->run;
     comparison compared = {.stored = stored, .trace = task->stored->trace};
-    rtk_once once = {
+    rtk_once_task once = {
         .follow = &stored->choices, .recorder = recorder, .events = {compare, &compared}};
     rtk_supervise_once(subject, &once, run);
     bool left_gdb_early =
         subject->debugger && run->reason && !run->stopped_itself && !compared.departure.size;
     if (!left_gdb_early) judge(&compared, run);
     if (task->changed && run->verdict == RTK_INCONCLUSIVE)
-        rtk_run_give_up(run, "%s; %s", task->changed, run->reason);
+        rtk_run_make_inconclusive(run, "%s; %s", task->changed, run->reason);
     run->schedule = stored->schedule;
     run->budget = stored->budget;
     out->departure = compared.departure;

@@ -18,7 +18,8 @@ static bool hashes_state(const rtk_play *play) {
     return false;
 }
 
-static void compare_ends(rtk_replayed *it, const rtk_run *stored, const rtk_run *run) {
+static void compare_ends(rtk_replayed *it, const rtk_run_result *stored,
+                         const rtk_run_result *run) {
     if (run->verdict == RTK_INCONCLUSIVE || stored->verdict == RTK_INCONCLUSIVE) return;
     if (run->verdict != stored->verdict)
         rtk_text_printf(&it->departure,
@@ -28,12 +29,12 @@ static void compare_ends(rtk_replayed *it, const rtk_run *stored, const rtk_run 
         rtk_text_puts(&it->departure, "the replay departs at its end: its last events differ");
 }
 
-static bool has_recorded_finding(const rtk_run *stored, const rtk_run *run) {
+static bool has_recorded_finding(const rtk_run_result *stored, const rtk_run_result *run) {
     return stored->findings.count && run->verdict == stored->verdict &&
            rtk_run_has_finding(run, stored->findings.items);
 }
 
-static void note_cut(rtk_replayed *it, const rtk_run *stored) {
+static void note_cut(rtk_replayed *it, const rtk_run_result *stored) {
     const rtk_play *play = &stored->play;
     if (play->is_cut && stored->reason) {
         add_clause(&it->note, "the play was cut short: ");
@@ -47,8 +48,8 @@ static void note_cut(rtk_replayed *it, const rtk_run *stored) {
                     (double)(play->length_ns - last->time_ns) / 1e9, last->frame);
 }
 
-static void judge_exact(rtk_replayed *it, const rtk_run *stored, const char *changed,
-                        rtk_run *run) {
+static void judge_exact(rtk_replayed *it, const rtk_run_result *stored, const char *changed,
+                        rtk_run_result *run) {
     bool broke_off = run->verdict == RTK_INCONCLUSIVE;
     it->frame = rtk_play_departure(&stored->play, &run->play, !broke_off, &it->departure);
     if (!it->frame) {
@@ -75,11 +76,12 @@ static void judge_exact(rtk_replayed *it, const rtk_run *stored, const char *cha
     if (broke_off) add_clause(&reason, run->reason);
     rtk_play_changed_settings(&stored->play, &run->play, &reason);
     if (changed) add_clause(&reason, "--inputs-only plays a rebuilt game");
-    rtk_run_give_up(run, "%s", reason.bytes);
+    rtk_run_make_inconclusive(run, "%s", reason.bytes);
     rtk_text_free(&reason);
 }
 
-static void note_differences(rtk_replayed *it, const rtk_run *stored, const rtk_run *run) {
+static void note_differences(rtk_replayed *it, const rtk_run_result *stored,
+                             const rtk_run_result *run) {
     it->frame = rtk_play_departure(&stored->play, &run->play, false, &it->departure);
     if (!it->frame && !hashes_state(&stored->play))
         it->frame = rtk_play_detour(&stored->play, &run->play, false, &it->departure);
@@ -93,11 +95,11 @@ static void note_differences(rtk_replayed *it, const rtk_run *stored, const rtk_
 
 void rtk_replay_frames(const rtk_subject *subject, const rtk_replay_task *task,
                        rtk_recorder *recorder, rtk_replayed *out) {
-    const rtk_run *stored = &task->stored->run;
-    rtk_run *run = &out->run;
-    rtk_once once = {.follow = task->inputs_only ? NULL : &stored->choices,
-                     .recorder = recorder,
-                     .hashes = true};
+    const rtk_run_result *stored = &task->stored->run;
+    rtk_run_result *run = &out->run;
+    rtk_once_task once = {.follow = task->inputs_only ? NULL : &stored->choices,
+                          .recorder = recorder,
+                          .hashes = true};
     rtk_supervise_once(subject, &once, run);
     rtk_play_changed_files(&stored->play, &run->play, &out->files, &out->causes);
     bool left_gdb_early = subject->debugger && run->reason && !run->stopped_itself;

@@ -2,13 +2,13 @@
 // follows it has the same finding.
 #include "host/engine/shrink.h"
 
-bool rtk_shrink(const rtk_subject *subject, const rtk_run *seen, const rtk_finding *sought,
-                rtk_run *out) {
+bool rtk_shrink(const rtk_subject *subject, const rtk_run_result *seen, const rtk_finding *sought,
+                rtk_run_result *out) {
     rtk_choices simpler;
     if (seen->reason || seen->choices.count == 0 ||
         !rtk_supervise_shrink(subject, &seen->choices, sought->key, &simpler))
         return false;
-    rtk_supervise_once(subject, &(rtk_once){.follow = &simpler}, out);
+    rtk_supervise_once(subject, &(rtk_once_task){.follow = &simpler}, out);
     free(out->choices.items);
     out->choices = simpler;
     out->schedule = seen->schedule;
@@ -19,7 +19,7 @@ bool rtk_shrink(const rtk_subject *subject, const rtk_run *seen, const rtk_findi
     return false;
 }
 
-static void drop_findings_of(const rtk_run *other, rtk_run *run) {
+static void drop_findings_of(const rtk_run_result *other, rtk_run_result *run) {
     size_t kept = 0;
     for (size_t i = 0; i < run->findings.count; i++)
         if (!rtk_run_has_finding(other, &run->findings.items[i]))
@@ -30,7 +30,7 @@ static void drop_findings_of(const rtk_run *other, rtk_run *run) {
 void rtk_shrink_all(const rtk_subject *subject, bool keep_all, rtk_runs *runs) {
     rtk_runs done = {0};
     for (size_t i = 0; i < runs->count; i++) {
-        rtk_run *seen = &runs->items[i], simpler;
+        rtk_run_result *seen = &runs->items[i], simpler;
         for (size_t d = 0; d < done.count && !seen->reason; d++)
             drop_findings_of(&done.items[d], seen);
         while (seen->findings.count && rtk_shrink(subject, seen, seen->findings.items, &simpler)) {

@@ -10,7 +10,7 @@
 #include "host/files/baseline.h"
 #include "host/files/filter.h"
 
-static long obey(rtk_call *call, int order, uint64_t which) {
+static long obey(rtk_trapped_call *call, int order, uint64_t which) {
     rtk_view *view = call->view;
     bool keeps = order == RTK_FILES_KEEP;
     if (which >= RTK_BASELINES || which + !keeps > view->depth) return -EINVAL;
@@ -37,7 +37,7 @@ static bool only_reads(const rtk_call_type *type, const struct seccomp_data *dat
     return !(data->args[rtk_call_argument(type, 'f')] & (O_ACCMODE | O_CREAT | O_TRUNC));
 }
 
-long rtk_answer(rtk_call *call, const struct seccomp_data *data) {
+long rtk_answer(rtk_trapped_call *call, const struct seccomp_data *data) {
     if (data->nr < 0) return RTK_LEAVE_TO_KERNEL;
     if (data->arch != RTK_OWN_ABI || data->nr >= RTK_FIRST_X32_CALL) {
         if (!call->session->refusal.size)

@@ -5,6 +5,6 @@
 #include "host/files/call.h"
 
 // `call` has its session, its view and its caller. Returns what a serving function does.
-long rtk_answer(rtk_call *call, const struct seccomp_data *data);
+long rtk_answer(rtk_trapped_call *call, const struct seccomp_data *data);
 
 #endif

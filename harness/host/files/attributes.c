@@ -14,7 +14,7 @@
 #include "host/files/rights.h"
 #include "host/files/walk.h"
 
-static long find(rtk_call *call, rtk_node **out) {
+static long find(rtk_trapped_call *call, rtk_file_node **out) {
     if (call->flags & ~(AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH)) return -EINVAL;
     rtk_path_end end;
     long error = rtk_walk_to_node(call, call->flags, &end);
@@ -24,7 +24,7 @@ static long find(rtk_call *call, rtk_node **out) {
                           : RTK_LEAVE_TO_KERNEL;
 }
 
-static long begin_change(rtk_call *call, rtk_node *node) {
+static long begin_change(rtk_trapped_call *call, rtk_file_node *node) {
     long error = rtk_allow_change(call, node);
     if (error) return error;
     rtk_view_touch(call->view, node);
@@ -32,14 +32,14 @@ static long begin_change(rtk_call *call, rtk_node *node) {
     return 0;
 }
 
-static void set_mode(rtk_node *node, mode_t mode) {
+static void set_mode(rtk_file_node *node, mode_t mode) {
     node->status.st_mode = (node->status.st_mode & S_IFMT) | (mode & ALLPERMS);
     node->has_own_access = true;
     rtk_copy_mode(node);
 }
 
-long rtk_serve_chmod(rtk_call *call) {
-    rtk_node *node;
+long rtk_serve_chmod(rtk_trapped_call *call) {
+    rtk_file_node *node;
     long error = find(call, &node);
     if (error) return error;
     if (S_ISLNK(node->status.st_mode)) return -EOPNOTSUPP;
@@ -48,8 +48,8 @@ long rtk_serve_chmod(rtk_call *call) {
     return error;
 }
 
-long rtk_serve_chown(rtk_call *call) {
-    rtk_node *node;
+long rtk_serve_chown(rtk_trapped_call *call) {
+    rtk_file_node *node;
     long error = find(call, &node);
     if (error) return error;
     struct stat *status = &node->status;
@@ -70,9 +70,9 @@ long rtk_serve_chown(rtk_call *call) {
     return 0;
 }
 
-static long set_times(rtk_call *call, const struct timespec times[2]) {
+static long set_times(rtk_trapped_call *call, const struct timespec times[2]) {
     if (times[0].tv_nsec == UTIME_OMIT && times[1].tv_nsec == UTIME_OMIT) return 0;
-    rtk_node *node;
+    rtk_file_node *node;
     long error = find(call, &node);
     if (error) return error;
     for (int i = 0; i < 2; i++)
@@ -92,14 +92,14 @@ static long set_times(rtk_call *call, const struct timespec times[2]) {
 
 static const struct timespec both_now[2] = {{.tv_nsec = UTIME_NOW}, {.tv_nsec = UTIME_NOW}};
 
-long rtk_serve_utimensat(rtk_call *call) {
+long rtk_serve_utimensat(rtk_trapped_call *call) {
     if (!call->values[0]) return set_times(call, both_now);
     struct timespec times[2];
     long error = rtk_caller_read(&call->caller, call->values[0], times, sizeof times);
     return error ? error : set_times(call, times);
 }
 
-long rtk_serve_utimes(rtk_call *call) {
+long rtk_serve_utimes(rtk_trapped_call *call) {
     if (!call->values[0]) return set_times(call, both_now);
     struct timeval given[2];
     long error = rtk_caller_read(&call->caller, call->values[0], given, sizeof given);
@@ -112,7 +112,7 @@ long rtk_serve_utimes(rtk_call *call) {
     return set_times(call, times);
 }
 
-long rtk_serve_utime(rtk_call *call) {
+long rtk_serve_utime(rtk_trapped_call *call) {
     if (!call->values[0]) return set_times(call, both_now);
     struct utimbuf given;
     long error = rtk_caller_read(&call->caller, call->values[0], &given, sizeof given);
@@ -122,7 +122,8 @@ long rtk_serve_utime(rtk_call *call) {
 
 // Tools such as cp and sed set a mode by way of an access list. One that only restates the mode is
 // a 4-byte version and then the owner's, the group's and the others' entries.
-static long set_access_list(rtk_call *call, rtk_node *node, const char *value, size_t size) {
+static long set_access_list(rtk_trapped_call *call, rtk_file_node *node, const char *value,
+                            size_t size) {
     struct {
         uint16_t tag, rights;
         uint32_t id;
@@ -139,9 +140,9 @@ static long set_access_list(rtk_call *call, rtk_node *node, const char *value, s
 }
 
 // A `value` of NULL removes the attribute.
-static long change_attribute(rtk_call *call, const char *value, size_t size, int flags) {
+static long change_attribute(rtk_trapped_call *call, const char *value, size_t size, int flags) {
     char name[XATTR_NAME_MAX + 1];
-    rtk_node *node = NULL;
+    rtk_file_node *node = NULL;
     long error = rtk_caller_read_text(&call->caller, call->values[0], name, sizeof name);
     if (!error) error = find(call, &node);
     if (error) return error == -ENAMETOOLONG && !node ? -ERANGE : error;
@@ -164,7 +165,7 @@ static long change_attribute(rtk_call *call, const char *value, size_t size, int
     return errno == EOPNOTSUPP ? rtk_refuse_for_errno(call) : -errno;
 }
 
-long rtk_serve_setxattr(rtk_call *call) {
+long rtk_serve_setxattr(rtk_trapped_call *call) {
     char value[XATTR_SIZE_MAX];
     size_t size = call->values[2];
     if (size > sizeof value) return -E2BIG;
@@ -172,16 +173,16 @@ long rtk_serve_setxattr(rtk_call *call) {
     return error ? error : change_attribute(call, value, size, (int)call->values[3]);
 }
 
-long rtk_serve_removexattr(rtk_call *call) {
+long rtk_serve_removexattr(rtk_trapped_call *call) {
     return change_attribute(call, NULL, 0, 0);
 }
 
 // The filter sends only the requests with which file systems set things, such as chattr's.
-long rtk_serve_ioctl(rtk_call *call) {
+long rtk_serve_ioctl(rtk_trapped_call *call) {
     unsigned request = (unsigned)call->values[0];
     // These two need a descriptor that is open for writing, which is a copy's.
     if (request == FICLONE || request == FICLONERANGE) return RTK_LEAVE_TO_KERNEL;
-    rtk_node *node;
+    rtk_file_node *node;
     long error = find(call, &node);
     if (error) return error;
     if (!S_ISREG(node->status.st_mode) && !S_ISDIR(node->status.st_mode))

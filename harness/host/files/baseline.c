@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 // Gives `to` entries of its own.
-static void assign(rtk_node *to, const rtk_node *from) {
+static void assign(rtk_file_node *to, const rtk_file_node *from) {
     *to = *from;
     memset(&to->entries, 0, sizeof to->entries);
     for (size_t i = 0; i < from->entries.count; i++) RTK_PUSH(&to->entries, from->entries.items[i]);
@@ -39,7 +39,7 @@ static bool may_be_open_for_writing(const char *path) {
     return !leased;
 }
 
-static bool keep_bytes(rtk_view *view, rtk_node *node, rtk_kept_node *kept) {
+static bool keep_bytes(rtk_view *view, rtk_file_node *node, rtk_kept_node *kept) {
     node->may_be_written = false;
     bool is_regular = S_ISREG(node->status.st_mode);
     if (!node->copy || node->lost_copy || (!is_regular && !S_ISDIR(node->status.st_mode)))
@@ -61,7 +61,7 @@ bool rtk_baseline_keep(rtk_view *view, rtk_baseline which) {
     it->differs = view->differs;
     bool ok = true;
     for (size_t i = 0; i < view->nodes.count; i++) {
-        rtk_node *node = view->nodes.items[i];
+        rtk_file_node *node = view->nodes.items[i];
         rtk_kept_node kept = {0};
         ok = ok && keep_bytes(view, node, &kept);
         it->has_open_copies |= node->may_be_written;
@@ -75,7 +75,7 @@ bool rtk_baseline_keep(rtk_view *view, rtk_baseline which) {
     return ok;
 }
 
-static bool restore(rtk_node *node, const rtk_kept_node *kept) {
+static bool restore(rtk_file_node *node, const rtk_kept_node *kept) {
     bool must_copy = kept->bytes && node->may_be_written;
     if (node->copy && !kept->node.copy) remove(node->copy);
     free(node->entries.items);

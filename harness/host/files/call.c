@@ -29,7 +29,7 @@
 #define SYS_file_setattr 469
 #endif
 
-static long rtk_serve_never(rtk_call *call) {
+static long rtk_serve_never(rtk_trapped_call *call) {
     return rtk_refuse_change(call, "retake has no private form of that call");
 }
 
@@ -150,7 +150,7 @@ int rtk_call_argument(const rtk_call_type *type, char letter) {
     return at ? (int)(at - type->arguments) : -1;
 }
 
-static long read_path(rtk_call *call, uint64_t address, rtk_path_argument *path) {
+static long read_path(rtk_trapped_call *call, uint64_t address, rtk_path_argument *path) {
     // With no path, futimens and a few others mean the descriptor.
     bool may_be_null = call->type->serve == rtk_serve_utimensat ||
                        call->type->serve == rtk_serve_utimes || call->flags & AT_EMPTY_PATH;
@@ -162,7 +162,7 @@ static long read_path(rtk_call *call, uint64_t address, rtk_path_argument *path)
     return rtk_refuse_change(call, "the system doesn't let retake read the program's memory");
 }
 
-long rtk_call_decode(rtk_call *call, const struct seccomp_data *data) {
+long rtk_call_decode(rtk_trapped_call *call, const struct seccomp_data *data) {
     const rtk_call_type *type = call->type;
     int flags = rtk_call_argument(type, 'f');
     call->flags = flags < 0 ? type->flags : (int)data->args[flags];
@@ -191,7 +191,7 @@ void rtk_describe_refusal(const char *call, const char *path, const char *why, r
                     why);
 }
 
-long rtk_refuse_change(rtk_call *call, const char *why, ...) {
+long rtk_refuse_change(rtk_trapped_call *call, const char *why, ...) {
     char cause[512];
     va_list arguments;
     va_start(arguments, why);
@@ -203,7 +203,7 @@ long rtk_refuse_change(rtk_call *call, const char *why, ...) {
     if (!path->text[0] && path->folder != AT_FDCWD) {
         rtk_proc_link link = rtk_proc_link_of(call->caller.thread, path->folder);
         bool is_copy = false;
-        rtk_node *node = rtk_view_behind(call->view, link.path, &is_copy);
+        rtk_file_node *node = rtk_view_behind(call->view, link.path, &is_copy);
         if (!node || !rtk_view_path(call->view, node, behind)) behind[0] = '\0';
     }
     rtk_text *refusal = &call->session->refusal;
@@ -212,7 +212,7 @@ long rtk_refuse_change(rtk_call *call, const char *why, ...) {
     return RTK_REFUSED;
 }
 
-long rtk_refuse_for_errno(rtk_call *call) {
+long rtk_refuse_for_errno(rtk_trapped_call *call) {
     return rtk_refuse_change(call, "retake can't make or use its copy in $TMPDIR (%s)",
                              strerror(errno));
 }

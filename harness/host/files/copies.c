@@ -16,12 +16,12 @@
 typedef RTK_ARRAY(int) descriptors;
 
 // The host must always be able to use a copy; the node's own mode says what the subject may do.
-void rtk_copy_mode(const rtk_node *node) {
+void rtk_copy_mode(const rtk_file_node *node) {
     mode_t mode = node->status.st_mode;
     if (node->copy) chmod(node->copy, S_ISDIR(mode) ? S_IRWXU : S_IRUSR | S_IWUSR | (mode & 0777));
 }
 
-static descriptors descriptors_of(pid_t thread, const rtk_node *node) {
+static descriptors descriptors_of(pid_t thread, const rtk_file_node *node) {
     descriptors found = {0};
     char path[48];
     snprintf(path, sizeof path, "/proc/%d/fd", thread);
@@ -38,7 +38,7 @@ static descriptors descriptors_of(pid_t thread, const rtk_node *node) {
 
 // A line reads "START-END rw-s OFFSET MAJOR:MINOR INODE PATH". On btrfs and overlayfs the device
 // isn't the one that stat gives, so the path may match in its place.
-static bool has_mapped(pid_t thread, const rtk_node *node) {
+static bool has_mapped(pid_t thread, const rtk_file_node *node) {
     char path[48], inode[64], device[32], line[PATH_MAX + 128];
     snprintf(path, sizeof path, "/proc/%d/maps", thread);
     snprintf(inode, sizeof inode, " %lu ", (unsigned long)node->status.st_ino);
@@ -55,7 +55,7 @@ static bool has_mapped(pid_t thread, const rtk_node *node) {
     return found;
 }
 
-static long check_readers(rtk_call *call, const rtk_node *node) {
+static long check_readers(rtk_trapped_call *call, const rtk_file_node *node) {
     if (has_mapped(call->caller.thread, node))
         return rtk_refuse_change(call, "the program has a shared mapping of the real file");
     for (size_t i = 0; i < RTK_RECENT_THREADS; i++) {
@@ -74,7 +74,7 @@ static long check_readers(rtk_call *call, const rtk_node *node) {
 }
 
 // Those that dup made share an offset, and must go on sharing one.
-static long move_group(rtk_call *call, descriptors *held, size_t first, const char *path) {
+static long move_group(rtk_trapped_call *call, descriptors *held, size_t first, const char *path) {
     pid_t thread = call->caller.thread;
     int leader = held->items[first];
     rtk_descriptor_state state = rtk_descriptor_state_of(thread, leader);
@@ -97,7 +97,7 @@ static long move_group(rtk_call *call, descriptors *held, size_t first, const ch
     return result < 0 ? result : 0;
 }
 
-static long move_descriptors(rtk_call *call, const rtk_node *node) {
+static long move_descriptors(rtk_trapped_call *call, const rtk_file_node *node) {
     descriptors held = descriptors_of(call->caller.thread, node);
     long error = 0;
     for (size_t i = 0; i < held.count && !error; i++)
@@ -108,7 +108,7 @@ static long move_descriptors(rtk_call *call, const rtk_node *node) {
     return error && error != -ENOENT ? rtk_refuse_for_errno(call) : error;
 }
 
-static bool make_empty(rtk_view *view, rtk_node *node) {
+static bool make_empty(rtk_view *view, rtk_file_node *node) {
     const char *path = rtk_scratch_name(&view->scratch, &view->arenas[view->depth]);
     mode_t mode = node->status.st_mode;
     if (!path) return false;
@@ -119,7 +119,7 @@ static bool make_empty(rtk_view *view, rtk_node *node) {
     return true;
 }
 
-long rtk_copy_node(rtk_call *call, rtk_node *node, bool needs_bytes) {
+long rtk_copy_node(rtk_trapped_call *call, rtk_file_node *node, bool needs_bytes) {
     if (node->copy) return 0;
     bool is_regular = S_ISREG(node->status.st_mode);
     if (!is_regular && !S_ISDIR(node->status.st_mode) && !S_ISLNK(node->status.st_mode))
@@ -141,7 +141,8 @@ long rtk_copy_node(rtk_call *call, rtk_node *node, bool needs_bytes) {
     return move_descriptors(call, node);
 }
 
-long rtk_make_node(rtk_call *call, rtk_node *folder, mode_t mode, rtk_node **out) {
+long rtk_make_node(rtk_trapped_call *call, rtk_file_node *folder, mode_t mode,
+                   rtk_file_node **out) {
     if (!S_ISLNK(mode)) mode &= ~rtk_caller_facts(&call->caller)->umask;
     *out = rtk_view_make(call->view, folder, mode);
     return make_empty(call->view, *out) ? 0 : rtk_refuse_for_errno(call);

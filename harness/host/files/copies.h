@@ -10,10 +10,10 @@
 
 // Makes the node's copy, if it has none. The caller's descriptors of the real file then lead to the
 // copy.
-long rtk_copy_node(rtk_call *call, rtk_node *node, bool needs_bytes);
+long rtk_copy_node(rtk_trapped_call *call, rtk_file_node *node, bool needs_bytes);
 // Makes a node, with a copy and no name, for the folder. The caller's umask is applied to `mode`.
-long rtk_make_node(rtk_call *call, rtk_node *folder, mode_t mode, rtk_node **out);
+long rtk_make_node(rtk_trapped_call *call, rtk_file_node *folder, mode_t mode, rtk_file_node **out);
 // Call this when a node's mode has changed.
-void rtk_copy_mode(const rtk_node *node);
+void rtk_copy_mode(const rtk_file_node *node);
 
 #endif

@@ -27,18 +27,18 @@ typedef struct listing {
     rtk_arena arena;
 } listing;
 
-static item item_for(const char *name, const rtk_node *node, off_t position) {
+static item item_for(const char *name, const rtk_file_node *node, off_t position) {
     if (!node) return (item){name, 0, position, DT_UNKNOWN};
     return (item){name, node->status.st_ino, position, IFTODT(node->status.st_mode)};
 }
 
 // Sets a flag in `is_listed` for each of the folder's changed entries that has a real one's place.
-static bool add_real(const rtk_node *folder, listing *out, bool *is_listed) {
+static bool add_real(const rtk_file_node *folder, listing *out, bool *is_listed) {
     DIR *real = opendir(folder->real);
     if (!real) return false;
     for (const struct dirent *entry; (entry = readdir(real)) != NULL;) {
         const char *name = rtk_arena_copy(&out->arena, entry->d_name, strlen(entry->d_name));
-        const rtk_folder_entry *changed = rtk_node_entry(folder, name);
+        const rtk_folder_entry *changed = rtk_file_node_entry(folder, name);
         if (changed) is_listed[changed - folder->entries.items] = true;
         RTK_PUSH(&out->items, changed ? item_for(name, changed->node, entry->d_off)
                                       : (item){name, entry->d_ino, entry->d_off, entry->d_type});
@@ -48,7 +48,7 @@ static bool add_real(const rtk_node *folder, listing *out, bool *is_listed) {
 }
 
 // Whatever this returns, the caller frees `out`.
-static long list(rtk_call *call, const rtk_node *folder, listing *out) {
+static long list(rtk_trapped_call *call, const rtk_file_node *folder, listing *out) {
     *out = (listing){0};
     bool *is_listed = rtk_alloc(folder->entries.count + 1);
     bool ok = !folder->real || add_real(folder, out, is_listed);
@@ -72,7 +72,7 @@ static void free_listing(listing *it) {
     rtk_arena_free(&it->arena);
 }
 
-long rtk_check_empty(rtk_call *call, rtk_node *folder) {
+long rtk_check_empty(rtk_trapped_call *call, rtk_file_node *folder) {
     listing it;
     long error = list(call, folder, &it);
     for (size_t i = 0; i < it.items.count && !error; i++) {
@@ -109,11 +109,11 @@ static long pack(const listing *it, off_t *position, char *out, size_t room) {
     return (long)size;
 }
 
-long rtk_serve_getdents(rtk_call *call) {
+long rtk_serve_getdents(rtk_trapped_call *call) {
     rtk_path_end end;
     long error = rtk_walk_to_change(call, 0, &end);
     if (error) return error;
-    rtk_node *folder = end.node;
+    rtk_file_node *folder = end.node;
     if (!S_ISDIR(folder->status.st_mode)) return -ENOTDIR;
     if (folder->status.st_nlink == 0) return -ENOENT;
     if (!folder->entries.count && !folder->copy) return RTK_LEAVE_TO_KERNEL;
@@ -139,7 +139,7 @@ long rtk_serve_getdents(rtk_call *call) {
         error = lseek((int)own, state.offset, SEEK_SET) < 0 ? -errno : 0;
         close((int)own);
     } else {
-        error = rtk_caller_reopen(&call->caller, descriptor, rtk_node_backing(folder), state);
+        error = rtk_caller_reopen(&call->caller, descriptor, rtk_file_node_backing(folder), state);
     }
     return error < 0 && error != -ENOENT
                ? rtk_refuse_change(call, "retake can't seek in the folder")

@@ -5,6 +5,6 @@
 #include "host/files/call.h"
 
 // 0 if the folder is empty, and otherwise what a call that needs it so should return.
-long rtk_check_empty(rtk_call *call, rtk_node *folder);
+long rtk_check_empty(rtk_trapped_call *call, rtk_file_node *folder);
 
 #endif

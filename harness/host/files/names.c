@@ -12,11 +12,11 @@
 #include "host/files/listing.h"
 #include "host/files/rights.h"
 
-static bool is_folder(const rtk_node *node) {
+static bool is_folder(const rtk_file_node *node) {
     return S_ISDIR(node->status.st_mode);
 }
 
-long rtk_walk_to_new_name(rtk_call *call, const rtk_path_argument *path, bool for_folder,
+long rtk_walk_to_new_name(rtk_trapped_call *call, const rtk_path_argument *path, bool for_folder,
                           rtk_path_end *out) {
     long error = rtk_walk(call, path, RTK_WALK_TO_NAME, out);
     if (error) return error;
@@ -24,9 +24,9 @@ long rtk_walk_to_new_name(rtk_call *call, const rtk_path_argument *path, bool fo
     return out->has_slash && !for_folder ? -ENOENT : 0;
 }
 
-static long make(rtk_call *call, mode_t mode, const char *target) {
+static long make(rtk_trapped_call *call, mode_t mode, const char *target) {
     rtk_path_end end;
-    rtk_node *node = NULL;
+    rtk_file_node *node = NULL;
     long error = rtk_walk_to_new_name(call, &call->paths[0], S_ISDIR(mode), &end);
     if (!error) error = rtk_allow_new_name(call, end.folder);
     if (!error) error = rtk_make_node(call, end.folder, mode, &node);
@@ -39,11 +39,11 @@ static long make(rtk_call *call, mode_t mode, const char *target) {
     return 0;
 }
 
-long rtk_serve_mkdir(rtk_call *call) {
+long rtk_serve_mkdir(rtk_trapped_call *call) {
     return make(call, S_IFDIR | (call->values[0] & (ACCESSPERMS | S_ISVTX)), NULL);
 }
 
-long rtk_serve_mknod(rtk_call *call) {
+long rtk_serve_mknod(rtk_trapped_call *call) {
     mode_t mode = call->values[0] & (S_IFMT | ALLPERMS);
     if (!(mode & S_IFMT)) mode |= S_IFREG;
     if (S_ISREG(mode) || S_ISFIFO(mode) || S_ISSOCK(mode)) return make(call, mode, NULL);
@@ -51,21 +51,21 @@ long rtk_serve_mknod(rtk_call *call) {
     return geteuid() == 0 ? rtk_refuse_change(call, "retake makes no private device") : -EPERM;
 }
 
-long rtk_serve_symlink(rtk_call *call) {
+long rtk_serve_symlink(rtk_trapped_call *call) {
     const char *target = call->paths[1].text;
     return target[0] ? make(call, S_IFLNK | ACCESSPERMS, target) : -ENOENT;
 }
 
-long rtk_serve_link(rtk_call *call) {
+long rtk_serve_link(rtk_trapped_call *call) {
     if (call->flags & ~(AT_SYMLINK_FOLLOW | AT_EMPTY_PATH)) return -EINVAL;
     rtk_path_end from, to;
     int flags = call->flags & AT_SYMLINK_FOLLOW ? 0 : AT_SYMLINK_NOFOLLOW;
     long error = rtk_walk_to_node(call, flags | (call->flags & AT_EMPTY_PATH), &from);
     if (!error) error = rtk_walk_to_new_name(call, &call->paths[1], false, &to);
     if (error) return error;
-    rtk_node *node = from.node;
+    rtk_file_node *node = from.node;
     // On overlayfs a file's device isn't its folder's, so folders are compared.
-    const rtk_node *home = is_folder(node) ? node : rtk_view_parent(call->view, node);
+    const rtk_file_node *home = is_folder(node) ? node : rtk_view_parent(call->view, node);
     if (!home || home->status.st_dev != to.folder->status.st_dev) return -EXDEV;
     // As under fs.protected_hardlinks, which distributions turn on.
     if (!rtk_is_owner(node) && (!S_ISREG(node->status.st_mode) || rtk_may(node, R_OK | W_OK)))
@@ -78,7 +78,7 @@ long rtk_serve_link(rtk_call *call) {
     return 0;
 }
 
-long rtk_serve_unlink(rtk_call *call) {
+long rtk_serve_unlink(rtk_trapped_call *call) {
     if (call->flags & ~AT_REMOVEDIR) return -EINVAL;
     bool wants_folder = call->flags & AT_REMOVEDIR;
     rtk_path_end end;
@@ -99,16 +99,16 @@ long rtk_serve_unlink(rtk_call *call) {
 }
 
 // Whether `inner` is `outer`, or lies somewhere below it.
-static bool is_within(rtk_view *view, rtk_node *inner, const rtk_node *outer) {
+static bool is_within(rtk_view *view, rtk_file_node *inner, const rtk_file_node *outer) {
     for (int depth = 0; inner && depth < PATH_MAX; depth++) {
         if (inner == outer) return true;
-        rtk_node *parent = rtk_view_parent(view, inner);
+        rtk_file_node *parent = rtk_view_parent(view, inner);
         inner = parent == inner ? NULL : parent;
     }
     return false;
 }
 
-static long check_names(rtk_call *call, const rtk_path_end *from, const rtk_path_end *to) {
+static long check_names(rtk_trapped_call *call, const rtk_path_end *from, const rtk_path_end *to) {
     bool exchanges = call->flags & RENAME_EXCHANGE, keeps = call->flags & RENAME_NOREPLACE;
     if (!from->folder) return -EBUSY;
     if (!to->folder) return keeps ? -EEXIST : -EBUSY;
@@ -125,7 +125,7 @@ static long check_names(rtk_call *call, const rtk_path_end *from, const rtk_path
     return 0;
 }
 
-static long check_rights(rtk_call *call, const rtk_path_end *from, const rtk_path_end *to) {
+static long check_rights(rtk_trapped_call *call, const rtk_path_end *from, const rtk_path_end *to) {
     bool exchanges = call->flags & RENAME_EXCHANGE, replaces = to->node && !exchanges;
     long error = rtk_allow_removal(call, from->folder, from->node);
     if (error) return error;
@@ -142,7 +142,7 @@ static long check_rights(rtk_call *call, const rtk_path_end *from, const rtk_pat
     return !error && replaces && is_folder(to->node) ? rtk_check_empty(call, to->node) : error;
 }
 
-long rtk_serve_rename(rtk_call *call) {
+long rtk_serve_rename(rtk_trapped_call *call) {
     if (call->flags == RENAME_WHITEOUT)
         return rtk_refuse_change(call, "retake makes no private device");
     if (call->flags && call->flags != RENAME_NOREPLACE && call->flags != RENAME_EXCHANGE)

@@ -18,7 +18,7 @@ static bool writes(int flags) {
 }
 
 // The file may be a library that is about to be loaded. False if that would fail.
-static bool prepare_to_load(rtk_call *call, rtk_node *node, int descriptor) {
+static bool prepare_to_load(rtk_trapped_call *call, rtk_file_node *node, int descriptor) {
     if (!rtk_is_elf(descriptor)) return true;
     char path[PATH_MAX];
     if (rtk_view_path(call->view, node, path)) rtk_stand_in_add(path, descriptor);
@@ -26,7 +26,7 @@ static bool prepare_to_load(rtk_call *call, rtk_node *node, int descriptor) {
     return !node->copy || fstatvfs(descriptor, &system) != 0 || !(system.f_flag & ST_NOEXEC);
 }
 
-static long hand_over(rtk_call *call, rtk_node *node) {
+static long hand_over(rtk_trapped_call *call, rtk_file_node *node) {
     int flags = call->flags;
     bool is_file = S_ISREG(node->status.st_mode) || S_ISDIR(node->status.st_mode);
     if (S_ISFIFO(node->status.st_mode) && !(flags & (O_NONBLOCK | O_PATH)) &&
@@ -36,11 +36,11 @@ static long hand_over(rtk_call *call, rtk_node *node) {
     int own_flags = flags & (O_ACCMODE | O_APPEND | O_TRUNC | O_NONBLOCK | O_SYNC);
     if (!is_file) own_flags |= O_NONBLOCK;
     // ext4 writes a file that was truncated to the disk as it is closed, even if it was empty.
-    if (is_file && rtk_node_status(node).st_size == 0 && flags & O_TRUNC) {
+    if (is_file && rtk_file_node_status(node).st_size == 0 && flags & O_TRUNC) {
         own_flags &= ~O_TRUNC;
         utimensat(AT_FDCWD, node->copy, NULL, 0);
     }
-    int own = open(rtk_node_backing(node), own_flags | O_NOCTTY | O_CLOEXEC);
+    int own = open(rtk_file_node_backing(node), own_flags | O_NOCTTY | O_CLOEXEC);
     if (own < 0) return is_file ? rtk_refuse_for_errno(call) : -errno;
     if (!is_file) fcntl(own, F_SETFL, flags);
     if (S_ISREG(node->status.st_mode) && !writes(flags) && !prepare_to_load(call, node, own)) {
@@ -52,8 +52,8 @@ static long hand_over(rtk_call *call, rtk_node *node) {
     return rtk_caller_give(&call->caller, own, -1, flags);
 }
 
-static long create(rtk_call *call, const rtk_path_end *end, mode_t mode) {
-    rtk_node *node = NULL;
+static long create(rtk_trapped_call *call, const rtk_path_end *end, mode_t mode) {
+    rtk_file_node *node = NULL;
     long error = rtk_allow_new_name(call, end->folder);
     if (!error) error = rtk_make_node(call, end->folder, S_IFREG | mode, &node);
     if (error) return error;
@@ -62,9 +62,9 @@ static long create(rtk_call *call, const rtk_path_end *end, mode_t mode) {
     return descriptor;
 }
 
-static long create_nameless(rtk_call *call, rtk_node *folder, mode_t mode) {
+static long create_nameless(rtk_trapped_call *call, rtk_file_node *folder, mode_t mode) {
     if ((call->flags & O_ACCMODE) == O_RDONLY) return -EINVAL;
-    rtk_node *node = NULL;
+    rtk_file_node *node = NULL;
     long error = rtk_may(folder, W_OK | X_OK);
     if (!error) error = rtk_make_node(call, folder, S_IFREG | mode, &node);
     if (error) return error;
@@ -74,13 +74,13 @@ static long create_nameless(rtk_call *call, rtk_node *folder, mode_t mode) {
 }
 
 // Such as /proc/self/oom_score_adj, which ends with the process.
-static bool is_callers_own(rtk_call *call, const rtk_node *node) {
+static bool is_callers_own(rtk_trapped_call *call, const rtk_file_node *node) {
     char start[32];
     int size = snprintf(start, sizeof start, "/proc/%d/", rtk_caller_facts(&call->caller)->process);
     return node->real && strncmp(node->real, start, (size_t)size) == 0 && rtk_is_kernel_file(node);
 }
 
-static long prepare_to_write(rtk_call *call, rtk_node *node, bool needs_bytes) {
+static long prepare_to_write(rtk_trapped_call *call, rtk_file_node *node, bool needs_bytes) {
     long error = rtk_allow_change(call, node);
     if (!error) error = rtk_copy_node(call, node, needs_bytes);
     if (error) return error;
@@ -89,8 +89,8 @@ static long prepare_to_write(rtk_call *call, rtk_node *node, bool needs_bytes) {
     return 0;
 }
 
-static long open_existing(rtk_call *call, const rtk_path_end *end) {
-    rtk_node *node = end->node;
+static long open_existing(rtk_trapped_call *call, const rtk_path_end *end) {
+    rtk_file_node *node = end->node;
     int flags = call->flags;
     mode_t mode = node->status.st_mode;
     if (flags & O_CREAT && S_ISDIR(mode)) return -EISDIR;
@@ -111,7 +111,7 @@ static long open_existing(rtk_call *call, const rtk_path_end *end) {
     return error ? error : hand_over(call, node);
 }
 
-static long open_with(rtk_call *call, mode_t mode) {
+static long open_with(rtk_trapped_call *call, mode_t mode) {
     if (call->flags & O_PATH) call->flags &= O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
     int flags = call->flags;
     bool is_exclusive = flags & O_CREAT && flags & O_EXCL;
@@ -133,11 +133,11 @@ static long open_with(rtk_call *call, mode_t mode) {
     return open_existing(call, &end);
 }
 
-long rtk_serve_open(rtk_call *call) {
+long rtk_serve_open(rtk_trapped_call *call) {
     return open_with(call, (mode_t)call->values[0]);
 }
 
-long rtk_serve_openat2(rtk_call *call) {
+long rtk_serve_openat2(rtk_trapped_call *call) {
     struct open_how how;
     if (call->values[1] < sizeof how) return -EINVAL;
     long error = rtk_caller_read(&call->caller, call->values[0], &how, sizeof how);
@@ -156,7 +156,7 @@ long rtk_serve_openat2(rtk_call *call) {
     return open_with(call, (mode_t)how.mode);
 }
 
-long rtk_serve_truncate(rtk_call *call) {
+long rtk_serve_truncate(rtk_trapped_call *call) {
     off_t size = (off_t)call->values[0];
     rtk_path_end end;
     long error = size < 0 ? -EINVAL : rtk_walk_to_node(call, 0, &end);
@@ -172,11 +172,11 @@ long rtk_serve_truncate(rtk_call *call) {
 
 // A lock on the real file would be shared with the other jobs, and with the user's own programs.
 // So the descriptor is moved to a copy, and the kernel then locks that.
-long rtk_serve_flock(rtk_call *call) {
+long rtk_serve_flock(rtk_trapped_call *call) {
     rtk_path_end end;
     long error = rtk_walk_to_node(call, 0, &end);
     if (error) return error;
-    rtk_node *node = end.node;
+    rtk_file_node *node = end.node;
     bool is_file = S_ISREG(node->status.st_mode) || S_ISDIR(node->status.st_mode);
     if (is_file && !node->is_nameless && !(call->values[0] & LOCK_UN) && !rtk_is_kernel_file(node))
         error = rtk_copy_node(call, node, true);

@@ -9,7 +9,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-bool rtk_is_owner(const rtk_node *node) {
+bool rtk_is_owner(const rtk_file_node *node) {
     return geteuid() == 0 || geteuid() == node->status.st_uid;
 }
 
@@ -17,7 +17,7 @@ bool rtk_is_in_group(gid_t group) {
     return group == getegid() || group_member(group);
 }
 
-long rtk_may(const rtk_node *node, int wanted) {
+long rtk_may(const rtk_file_node *node, int wanted) {
     if (!node->has_own_access)
         return faccessat(AT_FDCWD, node->real, wanted, AT_EACCESS) == 0 ? 0 : -errno;
     mode_t mode = node->status.st_mode, granted = mode;
@@ -31,7 +31,7 @@ long rtk_may(const rtk_node *node, int wanted) {
 }
 
 // Zero if it is unknown, or the subject's own.
-static struct statfs file_system_of(const rtk_node *node) {
+static struct statfs file_system_of(const rtk_file_node *node) {
     struct statfs system;
     bool can_ask = node->real && !S_ISLNK(node->status.st_mode);
     return can_ask && statfs(node->real, &system) == 0 ? system : (struct statfs){0};
@@ -49,18 +49,18 @@ static bool is_kernels(const struct statfs *system) {
     return false;
 }
 
-bool rtk_is_kernel_file(const rtk_node *node) {
+bool rtk_is_kernel_file(const rtk_file_node *node) {
     struct statfs system = file_system_of(node);
     return is_kernels(&system);
 }
 
-long rtk_allow_change(rtk_call *call, rtk_node *node) {
+long rtk_allow_change(rtk_trapped_call *call, rtk_file_node *node) {
     struct statfs system = file_system_of(node);
     if (system.f_flags & ST_RDONLY) return -EROFS;
     if (is_kernels(&system)) return rtk_refuse_change(call, "the file is one of the kernel's own");
     if (rtk_caller_facts(&call->caller)->user != geteuid())
         return rtk_refuse_change(call, "the process has become another user");
-    const rtk_node *folder = S_ISDIR(node->status.st_mode) ? NULL : node->parent;
+    const rtk_file_node *folder = S_ISDIR(node->status.st_mode) ? NULL : node->parent;
     if (node->is_watched || (folder && folder->is_watched))
         return rtk_refuse_change(call,
                                  "the program watches it with inotify, and would get no event");
@@ -68,13 +68,13 @@ long rtk_allow_change(rtk_call *call, rtk_node *node) {
     return 0;
 }
 
-long rtk_allow_new_name(rtk_call *call, rtk_node *folder) {
+long rtk_allow_new_name(rtk_trapped_call *call, rtk_file_node *folder) {
     if (folder->status.st_nlink == 0) return -ENOENT;
     long error = rtk_may(folder, W_OK | X_OK);
     return error ? error : rtk_allow_change(call, folder);
 }
 
-long rtk_allow_removal(rtk_call *call, rtk_node *folder, rtk_node *node) {
+long rtk_allow_removal(rtk_trapped_call *call, rtk_file_node *folder, rtk_file_node *node) {
     long error = rtk_allow_new_name(call, folder);
     if (error) return error;
     if (folder->status.st_mode & S_ISVTX && !rtk_is_owner(folder) && !rtk_is_owner(node))

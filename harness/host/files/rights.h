@@ -6,16 +6,16 @@
 #include "host/files/call.h"
 
 // `wanted` is made of R_OK, W_OK and X_OK.
-long rtk_may(const rtk_node *node, int wanted);
-bool rtk_is_owner(const rtk_node *node);
+long rtk_may(const rtk_file_node *node, int wanted);
+bool rtk_is_owner(const rtk_file_node *node);
 bool rtk_is_in_group(gid_t group);
 
 // Whether it lies in a file system such as /proc, where a write is an order to the kernel.
-bool rtk_is_kernel_file(const rtk_node *node);
+bool rtk_is_kernel_file(const rtk_file_node *node);
 // The last check before a node changes.
-long rtk_allow_change(rtk_call *call, rtk_node *node);
+long rtk_allow_change(rtk_trapped_call *call, rtk_file_node *node);
 // All the checks for adding a name to a folder, and for taking one that leads to `node` away.
-long rtk_allow_new_name(rtk_call *call, rtk_node *folder);
-long rtk_allow_removal(rtk_call *call, rtk_node *folder, rtk_node *node);
+long rtk_allow_new_name(rtk_trapped_call *call, rtk_file_node *folder);
+long rtk_allow_removal(rtk_trapped_call *call, rtk_file_node *folder, rtk_file_node *node);
 
 #endif

@@ -93,7 +93,7 @@ static bool is_debuggers_own(rtk_file_server *server, pid_t thread) {
     return facts.parent == getpid();
 }
 
-static bool reaches_for_input(const rtk_call *call, const struct seccomp_data *data) {
+static bool reaches_for_input(const rtk_trapped_call *call, const struct seccomp_data *data) {
     // The filter holds nothing else that isn't in the table.
     if (!call->type) return true;
     if (call->type->effect != RTK_CALL_OPENS) return false;
@@ -109,7 +109,7 @@ static long answer(rtk_file_server *server, const struct seccomp_notif *held) {
     pid_t thread = (pid_t)held->pid;
     if (server->desc.spawns_debugger && is_debuggers_own(server, thread))
         return RTK_LEAVE_TO_KERNEL;
-    rtk_call call;
+    rtk_trapped_call call;
     call.type = NULL;
     call.session = session;
     call.view = &session->view;

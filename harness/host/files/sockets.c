@@ -12,7 +12,7 @@
 #include "host/files/rights.h"
 
 // Makes the address the call's path. False if it is no path.
-static bool read_address(rtk_call *call) {
+static bool read_address(rtk_trapped_call *call) {
     struct sockaddr_un address = {0};
     size_t size = (socklen_t)call->values[2];
     if (size > sizeof address || rtk_caller_read(&call->caller, call->values[1], &address, size) ||
@@ -23,7 +23,7 @@ static bool read_address(rtk_call *call) {
     return path->is_given = true;
 }
 
-static long borrow_socket(rtk_call *call) {
+static long borrow_socket(rtk_trapped_call *call) {
     long own = rtk_caller_borrow(&call->caller, (int)call->values[0]);
     return own >= 0 || own == -EBADF ? own
                                      : rtk_refuse_change(call, "retake can't reach the socket");
@@ -45,7 +45,7 @@ static long use_path(int socket, const char *path, bool binds) {
     return result;
 }
 
-static long bind_privately(rtk_call *call, int socket, const rtk_path_end *end) {
+static long bind_privately(rtk_trapped_call *call, int socket, const rtk_path_end *end) {
     int type = 0;
     if (getsockopt(socket, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type})) return -errno;
     // Each datagram may name the path, and the server hears of none.
@@ -57,13 +57,13 @@ static long bind_privately(rtk_call *call, int socket, const rtk_path_end *end) 
     long error = use_path(socket, path, true);
     if (error) return error;
     mode_t mode = S_IFSOCK | (ACCESSPERMS & ~rtk_caller_facts(&call->caller)->umask);
-    rtk_node *node = rtk_view_make(view, end->folder, mode);
+    rtk_file_node *node = rtk_view_make(view, end->folder, mode);
     if (!rtk_view_adopt(view, node, path)) return rtk_refuse_for_errno(call);
     rtk_view_link(view, end->folder, end->name, node);
     return 0;
 }
 
-long rtk_serve_bind(rtk_call *call) {
+long rtk_serve_bind(rtk_trapped_call *call) {
     if (!read_address(call)) return RTK_LEAVE_TO_KERNEL;
     rtk_path_end end;
     long error = rtk_walk_to_new_name(call, &call->paths[0], false, &end);
@@ -76,7 +76,7 @@ long rtk_serve_bind(rtk_call *call) {
     return error;
 }
 
-long rtk_serve_connect(rtk_call *call) {
+long rtk_serve_connect(rtk_trapped_call *call) {
     if (!read_address(call)) return RTK_LEAVE_TO_KERNEL;
     rtk_path_end end;
     long error = rtk_walk_to_change(call, 0, &end);
@@ -88,7 +88,7 @@ long rtk_serve_connect(rtk_call *call) {
     // The server must never wait.
     int flags = fcntl((int)socket, F_GETFL);
     fcntl((int)socket, F_SETFL, flags | O_NONBLOCK);
-    error = use_path((int)socket, rtk_node_backing(end.node), false);
+    error = use_path((int)socket, rtk_file_node_backing(end.node), false);
     fcntl((int)socket, F_SETFL, flags);
     close((int)socket);
     if (error != -EAGAIN || flags & O_NONBLOCK) return error;

@@ -24,31 +24,31 @@ static void set_text(rtk_view *view, const char **field, const char *text) {
 }
 
 // The newest key wins, since the kernel reuses the numbers of inodes.
-static void add_key(rtk_view *view, const struct stat *status, rtk_node *node) {
-    RTK_PUSH(&view->keys, (rtk_node_key){status->st_dev, status->st_ino, node});
+static void add_key(rtk_view *view, const struct stat *status, rtk_file_node *node) {
+    RTK_PUSH(&view->keys, (rtk_file_node_key){status->st_dev, status->st_ino, node});
     rtk_index_add(&view->key_index, rtk_hash_pair(status->st_dev, status->st_ino));
 }
 
-rtk_node *rtk_view_find(const rtk_view *view, const struct stat *status) {
+rtk_file_node *rtk_view_find(const rtk_view *view, const struct stat *status) {
     const rtk_index *index = &view->key_index;
     uint64_t hash = rtk_hash_pair(status->st_dev, status->st_ino);
     for (uint32_t i = rtk_index_first(index, hash); i != RTK_NO_ITEM;
          i = rtk_index_next(index, i)) {
-        const rtk_node_key *key = &view->keys.items[i];
+        const rtk_file_node_key *key = &view->keys.items[i];
         if (key->device == status->st_dev && key->inode == status->st_ino) return key->node;
     }
     return NULL;
 }
 
-static rtk_node *add_node(rtk_view *view) {
-    rtk_node *node = rtk_arena_alloc(&view->arenas[view->depth], sizeof *node);
-    *node = (rtk_node){.index = view->nodes.count};
+static rtk_file_node *add_node(rtk_view *view) {
+    rtk_file_node *node = rtk_arena_alloc(&view->arenas[view->depth], sizeof *node);
+    *node = (rtk_file_node){.index = view->nodes.count};
     RTK_PUSH(&view->nodes, node);
     return node;
 }
 
-static rtk_node *node_for(rtk_view *view, const char *path, const struct stat *status) {
-    rtk_node *node = rtk_view_find(view, status);
+static rtk_file_node *node_for(rtk_view *view, const char *path, const struct stat *status) {
+    rtk_file_node *node = rtk_view_find(view, status);
     if (!node || node->lost_copy) {
         node = add_node(view);
         add_key(view, status, node);
@@ -63,27 +63,27 @@ static rtk_node *node_for(rtk_view *view, const char *path, const struct stat *s
     return node;
 }
 
-rtk_node *rtk_view_real(rtk_view *view, const char *real_path) {
+rtk_file_node *rtk_view_real(rtk_view *view, const char *real_path) {
     struct stat status;
     return lstat(real_path, &status) == 0 ? node_for(view, real_path, &status) : NULL;
 }
 
-rtk_folder_entry *rtk_node_entry(const rtk_node *folder, const char *name) {
+rtk_folder_entry *rtk_file_node_entry(const rtk_file_node *folder, const char *name) {
     for (size_t i = folder->entries.count; i-- > 0;)
         if (strcmp(folder->entries.items[i].name, name) == 0) return &folder->entries.items[i];
     return NULL;
 }
 
-static rtk_node *fail(int error) {
+static rtk_file_node *fail(int error) {
     errno = error;
     return NULL;
 }
 
-rtk_node *rtk_view_child(rtk_view *view, rtk_node *folder, const char *name) {
+rtk_file_node *rtk_view_child(rtk_view *view, rtk_file_node *folder, const char *name) {
     if (strlen(name) > NAME_MAX) return fail(ENAMETOOLONG);
-    const rtk_folder_entry *entry = rtk_node_entry(folder, name);
+    const rtk_folder_entry *entry = rtk_file_node_entry(folder, name);
     if (entry ? !entry->node : !folder->real) return fail(ENOENT);
-    rtk_node *node = entry ? entry->node : NULL;
+    rtk_file_node *node = entry ? entry->node : NULL;
     if (!node) {
         char path[PATH_MAX];
         const char *start = folder->real[1] ? folder->real : "";
@@ -100,7 +100,7 @@ rtk_node *rtk_view_child(rtk_view *view, rtk_node *folder, const char *name) {
     return node;
 }
 
-rtk_node *rtk_view_parent(rtk_view *view, rtk_node *node) {
+rtk_file_node *rtk_view_parent(rtk_view *view, rtk_file_node *node) {
     if (node->parent) return node->parent;
     if (!node->real || node->is_nameless) return fail(ENOENT);
     if (!node->real[1]) return node;
@@ -116,10 +116,10 @@ static bool is_same_inode(const struct stat *a, const struct stat *b) {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-rtk_node *rtk_view_behind(rtk_view *view, const char *link, bool *is_copy) {
+rtk_file_node *rtk_view_behind(rtk_view *view, const char *link, bool *is_copy) {
     struct stat status, named;
     if (stat(link, &status) != 0) return NULL;
-    rtk_node *node = rtk_view_find(view, &status);
+    rtk_file_node *node = rtk_view_find(view, &status);
     if (node && node->is_changed) {
         *is_copy |= !is_same_inode(&node->status, &status);
         if (node->lost_copy) set_text(view, &node->copy, link);
@@ -136,11 +136,11 @@ rtk_node *rtk_view_behind(rtk_view *view, const char *link, bool *is_copy) {
     return node;
 }
 
-const char *rtk_node_backing(const rtk_node *node) {
+const char *rtk_file_node_backing(const rtk_file_node *node) {
     return node->copy ? node->copy : node->real;
 }
 
-struct stat rtk_node_status(const rtk_node *node) {
+struct stat rtk_file_node_status(const rtk_file_node *node) {
     struct stat status = node->status, copy;
     if (!S_ISREG(status.st_mode) || !node->copy || stat(node->copy, &copy) != 0) return status;
     status.st_size = copy.st_size;
@@ -151,11 +151,11 @@ struct stat rtk_node_status(const rtk_node *node) {
     return status;
 }
 
-bool rtk_view_path(rtk_view *view, rtk_node *node, char out[PATH_MAX]) {
+bool rtk_view_path(rtk_view *view, rtk_file_node *node, char out[PATH_MAX]) {
     if (node->status.st_nlink == 0) return false;
     char *start = out + PATH_MAX - 1;
     *start = '\0';
-    for (rtk_node *parent; (parent = rtk_view_parent(view, node)) != node; node = parent) {
+    for (rtk_file_node *parent; (parent = rtk_view_parent(view, node)) != node; node = parent) {
         if (!parent || strlen(node->name) >= (size_t)(start - out)) return false;
         size_t size = strlen(node->name);
         start -= size + 1;
@@ -167,13 +167,13 @@ bool rtk_view_path(rtk_view *view, rtk_node *node, char out[PATH_MAX]) {
     return true;
 }
 
-void rtk_view_touch(rtk_view *view, rtk_node *node) {
+void rtk_view_touch(rtk_view *view, rtk_file_node *node) {
     node->is_changed = view->differs = view->needs_rewind = true;
     clock_gettime(CLOCK_REALTIME, &node->status.st_ctim);
 }
 
-rtk_node *rtk_view_make(rtk_view *view, const rtk_node *folder, mode_t mode) {
-    rtk_node *node = add_node(view);
+rtk_file_node *rtk_view_make(rtk_view *view, const rtk_file_node *folder, mode_t mode) {
+    rtk_file_node *node = add_node(view);
     bool inherits_group = folder->status.st_mode & S_ISGID;
     node->status = (struct stat){
         .st_dev = folder->status.st_dev,
@@ -190,7 +190,7 @@ rtk_node *rtk_view_make(rtk_view *view, const rtk_node *folder, mode_t mode) {
     return node;
 }
 
-bool rtk_view_adopt(rtk_view *view, rtk_node *node, const char *path) {
+bool rtk_view_adopt(rtk_view *view, rtk_file_node *node, const char *path) {
     assert(!node->copy);
     struct stat status;
     if (lstat(path, &status) != 0) return false;
@@ -200,11 +200,12 @@ bool rtk_view_adopt(rtk_view *view, rtk_node *node, const char *path) {
     return true;
 }
 
-static void set_entry(rtk_view *view, rtk_node *folder, const char *name, rtk_node *node) {
+static void set_entry(rtk_view *view, rtk_file_node *folder, const char *name,
+                      rtk_file_node *node) {
     assert(S_ISDIR(folder->status.st_mode));
     rtk_view_touch(view, folder);
     folder->status.st_mtim = folder->status.st_ctim;
-    rtk_folder_entry *entry = rtk_node_entry(folder, name);
+    rtk_folder_entry *entry = rtk_file_node_entry(folder, name);
     if (entry)
         entry->node = node;
     else
@@ -212,11 +213,11 @@ static void set_entry(rtk_view *view, rtk_node *folder, const char *name, rtk_no
 }
 
 // A folder's links are its name, its "." and each subfolder's "..". Some file systems always say 1.
-static void count_subfolder(rtk_node *folder, int change) {
+static void count_subfolder(rtk_file_node *folder, int change) {
     if (folder->status.st_nlink > 1) folder->status.st_nlink += change;
 }
 
-void rtk_view_link(rtk_view *view, rtk_node *folder, const char *name, rtk_node *node) {
+void rtk_view_link(rtk_view *view, rtk_file_node *folder, const char *name, rtk_file_node *node) {
     rtk_view_touch(view, node);
     set_entry(view, folder, name, node);
     node->parent = folder;
@@ -230,7 +231,7 @@ void rtk_view_link(rtk_view *view, rtk_node *folder, const char *name, rtk_node 
     if (node->status.st_nlink == 0) node->status.st_nlink = 2;
 }
 
-void rtk_view_unlink(rtk_view *view, rtk_node *folder, const char *name, rtk_node *node) {
+void rtk_view_unlink(rtk_view *view, rtk_file_node *folder, const char *name, rtk_file_node *node) {
     rtk_view_touch(view, node);
     set_entry(view, folder, name, NULL);
     if (S_ISDIR(node->status.st_mode))
@@ -239,12 +240,12 @@ void rtk_view_unlink(rtk_view *view, rtk_node *folder, const char *name, rtk_nod
         node->status.st_nlink--;
 }
 
-void rtk_view_release(rtk_view *view, rtk_node *node) {
+void rtk_view_release(rtk_view *view, rtk_file_node *node) {
     if (S_ISDIR(node->status.st_mode)) node->status.st_nlink = 0;
     if (node->status.st_nlink || node->real || !S_ISREG(node->status.st_mode)) return;
     // A baseline, past or to come, must be able to reach the copy. So a small one stays.
     bool is_in_baseline = view->depth && node->index < view->baselines[view->depth - 1].nodes.count;
-    if (is_in_baseline || rtk_node_status(node).st_size < WORTH_FREEING) return;
+    if (is_in_baseline || rtk_file_node_status(node).st_size < WORTH_FREEING) return;
     node->lost_copy = unlink(node->copy) == 0;
 }
 
@@ -252,7 +253,7 @@ void rtk_view_truncate(rtk_view *view, size_t node_count, size_t key_count) {
     if (view->keys.count > key_count) view->keys.count = key_count;
     rtk_index_truncate(&view->key_index, key_count);
     while (view->nodes.count > node_count) {
-        rtk_node *node = view->nodes.items[--view->nodes.count];
+        rtk_file_node *node = view->nodes.items[--view->nodes.count];
         if (node->copy && !node->lost_copy) remove(node->copy);
         free(node->entries.items);
     }

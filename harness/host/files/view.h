@@ -23,19 +23,19 @@
 #include "common/stream/files.h"
 #include "host/files/scratch.h"
 
-typedef struct rtk_node rtk_node;
+typedef struct rtk_file_node rtk_file_node;
 
 typedef struct rtk_folder_entry {
     const char *name;
-    rtk_node *node; // NULL: the name was removed.
+    rtk_file_node *node; // NULL: the name was removed.
 } rtk_folder_entry;
 
-struct rtk_node {
-    struct stat status; // But a regular file's copy has its size and times.
-    const char *real;   // NULL if the subject made it.
-    const char *copy;   // NULL if it has none. That of a symbolic link is an empty file.
-    const char *target; // Of a symbolic link that the subject made.
-    rtk_node *parent;   // With `name`, where it was last seen. NULL: ask rtk_view_parent.
+struct rtk_file_node {
+    struct stat status;    // But a regular file's copy has its size and times.
+    const char *real;      // NULL if the subject made it.
+    const char *copy;      // NULL if it has none. That of a symbolic link is an empty file.
+    const char *target;    // Of a symbolic link that the subject made.
+    rtk_file_node *parent; // With `name`, where it was last seen. NULL: ask rtk_view_parent.
     const char *name;
     RTK_ARRAY(rtk_folder_entry) entries; // In the order of their first change.
     bool is_changed;
@@ -51,17 +51,17 @@ struct rtk_node {
 // A process whose working folder is one that the kernel can't be told to enter.
 typedef struct rtk_working_folder {
     pid_t process;
-    rtk_node *folder; // NULL: the kernel's is right.
+    rtk_file_node *folder; // NULL: the kernel's is right.
 } rtk_working_folder;
 
-typedef struct rtk_node_key {
+typedef struct rtk_file_node_key {
     dev_t device;
     ino_t inode;
-    rtk_node *node;
-} rtk_node_key;
+    rtk_file_node *node;
+} rtk_file_node_key;
 
 typedef struct rtk_kept_node {
-    rtk_node node;
+    rtk_file_node node;
     const char *bytes; // A copy of its copy, or NULL.
     struct stat copy_status;
 } rtk_kept_node;
@@ -76,8 +76,8 @@ typedef struct rtk_snapshot {
 
 // Zero is the real file system.
 typedef struct rtk_view {
-    RTK_ARRAY(rtk_node *) nodes;
-    RTK_ARRAY(rtk_node_key) keys; // Both a real file's inode and its copy's lead to the node.
+    RTK_ARRAY(rtk_file_node *) nodes;
+    RTK_ARRAY(rtk_file_node_key) keys; // Both a real file's inode and its copy's lead to the node.
     rtk_index key_index;
     RTK_ARRAY(rtk_working_folder) working_folders;
     uint64_t made; // How many nodes the subject has made.
@@ -91,34 +91,34 @@ typedef struct rtk_view {
 
 const char *rtk_view_keep_text(rtk_view *view, const char *text);
 // The node of the file with this status, or NULL if it has none yet.
-rtk_node *rtk_view_find(const rtk_view *view, const struct stat *status);
+rtk_file_node *rtk_view_find(const rtk_view *view, const struct stat *status);
 
 // Each of these four is NULL, with errno set, if there is no such node.
-rtk_node *rtk_view_real(rtk_view *view, const char *real_path);
-rtk_node *rtk_view_child(rtk_view *view, rtk_node *folder, const char *name);
-rtk_node *rtk_view_parent(rtk_view *view, rtk_node *node);
+rtk_file_node *rtk_view_real(rtk_view *view, const char *real_path);
+rtk_file_node *rtk_view_child(rtk_view *view, rtk_file_node *folder, const char *name);
+rtk_file_node *rtk_view_parent(rtk_view *view, rtk_file_node *node);
 // What a link such as /proc/PID/fd/3 leads to. `is_copy` is set if that is the node's copy.
-rtk_node *rtk_view_behind(rtk_view *view, const char *link, bool *is_copy);
+rtk_file_node *rtk_view_behind(rtk_view *view, const char *link, bool *is_copy);
 
 // NULL if the subject has left that name alone.
-rtk_folder_entry *rtk_node_entry(const rtk_node *folder, const char *name);
+rtk_folder_entry *rtk_file_node_entry(const rtk_file_node *folder, const char *name);
 // Where the kernel finds its bytes.
-const char *rtk_node_backing(const rtk_node *node);
-struct stat rtk_node_status(const rtk_node *node);
+const char *rtk_file_node_backing(const rtk_file_node *node);
+struct stat rtk_file_node_status(const rtk_file_node *node);
 // False if it has no name any more, or too long a one.
-bool rtk_view_path(rtk_view *view, rtk_node *node, char out[PATH_MAX]);
+bool rtk_view_path(rtk_view *view, rtk_file_node *node, char out[PATH_MAX]);
 
 // Call this before any change to a node.
-void rtk_view_touch(rtk_view *view, rtk_node *node);
+void rtk_view_touch(rtk_view *view, rtk_file_node *node);
 // A node with no name and no copy yet, on the folder's device.
-rtk_node *rtk_view_make(rtk_view *view, const rtk_node *folder, mode_t mode);
+rtk_file_node *rtk_view_make(rtk_view *view, const rtk_file_node *folder, mode_t mode);
 // Notes that `path`, which is in the scratch folder, is now the node's copy. False with errno set.
-bool rtk_view_adopt(rtk_view *view, rtk_node *node, const char *path);
+bool rtk_view_adopt(rtk_view *view, rtk_file_node *node, const char *path);
 // These two keep the counts of links, and the folder's times.
-void rtk_view_link(rtk_view *view, rtk_node *folder, const char *name, rtk_node *node);
-void rtk_view_unlink(rtk_view *view, rtk_node *folder, const char *name, rtk_node *node);
+void rtk_view_link(rtk_view *view, rtk_file_node *folder, const char *name, rtk_file_node *node);
+void rtk_view_unlink(rtk_view *view, rtk_file_node *folder, const char *name, rtk_file_node *node);
 // Frees the copy's space, if the node has no name left.
-void rtk_view_release(rtk_view *view, rtk_node *node);
+void rtk_view_release(rtk_view *view, rtk_file_node *node);
 
 // Drops the nodes and keys past these counts, and their copies.
 void rtk_view_truncate(rtk_view *view, size_t node_count, size_t key_count);

@@ -12,7 +12,7 @@
 
 enum { MOST_LINKS = 40 };
 
-long rtk_read_link(rtk_call *call, const rtk_node *link, char out[PATH_MAX]) {
+long rtk_read_link(rtk_trapped_call *call, const rtk_file_node *link, char out[PATH_MAX]) {
     if (link->target) {
         snprintf(out, PATH_MAX, "%s", link->target);
     } else if (strcmp(link->real, "/proc/self") == 0) {
@@ -28,19 +28,22 @@ long rtk_read_link(rtk_call *call, const rtk_node *link, char out[PATH_MAX]) {
     return 0;
 }
 
-bool rtk_is_magic_link(const rtk_node *link) {
+bool rtk_is_magic_link(const rtk_file_node *link) {
     return link->real && fnmatch("/proc/[0-9]*/*", link->real, 0) == 0;
 }
 
-static rtk_node *behind_descriptor(rtk_call *call, pid_t thread, int descriptor, bool *is_private) {
-    rtk_node *node = descriptor == AT_FDCWD ? rtk_private_working_folder(call->view, thread) : NULL;
+static rtk_file_node *behind_descriptor(rtk_trapped_call *call, pid_t thread, int descriptor,
+                                        bool *is_private) {
+    rtk_file_node *node =
+        descriptor == AT_FDCWD ? rtk_private_working_folder(call->view, thread) : NULL;
     *is_private |= node != NULL;
     return node
                ? node
                : rtk_view_behind(call->view, rtk_proc_link_of(thread, descriptor).path, is_private);
 }
 
-rtk_node *rtk_follow_magic_link(rtk_call *call, const rtk_node *link, bool *is_private) {
+rtk_file_node *rtk_follow_magic_link(rtk_trapped_call *call, const rtk_file_node *link,
+                                     bool *is_private) {
     if (strcmp(strrchr(link->real, '/'), "/cwd") != 0)
         return rtk_view_behind(call->view, link->real, is_private);
     pid_t process = (pid_t)strtol(link->real + strlen("/proc/"), NULL, 10);
@@ -48,10 +51,10 @@ rtk_node *rtk_follow_magic_link(rtk_call *call, const rtk_node *link, bool *is_p
 }
 
 // Looks up `out->name` in the folder, and sets `out->node`, which is NULL if there is no such name.
-static long step(rtk_call *call, rtk_node *folder, rtk_path_end *out) {
+static long step(rtk_trapped_call *call, rtk_file_node *folder, rtk_path_end *out) {
     if (!S_ISDIR(folder->status.st_mode)) return -ENOTDIR;
     bool is_dot = strcmp(out->name, ".") == 0, is_dots = strcmp(out->name, "..") == 0;
-    bool has_entry = rtk_node_entry(folder, out->name) != NULL;
+    bool has_entry = rtk_file_node_entry(folder, out->name) != NULL;
     out->is_private |= has_entry || folder->has_own_access || (is_dots && folder->is_changed);
     // Otherwise the lookup in the real folder makes this check.
     if (is_dot || is_dots || has_entry || folder->has_own_access) {
@@ -76,7 +79,8 @@ typedef struct remainder {
 } remainder;
 
 // Replaces `out->node`, a symbolic link in `folder`, with the node from which the walk goes on.
-static long follow(rtk_call *call, rtk_node *folder, remainder *rest, rtk_path_end *out) {
+static long follow(rtk_trapped_call *call, rtk_file_node *folder, remainder *rest,
+                   rtk_path_end *out) {
     if (++rest->links > MOST_LINKS) return -ELOOP;
     out->folder = NULL;
     if (rtk_is_magic_link(out->node)) {
@@ -95,7 +99,7 @@ static long follow(rtk_call *call, rtk_node *folder, remainder *rest, rtk_path_e
     return out->node ? 0 : -errno;
 }
 
-static long start(rtk_call *call, const rtk_path_argument *path, rtk_path_end *out) {
+static long start(rtk_trapped_call *call, const rtk_path_argument *path, rtk_path_end *out) {
     if (!path->is_given && path->folder < 0) return -EBADF;
     out->node = path->text[0] == '/'
                     ? rtk_view_real(call->view, "/")
@@ -105,7 +109,7 @@ static long start(rtk_call *call, const rtk_path_argument *path, rtk_path_end *o
     return rtk_refuse_change(call, "retake can't look into the process (%s)", strerror(errno));
 }
 
-long rtk_walk(rtk_call *call, const rtk_path_argument *path, int flags, rtk_path_end *out) {
+long rtk_walk(rtk_trapped_call *call, const rtk_path_argument *path, int flags, rtk_path_end *out) {
     *out = (rtk_path_end){0};
     if (path->is_given && !path->text[0] && !(flags & AT_EMPTY_PATH)) return -ENOENT;
     remainder rest;
@@ -113,7 +117,7 @@ long rtk_walk(rtk_call *call, const rtk_path_argument *path, int flags, rtk_path
     rest.links = 0;
     long error = start(call, path, out);
     while (!error && *(rest.at += strspn(rest.at, "/"))) {
-        rtk_node *folder = out->node;
+        rtk_file_node *folder = out->node;
         size_t size = strcspn(rest.at, "/");
         if (!folder) return -ENOENT;
         if (size > NAME_MAX) return -ENAMETOOLONG;
@@ -130,7 +134,7 @@ long rtk_walk(rtk_call *call, const rtk_path_argument *path, int flags, rtk_path
     return error;
 }
 
-long rtk_walk_to_node(rtk_call *call, int flags, rtk_path_end *out) {
+long rtk_walk_to_node(rtk_trapped_call *call, int flags, rtk_path_end *out) {
     long error =
         rtk_walk(call, &call->paths[0], flags & (AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH), out);
     if (error) return error;
@@ -138,7 +142,7 @@ long rtk_walk_to_node(rtk_call *call, int flags, rtk_path_end *out) {
     return out->has_slash && !S_ISDIR(out->node->status.st_mode) ? -ENOTDIR : 0;
 }
 
-long rtk_walk_to_change(rtk_call *call, int flags, rtk_path_end *out) {
+long rtk_walk_to_change(rtk_trapped_call *call, int flags, rtk_path_end *out) {
     long error = rtk_walk_to_node(call, flags, out);
     if (error == RTK_REFUSED || out->is_private) return error;
     return error || !out->node->is_changed ? RTK_LEAVE_TO_KERNEL : 0;

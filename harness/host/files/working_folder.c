@@ -18,21 +18,21 @@ static rtk_working_folder *entry_of(rtk_view *view, pid_t process) {
     return NULL;
 }
 
-rtk_node *rtk_private_working_folder(rtk_view *view, pid_t thread) {
+rtk_file_node *rtk_private_working_folder(rtk_view *view, pid_t thread) {
     if (!view->working_folders.count) return NULL;
     const rtk_working_folder *entry = entry_of(view, thread);
     if (entry) return entry->folder;
     rtk_process_facts facts = rtk_process_facts_of(thread);
     if (!facts.process || facts.process == getpid()) return NULL;
     if (facts.process != thread) return rtk_private_working_folder(view, facts.process);
-    rtk_node *folder = rtk_private_working_folder(view, facts.parent);
+    rtk_file_node *folder = rtk_private_working_folder(view, facts.parent);
     // Its parent may end before it does.
     RTK_PUSH(&view->working_folders, (rtk_working_folder){thread, folder});
     return folder;
 }
 
 // Children that the view hasn't met stay where their parent was when they began.
-static void leave_children(rtk_view *view, pid_t process, rtk_node *folder) {
+static void leave_children(rtk_view *view, pid_t process, rtk_file_node *folder) {
     char pattern[48], word[16];
     snprintf(pattern, sizeof pattern, "/proc/%d/task/*/children", process);
     glob_t lists = {0};
@@ -49,7 +49,7 @@ static void leave_children(rtk_view *view, pid_t process, rtk_node *folder) {
     globfree(&lists);
 }
 
-long rtk_serve_chdir(rtk_call *call) {
+long rtk_serve_chdir(rtk_trapped_call *call) {
     rtk_view *view = call->view;
     rtk_path_end end;
     long error = rtk_walk_to_node(call, 0, &end);
@@ -71,7 +71,7 @@ long rtk_serve_chdir(rtk_call *call) {
     return is_private ? 0 : RTK_LEAVE_TO_KERNEL;
 }
 
-long rtk_serve_getcwd(rtk_call *call) {
+long rtk_serve_getcwd(rtk_trapped_call *call) {
     call->paths[0].is_given = true;
     rtk_path_end end;
     long error = rtk_walk_to_node(call, AT_EMPTY_PATH, &end);

@@ -14,7 +14,7 @@ static uint32_t index_of(rtk_play *play, const char *source) {
     return (uint32_t)play->sources.count - 1;
 }
 
-void rtk_play_add_input(rtk_play *play, const char *source, rtk_input input) {
+void rtk_play_add_input(rtk_play *play, const char *source, rtk_play_input input) {
     input.source = index_of(play, source);
     input.bytes = rtk_arena_copy(&play->arena, input.size ? input.bytes : "", input.size);
     RTK_PUSH(&play->inputs, input);
@@ -44,7 +44,7 @@ void rtk_play_write_tape(const rtk_play *play, char *out) {
         used = places[i] + header->size;
     }
     for (size_t i = 0; i < play->inputs.count; i++) {
-        const rtk_input *input = &play->inputs.items[i];
+        const rtk_play_input *input = &play->inputs.items[i];
         rtk_tape_entry *entry = (rtk_tape_entry *)(out + places[input->source]);
         *entry = (rtk_tape_entry){input->frame, input->call, input->size};
         memcpy(entry + 1, input->bytes, input->size);

@@ -9,12 +9,12 @@
 #include "common/base/arena.h"
 #include "common/stream/records.h"
 
-typedef struct rtk_input {
+typedef struct rtk_play_input {
     uint32_t frame, call;
     uint32_t source; // An index.
     size_t size;
     const char *bytes;
-} rtk_input;
+} rtk_play_input;
 
 typedef struct rtk_frame {
     uint32_t frame;
@@ -38,14 +38,14 @@ typedef struct rtk_play {
     uint64_t last_step; // 0 unless it is cut well after its last frame.
     uint64_t length_ns; // Of the live run.
     RTK_ARRAY(const char *) sources;
-    RTK_ARRAY(rtk_input) inputs;
+    RTK_ARRAY(rtk_play_input) inputs;
     RTK_ARRAY(rtk_frame) frames;
     RTK_ARRAY(rtk_asset) assets;
     rtk_arena arena;
 } rtk_play;
 
 // Both copy what they are given.
-void rtk_play_add_input(rtk_play *play, const char *source, rtk_input input);
+void rtk_play_add_input(rtk_play *play, const char *source, rtk_play_input input);
 void rtk_play_add_asset(rtk_play *play, rtk_asset asset);
 
 static inline uint32_t rtk_play_last_frame(const rtk_play *play) {

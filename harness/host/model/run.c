@@ -7,11 +7,11 @@
 const char *const rtk_owner_names[RTK_OWNER_COUNT] = {
     [RTK_OWNER_SYSTEM] = "system", [RTK_OWNER_USER] = "user", [RTK_OWNER_RETAKE] = "retake"};
 
-const char *rtk_run_keep(rtk_run *run, const char *text) {
+const char *rtk_run_keep(rtk_run_result *run, const char *text) {
     return text ? rtk_arena_copy(&run->arena, text, strlen(text)) : NULL;
 }
 
-void rtk_run_give_up(rtk_run *run, const char *format, ...) {
+void rtk_run_make_inconclusive(rtk_run_result *run, const char *format, ...) {
     char reason[8192];
     va_list arguments;
     va_start(arguments, format);
@@ -27,7 +27,7 @@ bool rtk_site_is_switch(const rtk_site *site) {
     return strcmp(site->role, "switch") == 0;
 }
 
-bool rtk_run_has_finding(const rtk_run *run, const rtk_finding *finding) {
+bool rtk_run_has_finding(const rtk_run_result *run, const rtk_finding *finding) {
     for (size_t i = 0; i < run->findings.count; i++) {
         const rtk_finding *own = &run->findings.items[i];
         if (own->kind == finding->kind && own->key == finding->key) return true;
@@ -35,13 +35,13 @@ bool rtk_run_has_finding(const rtk_run *run, const rtk_finding *finding) {
     return false;
 }
 
-const rtk_finding *rtk_first_lost(const rtk_run *seen, const rtk_run *again) {
+const rtk_finding *rtk_first_lost(const rtk_run_result *seen, const rtk_run_result *again) {
     for (size_t i = 0; i < seen->findings.count; i++)
         if (!rtk_run_has_finding(again, &seen->findings.items[i])) return &seen->findings.items[i];
     return NULL;
 }
 
-rtk_run *rtk_first_limited(const rtk_runs *runs) {
+rtk_run_result *rtk_first_limited(const rtk_runs *runs) {
     for (size_t i = 0; i < runs->count; i++)
         if (runs->items[i].met_limit) return &runs->items[i];
     return NULL;
@@ -54,7 +54,7 @@ size_t rtk_count_limited(const rtk_runs *runs) {
     return count;
 }
 
-void rtk_run_free(rtk_run *run) {
+void rtk_run_free(rtk_run_result *run) {
     free(run->findings.items);
     free(run->why.items);
     free(run->stacks.items);
@@ -64,7 +64,7 @@ void rtk_run_free(rtk_run *run) {
     rtk_play_free(&run->play);
     rtk_text_free(&run->output);
     rtk_arena_free(&run->arena);
-    *run = (rtk_run){0};
+    *run = (rtk_run_result){0};
 }
 
 void rtk_runs_free(rtk_runs *runs) {

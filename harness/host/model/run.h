@@ -104,7 +104,7 @@ typedef struct rtk_build {
 } rtk_build;
 
 // Zero is empty.
-typedef struct rtk_run {
+typedef struct rtk_run_result {
     int64_t id; // In its recording, or 0.
     rtk_target target;
     rtk_plan plan;
@@ -125,25 +125,26 @@ typedef struct rtk_run {
     RTK_ARRAY(rtk_build) builds; // The target's binary is first.
     rtk_text output;             // What the subject printed.
     rtk_arena arena;
-} rtk_run;
+} rtk_run_result;
 
-typedef RTK_ARRAY(rtk_run) rtk_runs;
+typedef RTK_ARRAY(rtk_run_result) rtk_runs;
 
 // A copy that lives as long as the run. NULL for NULL.
-const char *rtk_run_keep(rtk_run *run, const char *text);
+const char *rtk_run_keep(rtk_run_result *run, const char *text);
 // Makes the run inconclusive. It loses its findings, which nothing has confirmed.
-void rtk_run_give_up(rtk_run *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void rtk_run_make_inconclusive(rtk_run_result *run, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 // Whether it is where the decisive switch came, and so no part of the fault itself.
 bool rtk_site_is_switch(const rtk_site *site);
 // Matches on kind and key.
-bool rtk_run_has_finding(const rtk_run *run, const rtk_finding *finding);
+bool rtk_run_has_finding(const rtk_run_result *run, const rtk_finding *finding);
 // The first finding of `seen` that `again` lacks, or NULL.
-const rtk_finding *rtk_first_lost(const rtk_run *seen, const rtk_run *again);
+const rtk_finding *rtk_first_lost(const rtk_run_result *seen, const rtk_run_result *again);
 // NULL if none met a limit.
-rtk_run *rtk_first_limited(const rtk_runs *runs);
+rtk_run_result *rtk_first_limited(const rtk_runs *runs);
 // How many of a search's runs met one.
 size_t rtk_count_limited(const rtk_runs *runs);
-void rtk_run_free(rtk_run *run);
+void rtk_run_free(rtk_run_result *run);
 void rtk_runs_free(rtk_runs *runs);
 
 #endif

@@ -20,7 +20,7 @@ rtk_event_sink rtk_collect_into(rtk_trace *trace) {
     return (rtk_event_sink){trace ? collect : NULL, trace};
 }
 
-bool rtk_check_has_events(const char *path, const rtk_run *run, rtk_error *error) {
+bool rtk_check_has_events(const char *path, const rtk_run_result *run, rtk_error *error) {
     if (!run->play.was_live) return true;
     rtk_fail(error, path, RTK_NOWHERE, "run %" PRId64 " is a live play, which keeps no events",
              run->id);
@@ -31,7 +31,8 @@ bool rtk_check_has_events(const char *path, const rtk_run *run, rtk_error *error
     return false;
 }
 
-rtk_trace *rtk_collect_recorded(const char *path, int64_t id, rtk_run *run, rtk_error *error) {
+rtk_trace *rtk_collect_recorded(const char *path, int64_t id, rtk_run_result *run,
+                                rtk_error *error) {
     rtk_trace *trace = rtk_trace_create();
     rtk_recording *recording;
     bool ok = rtk_recording_read(path, id, run, &recording, error) &&

@@ -17,13 +17,13 @@ typedef struct row {
 
 typedef RTK_ARRAY(row) table;
 
-void rtk_replay_command(const char *recording, const rtk_run *run, rtk_text *out) {
+void rtk_replay_command(const char *recording, const rtk_run_result *run, rtk_text *out) {
     rtk_text_puts(out, "retake replay ");
     rtk_put_shell_path(out, recording);
     rtk_text_printf(out, " --run %" PRId64, run->id);
 }
 
-void rtk_replay_json(rtk_json *json, const char *recording, const rtk_run *run) {
+void rtk_replay_json(rtk_json *json, const char *recording, const rtk_run_result *run) {
     rtk_text command = {0};
     if (recording) rtk_replay_command(recording, run, &command);
     rtk_json_string(json, "replay", command.bytes);
@@ -31,11 +31,11 @@ void rtk_replay_json(rtk_json *json, const char *recording, const rtk_run *run) 
 }
 
 // A program that marks no frames is in frame 0 throughout.
-static bool is_worth_telling(const rtk_run *run, uint32_t frame) {
+static bool is_worth_telling(const rtk_run_result *run, uint32_t frame) {
     return frame != RTK_FRAME_UNKNOWN && (frame > 0 || run->target.scenario);
 }
 
-static void put_heading(const rtk_run *run, const rtk_finding *finding, bool colour,
+static void put_heading(const rtk_run_result *run, const rtk_finding *finding, bool colour,
                         rtk_text *out) {
     rtk_put_toned(out, colour, RTK_TONE_BAD, rtk_verdict_name(finding->kind));
     rtk_text_puts(out, ": ");
@@ -77,7 +77,7 @@ static row row_for_code(const rtk_code_place *place) {
     return it;
 }
 
-static row row_for_scenario(const rtk_run *run, const rtk_site *site) {
+static row row_for_scenario(const rtk_run_result *run, const rtk_site *site) {
     row it = {0};
     if (site->line) put_line(run->target.path, site->line, &it.cells[PLACE]);
     rtk_text *story = &it.cells[STORY];
@@ -90,7 +90,7 @@ static row row_for_scenario(const rtk_run *run, const rtk_site *site) {
     return it;
 }
 
-static row row_for_site(const rtk_run *run, const rtk_site *site) {
+static row row_for_site(const rtk_run_result *run, const rtk_site *site) {
     row it = run->target.scenario ? row_for_scenario(run, site) : row_for_code(&site->native);
     rtk_put_printable(&it.cells[ROLE], site->role);
     rtk_put_printable(&it.cells[THREAD], site->thread);
@@ -163,7 +163,7 @@ static const char *lacking_lines(const rtk_finding *finding) {
     return NULL;
 }
 
-static void put_switch(const rtk_run *run, const rtk_finding *finding, const rtk_site *site,
+static void put_switch(const rtk_run_result *run, const rtk_finding *finding, const rtk_site *site,
                        rtk_text *out) {
     if (finding->preemptions == 0)
         rtk_text_puts(out, "  it takes no preemption, only this order: ");
@@ -189,7 +189,7 @@ static void put_switch(const rtk_run *run, const rtk_finding *finding, const rtk
     for (size_t column = 0; column < COLUMN_COUNT; column++) rtk_text_free(&it.cells[column]);
 }
 
-void rtk_sites_format(const rtk_run *run, const rtk_finding *finding, rtk_text *out) {
+void rtk_sites_format(const rtk_run_result *run, const rtk_finding *finding, rtk_text *out) {
     table rows = {0};
     for (size_t i = 0; i < finding->site_count; i++) {
         if (rtk_site_is_switch(&finding->sites[i])) continue;
@@ -207,7 +207,7 @@ void rtk_sites_format(const rtk_run *run, const rtk_finding *finding, rtk_text *
     rtk_text_puts(out, " with -g, and don't strip it\n");
 }
 
-void rtk_finding_format(const rtk_run *run, const rtk_finding *finding, bool colour,
+void rtk_finding_format(const rtk_run_result *run, const rtk_finding *finding, bool colour,
                         rtk_text *out) {
     put_heading(run, finding, colour, out);
     rtk_sites_format(run, finding, out);
@@ -230,7 +230,7 @@ static bool race_alike(const rtk_finding *a, const rtk_finding *b) {
            (is_same_line(&a->sites[0], &b->sites[1]) && is_same_line(&a->sites[1], &b->sites[0]));
 }
 
-bool rtk_finding_format_once(const rtk_run *run, const rtk_finding *finding, bool colour,
+bool rtk_finding_format_once(const rtk_run_result *run, const rtk_finding *finding, bool colour,
                              rtk_text *out) {
     const rtk_finding *first = run->findings.items;
     size_t others = 0;
@@ -247,8 +247,8 @@ bool rtk_finding_format_once(const rtk_run *run, const rtk_finding *finding, boo
     return true;
 }
 
-void rtk_finding_hint_why(const char *recording, const rtk_run *run, const rtk_finding *finding,
-                          rtk_text *out) {
+void rtk_finding_hint_why(const char *recording, const rtk_run_result *run,
+                          const rtk_finding *finding, rtk_text *out) {
     if (!rtk_kind_is_retention(finding->kind)) return;
     // A thread or a list is no object, and a name with a leading dash would be read as an option.
     bool is_object = finding->site_count && strcmp(finding->sites[0].role, "made") == 0;
@@ -275,7 +275,7 @@ static void caller_json(rtk_json *json, const rtk_caller *caller) {
     rtk_json_end_object(json);
 }
 
-static void site_json(rtk_json *json, const rtk_run *run, const rtk_site *site) {
+static void site_json(rtk_json *json, const rtk_run_result *run, const rtk_site *site) {
     rtk_json_begin_object(json, NULL);
     rtk_json_string(json, "role", site->role);
     rtk_json_optional_string(json, "thread", site->thread);
@@ -290,13 +290,13 @@ static void site_json(rtk_json *json, const rtk_run *run, const rtk_site *site) 
     rtk_json_end_object(json);
 }
 
-void rtk_sites_json(rtk_json *json, const rtk_run *run, const rtk_finding *finding) {
+void rtk_sites_json(rtk_json *json, const rtk_run_result *run, const rtk_finding *finding) {
     rtk_json_begin_array(json, "sites");
     for (size_t i = 0; i < finding->site_count; i++) site_json(json, run, &finding->sites[i]);
     rtk_json_end_array(json);
 }
 
-void rtk_finding_json(rtk_json *json, const char *recording, const rtk_run *run,
+void rtk_finding_json(rtk_json *json, const char *recording, const rtk_run_result *run,
                       const rtk_finding *finding) {
     rtk_json_begin_object(json, NULL);
     rtk_json_string(json, "kind", rtk_verdict_name(finding->kind));

@@ -10,7 +10,7 @@
 enum { MOST_SITES = 20 };
 
 typedef struct reader {
-    rtk_run *run;
+    rtk_run_result *run;
     rtk_life *life;
     rtk_suggestion suggestion; // Its word is the name that is sought.
     const char *first, *first_of_kind;
@@ -97,7 +97,7 @@ static void write_hint(const reader *it, char *out, size_t size) {
         snprintf(out, size, "a program announces an object with rtk_probe_new");
 }
 
-bool rtk_life_read(rtk_recording *recording, rtk_run *run, const char *name, rtk_life *out,
+bool rtk_life_read(rtk_recording *recording, rtk_run_result *run, const char *name, rtk_life *out,
                    rtk_error *error) {
     *out = (rtk_life){0};
     out->paragraph.sites = rtk_arena_alloc(&run->arena, MOST_SITES * sizeof(rtk_site));

@@ -12,7 +12,7 @@ typedef struct rtk_life {
 } rtk_life;
 
 // The result lives as long as the run.
-bool rtk_life_read(rtk_recording *recording, rtk_run *run, const char *name, rtk_life *out,
+bool rtk_life_read(rtk_recording *recording, rtk_run_result *run, const char *name, rtk_life *out,
                    rtk_error *error);
 
 #endif

@@ -9,7 +9,7 @@
 
 enum { TAIL_LINES = 20 };
 
-rtk_outcome rtk_outcome_of(const rtk_run *run, const char *recording) {
+rtk_outcome rtk_outcome_of(const rtk_run_result *run, const char *recording) {
     return (rtk_outcome){
         .verdict = run->verdict,
         .reason = run->reason,
@@ -47,7 +47,7 @@ void rtk_output_format(const rtk_text *output, rtk_text *out) {
     put_output(output, TAIL_LINES, out);
 }
 
-void rtk_stacks_format(const rtk_run *run, rtk_text *out) {
+void rtk_stacks_format(const rtk_run_result *run, rtk_text *out) {
     if (!run->stacks.count || !run->stacks.items->site_count) return;
     rtk_text_puts(out, "the threads, as the run ended");
     if (run->schedule) rtk_text_printf(out, " (schedule %" PRIu64 ")", run->schedule);
@@ -88,7 +88,7 @@ static void put_verdict(const rtk_outcome *outcome, bool colour, rtk_text *out) 
 }
 
 static void put_findings(const rtk_outcome *outcome, size_t index, bool colour, rtk_text *out) {
-    const rtk_run *run = &outcome->recorded[index];
+    const rtk_run_result *run = &outcome->recorded[index];
     for (size_t i = 0; i < run->findings.count && !outcome->findings_were_shown; i++) {
         const rtk_finding *finding = &run->findings.items[i];
         if (is_repeat(outcome, index, finding)) continue;
@@ -120,7 +120,7 @@ void rtk_outcome_format(const rtk_outcome *outcome, bool colour, rtk_text *out) 
     // With several runs the verdict leads, so that each run's findings end with its own command.
     put_verdict(outcome, colour, out);
     for (size_t i = 0; i < outcome->recorded_count; i++) {
-        const rtk_run *run = &outcome->recorded[i];
+        const rtk_run_result *run = &outcome->recorded[i];
         rtk_text_puts(out, "\n");
         put_findings(outcome, i, colour, out);
         put_reason(run->reason, run->verdict == RTK_INCONCLUSIVE, colour, out);
@@ -142,7 +142,7 @@ static void play_json(rtk_json *json, const rtk_outcome *outcome, const rtk_play
 
 static void stacks_json(rtk_json *json, const rtk_outcome *outcome) {
     for (size_t i = 0; i < outcome->recorded_count; i++) {
-        const rtk_run *run = &outcome->recorded[i];
+        const rtk_run_result *run = &outcome->recorded[i];
         if (!run->stacks.count) continue;
         rtk_json_begin_object(json, "stacks");
         rtk_sites_json(json, run, run->stacks.items);
@@ -154,7 +154,7 @@ static void stacks_json(rtk_json *json, const rtk_outcome *outcome) {
 
 void rtk_outcome_json(rtk_json *json, const rtk_outcome *outcome) {
     assert(outcome->recorded || outcome->recorded_count == 0);
-    const rtk_run *first = outcome->recorded_count ? outcome->recorded : NULL;
+    const rtk_run_result *first = outcome->recorded_count ? outcome->recorded : NULL;
     const char *recording = first ? outcome->recording : NULL;
     rtk_json_string(json, "verdict", rtk_verdict_name(outcome->verdict));
     rtk_json_number(json, "runs", outcome->runs);
@@ -179,7 +179,7 @@ void rtk_outcome_json(rtk_json *json, const rtk_outcome *outcome) {
 
     rtk_json_begin_array(json, "findings");
     for (size_t index = 0; index < outcome->recorded_count; index++) {
-        const rtk_run *run = &outcome->recorded[index];
+        const rtk_run_result *run = &outcome->recorded[index];
         for (size_t i = 0; i < run->findings.count; i++)
             if (!is_repeat(outcome, index, &run->findings.items[i]))
                 rtk_finding_json(json, recording, run, &run->findings.items[i]);

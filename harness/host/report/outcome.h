@@ -19,7 +19,7 @@ typedef struct rtk_outcome {
     rtk_claim claim;
     const char *backend; // A search's. May be NULL.
     const char *recording;
-    const rtk_run *recorded; // A finding is listed with the first of these that has it.
+    const rtk_run_result *recorded; // A finding is listed with the first of these that has it.
     size_t recorded_count;
     const rtk_text *output;  // The subject's own, where no recorded run holds it. May be NULL.
     bool always_show_output; // All of it. Otherwise its tail, and only if something went wrong.
@@ -28,7 +28,7 @@ typedef struct rtk_outcome {
     rtk_strings changed_files;
 } rtk_outcome;
 
-rtk_outcome rtk_outcome_of(const rtk_run *run, const char *recording);
+rtk_outcome rtk_outcome_of(const rtk_run_result *run, const char *recording);
 
 // Where there is a recording, the last line is a command that replays it.
 void rtk_outcome_format(const rtk_outcome *outcome, bool colour, rtk_text *out);
@@ -36,7 +36,7 @@ void rtk_outcome_format(const rtk_outcome *outcome, bool colour, rtk_text *out);
 void rtk_outcome_json(rtk_json *json, const rtk_outcome *outcome);
 
 // Appends where each thread was, if the run met a limit.
-void rtk_stacks_format(const rtk_run *run, rtk_text *out);
+void rtk_stacks_format(const rtk_run_result *run, rtk_text *out);
 // Appends the heading `output:` and the last lines, unless there are none.
 void rtk_output_format(const rtk_text *output, rtk_text *out);
 

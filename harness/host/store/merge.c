@@ -24,7 +24,7 @@ static bool check_runs(const char *path, const run_ids *ids, rtk_error *error) {
     rtk_recording *recording = rtk_recording_open(path, error);
     bool ok = recording != NULL;
     for (size_t i = 0; ok && i < ids->count; i++) {
-        rtk_run run;
+        rtk_run_result run;
         ok = rtk_recording_run(recording, ids->items[i], &run, error) &&
              rtk_recording_events(recording, &run, (rtk_event_sink){0}, error);
         rtk_run_free(&run);

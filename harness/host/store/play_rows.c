@@ -24,7 +24,7 @@ static uint64_t sum_of(const uint64_t *numbers, size_t count, const char *text) 
 static uint64_t sum_of_rows(const rtk_play *source, const rtk_play *play, rtk_play_written done) {
     uint64_t sum = 0;
     for (size_t i = done.inputs; i < source->inputs.count; i++) {
-        const rtk_input *it = &source->inputs.items[i];
+        const rtk_play_input *it = &source->inputs.items[i];
         sum += SUM(source->sources.items[it->source], i, it->frame, it->call,
                    rtk_hash_bytes(it->bytes, it->size));
     }
@@ -47,7 +47,7 @@ static void write_inputs(rtk_database *db, int64_t run, const rtk_play *play, si
     sqlite3_stmt *insert = rtk_database_prepare(db, "INSERT INTO inputs VALUES (?,?,?,?,?,?)",
                                                 RTK_VALUES(rtk_sql_integer(run)));
     while (insert && *written < play->inputs.count) {
-        const rtk_input *it = &play->inputs.items[(*written)++];
+        const rtk_play_input *it = &play->inputs.items[(*written)++];
         sqlite3_bind_int64(insert, 2, (int64_t)*written);
         sqlite3_bind_int64(insert, 3, it->frame);
         sqlite3_bind_int64(insert, 4, it->call);
@@ -69,7 +69,7 @@ static void write_frames(rtk_database *db, int64_t run, const rtk_play *play, si
     rtk_batch_finish(&batch);
 }
 
-void rtk_play_write(rtk_database *db, const rtk_run *run, rtk_play_written *written) {
+void rtk_play_write(rtk_database *db, const rtk_run_result *run, rtk_play_written *written) {
     const rtk_play *play = &run->play, *source = run->plan.tape ? run->plan.tape : play;
     if (!play->is_play) return;
     rtk_database_allow_plays(db);
@@ -98,11 +98,11 @@ static const char *take_name(rtk_rows *query) {
     return name;
 }
 
-static void read_inputs(rtk_database *db, rtk_run *run) {
+static void read_inputs(rtk_database *db, rtk_run_result *run) {
     rtk_rows query = rtk_select_for(
         db, run, "SELECT frame, call, source, bytes FROM inputs WHERE run = ? ORDER BY seq");
     while (rtk_next_row(&query)) {
-        rtk_input input = {.frame = rtk_take_u32(&query)};
+        rtk_play_input input = {.frame = rtk_take_u32(&query)};
         input.call = rtk_take_u32(&query);
         const char *source = take_name(&query);
         input.bytes = sqlite3_column_blob(query.statement, query.column);
@@ -111,7 +111,7 @@ static void read_inputs(rtk_database *db, rtk_run *run) {
     }
 }
 
-static void read_frames(rtk_database *db, rtk_run *run) {
+static void read_frames(rtk_database *db, rtk_run_result *run) {
     rtk_rows query = rtk_select_for(db, run,
                                     "SELECT frame, time_ns, steps, state, trace, picture FROM "
                                     "frames WHERE run = ? ORDER BY seq");
@@ -126,7 +126,7 @@ static void read_frames(rtk_database *db, rtk_run *run) {
     }
 }
 
-static void read_assets(rtk_database *db, rtk_run *run) {
+static void read_assets(rtk_database *db, rtk_run_result *run) {
     rtk_rows query =
         rtk_select_for(db, run, "SELECT kind, path, hash FROM files WHERE run = ? ORDER BY seq");
     while (rtk_next_row(&query)) {
@@ -137,7 +137,7 @@ static void read_assets(rtk_database *db, rtk_run *run) {
     }
 }
 
-static void read_play(rtk_database *db, rtk_run *run) {
+static void read_play(rtk_database *db, rtk_run_result *run) {
     rtk_play *play = &run->play;
     rtk_play_written counts = {0};
     rtk_rows query = rtk_select_for(db, run,
@@ -165,7 +165,7 @@ static void read_play(rtk_database *db, rtk_run *run) {
         rtk_database_damaged(db, "its inputs, frames or files don't match their checksum");
 }
 
-void rtk_play_read(rtk_database *db, rtk_run *run) {
+void rtk_play_read(rtk_database *db, rtk_run_result *run) {
     if (rtk_database_has_plays(db)) read_play(db, run);
     const char *strategy = run->plan.strategy;
     if (!run->play.was_live && strategy && strcmp(strategy, RTK_STRATEGY_LIVE) == 0)

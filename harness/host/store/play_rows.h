@@ -12,8 +12,8 @@ typedef struct rtk_play_written {
 } rtk_play_written;
 
 // Adds what the run has gained since the last call.
-void rtk_play_write(rtk_database *db, const rtk_run *run, rtk_play_written *written);
+void rtk_play_write(rtk_database *db, const rtk_run_result *run, rtk_play_written *written);
 // Leaves the play empty, if the run is none.
-void rtk_play_read(rtk_database *db, rtk_run *run);
+void rtk_play_read(rtk_database *db, rtk_run_result *run);
 
 #endif

@@ -124,7 +124,7 @@ static void write_objects(rtk_recorder *recorder) {
     rtk_batch_finish(&batch);
 }
 
-static void write_choices(rtk_database *db, const rtk_run *run, size_t *written) {
+static void write_choices(rtk_database *db, const rtk_run_result *run, size_t *written) {
     rtk_batch batch = {
         .db = db, .table = "choices", .run = run->id, .columns = 4, .written = *written};
     while (*written < run->choices.count) {
@@ -155,7 +155,7 @@ static void write_site(rtk_database *db, int64_t run, size_t finding, size_t seq
     }
 }
 
-static void write_findings(rtk_database *db, const rtk_run *run) {
+static void write_findings(rtk_database *db, const rtk_run_result *run) {
     for (size_t i = 0; i < run->findings.count; i++) {
         const rtk_finding *it = &run->findings.items[i];
         rtk_database_run(db, "INSERT INTO findings VALUES (?,?,?,?,?,?,?,?)",
@@ -181,7 +181,7 @@ static void write_list(rtk_database *db, int64_t run, const char *list, const rt
         write_list_item(db, run, list, i + 1, values->items[i]);
 }
 
-static void write_builds(rtk_database *db, const rtk_run *run) {
+static void write_builds(rtk_database *db, const rtk_run_result *run) {
     for (size_t i = 0; i < run->builds.count; i++)
         rtk_database_run(db, "INSERT OR REPLACE INTO builds VALUES (?,?,?,?)",
                          RTK_VALUES(rtk_sql_integer(run->id), rtk_sql_integer(i + 1),
@@ -190,7 +190,7 @@ static void write_builds(rtk_database *db, const rtk_run *run) {
 }
 
 // The row of `setups`: what was run, and then each setting that has a column there.
-static void write_setups_row(rtk_database *db, const rtk_run *run) {
+static void write_setups_row(rtk_database *db, const rtk_run_result *run) {
     enum { TARGET_COLUMNS = 6 };
     const rtk_target *target = &run->target;
     rtk_sql_value values[TARGET_COLUMNS + RTK_SETTING_COUNT] = {
@@ -217,7 +217,7 @@ static void write_setups_row(rtk_database *db, const rtk_run *run) {
     rtk_text_free(&sql);
 }
 
-static void write_listed_settings(rtk_database *db, const rtk_run *run) {
+static void write_listed_settings(rtk_database *db, const rtk_run_result *run) {
     for (const rtk_setting *it = rtk_run_settings; it < rtk_run_settings + RTK_SETTING_COUNT;
          it++) {
         uint64_t value = rtk_setting_get(it, &run->plan);
@@ -228,7 +228,7 @@ static void write_listed_settings(rtk_database *db, const rtk_run *run) {
     }
 }
 
-static void write_setup(rtk_database *db, const rtk_run *run) {
+static void write_setup(rtk_database *db, const rtk_run_result *run) {
     const rtk_target *target = &run->target;
     const rtk_selection *selection = &target->selection;
     const rtk_plan *plan = &run->plan;
@@ -250,7 +250,7 @@ static void write_setup(rtk_database *db, const rtk_run *run) {
 }
 
 // Whether a live run reads its standard input is known only at its end.
-static void write_input(rtk_database *db, const rtk_run *run) {
+static void write_input(rtk_database *db, const rtk_run_result *run) {
     const rtk_bytes *input = &run->target.input;
     if (input->size)
         rtk_database_run(
@@ -258,7 +258,7 @@ static void write_input(rtk_database *db, const rtk_run *run) {
             RTK_VALUES(rtk_sql_integer(run->id), {RTK_SQL_BLOB, input->size, input->bytes}));
 }
 
-static void write_summary(rtk_database *db, const rtk_run *run, uint64_t event_count) {
+static void write_summary(rtk_database *db, const rtk_run_result *run, uint64_t event_count) {
     rtk_database_run(
         db,
         "INSERT OR REPLACE INTO runs "
@@ -276,7 +276,7 @@ static void write_summary(rtk_database *db, const rtk_run *run, uint64_t event_c
         RTK_VALUES(rtk_sql_integer(run->id), {RTK_SQL_BLOB, run->output.size, run->output.bytes}));
 }
 
-static void commit(rtk_recorder *recorder, const rtk_run *run) {
+static void commit(rtk_recorder *recorder, const rtk_run_result *run) {
     rtk_database *db = &recorder->db;
     if (recorder->was_saved)
         rtk_database_run(db, "BEGIN EXCLUSIVE", NULL, 0);
@@ -303,8 +303,8 @@ bool rtk_recorder_has_failed(const rtk_recorder *recorder) {
     return recorder->db.failed;
 }
 
-bool rtk_recorder_save(rtk_recorder *recorder, const rtk_run *run, const char *reason) {
-    rtk_run so_far = *run;
+bool rtk_recorder_save(rtk_recorder *recorder, const rtk_run_result *run, const char *reason) {
+    rtk_run_result so_far = *run;
     so_far.id = recorder->run;
     so_far.verdict = RTK_INCONCLUSIVE;
     so_far.reason = reason;
@@ -313,7 +313,7 @@ bool rtk_recorder_save(rtk_recorder *recorder, const rtk_run *run, const char *r
     return !recorder->db.failed;
 }
 
-bool rtk_recorder_finish(rtk_recorder *recorder, rtk_run *run, rtk_error *error) {
+bool rtk_recorder_finish(rtk_recorder *recorder, rtk_run_result *run, rtk_error *error) {
     rtk_database *db = &recorder->db;
     run->id = recorder->run;
     rtk_batch_finish(&recorder->events);

@@ -21,9 +21,9 @@ bool rtk_recorder_event(rtk_recorder *recorder, const rtk_event_record *event);
 
 // For a live run: commits it as far as it has come, as inconclusive for this reason, and lets other
 // processes at the file. Its choices and its play may only grow from then on.
-bool rtk_recorder_save(rtk_recorder *recorder, const rtk_run *run, const char *reason);
+bool rtk_recorder_save(rtk_recorder *recorder, const rtk_run_result *run, const char *reason);
 // Writes the rest of the run, sets its id, and releases the recorder.
-bool rtk_recorder_finish(rtk_recorder *recorder, rtk_run *run, rtk_error *error);
+bool rtk_recorder_finish(rtk_recorder *recorder, rtk_run_result *run, rtk_error *error);
 // Releases the recorder, which may be NULL, and adds nothing. Only if it was never saved.
 void rtk_recorder_discard(rtk_recorder *recorder);
 bool rtk_recorder_has_failed(const rtk_recorder *recorder);

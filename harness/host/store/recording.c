@@ -15,7 +15,7 @@ struct rtk_recording {
 };
 
 // Returns how many choices the run should have.
-static uint64_t read_summary(rtk_database *db, rtk_run *run) {
+static uint64_t read_summary(rtk_database *db, rtk_run_result *run) {
     uint64_t choice_count = 0;
     rtk_rows query =
         rtk_select_for(db, run,
@@ -43,13 +43,13 @@ static uint64_t read_summary(rtk_database *db, rtk_run *run) {
 }
 
 // The target and the plan only borrow, so their arrays must end with the run.
-static void *move_to_arena(rtk_run *run, void *items, size_t size) {
+static void *move_to_arena(rtk_run_result *run, void *items, size_t size) {
     void *copy = size ? rtk_arena_copy(&run->arena, items, size) : NULL;
     free(items);
     return copy;
 }
 
-static rtk_strings read_list(rtk_database *db, rtk_run *run, const char *name) {
+static rtk_strings read_list(rtk_database *db, rtk_run_result *run, const char *name) {
     static const char sql[] =
         "SELECT value FROM setup_lists WHERE run = ? AND list = ? ORDER BY seq";
     rtk_strings list = {0};
@@ -61,7 +61,7 @@ static rtk_strings read_list(rtk_database *db, rtk_run *run, const char *name) {
     return list;
 }
 
-static void read_setting(rtk_database *db, rtk_run *run, const rtk_setting *setting) {
+static void read_setting(rtk_database *db, rtk_run_result *run, const rtk_setting *setting) {
     bool is_listed = setting->storage == RTK_STORED_IN_LISTS;
     char text[256];
     snprintf(text, sizeof text,
@@ -81,7 +81,7 @@ static void read_setting(rtk_database *db, rtk_run *run, const rtk_setting *sett
     rtk_database_damaged(db, is_listed ? text : "a run's limits are missing");
 }
 
-static void read_setup(rtk_database *db, rtk_run *run) {
+static void read_setup(rtk_database *db, rtk_run_result *run) {
     rtk_plan *plan = &run->plan;
     rtk_rows query =
         rtk_select_for(db, run, "SELECT engine, scenario, binary, cwd FROM setups WHERE run = ?");
@@ -106,7 +106,7 @@ static void read_setup(rtk_database *db, rtk_run *run) {
     plan->suppressions = read_list(db, run, "suppress");
 }
 
-static void read_input(rtk_database *db, rtk_run *run) {
+static void read_input(rtk_database *db, rtk_run_result *run) {
     rtk_rows query =
         rtk_select_for(db, run, "SELECT value FROM setup_lists WHERE run = ? AND list = 'stdin'");
     while (rtk_next_row(&query)) {
@@ -116,14 +116,14 @@ static void read_input(rtk_database *db, rtk_run *run) {
     }
 }
 
-static void read_muted(rtk_database *db, rtk_run *run) {
+static void read_muted(rtk_database *db, rtk_run_result *run) {
     rtk_keys *keys = &run->plan.muted;
     rtk_rows query = rtk_select_for(db, run, "SELECT key FROM muted WHERE run = ? ORDER BY seq");
     while (rtk_next_row(&query)) RTK_PUSH(keys, rtk_take_u64(&query));
     keys->items = move_to_arena(run, keys->items, keys->count * sizeof *keys->items);
 }
 
-static void read_builds(rtk_database *db, rtk_run *run) {
+static void read_builds(rtk_database *db, rtk_run_result *run) {
     rtk_rows query =
         rtk_select_for(db, run, "SELECT path, hash FROM builds WHERE run = ? ORDER BY seq");
     while (rtk_next_row(&query)) {
@@ -133,7 +133,7 @@ static void read_builds(rtk_database *db, rtk_run *run) {
     }
 }
 
-static void read_choices(rtk_database *db, rtk_run *run, uint64_t count) {
+static void read_choices(rtk_database *db, rtk_run_result *run, uint64_t count) {
     rtk_rows query = rtk_select_for(
         db, run, "SELECT thread, step, kind, value FROM choices WHERE run = ? ORDER BY seq");
     while (rtk_next_row(&query)) {
@@ -146,7 +146,7 @@ static void read_choices(rtk_database *db, rtk_run *run, uint64_t count) {
     if (run->choices.count != count) rtk_database_damaged(db, "some of its choices are missing");
 }
 
-static void read_findings(rtk_database *db, rtk_run *run) {
+static void read_findings(rtk_database *db, rtk_run_result *run) {
     rtk_rows query = rtk_select_for(db, run,
                                     "SELECT kind, object, message, frame, preemptions, key "
                                     "FROM findings WHERE run = ? ORDER BY seq");
@@ -162,7 +162,7 @@ static void read_findings(rtk_database *db, rtk_run *run) {
     }
 }
 
-static rtk_code_place take_place(rtk_rows *query, rtk_run *run) {
+static rtk_code_place take_place(rtk_rows *query, rtk_run_result *run) {
     rtk_code_place place = {.function = rtk_run_keep(run, rtk_take_optional_text(query))};
     place.file = rtk_run_keep(run, rtk_take_optional_text(query));
     place.line = rtk_take_u32(query);
@@ -177,7 +177,7 @@ static rtk_owner take_owner(rtk_rows *query) {
     return RTK_OWNER_SYSTEM;
 }
 
-static void read_callers(rtk_database *db, rtk_run *run, uint64_t finding, size_t seq,
+static void read_callers(rtk_database *db, rtk_run_result *run, uint64_t finding, size_t seq,
                          rtk_site *site) {
     static const char sql[] =
         "SELECT module, address, function, file, line, owner, inlined "
@@ -201,7 +201,7 @@ static void read_callers(rtk_database *db, rtk_run *run, uint64_t finding, size_
     site->caller_count = stack.count;
 }
 
-static void read_sites(rtk_database *db, rtk_run *run) {
+static void read_sites(rtk_database *db, rtk_run_result *run) {
     rtk_rows query =
         rtk_select_for(db, run,
                        "SELECT finding, role, thread, note, frame, scenario_line, function, "
@@ -224,7 +224,7 @@ static void read_sites(rtk_database *db, rtk_run *run) {
     }
 }
 
-static void read_output(rtk_database *db, rtk_run *run) {
+static void read_output(rtk_database *db, rtk_run_result *run) {
     rtk_rows query = rtk_select_for(db, run, "SELECT bytes FROM outputs WHERE run = ?");
     while (rtk_next_row(&query)) {
         const char *bytes = sqlite3_column_blob(query.statement, 0);
@@ -232,10 +232,11 @@ static void read_output(rtk_database *db, rtk_run *run) {
     }
 }
 
-bool rtk_recording_run(rtk_recording *recording, int64_t id, rtk_run *out, rtk_error *error) {
+bool rtk_recording_run(rtk_recording *recording, int64_t id, rtk_run_result *out,
+                       rtk_error *error) {
     rtk_database *db = &recording->db;
     int64_t newest = rtk_database_run(db, "SELECT max(id) FROM runs", NULL, 0);
-    *out = (rtk_run){.id = id ? id : newest};
+    *out = (rtk_run_result){.id = id ? id : newest};
     uint64_t choice_count = read_summary(db, out);
     if (!rtk_database_result(db, error)) return false;
     if (!out->target.path) {
@@ -255,7 +256,7 @@ bool rtk_recording_run(rtk_recording *recording, int64_t id, rtk_run *out, rtk_e
     return rtk_database_result(db, error);
 }
 
-static void read_names(rtk_database *db, const rtk_run *run, rtk_event_decoder *decoder) {
+static void read_names(rtk_database *db, const rtk_run_result *run, rtk_event_decoder *decoder) {
     rtk_rows query =
         rtk_select_for(db, run, "SELECT id, text FROM names WHERE run = ? ORDER BY id");
     while (rtk_next_row(&query)) {
@@ -267,7 +268,7 @@ static void read_names(rtk_database *db, const rtk_run *run, rtk_event_decoder *
     }
 }
 
-bool rtk_recording_events(rtk_recording *recording, const rtk_run *run, rtk_event_sink sink,
+bool rtk_recording_events(rtk_recording *recording, const rtk_run_result *run, rtk_event_sink sink,
                           rtk_error *error) {
     rtk_database *db = &recording->db;
     rtk_event_decoder decoder = {0};
@@ -295,7 +296,7 @@ bool rtk_recording_events(rtk_recording *recording, const rtk_run *run, rtk_even
     return rtk_database_result(db, error);
 }
 
-bool rtk_recording_objects(rtk_recording *recording, const rtk_run *run,
+bool rtk_recording_objects(rtk_recording *recording, const rtk_run_result *run,
                            void (*visit)(void *context, const rtk_recorded_object *object),
                            void *context, rtk_error *error) {
     rtk_database *db = &recording->db;
@@ -341,9 +342,9 @@ void rtk_recording_close(rtk_recording *recording) {
     free(recording);
 }
 
-bool rtk_recording_read(const char *path, int64_t id, rtk_run *out, rtk_recording **kept_open,
-                        rtk_error *error) {
-    *out = (rtk_run){0};
+bool rtk_recording_read(const char *path, int64_t id, rtk_run_result *out,
+                        rtk_recording **kept_open, rtk_error *error) {
+    *out = (rtk_run_result){0};
     rtk_recording *recording = rtk_recording_open(path, error);
     bool ok = recording && rtk_recording_run(recording, id, out, error);
     if (kept_open)

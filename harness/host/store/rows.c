@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-rtk_rows rtk_select_for(rtk_database *db, const rtk_run *run, const char *sql) {
+rtk_rows rtk_select_for(rtk_database *db, const rtk_run_result *run, const char *sql) {
     return (rtk_rows){db, rtk_database_prepare(db, sql, RTK_VALUES(rtk_sql_integer(run->id))), 0};
 }
 

@@ -15,7 +15,7 @@ typedef struct rtk_rows {
 } rtk_rows;
 
 // The query's one parameter is the run's id.
-rtk_rows rtk_select_for(rtk_database *db, const rtk_run *run, const char *sql);
+rtk_rows rtk_select_for(rtk_database *db, const rtk_run_result *run, const char *sql);
 // Releases the query once it returns false.
 bool rtk_next_row(rtk_rows *query);
 

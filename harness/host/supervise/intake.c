@@ -124,7 +124,7 @@ static const char *keep_text(rtk_intake *intake, const char *sent) {
 }
 
 static rtk_site keep_site(rtk_intake *intake, const rtk_site_record *record) {
-    rtk_run *run = &intake->open;
+    rtk_run_result *run = &intake->open;
     rtk_site site = {
         .role = rtk_run_keep(run, record->role),
         .thread = rtk_run_keep(run, record->thread),
@@ -146,7 +146,7 @@ static bool keep_finding(rtk_intake *intake, const rtk_record *record, rtk_findi
     const rtk_finding_record *sent = &record->finding;
     const char *fault = check_finding(sent, record->size);
     if (fault) return refuse(intake, fault);
-    rtk_run *run = &intake->open;
+    rtk_run_result *run = &intake->open;
     rtk_finding finding = {
         .kind = sent->kind,
         .key = sent->key,
@@ -197,7 +197,7 @@ static bool take_file(rtk_intake *intake, const rtk_record *record) {
 }
 
 // Moves the last finding of this kind to the front.
-static bool lead_with(rtk_run *run, rtk_verdict kind) {
+static bool lead_with(rtk_run_result *run, rtk_verdict kind) {
     rtk_finding *findings = run->findings.items;
     for (size_t i = run->findings.count; i-- > 0;) {
         if (findings[i].kind != kind) continue;
@@ -210,7 +210,7 @@ static bool lead_with(rtk_run *run, rtk_verdict kind) {
 }
 
 static void explain_early_end(rtk_intake *intake, const rtk_end_record *end) {
-    rtk_run *run = &intake->open;
+    rtk_run_result *run = &intake->open;
     rtk_text reason = {0};
     rtk_describe_line(intake->path, end->line, &reason);
     if (end->ending == RTK_ENDED_UNSEEN) {
@@ -223,21 +223,21 @@ static void explain_early_end(rtk_intake *intake, const rtk_end_record *end) {
     if ((run->met_limit || end->ending == RTK_ENDED_GIVEN_UP) && run->findings.count > 0)
         run->reason = rtk_run_keep(run, reason.bytes);
     else
-        rtk_run_give_up(run, "%s", reason.bytes);
+        rtk_run_make_inconclusive(run, "%s", reason.bytes);
     run->stopped_itself = end->ending != RTK_ENDED_UNSEEN;
     rtk_text_free(&reason);
 }
 
 // False unless an earlier run of the search has met a limit too.
 static bool count_with_first_limited(rtk_intake *intake, uint64_t number) {
-    rtk_run *first = rtk_first_limited(&intake->ended);
+    rtk_run_result *first = rtk_first_limited(&intake->ended);
     if (first) RTK_PUSH(&first->also_limited, number);
     return first != NULL;
 }
 
 static bool take_end(rtk_intake *intake, const rtk_record *record) {
     const rtk_end_record *end = &record->end;
-    rtk_run *run = &intake->open;
+    rtk_run_result *run = &intake->open;
     bool search = intake->request->mode == RTK_MODE_SEARCH;
     if (end->ending >= RTK_ENDING_COUNT) return refuse(intake, "a run ends in no known way");
     if (!IS_TEXT(end->reason)) return refuse(intake, "a reason has no end");
@@ -270,7 +270,7 @@ static bool take_end(rtk_intake *intake, const rtk_record *record) {
     }
     run->schedule = search ? end->run : 0;
     RTK_PUSH(&intake->ended, *run);
-    *run = (rtk_run){0};
+    *run = (rtk_run_result){0};
     return true;
 }
 

@@ -23,9 +23,9 @@ typedef struct rtk_intake {
     // Of a live run, in place of `recorder`. Then `open` starts with its target and its plan.
     rtk_recorder *saver;
 
-    rtk_runs ended;    // Each has its verdict.
-    rtk_run open;      // What has come since the last END.
-    const char *fault; // What was wrong with the record that was refused.
+    rtk_runs ended;      // Each has its verdict.
+    rtk_run_result open; // What has come since the last END.
+    const char *fault;   // What was wrong with the record that was refused.
     rtk_event_decoder decoder;
     RTK_ARRAY(rtk_module) modules;
     rtk_text input;     // The parts so far of an input that spans several records.
@@ -45,7 +45,7 @@ const char *rtk_intake_file(rtk_intake *intake, const rtk_record *record);
 bool rtk_intake_save(rtk_intake *intake);
 bool rtk_intake_is_due_to_save(const rtk_intake *intake);
 // Ends a live run that has broken off at the last place where it could be cut.
-void rtk_intake_cut(const rtk_intake *intake, rtk_run *run);
+void rtk_intake_cut(const rtk_intake *intake, rtk_run_result *run);
 
 // Appends "FILE:LINE: ", or nothing for line 0.
 void rtk_describe_line(const char *path, uint32_t line, rtk_text *out);

@@ -17,15 +17,15 @@ const char *rtk_intake_input(rtk_intake *intake, const rtk_record *record) {
     if (intake->input.size > RTK_MAX_INPUT) return "an input is too long";
     if (input->continues) return NULL;
     rtk_play_add_input(&intake->open.play, input->data,
-                       (rtk_input){input->frame, input->call, .size = intake->input.size,
-                                   .bytes = intake->input.bytes});
+                       (rtk_play_input){input->frame, input->call, .size = intake->input.size,
+                                        .bytes = intake->input.bytes});
     intake->input.size = 0;
     return NULL;
 }
 
 const char *rtk_intake_frame(rtk_intake *intake, const rtk_record *record) {
     const rtk_frame_record *frame = &record->frame;
-    rtk_run *run = &intake->open;
+    rtk_run_result *run = &intake->open;
     rtk_play *play = &run->play;
     if (!play->is_play) return "a frame came that wasn't asked for";
     if (frame->frame && frame->frame <= rtk_play_last_frame(play)) return "a frame came twice";
@@ -52,7 +52,7 @@ const char *rtk_intake_file(rtk_intake *intake, const rtk_record *record) {
     return NULL;
 }
 
-void rtk_intake_cut(const rtk_intake *intake, rtk_run *run) {
+void rtk_intake_cut(const rtk_intake *intake, rtk_run_result *run) {
     run->play.is_cut = true;
     run->choices.count = intake->cut_choices;
     if (run->steps) return;
@@ -66,7 +66,7 @@ bool rtk_intake_is_due_to_save(const rtk_intake *intake) {
 }
 
 bool rtk_intake_save(rtk_intake *intake) {
-    rtk_run so_far = intake->open;
+    rtk_run_result so_far = intake->open;
     rtk_intake_cut(intake, &so_far);
     bool ok = rtk_recorder_save(intake->saver, &so_far, "retake was killed during the play");
     intake->saved_ns = uv_hrtime();

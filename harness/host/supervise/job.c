@@ -7,36 +7,36 @@
 #include "host/supervise/skips.h"
 
 // Counts from run 0, which cancels out in a difference.
-static uint64_t share_up_to(const rtk_job *job, uint64_t last) {
+static uint64_t share_up_to(const rtk_search_job *job, uint64_t last) {
     return last / job->shares + (last % job->shares >= job->share);
 }
 
-uint64_t rtk_job_own_runs(const rtk_job *job, uint64_t last) {
+uint64_t rtk_job_own_runs(const rtk_search_job *job, uint64_t last) {
     if (last <= RTK_WARM_UP_RUNS) return 0;
     return share_up_to(job, last) - share_up_to(job, RTK_WARM_UP_RUNS);
 }
 
-static bool has_reached(const rtk_job *job, uint64_t last) {
+static bool has_reached(const rtk_search_job *job, uint64_t last) {
     uint64_t done = job->result.runs;
     if (last == 0) return false;
     return done >= last ||
            (done >= RTK_WARM_UP_RUNS && rtk_job_own_runs(job, done) == rtk_job_own_runs(job, last));
 }
 
-static const rtk_run *final_report(const rtk_job *job) {
+static const rtk_run_result *final_report(const rtk_search_job *job) {
     const rtk_runs *reported = &job->result.reported;
-    const rtk_run *last = reported->count ? &reported->items[reported->count - 1] : NULL;
+    const rtk_run_result *last = reported->count ? &reported->items[reported->count - 1] : NULL;
     if (!last || (last->reason && !last->met_limit)) return last;
     return last->findings.count && !job->budget.keep_going ? last : NULL;
 }
 
-static bool is_exhaustive(const rtk_job *job) {
+static bool is_exhaustive(const rtk_search_job *job) {
     return strcmp(job->subject.plan.strategy, RTK_STRATEGY_EXHAUSTIVE) == 0;
 }
 
 // The subject may have corrupted its own state, so its claim to have finished is checked against
 // the budget.
-static bool was_finished(const rtk_job *job, const rtk_service *served) {
+static bool was_finished(const rtk_search_job *job, const rtk_service *served) {
     if (!rtk_stream_was_whole(served) || served->attached != RTK_STREAM_VERSION) return false;
     if (final_report(job)) return true;
     // A script may go on to something else after the subject, and hang or fail in that.
@@ -49,7 +49,7 @@ static bool was_finished(const rtk_job *job, const rtk_service *served) {
             has_reached(job, *job->last_run));
 }
 
-static rtk_request request_for(const rtk_job *job) {
+static rtk_request request_for(const rtk_search_job *job) {
     const rtk_budget *budget = &job->budget;
     rtk_request request =
         rtk_request_for(RTK_MODE_SEARCH, &job->subject, job->subject.plan.strategy);
@@ -63,7 +63,7 @@ static rtk_request request_for(const rtk_job *job) {
     return request;
 }
 
-static void end_search_at(rtk_job *job, uint64_t run) {
+static void end_search_at(rtk_search_job *job, uint64_t run) {
     job->ended_at = run ? run : 1;
     uint64_t known = *job->last_run;
     while ((!known || known > job->ended_at) &&
@@ -88,7 +88,7 @@ static void drop_skipped_reports(const char *skipped, rtk_runs *reported) {
     reported->count = kept;
 }
 
-void rtk_job_run(rtk_job *job) {
+void rtk_search_job_run(rtk_search_job *job) {
     rtk_request request = request_for(job);
     rtk_intake intake = {.request = &request, .path = job->subject.target.path};
     rtk_search *out = &job->result;

@@ -5,7 +5,7 @@
 #include "host/supervise/supervise.h"
 
 // Set the first group of fields, and zero the rest.
-typedef struct rtk_job {
+typedef struct rtk_search_job {
     rtk_subject subject;
     rtk_budget budget;
     uint64_t shares,
@@ -14,11 +14,11 @@ typedef struct rtk_job {
 
     rtk_search result; // Its `runs` is the number of the last one.
     uint64_t ended_at; // The run that ends the whole search, or 0.
-} rtk_job;
+} rtk_search_job;
 
 // Lowers `last_run` to `ended_at`. The caller frees `result`.
-void rtk_job_run(rtk_job *job);
+void rtk_search_job_run(rtk_search_job *job);
 // How many of the runs after the warm-up, up to number `last`, are this job's.
-uint64_t rtk_job_own_runs(const rtk_job *job, uint64_t last);
+uint64_t rtk_job_own_runs(const rtk_search_job *job, uint64_t last);
 
 #endif

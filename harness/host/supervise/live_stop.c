@@ -11,7 +11,8 @@
 #define LINGERS_AFTER_NS UINT64_C(2000000000)
 #define TIME_TO_END_FRAME_NS UINT64_C(1000000000)
 
-bool rtk_live_stop_is_due(rtk_live_stop *stop, rtk_stream *stream, pid_t game, uint64_t now_ns) {
+bool rtk_stop_request_is_due(rtk_stop_request *stop, rtk_stream *stream, pid_t game,
+                             uint64_t now_ns) {
     (void)game;
     if (stop->cut_ns) return now_ns - stop->cut_ns > TIME_TO_END_FRAME_NS;
     if (!stop->asked_ns) {

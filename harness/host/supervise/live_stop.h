@@ -8,14 +8,15 @@
 #include "common/stream/stream.h"
 
 // Zero: the game hasn't been asked.
-typedef struct rtk_live_stop {
+typedef struct rtk_stop_request {
     uint64_t asked_ns, cut_ns;
     unsigned signals; // How many had come when it was asked.
     bool has_told_user;
-} rtk_live_stop;
+} rtk_stop_request;
 
 // Call it often while retake is interrupted. True once the game, which leads a process group, has
 // had its time and must be killed.
-bool rtk_live_stop_is_due(rtk_live_stop *stop, rtk_stream *stream, pid_t game, uint64_t now_ns);
+bool rtk_stop_request_is_due(rtk_stop_request *stop, rtk_stream *stream, pid_t game,
+                             uint64_t now_ns);
 
 #endif

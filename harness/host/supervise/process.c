@@ -45,7 +45,7 @@ typedef struct supervision {
     uint64_t last_sum, last_moved_ns;
     uint64_t peeked, last_peek_ns;
     uint64_t last_look_ns, sleep_mark;
-    rtk_live_stop live_stop;
+    rtk_stop_request live_stop;
     unsigned looks_asleep, quiet_ticks;
     bool attended;
     unsigned starts; // Of the subject, by a debugger.
@@ -154,7 +154,7 @@ static void pass_on_last_run(supervision *it, uint64_t run) {
 
 static bool has_had_time_to_stop(supervision *it, uint64_t now_ns) {
     if (!it->watch->is_live) return true;
-    if (!rtk_live_stop_is_due(&it->live_stop, it->stream, it->process.pid, now_ns)) return false;
+    if (!rtk_stop_request_is_due(&it->live_stop, it->stream, it->process.pid, now_ns)) return false;
     if (it->end.fate == RTK_FATE_ENDED) rtk_stall_describe(it->process.pid, &it->end.stall);
     return true;
 }

@@ -22,7 +22,8 @@ static int ascending(const void *a, const void *b) {
 }
 
 static int by_number(const void *a, const void *b) {
-    return ascending(&((const rtk_run *)a)->schedule, &((const rtk_run *)b)->schedule);
+    return ascending(&((const rtk_run_result *)a)->schedule,
+                     &((const rtk_run_result *)b)->schedule);
 }
 
 static bool is_known(const rtk_runs *runs, const rtk_finding *finding) {
@@ -33,7 +34,7 @@ static bool is_known(const rtk_runs *runs, const rtk_finding *finding) {
 
 // Drops the findings that another job reported in an earlier run. False if that leaves nothing to
 // report.
-static bool keep_news(const rtk_runs *earlier, rtk_run *run) {
+static bool keep_news(const rtk_runs *earlier, rtk_run_result *run) {
     if (earlier->count && earlier->items[earlier->count - 1].schedule == run->schedule)
         return false;
     size_t kept = 0;
@@ -49,7 +50,7 @@ static bool keep_news(const rtk_runs *earlier, rtk_run *run) {
 // a number may come more than once.
 static rtk_keys take_limited(rtk_runs *runs) {
     rtk_keys numbers = {0};
-    for (rtk_run *run = runs->items; run < runs->items + runs->count; run++) {
+    for (rtk_run_result *run = runs->items; run < runs->items + runs->count; run++) {
         if (run->met_limit) RTK_PUSH(&numbers, run->schedule);
         for (size_t i = 0; i < run->also_limited.count; i++)
             RTK_PUSH(&numbers, run->also_limited.items[i]);
@@ -61,7 +62,7 @@ static rtk_keys take_limited(rtk_runs *runs) {
 
 // Gives the first limited run those of the numbers, up to `last`, that no report stands for.
 static void list_limited(const rtk_keys *numbers, uint64_t last, rtk_runs *reports) {
-    rtk_run *first = rtk_first_limited(reports);
+    rtk_run_result *first = rtk_first_limited(reports);
     size_t report = 0;
     for (size_t i = 0; first && i < numbers->count && numbers->items[i] <= last; i++) {
         uint64_t number = numbers->items[i];
@@ -72,7 +73,7 @@ static void list_limited(const rtk_keys *numbers, uint64_t last, rtk_runs *repor
     }
 }
 
-static void gather_reports(rtk_job *jobs, size_t count, uint64_t last, rtk_runs *out) {
+static void gather_reports(rtk_search_job *jobs, size_t count, uint64_t last, rtk_runs *out) {
     rtk_runs all = {0};
     for (size_t i = 0; i < count; i++) {
         rtk_runs *own = &jobs[i].result.reported;
@@ -82,7 +83,7 @@ static void gather_reports(rtk_job *jobs, size_t count, uint64_t last, rtk_runs 
     if (all.count) qsort(all.items, all.count, sizeof *all.items, by_number);
     rtk_keys limited = take_limited(&all);
     for (size_t i = 0; i < all.count; i++) {
-        rtk_run *run = &all.items[i];
+        rtk_run_result *run = &all.items[i];
         if (run->schedule <= last && (count == 1 || keep_news(out, run)))
             RTK_PUSH(out, *run);
         else
@@ -94,9 +95,9 @@ static void gather_reports(rtk_job *jobs, size_t count, uint64_t last, rtk_runs 
 }
 
 // Releases the jobs' results.
-static void gather(rtk_job *jobs, size_t count, rtk_search *out) {
-    rtk_job *decisive = jobs;
-    for (rtk_job *job = jobs; job < jobs + count; job++)
+static void gather(rtk_search_job *jobs, size_t count, rtk_search *out) {
+    rtk_search_job *decisive = jobs;
+    for (rtk_search_job *job = jobs; job < jobs + count; job++)
         if (job->ended_at && (!decisive->ended_at || job->ended_at < decisive->ended_at))
             decisive = job;
     // Ctrl-C stops each job wherever it is, and must lose no job's findings.
@@ -105,7 +106,7 @@ static void gather(rtk_job *jobs, size_t count, rtk_search *out) {
     gather_reports(jobs, count, last, &reported);
 
     uint64_t furthest = 0, runs = 0, steps = 0;
-    for (rtk_job *job = jobs; job < jobs + count; job++) {
+    for (rtk_search_job *job = jobs; job < jobs + count; job++) {
         uint64_t reached = least(job->result.runs, last);
         if (reached > furthest) furthest = reached;
         runs += rtk_job_own_runs(job, reached);
@@ -119,10 +120,10 @@ static void gather(rtk_job *jobs, size_t count, rtk_search *out) {
     out->steps = steps;
 }
 
-static rtk_job job_for(const rtk_subject *subject, const rtk_budget *budget, uint64_t index,
-                       uint64_t count, _Atomic uint64_t *last_run) {
+static rtk_search_job job_for(const rtk_subject *subject, const rtk_budget *budget, uint64_t index,
+                              uint64_t count, _Atomic uint64_t *last_run) {
     uint64_t shards = budget->shards ? budget->shards : 1;
-    rtk_job job = {
+    rtk_search_job job = {
         .subject = *subject,
         .budget = *budget,
         .shares = shards * count,
@@ -134,20 +135,21 @@ static rtk_job job_for(const rtk_subject *subject, const rtk_budget *budget, uin
 }
 
 static void work(void *job) {
-    rtk_job_run(job);
+    rtk_search_job_run(job);
 }
 
 static void search_with(const rtk_subject *subject, const rtk_budget *budget, size_t count,
                         rtk_search *out) {
     _Atomic uint64_t last_run = 0;
-    rtk_job *jobs = rtk_alloc(count * sizeof *jobs);
+    rtk_search_job *jobs = rtk_alloc(count * sizeof *jobs);
     uv_thread_t *threads = rtk_alloc(count * sizeof *threads);
     for (size_t i = 0; i < count; i++) jobs[i] = job_for(subject, budget, i, count, &last_run);
     size_t started = 1;
     while (started < count && uv_thread_create(&threads[started], work, &jobs[started]) == 0)
         started++;
-    rtk_job_run(&jobs[0]);
-    for (size_t i = started; i < count; i++) rtk_job_run(&jobs[i]); // No thread could be had.
+    rtk_search_job_run(&jobs[0]);
+    for (size_t i = started; i < count; i++)
+        rtk_search_job_run(&jobs[i]); // No thread could be had.
     for (size_t i = 1; i < started; i++) uv_thread_join(&threads[i]);
     gather(jobs, count, out);
     free(threads);
@@ -182,9 +184,9 @@ static void watch_solo(void *context, uint64_t runs, uint64_t steps) {
 // False, with nothing in `out`, if the search should start again with more jobs.
 static bool search_solo(const rtk_subject *subject, rtk_budget *budget, rtk_search *out) {
     solo it = {.budget = budget, .next = subject->progress, .start_ns = uv_hrtime()};
-    rtk_job job = job_for(subject, budget, 0, 1, &it.last_run);
+    rtk_search_job job = job_for(subject, budget, 0, 1, &it.last_run);
     job.subject.progress = (rtk_progress_sink){watch_solo, &it};
-    rtk_job_run(&job);
+    rtk_search_job_run(&job);
     gather(&job, 1, out);
     uint64_t spent_ns = uv_hrtime() - it.start_ns;
     if (!it.outgrown || job.ended_at || rtk_interrupted ||

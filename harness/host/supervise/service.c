@@ -161,7 +161,7 @@ static void explain(const rtk_subject *subject, const rtk_service *served, const
 }
 
 void rtk_explain_service(const rtk_subject *subject, const rtk_service *served, const char *fault,
-                         const rtk_run *open, rtk_text *out) {
+                         const rtk_run_result *open, rtk_text *out) {
     explain(subject, served, fault, out);
     // Nothing can confirm a finding in a run that broke off, but the user should hear of it.
     if (open->findings.count == 0) return;

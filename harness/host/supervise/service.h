@@ -25,6 +25,6 @@ rtk_service rtk_serve_request(const rtk_subject *subject, const rtk_choices *cho
 bool rtk_stream_was_whole(const rtk_service *served);
 // Says why the subject didn't see its request through. `open` is the run that it was in.
 void rtk_explain_service(const rtk_subject *subject, const rtk_service *served, const char *fault,
-                         const rtk_run *open, rtk_text *out);
+                         const rtk_run_result *open, rtk_text *out);
 
 #endif

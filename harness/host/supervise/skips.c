@@ -116,7 +116,7 @@ void rtk_skip_scan_add(rtk_skip_scan *scan, const char *bytes, size_t size) {
     }
 }
 
-bool rtk_skip_explains(const char *reason, const rtk_run *run) {
+bool rtk_skip_explains(const char *reason, const rtk_run_result *run) {
     enum { NO_TESTS_RAN = 2, UNMATCHED_FILTER = 3, ALL_SKIPPED = 4 };
     static const char exited[] = "the program exited with status ";
     if (run->findings.count != 1 || !starts(run->findings.items[0].message, exited)) return false;

@@ -19,6 +19,6 @@ typedef struct rtk_skip_scan {
 void rtk_skip_scan_add(rtk_skip_scan *scan, const char *bytes, size_t size);
 // Whether all that the run found is an exit status, by which its framework only means `reason`.
 // That is a scan's, and may be NULL.
-bool rtk_skip_explains(const char *reason, const rtk_run *run);
+bool rtk_skip_explains(const char *reason, const rtk_run_result *run);
 
 #endif

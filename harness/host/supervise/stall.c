@@ -44,14 +44,14 @@ static const call calls[] = {
 };
 // clang-format on
 
-static const call *call_of(const rtk_task *task) {
+static const call *call_of(const rtk_kernel_task *task) {
     for (size_t i = 0; i < RTK_COUNT(calls); i++)
         if (calls[i].number == task->call) return &calls[i];
     return NULL;
 }
 
 // An unknown system call is assumed to have a deadline.
-static bool may_wake_itself(const rtk_task *task) {
+static bool may_wake_itself(const rtk_kernel_task *task) {
     const call *it = call_of(task);
     if (!it || task->state != 'S') return true;
     uint64_t argument = task->arguments[it->argument];
@@ -76,7 +76,7 @@ uint64_t rtk_stall_peek(pid_t leader, uint64_t address) {
     rtk_tasks tasks = rtk_tasks_of(leader);
     uint64_t sum = 0;
     for (size_t i = 0; i < tasks.count; i++) {
-        const rtk_task *task = &tasks.items[i];
+        const rtk_kernel_task *task = &tasks.items[i];
         uint64_t word = 0;
         struct iovec to = {&word, sizeof word}, from = {(void *)address, sizeof word};
         if (!task->in_subject || task->thread != task->process) continue;
@@ -88,17 +88,17 @@ uint64_t rtk_stall_peek(pid_t leader, uint64_t address) {
 }
 
 // A search also waits in the harness, for the process that does the run.
-static bool is_parked(const rtk_task *task) {
+static bool is_parked(const rtk_kernel_task *task) {
     return task->in_harness && (task->call == SYS_futex || task->call == SYS_wait4);
 }
 
-static bool is_suspect(const rtk_task *task) {
+static bool is_suspect(const rtk_kernel_task *task) {
     if (!task->in_subject || is_parked(task)) return false;
     return task->state == 'R' ||
            (task->call != RTK_NO_CALL && (task->state == 'S' || task->state == 'D'));
 }
 
-static void describe(const rtk_task *task, rtk_text *out) {
+static void describe(const rtk_kernel_task *task, rtk_text *out) {
     const call *it = call_of(task);
     if (task->state == 'R')
         rtk_text_puts(out, "is spinning");

@@ -8,7 +8,7 @@
 #include "host/supervise/service.h"
 #include "host/supervise/skips.h"
 
-static void note_build(rtk_run *run, const char *path) {
+static void note_build(rtk_run_result *run, const char *path) {
     for (size_t i = 0; i < run->builds.count; i++)
         if (strcmp(run->builds.items[i].path, path) == 0) return;
     char hash[RTK_HASH_TEXT];
@@ -16,7 +16,7 @@ static void note_build(rtk_run *run, const char *path) {
         RTK_PUSH(&run->builds, (rtk_build){rtk_run_keep(run, path), rtk_run_keep(run, hash)});
 }
 
-static void note_builds(const rtk_intake *intake, rtk_run *run) {
+static void note_builds(const rtk_intake *intake, rtk_run_result *run) {
     if (!run->target.binary) return;
     note_build(run, run->target.binary);
     char *real = realpath(run->target.binary, NULL);
@@ -28,14 +28,15 @@ static void note_builds(const rtk_intake *intake, rtk_run *run) {
     free(real);
 }
 
-static void leave_unfinished(rtk_run *run) {
+static void leave_unfinished(rtk_run_result *run) {
     run->reason = "gdb ended before the run did";
     run->verdict =
         run->findings.count ? run->findings.items[run->findings.count - 1].kind : RTK_INCONCLUSIVE;
 }
 
 // The program exits with 0 once its run has ended. A script that started it goes on from there.
-static void judge_script(const rtk_subject *subject, const rtk_service *served, rtk_run *run) {
+static void judge_script(const rtk_subject *subject, const rtk_service *served,
+                         rtk_run_result *run) {
     rtk_text reason = {0};
     if (served->end.fate == RTK_FATE_STUCK) {
         rtk_text_printf(&reason, "made no progress for %s", served->end.stall.bytes);
@@ -43,18 +44,19 @@ static void judge_script(const rtk_subject *subject, const rtk_service *served, 
         rtk_describe_death(served->end.status, &reason);
     }
     if (reason.size)
-        rtk_run_give_up(run, "the program's run had no finding, but then %s %s",
-                        subject->target.path, reason.bytes);
+        rtk_run_make_inconclusive(run, "the program's run had no finding, but then %s %s",
+                                  subject->target.path, reason.bytes);
     rtk_text_free(&reason);
 }
 
 // A program that finds its input empty may well fail, through no fault of its own.
-static bool may_be_for_lack_of_input(const rtk_service *served, const rtk_run *run) {
+static bool may_be_for_lack_of_input(const rtk_service *served, const rtk_run_result *run) {
     return served->lacked_input && run->findings.count == 1 && !run->play.was_live &&
            (run->verdict == RTK_ASSERTION || run->verdict == RTK_CRASH);
 }
 
-void rtk_supervise_once(const rtk_subject *subject, const rtk_once *once, rtk_run *out) {
+void rtk_supervise_once(const rtk_subject *subject, const rtk_once_task *once,
+                        rtk_run_result *out) {
     const char *strategy = once->follow ? RTK_STRATEGY_FOLLOW : subject->plan.strategy;
     rtk_request request = rtk_request_for(RTK_MODE_ONCE, subject, strategy);
     request.events = once->recorder || once->events.take || once->hashes;
@@ -81,9 +83,9 @@ void rtk_supervise_once(const rtk_subject *subject, const rtk_once *once, rtk_ru
     rtk_service served = rtk_serve_request(subject, once->follow, NULL, &intake, &output);
 
     bool ended = intake.ended.count > 0;
-    rtk_run *run = ended ? &intake.ended.items[0] : &intake.open;
+    rtk_run_result *run = ended ? &intake.ended.items[0] : &intake.open;
     *out = *run;
-    *run = (rtk_run){0};
+    *run = (rtk_run_result){0};
     out->output = output;
     out->target.input = served.input;
     if (once->would_change_files) *once->would_change_files = served.end.would_change_files;
@@ -104,12 +106,12 @@ void rtk_supervise_once(const rtk_subject *subject, const rtk_once *once, rtk_ru
                served.end.fate == RTK_FATE_NOT_PRIVATE) {
         rtk_text reason = {0};
         rtk_explain_service(subject, &served, intake.fault, out, &reason);
-        rtk_run_give_up(out, "%s", reason.bytes);
+        rtk_run_make_inconclusive(out, "%s", reason.bytes);
         rtk_text_free(&reason);
     } else if (served.skipped &&
                (out->verdict == RTK_OK || rtk_skip_explains(served.skipped, out) ||
                 may_be_for_lack_of_input(&served, out))) {
-        rtk_run_give_up(out, "%s", served.skipped);
+        rtk_run_make_inconclusive(out, "%s", served.skipped);
     } else if (out->verdict == RTK_OK && !subject->debugger) {
         judge_script(subject, &served, out);
     }
@@ -131,7 +133,7 @@ bool rtk_supervise_shrink(const rtk_subject *subject, const rtk_choices *choices
     rtk_text output = {0};
     rtk_service served = rtk_serve_request(&shrinking, choices, NULL, &intake, &output);
 
-    rtk_run *best = intake.ended.count ? intake.ended.items : NULL;
+    rtk_run_result *best = intake.ended.count ? intake.ended.items : NULL;
     bool ok = best && !best->reason && rtk_stream_was_whole(&served);
     *out = ok ? best->choices : (rtk_choices){0};
     if (ok) best->choices = (rtk_choices){0};

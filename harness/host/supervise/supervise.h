@@ -26,7 +26,7 @@ typedef struct rtk_subject {
 } rtk_subject;
 
 // Zero: run the plan's strategy, with no events.
-typedef struct rtk_once {
+typedef struct rtk_once_task {
     const rtk_choices *follow; // Make these choices instead.
     rtk_recorder *recorder;
     rtk_event_sink events;
@@ -35,10 +35,10 @@ typedef struct rtk_once {
     const char *why; // The name of an object, for the run's `why` to tell of.
     // May be NULL. Is set if the files were private, and the run would have changed the real ones.
     bool *would_change_files;
-} rtk_once;
+} rtk_once_task;
 
 // The caller frees `out`, which has a trace hash if there was a recorder or a sink, or if asked.
-void rtk_supervise_once(const rtk_subject *subject, const rtk_once *once, rtk_run *out);
+void rtk_supervise_once(const rtk_subject *subject, const rtk_once_task *once, rtk_run_result *out);
 
 // Asks for simpler choices that also have the finding with the key `sought`. Nothing has confirmed
 // that they do. False if the subject gave none; otherwise the caller frees the items of `out`.

@@ -51,7 +51,7 @@ static GElf_Shdr harness_of(pid_t process) {
 }
 
 // The file holds the number, the arguments, the stack pointer and the program counter.
-static void read_call(rtk_task *task, const GElf_Shdr *harness) {
+static void read_call(rtk_kernel_task *task, const GElf_Shdr *harness) {
     page file = read_page(task->process, task->thread, "syscall");
     char *at = NULL;
     long call = strtol(file.text, &at, 10);
@@ -71,7 +71,7 @@ static void add_threads(pid_t process, rtk_tasks *out) {
         page status = read_page(process, thread, "status");
         const char *state = strstr(status.text, "\nState:\t");
         if (!state) continue;
-        rtk_task task = {
+        rtk_kernel_task task = {
             .process = process,
             .thread = thread,
             .state = state[strlen("\nState:\t")],

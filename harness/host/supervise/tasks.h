@@ -10,7 +10,7 @@
 
 enum { RTK_NO_CALL = -1, RTK_CALL_ARGUMENTS = 6 };
 
-typedef struct rtk_task {
+typedef struct rtk_kernel_task {
     pid_t process, thread;
     char state;        // As ps shows it: R, S, D, T and so on.
     uint64_t switches; // It grows whenever the thread has run.
@@ -19,9 +19,9 @@ typedef struct rtk_task {
     uint64_t arguments[RTK_CALL_ARGUMENTS];
     bool in_subject; // Its program holds the harness, unlike a wrapper or a helper.
     bool in_harness; // The harness's own code made the call.
-} rtk_task;
+} rtk_kernel_task;
 
-typedef RTK_ARRAY(rtk_task) rtk_tasks;
+typedef RTK_ARRAY(rtk_kernel_task) rtk_tasks;
 
 // Those that live in the session that `leader` began. The caller frees the items.
 rtk_tasks rtk_tasks_of(pid_t leader);

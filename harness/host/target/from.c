@@ -56,14 +56,14 @@ bool rtk_from_load(rtk_spec *spec, rtk_error *error) {
     return ok && (target->scenario || !target->binary || take_program(spec, error));
 }
 
-bool rtk_from_check_play(const char *path, const rtk_run *run, rtk_error *error) {
+bool rtk_from_check_play(const char *path, const rtk_run_result *run, rtk_error *error) {
     if (!run || run->play.is_play) return true;
     rtk_fail(error, path, RTK_NOWHERE, "run %" PRId64 " holds no player's input", run->id);
     return rtk_hint(error,
                     "`retake record -- PROGRAM` records some; `retake replay` repeats any run");
 }
 
-static uint64_t most_steps_in_a_frame(const rtk_run *run) {
+static uint64_t most_steps_in_a_frame(const rtk_run_result *run) {
     uint64_t most = 0, before = 0;
     for (size_t i = 0; i <= run->play.frames.count; i++) {
         uint64_t steps = i < run->play.frames.count ? run->play.frames.items[i].steps : run->steps;
@@ -73,7 +73,7 @@ static uint64_t most_steps_in_a_frame(const rtk_run *run) {
     return most < INT64_MAX / DEAREST_STEP / 2 ? most : INT64_MAX / DEAREST_STEP / 2;
 }
 
-void rtk_from_plan(const rtk_spec *spec, const rtk_run *recorded, rtk_plan *plan) {
+void rtk_from_plan(const rtk_spec *spec, const rtk_run_result *recorded, rtk_plan *plan) {
     const rtk_play *play = &recorded->play;
     plan->ignored |= recorded->plan.ignored;
     if (!plan->suppressions.count) plan->suppressions = recorded->plan.suppressions;

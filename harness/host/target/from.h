@@ -9,9 +9,9 @@
 bool rtk_from_load(rtk_spec *spec, rtk_error *error);
 // For a command that has no use for a recording's schedule, but only for a play's input. Accepts
 // a NULL run.
-bool rtk_from_check_play(const char *path, const rtk_run *run, rtk_error *error);
+bool rtk_from_check_play(const char *path, const rtk_run_result *run, rtk_error *error);
 
 // Makes a run of the plan get the recorded run's input, and end about where that did.
-void rtk_from_plan(const rtk_spec *spec, const rtk_run *recorded, rtk_plan *plan);
+void rtk_from_plan(const rtk_spec *spec, const rtk_run_result *recorded, rtk_plan *plan);
 
 #endif

@@ -60,7 +60,8 @@ static char *find_executable(const rtk_spec *spec, const rtk_target *target, rtk
 }
 
 // A missing library isn't counted as changed, since it may just have moved along with its program.
-void rtk_describe_changed_build(const rtk_run *stored, const char *executable, rtk_text *out) {
+void rtk_describe_changed_build(const rtk_run_result *stored, const char *executable,
+                                rtk_text *out) {
     for (size_t i = 0; i < stored->builds.count && !out->size; i++) {
         const char *path = i == 0 ? executable : stored->builds.items[i].path;
         char hash[RTK_HASH_TEXT];
@@ -69,7 +70,7 @@ void rtk_describe_changed_build(const rtk_run *stored, const char *executable, r
     }
 }
 
-static bool use_gdb(const rtk_spec *spec, const rtk_run *stored, rtk_recorded_subject *it,
+static bool use_gdb(const rtk_spec *spec, const rtk_run_result *stored, rtk_recorded_subject *it,
                     rtk_error *error) {
     if (rtk_build_kind_of(it->executable) == RTK_BUILD_UNKNOWN) {
         rtk_fail(error, it->executable, RTK_NOWHERE, "gdb can't run a script");
@@ -87,7 +88,7 @@ static bool use_gdb(const rtk_spec *spec, const rtk_run *stored, rtk_recorded_su
     return true;
 }
 
-char *rtk_recorded_target_load(const rtk_spec *spec, const rtk_run *stored, rtk_target *out,
+char *rtk_recorded_target_load(const rtk_spec *spec, const rtk_run_result *stored, rtk_target *out,
                                rtk_strings *variables, rtk_error *error) {
     *out = stored->target;
     char *executable = check_kind(spec, out, error) ? find_executable(spec, out, error) : NULL;
@@ -105,7 +106,7 @@ char *rtk_recorded_target_load(const rtk_spec *spec, const rtk_run *stored, rtk_
     return executable;
 }
 
-bool rtk_recorded_subject_load(const rtk_spec *spec, const rtk_run *stored,
+bool rtk_recorded_subject_load(const rtk_spec *spec, const rtk_run_result *stored,
                                rtk_recorded_subject *out, rtk_error *error) {
     *out = (rtk_recorded_subject){0};
     rtk_target target;

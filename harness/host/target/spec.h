@@ -15,11 +15,11 @@ typedef struct rtk_spec {
     bool names_variables;    // --env was given, so the variables in `recorded` aren't used.
     char *folder;            // The working folder, absolute.
 
-    const char *from;      // The recording that gives the target and its input.
-    uint64_t run;          // Which of its runs. 0: the newest.
-    rtk_run *recorded;     // That run, once rtk_from_load has read it.
-    bool is_built_later;   // The recorded program need not exist yet.
-    bool trusts_recording; // It was made a moment ago, so even its LD_PRELOAD is the user's own.
+    const char *from;         // The recording that gives the target and its input.
+    uint64_t run;             // Which of its runs. 0: the newest.
+    rtk_run_result *recorded; // That run, once rtk_from_load has read it.
+    bool is_built_later;      // The recorded program need not exist yet.
+    bool trusts_recording;    // It was made a moment ago, so even its LD_PRELOAD is the user's own.
 
     rtk_plan plan;           // The strategy, the settings, and the findings to pass over.
     uint64_t given_settings; // RTK_SETTING_BIT of each that the user set.

@@ -6,7 +6,7 @@
 
 #include "host/report/collect.h"
 
-rtk_timeline *rtk_timeline_create(const rtk_run *run, const char *object) {
+rtk_timeline *rtk_timeline_create(const rtk_run_result *run, const char *object) {
     rtk_timeline *timeline = rtk_alloc(sizeof *timeline);
     *timeline = (rtk_timeline){.run = run, .object = object, .trace = rtk_trace_create()};
     rtk_timeline_lane(timeline, "main");

@@ -31,7 +31,7 @@ typedef struct rtk_timeline_mark {
 } rtk_timeline_mark;
 
 typedef struct rtk_timeline {
-    const rtk_run *run;
+    const rtk_run_result *run;
     const char *object; // Only its events and life are written. May be NULL.
     rtk_trace *trace;
     RTK_ARRAY(rtk_timeline_event) events; // One for each of the trace's.
@@ -42,7 +42,7 @@ typedef struct rtk_timeline {
 } rtk_timeline;
 
 // The caller owns the result, which borrows both arguments.
-rtk_timeline *rtk_timeline_create(const rtk_run *run, const char *object);
+rtk_timeline *rtk_timeline_create(const rtk_run_result *run, const char *object);
 // Accepts NULL.
 void rtk_timeline_free(rtk_timeline *timeline);
 // It wants all of the run's events, since any may tell where a site is.

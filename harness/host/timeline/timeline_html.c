@@ -90,7 +90,7 @@ void rtk_timeline_html(const rtk_timeline *timeline, const char *recording, FILE
     rtk_json json = {.out = fopencookie(out, "w", (cookie_io_functions_t){.write = write_escaped})};
     if (!json.out) abort();
 
-    const rtk_run *run = timeline->run;
+    const rtk_run_result *run = timeline->run;
     rtk_outcome outcome = rtk_outcome_of(run, recording);
     rtk_json_begin_object(&json, NULL);
     rtk_json_string(&json, "target", run->target.path);

@@ -13,7 +13,7 @@ enum {
 };
 
 // False if the access is a fault that the user has asked to pass over.
-static bool admit(rtk_thread *thread, uintptr_t address, rtk_cell access, uintptr_t pc) {
+static bool admit(rtk_thread *thread, uintptr_t address, rtk_shadow_cell access, uintptr_t pc) {
     if (!rtk_heap_owns(address)) {
         rtk_shadow_charge(address);
         return true;
@@ -28,34 +28,34 @@ static bool admit(rtk_thread *thread, uintptr_t address, rtk_cell access, uintpt
     return false;
 }
 
-static __attribute__((noinline)) void judge(rtk_thread *thread, uintptr_t address, rtk_cell access,
-                                            uintptr_t pc) {
+static __attribute__((noinline)) void judge(rtk_thread *thread, uintptr_t address,
+                                            rtk_shadow_cell access, uintptr_t pc) {
     rtk_granule *granule = rtk_granule_of(address);
     if (!granule->cells[0] && !admit(thread, address, access, pc)) return;
     rtk_races_access(thread, granule, address, access, pc);
 }
 
 static inline __attribute__((always_inline)) void remember(rtk_thread *thread, uintptr_t address,
-                                                           rtk_cell access, uintptr_t pc) {
+                                                           rtk_shadow_cell access, uintptr_t pc) {
     rtk_granule *granule = rtk_near_granule(address);
     uint32_t site = rtk_site_if_known(thread, pc);
     // A granule that has a cell belongs to live memory and is in the reset's journal, so the fast
     // path needs to see to neither.
     bool is_plain = address < RTK_SHADOW && granule->cells[0] && site &&
                     !(thread->ignores_accesses | rtk_effects.depends_on_accesses);
-    rtk_cell stored = access | (rtk_cell)site << RTK_CELL_SITE_SHIFT;
+    rtk_shadow_cell stored = access | (rtk_shadow_cell)site << RTK_CELL_SITE_SHIFT;
     if (!is_plain ||
         !(rtk_races_read_again(granule, stored) || rtk_races_quickly(thread, granule, stored)))
         judge(thread, address, access, pc);
 }
 
 static __attribute__((noinline)) void visit_other_stack(rtk_thread *thread, uintptr_t address,
-                                                        rtk_cell access, uintptr_t pc) {
+                                                        rtk_shadow_cell access, uintptr_t pc) {
     remember(thread, address, access, pc);
     rtk_returns_check(thread, address, access & RTK_WRITE, pc);
 }
 
-void rtk_access_fresh(rtk_thread *thread, uintptr_t address, rtk_cell access, uintptr_t pc) {
+void rtk_access_fresh(rtk_thread *thread, uintptr_t address, rtk_shadow_cell access, uintptr_t pc) {
     if (RTK_UNLIKELY(rtk_is_on_other_stack(thread, address)))
         visit_other_stack(thread, address, access, pc);
     else
@@ -67,8 +67,8 @@ void rtk_access_range(rtk_thread *thread, uintptr_t address, size_t size, rtk_ac
     bool is_noted = access == RTK_WRITE && size <= LARGEST_NOTED_STORE;
     while (size) {
         size_t room = RTK_GRANULE - address % RTK_GRANULE, part = size < room ? size : room;
-        rtk_cell cell =
-            (((rtk_cell)1 << part) - 1) << address % RTK_GRANULE | access | thread->stamp;
+        rtk_shadow_cell cell =
+            (((rtk_shadow_cell)1 << part) - 1) << address % RTK_GRANULE | access | thread->stamp;
         if (!rtk_granule_covers(rtk_granule_of(address), cell))
             rtk_access_fresh(thread, address, cell, pc);
         else if (is_noted && part == RTK_GRANULE)
@@ -79,7 +79,7 @@ void rtk_access_range(rtk_thread *thread, uintptr_t address, size_t size, rtk_ac
     }
 }
 
-void rtk_access_free(rtk_thread *thread, const rtk_block *block, bool judged, uintptr_t pc) {
+void rtk_access_free(rtk_thread *thread, const rtk_heap_block *block, bool judged, uintptr_t pc) {
     // For DPOR a free is a write to the whole block, including the parts that no thread has
     // accessed yet.
     for (size_t at = 0; rtk_effects.depends_on_accesses && at < block->size; at += RTK_GRANULE) {

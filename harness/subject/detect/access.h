@@ -15,10 +15,10 @@ typedef enum rtk_access {
 void rtk_access_range(rtk_thread *thread, uintptr_t address, size_t size, rtk_access access,
                       uintptr_t pc);
 // For an access within one granule, when no cell is known to cover it.
-void rtk_access_fresh(rtk_thread *thread, uintptr_t address, rtk_cell access, uintptr_t pc);
+void rtk_access_fresh(rtk_thread *thread, uintptr_t address, rtk_shadow_cell access, uintptr_t pc);
 // Forgets the accesses that a live block has had, having first judged its free against them if
 // asked.
-void rtk_access_free(rtk_thread *thread, const rtk_block *block, bool judged, uintptr_t pc);
+void rtk_access_free(rtk_thread *thread, const rtk_heap_block *block, bool judged, uintptr_t pc);
 
 // The hook's check. If a cell covers the access, the thread has made it before in this epoch, and
 // there is no race to find. Nor is there a use after free, since a free empties the shadow.
@@ -30,9 +30,10 @@ static inline __attribute__((always_inline)) void rtk_access_check(rtk_thread *t
         rtk_access_range(thread, address, size, access, pc);
         return;
     }
-    rtk_cell cell = (((rtk_cell)1 << size) - 1) << address % RTK_GRANULE | access | thread->stamp;
+    rtk_shadow_cell cell =
+        (((rtk_shadow_cell)1 << size) - 1) << address % RTK_GRANULE | access | thread->stamp;
     // The other cells seldom cover it, and to remember an access again does no harm.
-    const rtk_cell *cells = rtk_near_granule(address)->cells;
+    const rtk_shadow_cell *cells = rtk_near_granule(address)->cells;
     if (!rtk_cell_covers(cells[0], cell) && !rtk_cell_covers(cells[1], cell))
         rtk_access_fresh(thread, address, cell, pc);
     else if (size == RTK_GRANULE && access == RTK_WRITE)

@@ -71,7 +71,7 @@ static bool is_in_ctype_cache(uintptr_t address) {
     // A named locale's facet, or the program's own, is of a derived class and has a block to
     // itself.
     if (rtk_heap_owns(address)) {
-        const rtk_block *block = rtk_heap_block_before(address);
+        const rtk_heap_block *block = rtk_heap_block_before(address);
         if (!block || block->size < CACHE_END) return false;
         uintptr_t offset = address - block->address;
         uintptr_t function = *(const uintptr_t *)block->address + DO_TOUPPER * (uintptr_t)WORD;
@@ -95,7 +95,7 @@ bool rtk_race_is_exempt(uintptr_t address) {
 
 void rtk_race_exempt_read(const rtk_thread *thread, uintptr_t word, bool only_if_zero) {
     for (rtk_granule *at = rtk_granule_of(word); at; at = rtk_granule_next(at)) {
-        for (rtk_cell *cell = at->cells; cell < at->cells + RTK_CELLS; cell++) {
+        for (rtk_shadow_cell *cell = at->cells; cell < at->cells + RTK_CELLS; cell++) {
             bool is_whole_read =
                 (*cell & (RTK_CELL_BYTES | RTK_CELL_WRITE | RTK_CELL_ATOMIC)) == RTK_CELL_BYTES;
             if (!is_whole_read || rtk_cell_is_poison(*cell) ||

@@ -30,7 +30,7 @@ void rtk_lifetimes_tell(const rtk_thread *thread, uintptr_t pc, rtk_lifetime_rep
 }
 
 // A named object may span several blocks, and its own `new` and `free` say more than any of theirs.
-static rtk_lifetime_report report_on_block(const rtk_block *block, uintptr_t address) {
+static rtk_lifetime_report report_on_block(const rtk_heap_block *block, uintptr_t address) {
     const rtk_object *object = rtk_object_get(rtk_object_around(address));
     rtk_lifetime_report report = {.address = address, .ended_role = "freed"};
     if (block) report.made_at = object->kind ? &object->made_at : &block->made_at;
@@ -40,7 +40,7 @@ static rtk_lifetime_report report_on_block(const rtk_block *block, uintptr_t add
 }
 
 void rtk_lifetimes_bad_access(rtk_thread *thread, uintptr_t address, bool write, uintptr_t pc) {
-    const rtk_block *block = rtk_heap_block_before(address);
+    const rtk_heap_block *block = rtk_heap_block_before(address);
     rtk_lifetime_report report = report_on_block(block, address);
     report.role = "use";
     if (*rtk_unit_state_of(address) == RTK_UNIT_FREED) {
@@ -54,8 +54,8 @@ void rtk_lifetimes_bad_access(rtk_thread *thread, uintptr_t address, bool write,
     if (block && block->freed) rtk_heap_unpoison(block);
 }
 
-rtk_block *rtk_lifetimes_block_to_free(rtk_thread *thread, uintptr_t address, uintptr_t pc) {
-    rtk_block *block = rtk_heap_block_before(address);
+rtk_heap_block *rtk_lifetimes_block_to_free(rtk_thread *thread, uintptr_t address, uintptr_t pc) {
+    rtk_heap_block *block = rtk_heap_block_before(address);
     bool is_start = block && block->address == address;
     if (is_start && !block->freed) return block;
     rtk_lifetime_report report = report_on_block(block, address);
@@ -138,7 +138,7 @@ void rtk_lifetimes_callback_ended(rtk_thread *thread, const rtk_callback *callba
     object->disposed_at = rtk_moment_of(thread, pc);
 }
 
-void rtk_lifetimes_block_freed(rtk_thread *thread, rtk_block *block, uintptr_t pc) {
+void rtk_lifetimes_block_freed(rtk_thread *thread, rtk_heap_block *block, uintptr_t pc) {
     block->freed_at = rtk_moment_of(thread, pc);
     rtk_object *object = rtk_object_get(rtk_object_at((const void *)block->address));
     if (object->freed_at.thread) object->gone = true;

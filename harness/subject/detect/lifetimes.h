@@ -26,8 +26,8 @@ static inline void rtk_lifetimes_check_alive(rtk_thread *thread, uintptr_t addre
         rtk_lifetimes_bad_access(thread, address, false, pc);
 }
 // The live block that starts at the address. Otherwise the free is a finding, and the result NULL.
-rtk_block *rtk_lifetimes_block_to_free(rtk_thread *thread, uintptr_t address, uintptr_t pc);
-void rtk_lifetimes_block_freed(rtk_thread *thread, rtk_block *block, uintptr_t pc);
+rtk_heap_block *rtk_lifetimes_block_to_free(rtk_thread *thread, uintptr_t address, uintptr_t pc);
+void rtk_lifetimes_block_freed(rtk_thread *thread, rtk_heap_block *block, uintptr_t pc);
 
 void rtk_lifetimes_lock_destroyed(rtk_thread *thread, uintptr_t address, uintptr_t pc);
 void rtk_lifetimes_destroyed_lock_used(rtk_thread *thread, uintptr_t address, uintptr_t pc);

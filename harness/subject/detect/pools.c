@@ -22,13 +22,13 @@ static item *item_at(uintptr_t address) {
     return (item *)*found;
 }
 
-static void repaint_granule(rtk_granule *granule, rtk_cell bytes, bool poison) {
+static void repaint_granule(rtk_granule *granule, rtk_shadow_cell bytes, bool poison) {
     rtk_granule_will_fill(granule);
-    rtk_cell *home = NULL;
+    rtk_shadow_cell *home = NULL;
     rtk_granule *last = granule;
     for (rtk_granule *at = granule; at; at = rtk_granule_next(at)) {
         last = at;
-        for (rtk_cell *cell = at->cells; cell < at->cells + RTK_CELLS; cell++) {
+        for (rtk_shadow_cell *cell = at->cells; cell < at->cells + RTK_CELLS; cell++) {
             if (*cell & bytes) *cell = *cell & ~bytes & RTK_CELL_BYTES ? *cell & ~bytes : 0;
             if (!*cell && !home) home = cell;
         }
@@ -43,7 +43,7 @@ static void repaint(uintptr_t address, size_t size, bool poison) {
         if (poison && !rtk_heap_owns(address)) rtk_shadow_charge(address);
         if (!rtk_heap_owns(address) || *rtk_unit_state_of(address) == RTK_UNIT_TOUCHED)
             repaint_granule(rtk_granule_of(address),
-                            (((rtk_cell)1 << part) - 1) << address % RTK_GRANULE, poison);
+                            (((rtk_shadow_cell)1 << part) - 1) << address % RTK_GRANULE, poison);
         address += part;
         size -= part;
     }
@@ -51,7 +51,7 @@ static void repaint(uintptr_t address, size_t size, bool poison) {
 
 static bool is_poisoned(uintptr_t address) {
     for (const rtk_granule *at = rtk_granule_of(address); at; at = rtk_granule_next(at))
-        for (const rtk_cell *cell = at->cells; cell < at->cells + RTK_CELLS; cell++)
+        for (const rtk_shadow_cell *cell = at->cells; cell < at->cells + RTK_CELLS; cell++)
             if (rtk_cell_is_poison(*cell) && *cell >> address % RTK_GRANULE & 1) return true;
     return false;
 }

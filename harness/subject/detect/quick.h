@@ -11,8 +11,9 @@
 // If one of the first two cells is this same read from an earlier epoch, updates its epoch and
 // returns true. No check is needed: any write since then either removed that cell, or raced with it
 // and has been reported.
-static inline bool rtk_races_read_again(rtk_granule *granule, rtk_cell stored) {
-    const rtk_cell all_but_epoch = ~((rtk_cell)RTK_CELL_MAX_EPOCH << RTK_CELL_EPOCH_SHIFT);
+static inline bool rtk_races_read_again(rtk_granule *granule, rtk_shadow_cell stored) {
+    const rtk_shadow_cell all_but_epoch =
+        ~((rtk_shadow_cell)RTK_CELL_MAX_EPOCH << RTK_CELL_EPOCH_SHIFT);
     for (int i = 0; i < 2 && !(stored & RTK_CELL_WRITE); i++) {
         if ((granule->cells[i] ^ stored) & all_but_epoch) continue;
         granule->cells[i] = stored;
@@ -37,7 +38,7 @@ static inline __m128i rtk_lanes_without(__m128i cells, uint32_t bits) {
 // `stored` is the access with its site. False, with the granule unchanged, if the access needs
 // rtk_races_access. Each 32-bit lane below stands for one of the four cells.
 static inline __attribute__((always_inline)) bool
-rtk_races_quickly(rtk_thread *thread, rtk_granule *granule, rtk_cell stored) {
+rtk_races_quickly(rtk_thread *thread, rtk_granule *granule, rtk_shadow_cell stored) {
     if (rtk_granule_next(granule)) return false;
     // The bytes, the flags and the slot all lie in a cell's low half.
     __m128 first = _mm_load_ps((const float *)granule),
@@ -51,7 +52,7 @@ rtk_races_quickly(rtk_thread *thread, rtk_granule *granule, rtk_cell stored) {
     __m128i may_be_poison = rtk_lanes_without(low, ~(uint32_t)RTK_CELL_BYTES);
     __m128i own = _mm_andnot_si128(may_be_poison, rtk_lanes_without(differences, RTK_CELL_SLOT));
     for (int others = rtk_lanes_of(_mm_or_si128(apart, own)) ^ 15; others; others &= others - 1) {
-        rtk_cell cell = granule->cells[__builtin_ctz(others)];
+        rtk_shadow_cell cell = granule->cells[__builtin_ctz(others)];
         if (rtk_cell_is_poison(cell) ||
             !rtk_order_knows(thread, rtk_cell_slot(cell), rtk_cell_epoch(cell)))
             return false;
@@ -79,7 +80,8 @@ rtk_races_quickly(rtk_thread *thread, rtk_granule *granule, rtk_cell stored) {
 
 #else
 
-static inline bool rtk_races_quickly(rtk_thread *thread, rtk_granule *granule, rtk_cell stored) {
+static inline bool rtk_races_quickly(rtk_thread *thread, rtk_granule *granule,
+                                     rtk_shadow_cell stored) {
     (void)thread, (void)granule, (void)stored;
     return false;
 }

@@ -11,15 +11,15 @@
 #include "subject/run/finding.h"
 #include "subject/run/objects.h"
 
-static bool conflict(rtk_cell a, rtk_cell b) {
+static bool conflict(rtk_shadow_cell a, rtk_shadow_cell b) {
     return ((a | b) & RTK_CELL_WRITE) && !(a & b & RTK_CELL_ATOMIC);
 }
 
-static bool supersedes(rtk_cell later, rtk_cell earlier) {
+static bool supersedes(rtk_shadow_cell later, rtk_shadow_cell earlier) {
     return !(earlier & ~later & RTK_CELL_WRITE) && !(later & ~earlier & RTK_CELL_ATOMIC);
 }
 
-static bool happened_before(rtk_cell cell, const rtk_thread *thread) {
+static bool happened_before(rtk_shadow_cell cell, const rtk_thread *thread) {
     return rtk_order_knows(thread, rtk_cell_slot(cell), rtk_cell_epoch(cell));
 }
 
@@ -28,12 +28,12 @@ typedef struct verb {
     bool writes;
 } verb;
 
-static verb verb_of(rtk_cell cell) {
+static verb verb_of(rtk_shadow_cell cell) {
     return cell & RTK_CELL_WRITE ? (verb){"write", "wrote", true} : (verb){"read", "read", false};
 }
 
-__attribute__((cold)) static void report(rtk_thread *thread, uintptr_t address, rtk_cell earlier,
-                                         verb now, uintptr_t pc) {
+__attribute__((cold)) static void report(rtk_thread *thread, uintptr_t address,
+                                         rtk_shadow_cell earlier, verb now, uintptr_t pc) {
     if (rtk_race_is_exempt(address)) return;
     thread->detect.raced = true;
     if (earlier & RTK_CELL_WRITE)
@@ -70,7 +70,8 @@ __attribute__((cold)) static void report(rtk_thread *thread, uintptr_t address, 
 
 // Reports a race, or an access to poisoned bytes. False in the second case.
 static __attribute__((noinline)) bool judge_odd(rtk_thread *thread, uintptr_t address,
-                                                rtk_cell earlier, rtk_cell access, uintptr_t pc) {
+                                                rtk_shadow_cell earlier, rtk_shadow_cell access,
+                                                uintptr_t pc) {
     if (rtk_cell_is_poison(earlier)) {
         rtk_pools_bad_access(thread, address, access & RTK_CELL_WRITE, pc);
         return false;
@@ -81,9 +82,9 @@ static __attribute__((noinline)) bool judge_odd(rtk_thread *thread, uintptr_t ad
 
 // Checks the access against one earlier cell, and returns that cell without the bytes that the
 // access supersedes. Sets `is_refused` if the bytes are poisoned.
-static inline __attribute__((always_inline)) rtk_cell meet(rtk_thread *thread, uintptr_t address,
-                                                           rtk_cell earlier, rtk_cell access,
-                                                           uintptr_t pc, bool *is_refused) {
+static inline __attribute__((always_inline)) rtk_shadow_cell
+meet(rtk_thread *thread, uintptr_t address, rtk_shadow_cell earlier, rtk_shadow_cell access,
+     uintptr_t pc, bool *is_refused) {
     if (!(earlier & access & RTK_CELL_BYTES)) return earlier;
     if (((earlier ^ access) & RTK_CELL_SLOT) || rtk_cell_is_poison(earlier)) {
         // A write to what another thread has accessed may end that thread's spin, so it counts as a
@@ -101,19 +102,20 @@ static inline __attribute__((always_inline)) rtk_cell meet(rtk_thread *thread, u
     return earlier & RTK_CELL_BYTES ? earlier : 0;
 }
 
-void rtk_races_access(rtk_thread *thread, rtk_granule *granule, uintptr_t address, rtk_cell access,
-                      uintptr_t pc) {
+void rtk_races_access(rtk_thread *thread, rtk_granule *granule, uintptr_t address,
+                      rtk_shadow_cell access, uintptr_t pc) {
     if (RTK_UNLIKELY(thread->ignores_accesses)) return;
     if (RTK_UNLIKELY(rtk_effects.depends_on_accesses) && !(access & RTK_CELL_ATOMIC))
         rtk_depend(address, access & RTK_CELL_WRITE ? RTK_EFFECT_WRITE : RTK_EFFECT_READ);
     rtk_granule_will_fill(granule);
-    rtk_cell stored = access | (rtk_cell)rtk_site_of(thread, pc) << RTK_CELL_SITE_SHIFT;
-    rtk_cell *home = NULL;
+    rtk_shadow_cell stored = access | (rtk_shadow_cell)rtk_site_of(thread, pc)
+                                          << RTK_CELL_SITE_SHIFT;
+    rtk_shadow_cell *home = NULL;
     bool is_refused = false;
     for (;;) {
 #pragma GCC unroll 4
         for (int i = 0; i < RTK_CELLS; i++) {
-            rtk_cell cell = granule->cells[i];
+            rtk_shadow_cell cell = granule->cells[i];
             if (cell)
                 granule->cells[i] = cell = meet(thread, address, cell, access, pc, &is_refused);
             // A loop over bytes widens one cell, and doesn't fill eight.
@@ -130,7 +132,7 @@ void rtk_races_access(rtk_thread *thread, rtk_granule *granule, uintptr_t addres
 void rtk_races_free(rtk_thread *thread, const rtk_granule *granule, uintptr_t address,
                     uintptr_t pc) {
     for (const rtk_granule *at = granule; at; at = rtk_granule_next(at))
-        for (const rtk_cell *cell = at->cells; cell < at->cells + RTK_CELLS; cell++)
+        for (const rtk_shadow_cell *cell = at->cells; cell < at->cells + RTK_CELLS; cell++)
             if ((*cell & RTK_CELL_BYTES) && !happened_before(*cell, thread))
                 report(thread, address, *cell, (verb){"free", "freed", false}, pc);
 }

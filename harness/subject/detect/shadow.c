@@ -55,7 +55,7 @@ void rtk_shadow_charge(uintptr_t address) {
     rtk_memory_charge(COST_OF_A_PAGE);
 }
 
-rtk_cell *rtk_granule_extend(rtk_granule *last) {
+rtk_shadow_cell *rtk_granule_extend(rtk_granule *last) {
     RTK_ASSERT(last->cells[RTK_CELLS - 1] & RTK_CELL_BYTES);
     rtk_granule *more = rtk_take(sizeof *more);
     more->cells[0] = last->cells[RTK_CELLS - 1];

@@ -31,7 +31,7 @@
 
 // One access. From the low bit: the bytes that it covers (8), write, atomic, the thread's slot
 // (10), its epoch (26) and the site (18). Zero is empty.
-typedef uint64_t rtk_cell;
+typedef uint64_t rtk_shadow_cell;
 
 enum {
     RTK_CELL_BYTES = 0xff,
@@ -49,33 +49,34 @@ enum {
 // When more accesses must be kept than fit, the last cell links to further cells. A link covers no
 // bytes, which tells it from an access.
 typedef struct rtk_granule {
-    rtk_cell cells[RTK_CELLS];
+    rtk_shadow_cell cells[RTK_CELLS];
 } rtk_granule;
 
-static inline rtk_cell rtk_cell_stamp(uint32_t slot, uint32_t epoch) {
-    return (rtk_cell)slot << RTK_CELL_SLOT_SHIFT | (rtk_cell)epoch << RTK_CELL_EPOCH_SHIFT;
+static inline rtk_shadow_cell rtk_cell_stamp(uint32_t slot, uint32_t epoch) {
+    return (rtk_shadow_cell)slot << RTK_CELL_SLOT_SHIFT | (rtk_shadow_cell)epoch
+                                                              << RTK_CELL_EPOCH_SHIFT;
 }
 
-static inline uint32_t rtk_cell_slot(rtk_cell cell) {
+static inline uint32_t rtk_cell_slot(rtk_shadow_cell cell) {
     return (cell >> RTK_CELL_SLOT_SHIFT) % RTK_MAX_LIVE_THREADS;
 }
 
-static inline uint32_t rtk_cell_epoch(rtk_cell cell) {
+static inline uint32_t rtk_cell_epoch(rtk_shadow_cell cell) {
     return (cell >> RTK_CELL_EPOCH_SHIFT) & RTK_CELL_MAX_EPOCH;
 }
 
 // No access has epoch 0, so a cell with nothing but bytes is free to mean poison: the program's own
 // allocator has freed those bytes (pools.h).
-static inline bool rtk_cell_is_poison(rtk_cell cell) {
+static inline bool rtk_cell_is_poison(rtk_shadow_cell cell) {
     return cell <= RTK_CELL_BYTES;
 }
 
-static inline uint32_t rtk_cell_site(rtk_cell cell) {
+static inline uint32_t rtk_cell_site(rtk_shadow_cell cell) {
     return (uint32_t)(cell >> RTK_CELL_SITE_SHIFT);
 }
 
 static inline rtk_granule *rtk_granule_next(const rtk_granule *granule) {
-    rtk_cell last = granule->cells[RTK_CELLS - 1];
+    rtk_shadow_cell last = granule->cells[RTK_CELLS - 1];
     return last & RTK_CELL_BYTES ? NULL : (rtk_granule *)(last >> 8);
 }
 
@@ -114,7 +115,7 @@ void rtk_shadow_wipe(void);
 void rtk_shadow_charge(uintptr_t address);
 
 // Returns an empty cell, having linked further cells to the granule, which must be full.
-rtk_cell *rtk_granule_extend(rtk_granule *last);
+rtk_shadow_cell *rtk_granule_extend(rtk_granule *last);
 void rtk_granule_clear(rtk_granule *granule);
 // For memory outside the heap that begins a new life. Whole pages only.
 void rtk_shadow_clear(uintptr_t address, size_t size);

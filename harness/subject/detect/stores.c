@@ -11,14 +11,14 @@ enum { WORDS = 1 << 21, SITE_MASK = (1 << RTK_SITE_BITS) - 1 };
 // cell, to detect collisions.
 static uint64_t *later;
 
-static rtk_cell store_to(uintptr_t address) {
+static rtk_shadow_cell store_to(uintptr_t address) {
     for (const rtk_granule *at = rtk_granule_of(address); at; at = rtk_granule_next(at))
-        for (const rtk_cell *cell = at->cells; cell < at->cells + RTK_CELLS; cell++)
+        for (const rtk_shadow_cell *cell = at->cells; cell < at->cells + RTK_CELLS; cell++)
             if ((*cell & RTK_CELL_BYTES) && (*cell & RTK_CELL_WRITE)) return *cell;
     return 0;
 }
 
-static uint64_t print_of(uintptr_t address, rtk_cell cell) {
+static uint64_t print_of(uintptr_t address, rtk_shadow_cell cell) {
     return (address / RTK_GRANULE + cell) * 0x9e3779b97f4a7c15u & ~(uint64_t)SITE_MASK;
 }
 
@@ -33,7 +33,7 @@ bool rtk_stores_saw(uintptr_t address) {
 }
 
 bool rtk_stores_find(uintptr_t address, rtk_moment *out) {
-    rtk_cell cell = store_to(address);
+    rtk_shadow_cell cell = store_to(address);
     if (!cell) return false;
     uint64_t entry = later ? later[address / RTK_GRANULE % WORDS] : 0;
     bool is_later = (entry ^ print_of(address, cell)) <= SITE_MASK;

@@ -29,7 +29,7 @@ void rtk_virtuals_note_change(rtk_thread *thread, void *const *object, uintptr_t
 
 void rtk_virtuals_report(rtk_thread *thread, const void *object, uintptr_t pc) {
     const change *latest = change_of(object)->object == object ? change_of(object) : NULL;
-    const rtk_block *block = rtk_heap_block_before((uintptr_t)object);
+    const rtk_heap_block *block = rtk_heap_block_before((uintptr_t)object);
     bool too_soon = latest && latest->is_first;
     rtk_lifetimes_tell(
         thread, pc,

@@ -92,7 +92,7 @@ static void blame_freed_block(rtk_thread *self, const ucontext_t *context) {
     const uint64_t *registers = (const uint64_t *)context->uc_mcontext.regs, count = 31;
 #endif
     for (uint64_t i = 0; i < count; i++) {
-        const rtk_block *block = rtk_heap_poisoner(registers[i]);
+        const rtk_heap_block *block = rtk_heap_poisoner(registers[i]);
         if (block) rtk_lifetimes_bad_access(self, block->address, false, fault_pc(context));
     }
 }

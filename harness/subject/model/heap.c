@@ -28,7 +28,7 @@ static void *refuse(void) {
 
 static void *take(rtk_thread *self, size_t size, size_t alignment, int fill, uintptr_t pc) {
     if (size >= RTK_IMPOSSIBLE_SIZE || alignment > RTK_GB(1)) return refuse();
-    rtk_block *block = rtk_heap_allocate(size, alignment);
+    rtk_heap_block *block = rtk_heap_allocate(size, alignment);
     block->made_at = rtk_moment_of(self, pc);
     block->by_program = !rtk_run.scripted && rtk_is_instrumented(self, pc);
     if (block->reused) rtk_object_forget_block(block->address, size);
@@ -48,7 +48,7 @@ void *rtk_allocate(size_t size, size_t alignment, uintptr_t pc) {
 
 // Only a free by instrumented code is a step. libc frees while it holds locks of its own, and a
 // switch there would hang.
-static rtk_block *block_to_free(rtk_thread *self, void *memory, uintptr_t pc) {
+static rtk_heap_block *block_to_free(rtk_thread *self, void *memory, uintptr_t pc) {
     static bool asked_about_reuse;
     if (self->call_depth > self->call_floor && rtk_is_instrumented(self, pc)) {
         rtk_step_access(self, (uintptr_t)memory, pc);
@@ -60,7 +60,7 @@ static rtk_block *block_to_free(rtk_thread *self, void *memory, uintptr_t pc) {
     return rtk_lifetimes_block_to_free(self, (uintptr_t)memory, pc);
 }
 
-static void give(rtk_thread *self, rtk_block *block, uintptr_t pc) {
+static void give(rtk_thread *self, rtk_heap_block *block, uintptr_t pc) {
     rtk_effects.changes += !rtk_run.scripted;
     rtk_access_free(self, block, !self->model.ignores && rtk_is_instrumented(self, pc), pc);
     rtk_lifetimes_block_freed(self, block, pc);
@@ -76,7 +76,7 @@ void rtk_free(void *memory, uintptr_t pc) {
         return;
     }
     // Outside control nothing of the run may change, so the block stays.
-    rtk_block *block = rtk_self ? block_to_free(rtk_self, memory, pc) : NULL;
+    rtk_heap_block *block = rtk_self ? block_to_free(rtk_self, memory, pc) : NULL;
     if (block) give(rtk_self, block, pc);
 }
 
@@ -88,7 +88,7 @@ void *rtk_reallocate(void *memory, size_t size, uintptr_t pc) {
 
     void *moved = size ? rtk_allocate(size, RTK_HEAP_UNIT, pc) : NULL;
     if (size && !moved) return NULL;
-    rtk_block *old = rtk_heap_block_before((uintptr_t)memory);
+    rtk_heap_block *old = rtk_heap_block_before((uintptr_t)memory);
     if (moved) memcpy(moved, memory, size < old->size ? size : old->size);
     if (self) give(self, old, pc);
     return moved;
@@ -104,7 +104,7 @@ rtk_heap_totals rtk_heap_count_bytes(void) {
     rtk_depend(0, RTK_EFFECT_UNKNOWN); // The totals show what every thread has allocated.
     rtk_heap_totals bytes = {0};
     uint32_t count;
-    const rtk_block *blocks = rtk_heap_blocks(&count);
+    const rtk_heap_block *blocks = rtk_heap_blocks(&count);
     for (uint32_t i = 0; i < count; i++)
         *(blocks[i].freed ? &bytes.freed : &bytes.live) += blocks[i].size;
     return bytes;

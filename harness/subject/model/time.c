@@ -21,8 +21,8 @@ static uint64_t origin_ns(clockid_t clock) {
     static uint64_t wall_origin;
     if (!is_wall(clock)) return SINCE_BOOT * SECOND_NS;
     if (wall_origin) return wall_origin * SECOND_NS;
-    wall_origin =
-        rtk_run.is_play ? rtk_play.date_s() : START_OF_2020 + rtk_draw(rtk_self, RTK_START_TIMES);
+    wall_origin = rtk_run.is_play ? rtk_current_play.date_s()
+                                  : START_OF_2020 + rtk_draw(rtk_self, RTK_START_TIMES);
     return wall_origin * SECOND_NS;
 }
 
@@ -61,7 +61,7 @@ int rtk_sleep(rtk_thread *self, clockid_t clock, int flags, const struct timespe
     uint64_t deadline_ns =
         flags & TIMER_ABSTIME ? rtk_deadline_at(clock, time) : rtk_deadline_after(time);
     rtk_block_on(self, (rtk_wait){NULL, deadline_ns, "the end of an endless sleep", .pc = pc});
-    if (rtk_run.is_play) rtk_play.sleep_ended();
+    if (rtk_run.is_play) rtk_current_play.sleep_ended();
     return 0;
 }
 

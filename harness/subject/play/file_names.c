@@ -90,7 +90,7 @@ bool rtk_file_name(int folder, const char *path, char out[RTK_FILE_NAME_SIZE]) {
     if (!path || !*path) return false;
     char whole[PATH_MAX], name[PATH_MAX];
     make_whole(folder, path, whole);
-    const rtk_place *base = rtk_place_of(whole);
+    const rtk_path_place *base = rtk_place_of(whole);
     if (!base && (rtk_path_is_inside(whole, "/proc") || rtk_path_is_inside(whole, "/sys") ||
                   rtk_path_is_inside(whole, "/dev")))
         return false;

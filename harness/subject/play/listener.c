@@ -16,7 +16,7 @@ static void clock_was_read(void) {
     rtk_realtime_catch_up(RTK_SOURCE("clock"), CLOCK_LAG_NS);
 }
 
-const rtk_play_listener rtk_play = {
+const rtk_play_listener rtk_current_play = {
     .program_ends = program_ends,
     .run_begins = rtk_realtime_begin,
     .time_will_reach = rtk_realtime_reach,

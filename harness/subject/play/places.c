@@ -12,7 +12,7 @@
 #include "subject/play/tape.h"
 
 static struct {
-    rtk_place *items; // Of two with the same path, the earlier one counts first.
+    rtk_path_place *items; // Of two with the same path, the earlier one counts first.
     uint32_t count, capacity;
     const char *program, *start;
     bool are_recorded, have_moved;
@@ -50,7 +50,7 @@ static const char *tidy_copy(const char *path) {
 
 void rtk_places_add(const char *name, const char *seen, const char *real) {
     if (!seen || *seen != '/' || !real || *real != '/') return;
-    rtk_place it = {rtk_path_keep(name), tidy_copy(seen), tidy_copy(real)};
+    rtk_path_place it = {rtk_path_keep(name), tidy_copy(seen), tidy_copy(real)};
     places.have_moved |= strcmp(it.seen, it.real) != 0;
     RTK_RESERVE(places.items, places.capacity, places.count);
     places.items[places.count++] = it;
@@ -138,13 +138,13 @@ const char *rtk_places_start(void) {
     return places.start;
 }
 
-static const char *side(const rtk_place *it, bool is_real) {
+static const char *side(const rtk_path_place *it, bool is_real) {
     return is_real ? it->real : it->seen;
 }
 
-static const rtk_place *innermost(const char *path, bool is_real) {
-    const rtk_place *best = NULL;
-    for (const rtk_place *it = places.items; it < places.items + places.count; it++) {
+static const rtk_path_place *innermost(const char *path, bool is_real) {
+    const rtk_path_place *best = NULL;
+    for (const rtk_path_place *it = places.items; it < places.items + places.count; it++) {
         if (!rtk_path_is_inside(path, side(it, is_real))) continue;
         size_t length = strlen(side(it, is_real)), most = best ? strlen(side(best, is_real)) : 0;
         // Where the game lies right in the home, a hidden file is still the home's.
@@ -154,7 +154,7 @@ static const rtk_place *innermost(const char *path, bool is_real) {
     return best;
 }
 
-const rtk_place *rtk_place_of(const char *seen) {
+const rtk_path_place *rtk_place_of(const char *seen) {
     return innermost(seen, false);
 }
 
@@ -164,7 +164,8 @@ static bool exists(const char *path) {
 
 // A game in /opt/frog/bin may make /opt/frog/share of that. `shared` is the length of what the path
 // has in common with the place, here /opt/frog; as many names are taken off the real folder.
-static void go_round(const rtk_place *it, const char *path, size_t shared, char out[PATH_MAX]) {
+static void go_round(const rtk_path_place *it, const char *path, size_t shared,
+                     char out[PATH_MAX]) {
     size_t length = strlen(it->real);
     for (const char *at = it->seen + shared; *at; at++)
         while (*at == '/' && length && it->real[--length] != '/') continue;
@@ -174,7 +175,7 @@ static void go_round(const rtk_place *it, const char *path, size_t shared, char 
 
 // Translates the path through each place that shares at least as long a prefix with it as `nearest`
 // does, longest first, until the result exists. False if none does.
-static bool find_existing(const char *path, const rtk_place *nearest, char out[PATH_MAX]) {
+static bool find_existing(const char *path, const rtk_path_place *nearest, char out[PATH_MAX]) {
     size_t whole = strlen(path), least = nearest ? strlen(nearest->seen) : 2;
     for (size_t shared = whole; shared >= least; shared--) {
         if (path[shared] && path[shared] != '/') continue;
@@ -182,7 +183,7 @@ static bool find_existing(const char *path, const rtk_place *nearest, char out[P
             go_round(nearest, path, shared, out);
             if (exists(out)) return true;
         }
-        for (const rtk_place *it = places.items; it < places.items + places.count; it++) {
+        for (const rtk_path_place *it = places.items; it < places.items + places.count; it++) {
             if (strncmp(it->seen, path, shared) != 0) continue;
             // A game builds paths through the parents of its own folder, as in bin/../share. Of any
             // other place's parents, it only checks that they exist.
@@ -202,7 +203,7 @@ const char *rtk_places_real_path(const char *seen, char out[PATH_MAX]) {
     char path[PATH_MAX];
     rtk_format(path, sizeof path, "%s", seen);
     rtk_path_tidy(path);
-    const rtk_place *nearest = innermost(path, false), *own = innermost(path, true);
+    const rtk_path_place *nearest = innermost(path, false), *own = innermost(path, true);
     // A path in one of this machine's folders may come from an argument, or from the loader.
     if (own && (!nearest || strlen(own->real) > strlen(nearest->seen)) && exists(path)) return seen;
     if (!find_existing(path, nearest, out)) {
@@ -215,7 +216,7 @@ const char *rtk_places_real_path(const char *seen, char out[PATH_MAX]) {
 }
 
 const char *rtk_places_seen_path(const char *real, char out[PATH_MAX]) {
-    const rtk_place *it = places.have_moved && real ? innermost(real, true) : NULL;
+    const rtk_path_place *it = places.have_moved && real ? innermost(real, true) : NULL;
     if (!it) return real;
     rtk_format(out, PATH_MAX, "%s%s", it->seen, real + strlen(it->real));
     return out;

@@ -12,10 +12,10 @@
 #include <limits.h>
 #include <stdbool.h>
 
-typedef struct rtk_place {
+typedef struct rtk_path_place {
     const char *name; // Stands for the folder in the names of files.
     const char *seen, *real;
-} rtk_place;
+} rtk_path_place;
 
 // Call it before the game can change its folder or its variables.
 void rtk_places_begin(void);
@@ -25,7 +25,7 @@ bool rtk_places_are_recorded(void);
 void rtk_places_add(const char *name, const char *seen, const char *real);
 
 // The innermost place that holds this tidy path of the game's, or NULL.
-const rtk_place *rtk_place_of(const char *seen);
+const rtk_path_place *rtk_place_of(const char *seen);
 // Each returns `out`, or else the path that it was given, which may be NULL.
 const char *rtk_places_real_path(const char *seen, char out[PATH_MAX]);
 const char *rtk_places_seen_path(const char *real, char out[PATH_MAX]);

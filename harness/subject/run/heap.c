@@ -16,7 +16,7 @@ enum {
 };
 
 static struct {
-    rtk_block *blocks; // By address.
+    rtk_heap_block *blocks; // By address.
     uint32_t count, capacity;
     size_t used;
     uint32_t oldest_freed, newest_freed;
@@ -43,7 +43,7 @@ static void mark(uintptr_t address, size_t size, rtk_unit_state state) {
     memset(rtk_unit_state_of(address), state, (size + RTK_HEAP_UNIT - 1) / RTK_HEAP_UNIT);
 }
 
-static rtk_block *carve(unsigned class, size_t alignment) {
+static rtk_heap_block *carve(unsigned class, size_t alignment) {
     // One unused unit separates each block from the one before. Its last 4 bytes hold the block's
     // index, as a hint for rtk_heap_block_before.
     size_t offset = (heap.used + RTK_HEAP_UNIT + alignment - 1) & ~(alignment - 1);
@@ -54,29 +54,29 @@ static rtk_block *carve(unsigned class, size_t alignment) {
     heap.used = end;
     RTK_RESERVE(heap.blocks, heap.capacity, heap.count);
     ((uint32_t *)(RTK_HEAP + offset))[-1] = heap.count;
-    heap.blocks[heap.count] = (rtk_block){.address = RTK_HEAP + offset, .size_class = class};
+    heap.blocks[heap.count] = (rtk_heap_block){.address = RTK_HEAP + offset, .size_class = class};
     return &heap.blocks[heap.count++];
 }
 
-static void drop_saved_bytes(const rtk_block *block);
+static void drop_saved_bytes(const rtk_heap_block *block);
 
-static rtk_block *reuse(unsigned class, size_t alignment) {
+static rtk_heap_block *reuse(unsigned class, size_t alignment) {
     if (!heap.spares[class]) return NULL;
-    rtk_block *block = &heap.blocks[heap.spares[class] - 1];
+    rtk_heap_block *block = &heap.blocks[heap.spares[class] - 1];
     RTK_ASSERT(block->freed && block->size_class == class);
     if (block->address & (alignment - 1)) return NULL;
     heap.spares[class] = block->next;
     drop_saved_bytes(block);
     mark(block->address, block->size, RTK_UNIT_NO_BLOCK);
-    *block = (rtk_block){.address = block->address, .size_class = class, .reused = true};
+    *block = (rtk_heap_block){.address = block->address, .size_class = class, .reused = true};
     return block;
 }
 
-rtk_block *rtk_heap_allocate(size_t size, size_t alignment) {
+rtk_heap_block *rtk_heap_allocate(size_t size, size_t alignment) {
     if (alignment < RTK_HEAP_UNIT) alignment = RTK_HEAP_UNIT;
     unsigned class = size_class(size);
     RTK_ASSERT(class < SIZE_CLASSES);
-    rtk_block *block = reuse(class, alignment);
+    rtk_heap_block *block = reuse(class, alignment);
     if (!block) block = carve(class, alignment);
     block->size = size;
     mark(block->address, size, RTK_UNIT_UNTOUCHED);
@@ -85,7 +85,7 @@ rtk_block *rtk_heap_allocate(size_t size, size_t alignment) {
 
 static void retire_oldest(void) {
     uint32_t link = heap.oldest_freed;
-    rtk_block *block = &heap.blocks[link - 1];
+    rtk_heap_block *block = &heap.blocks[link - 1];
     RTK_ASSERT(block->freed && heap.freed_bytes >= class_size(block->size_class));
     heap.oldest_freed = block->next;
     heap.freed_bytes -= class_size(block->size_class);
@@ -93,7 +93,7 @@ static void retire_oldest(void) {
     heap.spares[block->size_class] = link;
 }
 
-void rtk_heap_release(rtk_block *block) {
+void rtk_heap_release(rtk_heap_block *block) {
     RTK_ASSERT(!block->freed);
     block->freed = true;
     mark(block->address, block->size, RTK_UNIT_FREED);
@@ -112,27 +112,27 @@ void rtk_heap_release(rtk_block *block) {
 // index. Bits 0-15 are POISON_MIDDLE, so that adding a small offset leaves the index alone.
 enum { POISON_TAG = 0xdead, POISON_MIDDLE = 0x8000, MOST_POISONED = 1 << 14 };
 
-static size_t poisoned_size(const rtk_block *block) {
+static size_t poisoned_size(const rtk_heap_block *block) {
     return block->size < MOST_POISONED ? block->size : MOST_POISONED;
 }
 
-static uint64_t *saved_bytes_of(const rtk_block *block) {
+static uint64_t *saved_bytes_of(const rtk_heap_block *block) {
     return rtk_map_at(&heap.saved_bytes, block->address);
 }
 
-static void drop_saved_bytes(const rtk_block *block) {
+static void drop_saved_bytes(const rtk_heap_block *block) {
     if (!heap.saved_bytes.count) return;
     rtk_give((void *)*saved_bytes_of(block), poisoned_size(block));
     *saved_bytes_of(block) = 0;
 }
 
-void rtk_heap_unpoison(const rtk_block *block) {
+void rtk_heap_unpoison(const rtk_heap_block *block) {
     const void *bytes = (const void *)rtk_map_get(&heap.saved_bytes, block->address);
     if (bytes) memcpy((void *)block->address, bytes, poisoned_size(block));
     drop_saved_bytes(block);
 }
 
-void rtk_heap_poison(const rtk_block *block, bool can_be_undone) {
+void rtk_heap_poison(const rtk_heap_block *block, bool can_be_undone) {
     size_t size = poisoned_size(block);
     if (can_be_undone) {
         void *bytes = memcpy(rtk_take(size), (const void *)block->address, size);
@@ -143,7 +143,7 @@ void rtk_heap_poison(const rtk_block *block, bool can_be_undone) {
     for (size_t i = 0; i < size / sizeof word; i++) ((uint64_t *)block->address)[i] = word;
 }
 
-rtk_block *rtk_heap_poisoner(uint64_t word) {
+rtk_heap_block *rtk_heap_poisoner(uint64_t word) {
     uint32_t index = (uint32_t)(word >> 16);
     return word >> 48 == POISON_TAG && index < heap.count && heap.blocks[index].freed
                ? &heap.blocks[index]
@@ -160,12 +160,12 @@ void rtk_heap_reuse_at_once(void) {
     heap.reuses_at_once = true;
 }
 
-rtk_block *rtk_heap_blocks(uint32_t *count) {
+rtk_heap_block *rtk_heap_blocks(uint32_t *count) {
     *count = heap.count;
     return heap.blocks;
 }
 
-rtk_block *rtk_heap_block_before(uintptr_t address) {
+rtk_heap_block *rtk_heap_block_before(uintptr_t address) {
     if (!rtk_heap_owns(address) || !heap.count || address < heap.blocks[0].address) return NULL;
     uint32_t hint = ((const uint32_t *)(address & ~(uintptr_t)(RTK_HEAP_UNIT - 1)))[-1];
     if (hint < heap.count && heap.blocks[hint].address == address) return &heap.blocks[hint];
@@ -178,13 +178,13 @@ rtk_block *rtk_heap_block_before(uintptr_t address) {
     return &heap.blocks[low];
 }
 
-const rtk_block *rtk_heap_block_pointed_at(uintptr_t word) {
+const rtk_heap_block *rtk_heap_block_pointed_at(uintptr_t word) {
     word = rtk_untagged(word);
-    const rtk_block *block = word - RTK_HEAP <= heap.used ? rtk_heap_block_before(word) : NULL;
+    const rtk_heap_block *block = word - RTK_HEAP <= heap.used ? rtk_heap_block_before(word) : NULL;
     return block && !block->freed && word - block->address <= block->size ? block : NULL;
 }
 
-const rtk_block *rtk_heap_block_starting_at(uintptr_t word) {
-    const rtk_block *block = rtk_heap_block_pointed_at(word);
+const rtk_heap_block *rtk_heap_block_starting_at(uintptr_t word) {
+    const rtk_heap_block *block = rtk_heap_block_pointed_at(word);
     return block && block->address == word ? block : NULL;
 }

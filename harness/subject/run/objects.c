@@ -47,7 +47,7 @@ uint32_t rtk_object_add_anonymous(const void *address, rtk_name name) {
 }
 
 static bool is_inner(uintptr_t address) {
-    const rtk_block *block = rtk_heap_block_before(address);
+    const rtk_heap_block *block = rtk_heap_block_before(address);
     return block ? block->address != address : address == rtk_untagged(address);
 }
 
@@ -75,7 +75,7 @@ uint32_t rtk_object_at(const void *address) {
     return address ? (uint32_t)rtk_map_get(&objects.by_address, (uintptr_t)address) : 0;
 }
 
-static uint32_t nearest_in_block(const rtk_block *block, uintptr_t address) {
+static uint32_t nearest_in_block(const rtk_heap_block *block, uintptr_t address) {
     uint32_t first = rtk_object_at((const void *)block->address);
     for (sort wanted = MADE; wanted < ANONYMOUS; wanted++) {
         uintptr_t nearest = rtk_address_set_before(&objects.inner[wanted], address);
@@ -142,13 +142,13 @@ static uint32_t nearest_in_array(uintptr_t address) {
 uint32_t rtk_object_owning(uintptr_t address) {
     uint32_t index = rtk_object_at((const void *)address);
     if (index || !objects.count) return index;
-    const rtk_block *block = rtk_heap_block_before(address);
+    const rtk_heap_block *block = rtk_heap_block_before(address);
     return block ? nearest_in_block(block, address) : nearest_in_array(address);
 }
 
 uint32_t rtk_object_around(uintptr_t address) {
     uint32_t index = rtk_object_owning(address);
-    const rtk_block *block = index ? NULL : rtk_heap_block_before(address);
+    const rtk_heap_block *block = index ? NULL : rtk_heap_block_before(address);
     return block ? rtk_object_at((const void *)block->address) : index;
 }
 
@@ -166,7 +166,7 @@ void rtk_object_forget_block(uintptr_t address, size_t size) {
 
 void rtk_object_describe(uintptr_t address, char *out, size_t size) {
     rtk_name name = rtk_object_get(rtk_object_around(address))->name;
-    const rtk_block *block = rtk_heap_block_before(address);
+    const rtk_heap_block *block = rtk_heap_block_before(address);
     if (name)
         rtk_format(out, size, "'%s'", rtk_name_text(name));
     else if (block)

@@ -22,7 +22,7 @@ typedef struct rtk_thread_detect {
     bool raced;                // Since the search last looked.
     rtk_vector_clock unfenced; // What relaxed loads saw, until an acquire fence.
     rtk_vector_clock fenced;   // Its clock at its last release fence.
-    struct rtk_steady *steady; // The innermost span of code in which the heap must not grow.
+    struct rtk_steady *steady; // Its innermost steady stretch (detect/ownership/growth.h).
 } rtk_thread_detect;
 
 #define RTK_NEVER UINT64_MAX

@@ -78,6 +78,6 @@ uint64_t rtk_read_clock_ns(rtk_thread *self, uintptr_t pc) {
     rtk_step_sync(self, pc);
     rtk_effects.changes += rtk_run.accesses_are_steps;
     rtk_advance_time(rtk_elapsed.now_ns + RTK_CLOCK_READ_NS);
-    if (RTK_UNLIKELY(rtk_run.is_play)) rtk_play.clock_was_read();
+    if (RTK_UNLIKELY(rtk_run.is_play)) rtk_current_play.clock_was_read();
     return rtk_elapsed.now_ns;
 }

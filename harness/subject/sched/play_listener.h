@@ -23,6 +23,6 @@ typedef struct rtk_play_listener {
 } rtk_play_listener;
 
 // Whoever links the scheduler defines this. In the subject that is play/listener.c.
-extern const rtk_play_listener rtk_play;
+extern const rtk_play_listener rtk_current_play;
 
 #endif

@@ -85,7 +85,7 @@ void rtk_wake_sleeper(const rtk_thread *sleeper, bool is_early) {
 void rtk_advance_time(uint64_t time_ns) {
     if (rtk_queues.alarm_ns && time_ns >= rtk_queues.alarm_ns)
         rtk_run_give_up("the program's alarm() came due, and retake doesn't control signals");
-    if (RTK_UNLIKELY(rtk_run.is_play)) rtk_play.time_will_reach(time_ns);
+    if (RTK_UNLIKELY(rtk_run.is_play)) rtk_current_play.time_will_reach(time_ns);
     while (time_ns >= rtk_queues.no_deadline_before_ns) {
         rtk_thread *sleeper = rtk_first_sleeper();
         rtk_queues.no_deadline_before_ns = sleeper ? sleeper->sched.wait.deadline_ns : RTK_NEVER;

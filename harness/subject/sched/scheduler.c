@@ -92,7 +92,7 @@ void rtk_scheduler_end(void) {
         rtk_run_give_up("the run ended before frame %u, from which the search was to start",
                         rtk_run.request->from_frame);
     rtk_growth_require_ended(rtk_threads_list());
-    rtk_play.program_ends();
+    rtk_current_play.program_ends();
     if (rtk_strategy_in_use->end) rtk_strategy_in_use->end();
     rtk_run_end(RTK_ENDED_NORMALLY, RTK_OK);
 }

@@ -27,19 +27,19 @@ Test(heap, a_size_class_has_room_for_its_size_and_wastes_at_most_a_quarter) {
 
 Test(heap, live_blocks_are_aligned_and_never_overlap_as_memory_is_reused) {
     enum { LIVE = 64 };
-    rtk_block live[LIVE] = {0};
+    rtk_heap_block live[LIVE] = {0};
     rtk_random random = {1};
     rtk_heap_reuse_at_once();
     int reused = 0;
     for (int round = 0; round < 5000; round++) {
-        rtk_block *it = &live[rtk_random_below(&random, LIVE)];
+        rtk_heap_block *it = &live[rtk_random_below(&random, LIVE)];
         if (it->address) release(it->address);
         size_t alignment = (size_t)1 << rtk_random_below(&random, 8);
         *it = *rtk_heap_allocate(1 + rtk_random_below(&random, 600), alignment);
         reused += it->reused;
         if (it->address % alignment || it->address % RTK_HEAP_UNIT)
             cr_assert_fail("round %d: misaligned", round);
-        for (const rtk_block *other = live; other < live + LIVE; other++)
+        for (const rtk_heap_block *other = live; other < live + LIVE; other++)
             if (other != it && other->address < it->address + it->size + RTK_HEAP_UNIT &&
                 it->address < other->address + other->size + RTK_HEAP_UNIT)
                 cr_assert_fail("round %d: no gap between two blocks", round);
@@ -82,7 +82,7 @@ Test(heap, a_pointer_into_a_live_block_or_just_past_it_leads_to_the_block) {
 Test(heap, poison_names_its_block_even_with_an_offset_and_can_be_undone) {
     static const char text[16] = "fifteen letters";
     allocate(1);
-    rtk_block *block = rtk_heap_allocate(sizeof text, 1);
+    rtk_heap_block *block = rtk_heap_allocate(sizeof text, 1);
     memcpy((void *)block->address, text, sizeof text);
     rtk_heap_poison(block, true);
     rtk_heap_release(block);

@@ -26,9 +26,9 @@ static uint64_t below(uint64_t bound) {
 }
 
 // The bytes and flags of an aligned access of 1, 2, 4 or 8 bytes.
-static rtk_cell random_access(void) {
+static rtk_shadow_cell random_access(void) {
     uint64_t size = 1 << below(4), offset = below(RTK_GRANULE / size) * size;
-    rtk_cell cell = (((rtk_cell)1 << size) - 1) << offset;
+    rtk_shadow_cell cell = (((rtk_shadow_cell)1 << size) - 1) << offset;
     if (below(2)) cell |= RTK_CELL_WRITE;
     if (below(4) == 0) cell |= RTK_CELL_ATOMIC;
     return cell;
@@ -41,7 +41,7 @@ static void lock_and_unlock(rtk_thread *thread) {
     rtk_order_release(thread, lock);
 }
 
-static bool is_a_race(rtk_cell earlier, rtk_cell access, const rtk_thread *thread) {
+static bool is_a_race(rtk_shadow_cell earlier, rtk_shadow_cell access, const rtk_thread *thread) {
     return (earlier & access & RTK_CELL_BYTES) && ((earlier | access) & RTK_CELL_WRITE) &&
            !(earlier & access & RTK_CELL_ATOMIC) &&
            !rtk_order_knows(thread, rtk_cell_slot(earlier), rtk_cell_epoch(earlier));
@@ -52,7 +52,7 @@ Test(races, a_granule_finds_just_the_races_that_a_list_of_every_access_would) {
     int races = 0, extended = 0;
     for (int history = 0; history < HISTORIES; history++) {
         rtk_granule granule = {0};
-        rtk_cell all[ACCESSES];
+        rtk_shadow_cell all[ACCESSES];
         for (int count = 0; count < ACCESSES; count++) {
             for (uint64_t i = below(8); i > 0; i--) lock_and_unlock(threads[below(THREADS)]);
             rtk_thread *thread = threads[below(THREADS)];
@@ -86,13 +86,13 @@ Test(races, a_free_races_with_another_threads_read_until_the_two_synchronise) {
 
 #ifdef __SSE2__
 
-static rtk_cell site_bits(rtk_thread *thread) {
+static rtk_shadow_cell site_bits(rtk_thread *thread) {
     thread->line = 1 + (uint32_t)below(2);
-    return (rtk_cell)rtk_site_of(thread, 0) << RTK_CELL_SITE_SHIFT;
+    return (rtk_shadow_cell)rtk_site_of(thread, 0) << RTK_CELL_SITE_SHIFT;
 }
 
 // Empty, poison, or a recent access: often by `self`, so that cells are superseded and widened.
-static rtk_cell random_cell(rtk_thread *self) {
+static rtk_shadow_cell random_cell(rtk_thread *self) {
     if (below(4) == 0) return 0;
     if (below(32) == 0) return random_access() & RTK_CELL_BYTES;
     rtk_thread *thread = below(2) ? self : threads[below(THREADS)];
@@ -102,8 +102,8 @@ static rtk_cell random_cell(rtk_thread *self) {
 }
 
 // The bytes that the granule remembers for the cell's kind, thread, epoch and site.
-static rtk_cell bytes_like(const rtk_granule *granule, rtk_cell cell) {
-    rtk_cell bytes = 0;
+static rtk_shadow_cell bytes_like(const rtk_granule *granule, rtk_shadow_cell cell) {
+    rtk_shadow_cell bytes = 0;
     for (int i = 0; i < RTK_CELLS; i++)
         if ((granule->cells[i] ^ cell) <= RTK_CELL_BYTES) bytes |= granule->cells[i];
     return bytes & RTK_CELL_BYTES;
@@ -127,7 +127,8 @@ Test(races, the_sse2_check_does_as_the_scalar_check_or_leaves_the_granule_alone)
         _Alignas(16) rtk_granule quick;
         for (int i = 0; i < RTK_CELLS; i++) quick.cells[i] = random_cell(thread);
         rtk_granule slow = quick;
-        rtk_cell access = random_access() | thread->stamp, stored = access | site_bits(thread);
+        rtk_shadow_cell access = random_access() | thread->stamp,
+                        stored = access | site_bits(thread);
         thread->observing = below(8) == 0;
 
         rtk_effects.changes = 0;

@@ -13,7 +13,7 @@ rtk_request request = {
     .slack_ns = RTK_DEFAULT_SLACK_NS,
 };
 
-const rtk_play_listener rtk_play = {0}; // No test is a play.
+const rtk_play_listener rtk_current_play = {0}; // No test is a play.
 
 // base/system.c needs this section to exist. In a subject, own-text.ld puts the harness there.
 __attribute__((section("retake_text"))) static void out_of_memory(void) {

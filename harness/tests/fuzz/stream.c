@@ -14,7 +14,7 @@ static bool add_event(void *timeline, const rtk_event *event) {
     return true;
 }
 
-static void report(const rtk_run *run, rtk_timeline *timeline) {
+static void report(const rtk_run_result *run, rtk_timeline *timeline) {
     static FILE *nowhere;
     if (!nowhere) nowhere = fopen("/dev/null", "we");
     REQUIRE(nowhere);
@@ -43,7 +43,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     request.events = request.pin = request.mode == RTK_MODE_ONCE;
     uint64_t cursor = fill_ring((size_t)data[1] * 8, data + 2, size - 2);
 
-    rtk_run run = {0};
+    rtk_run_result run = {0};
     rtk_timeline *timeline = rtk_timeline_create(&run, NULL);
     rtk_intake intake = {
         .request = &request, .path = "fuzz.scn", .folder = "/", .events = {add_event, timeline}};

@@ -5,7 +5,7 @@
 
 static rtk_news add(rtk_tally *tally, rtk_verdict kind, const char *object) {
     rtk_finding finding = {.kind = kind, .object = object};
-    rtk_run run = {.verdict = kind, .findings = {&finding, 1, 1}};
+    rtk_run_result run = {.verdict = kind, .findings = {&finding, 1, 1}};
     rtk_news news = rtk_tally_news(tally, &run);
     rtk_tally_add(tally, &run);
     return news;
@@ -43,7 +43,7 @@ Test(expect, each_unexpected_kind_is_news_once) {
 Test(expect, a_run_that_was_killed_does_not_meet_expect_inconclusive) {
     rtk_config config = {.expected = &(rtk_expectation){RTK_INCONCLUSIVE, NULL},
                          .expected_count = 1};
-    rtk_run run = {.verdict = RTK_INCONCLUSIVE};
+    rtk_run_result run = {.verdict = RTK_INCONCLUSIVE};
     cr_expect_not(rtk_is_expected_doubt(&config, &run));
     run.stopped_itself = true;
     cr_expect(rtk_is_expected_doubt(&config, &run));

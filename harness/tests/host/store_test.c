@@ -23,15 +23,15 @@ static void tear_down(void) {
 
 TestSuite(store, .init = set_up, .fini = tear_down);
 
-static rtk_run plain_run(void) {
-    return (rtk_run){
+static rtk_run_result plain_run(void) {
+    return (rtk_run_result){
         .target = {.path = "a.scn", .scenario = "main { }"},
         .plan = {.strategy = "mix", .max_steps = 1, .max_events = 1, .max_memory = 1, .cores = 4},
         .trace_hash = "0123456789abcdef",
     };
 }
 
-static void record(rtk_run *run, uint32_t event_count) {
+static void record(rtk_run_result *run, uint32_t event_count) {
     rtk_recorder *recorder = rtk_recorder_open(path, NULL, &error);
     cr_assert_not_null(recorder, "%s", error.cause);
     rtk_recorder_name(recorder, HOSTILE);
@@ -46,7 +46,7 @@ static bool count_event(void *count, const rtk_event *event) {
     return true;
 }
 
-static uint32_t read_back(int64_t id, rtk_run *run) {
+static uint32_t read_back(int64_t id, rtk_run_result *run) {
     uint32_t count = 0;
     rtk_recording *recording = rtk_recording_open(path, &error);
     bool ok = recording && rtk_recording_run(recording, id, run, &error) &&
@@ -59,19 +59,19 @@ static uint32_t read_back(int64_t id, rtk_run *run) {
 Test(store, each_run_keeps_its_own_events_whatever_the_batch_size) {
     const uint32_t counts[] = {0, 1, RTK_BATCH_ROWS - 1, RTK_BATCH_ROWS, 2 * RTK_BATCH_ROWS + 1};
     for (size_t i = 0; i < RTK_COUNT(counts); i++) {
-        rtk_run run = plain_run();
+        rtk_run_result run = plain_run();
         record(&run, counts[i]);
         cr_expect_eq(run.id, (int64_t)i + 1);
     }
     for (size_t i = 0; i < RTK_COUNT(counts); i++) {
-        rtk_run run = {0};
+        rtk_run_result run = {0};
         cr_expect_eq(read_back((int64_t)i + 1, &run), counts[i]);
         rtk_run_free(&run);
     }
 }
 
 Test(store, what_a_replay_needs_comes_back) {
-    rtk_run run = plain_run(), back = {0};
+    rtk_run_result run = plain_run(), back = {0};
     run.target.selection = (rtk_selection){"v", "cna", (const char *[]){"B=2", "A=1"}, 2};
     run.plan.seed = UINT64_MAX;
     run.plan.ignored = RTK_VERDICT_BIT(RTK_LEAK) | RTK_VERDICT_BIT(RTK_CRASH);
@@ -92,7 +92,7 @@ Test(store, what_a_replay_needs_comes_back) {
 }
 
 Test(store, a_finding_comes_back_with_its_sites_and_the_output) {
-    rtk_run run = plain_run(), back = {0};
+    rtk_run_result run = plain_run(), back = {0};
     rtk_site site = {.role = "use", .thread = HOSTILE, .frame = RTK_FRAME_UNKNOWN, .line = 3};
     rtk_finding finding = {RTK_LEAK, UINT64_MAX, HOSTILE, "message", 0, 2, &site, 1};
     run.findings.items = &finding;

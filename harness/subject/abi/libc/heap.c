@@ -14,7 +14,7 @@ enum { PAGE = 4096 };
 size_t malloc_usable_size(void *memory) {
     if (!rtk_heap_owns((uintptr_t)memory) || !rtk_run.request)
         return RTK_REAL(malloc_usable_size)(memory);
-    const rtk_block *block = rtk_heap_block_before((uintptr_t)memory);
+    const rtk_heap_block *block = rtk_heap_block_before((uintptr_t)memory);
     return block ? block->size : 0;
 }
 

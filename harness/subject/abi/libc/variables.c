@@ -67,7 +67,7 @@ char *SDL_getenv(const char *name) {
 
 // The path by which the program was started may lead through a link, and so be a place of its own.
 static void add_place_of_word(const char *seen, const char *real) {
-    const rtk_place *program = rtk_place_of(rtk_places_program());
+    const rtk_path_place *program = rtk_place_of(rtk_places_program());
     if (!program || !strchr(seen, '/') || !strchr(real, '/')) return;
     char *folder = rtk_path_keep(seen), *real_folder = rtk_path_keep(real);
     rtk_places_add(program->name, seen, real);

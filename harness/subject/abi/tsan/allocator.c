@@ -7,20 +7,20 @@
 #include "subject/run/heap.h"
 
 // The live block that holds the address. NULL if there is none.
-static const rtk_block *block_around(const volatile void *address) {
-    const rtk_block *block = rtk_self ? rtk_heap_block_pointed_at((uintptr_t)address) : NULL;
+static const rtk_heap_block *block_around(const volatile void *address) {
+    const rtk_heap_block *block = rtk_self ? rtk_heap_block_pointed_at((uintptr_t)address) : NULL;
     if (!block) return NULL;
     uintptr_t offset = (uintptr_t)address - block->address;
     return offset < block->size || offset == 0 ? block : NULL;
 }
 
 const void *__sanitizer_get_allocated_begin(const void *address) {
-    const rtk_block *block = block_around(address);
+    const rtk_heap_block *block = block_around(address);
     return block ? (const void *)block->address : NULL;
 }
 
 int __sanitizer_get_ownership(const volatile void *address) {
-    const rtk_block *block = block_around(address);
+    const rtk_heap_block *block = block_around(address);
     return block && block->address == (uintptr_t)address;
 }
 

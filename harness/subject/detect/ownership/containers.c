@@ -6,12 +6,12 @@
 
 enum { WORD = sizeof(uintptr_t) };
 
-static uintptr_t word_of(const rtk_block *block, size_t index) {
+static uintptr_t word_of(const rtk_heap_block *block, size_t index) {
     return block && (index + 1) * WORD <= block->size ? ((const uintptr_t *)block->address)[index]
                                                       : 0;
 }
 
-size_t rtk_bytes_written(const rtk_block *block) {
+size_t rtk_bytes_written(const rtk_heap_block *block) {
     for (size_t end = (block->size + RTK_GRANULE - 1) / RTK_GRANULE * RTK_GRANULE; end;
          end -= RTK_GRANULE) {
         uintptr_t address = block->address + end - RTK_GRANULE;
@@ -27,7 +27,7 @@ size_t rtk_bytes_written(const rtk_block *block) {
 
 // Its start, its end and the end of its capacity.
 static bool read_vector(const uintptr_t *words, rtk_container *it) {
-    const rtk_block *block = it->block;
+    const rtk_heap_block *block = it->block;
     if (!block->by_program || words[2] - words[0] != block->size ||
         words[1] - words[0] > block->size)
         return false;
@@ -53,7 +53,7 @@ typedef struct deque_end {
     const uintptr_t *entry;
 } deque_end;
 
-static bool is_end_of(const deque_end *end, const rtk_block *table) {
+static bool is_end_of(const deque_end *end, const rtk_heap_block *table) {
     uintptr_t offset = (uintptr_t)end->entry - table->address;
     return offset < table->size && offset % WORD == 0 && *end->entry == end->first &&
            end->first <= end->at && end->at < end->last && rtk_heap_block_starting_at(end->first);
@@ -87,7 +87,7 @@ bool rtk_container_at(uintptr_t address, uintptr_t end, rtk_container *out) {
 
 // A list's nodes and head start with `next` and `previous`. A tree's have a colour, and then
 // `parent`, `left` and `right`; the head and the root are each other's parent.
-bool rtk_is_link_from_head(uintptr_t slot, const rtk_block *node) {
+bool rtk_is_link_from_head(uintptr_t slot, const rtk_heap_block *node) {
     if (node->size < 3 * WORD || rtk_stores_saw(node->address + WORD)) return false;
     if (word_of(node, 1) == slot || word_of(node, 0) == slot - WORD) return true;
     enum { DEEPEST_TREE = 128 };
@@ -99,7 +99,7 @@ bool rtk_is_link_from_head(uintptr_t slot, const rtk_block *node) {
     return false;
 }
 
-bool rtk_is_link_to_head(uintptr_t slot, const rtk_block *node, const rtk_block *head) {
+bool rtk_is_link_to_head(uintptr_t slot, const rtk_heap_block *node, const rtk_heap_block *head) {
     size_t index = (slot - node->address) / WORD;
     return index < 2 && word_of(head, 1 - index) == node->address && !rtk_stores_saw(slot) &&
            rtk_stores_saw(head->address);

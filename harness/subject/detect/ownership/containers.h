@@ -7,9 +7,9 @@
 
 typedef struct rtk_container {
     uintptr_t address, end;
-    const rtk_block *block; // Its buffer, or a deque's table of them.
-    size_t bytes;           // In use.
-    uintptr_t back, front;  // The words that change as it grows at that end, or 0.
+    const rtk_heap_block *block; // Its buffer, or a deque's table of them.
+    size_t bytes;                // In use.
+    uintptr_t back, front;       // The words that change as it grows at that end, or 0.
     const uintptr_t *chunks;
     size_t chunk_count;
 } rtk_container;
@@ -17,12 +17,12 @@ typedef struct rtk_container {
 // Whether a vector, string or deque with a buffer on the heap starts there, and ends by `end`.
 bool rtk_container_at(uintptr_t address, uintptr_t end, rtk_container *out);
 // How far into the block the program has written.
-size_t rtk_bytes_written(const rtk_block *block);
+size_t rtk_bytes_written(const rtk_heap_block *block);
 
 // Whether the word belongs to the head of a list or tree, and points to one of its nodes. The
 // library links those, so the shadow has only the constructor's store.
-bool rtk_is_link_from_head(uintptr_t slot, const rtk_block *node);
+bool rtk_is_link_from_head(uintptr_t slot, const rtk_heap_block *node);
 // Whether the word is a list node's link back to the head.
-bool rtk_is_link_to_head(uintptr_t slot, const rtk_block *node, const rtk_block *head);
+bool rtk_is_link_to_head(uintptr_t slot, const rtk_heap_block *node, const rtk_heap_block *head);
 
 #endif

@@ -30,7 +30,7 @@ static bool is_table_of_control(const uintptr_t *table) {
     return memcmp(text + (*text == '*') + PREFIX, name, sizeof name - 1) == 0;
 }
 
-const rtk_counts *rtk_counts_in(const rtk_block *block) {
+const rtk_counts *rtk_counts_in(const rtk_heap_block *block) {
     const rtk_counts *it = (const rtk_counts *)block->address;
     bool fits = block->size > 2 * WORD && it->owners >= 0 && it->watchers > 0;
     return fits && is_table_of_control(it->table) ? it : NULL;

@@ -13,6 +13,6 @@ typedef struct rtk_counts {
 } rtk_counts;
 
 // NULL if the block is anything else.
-const rtk_counts *rtk_counts_in(const rtk_block *block);
+const rtk_counts *rtk_counts_in(const rtk_heap_block *block);
 
 #endif

@@ -44,7 +44,7 @@ void rtk_graph_each_list(rtk_list_visitor *visit) {
 static void scan(uint32_t from, uintptr_t start, uintptr_t end) {
     for (uintptr_t slot = (start + 7) & ~(uintptr_t)7; slot + sizeof slot <= end;
          slot += sizeof slot) {
-        const rtk_block *block = rtk_heap_block_pointed_at(*(const uintptr_t *)slot);
+        const rtk_heap_block *block = rtk_heap_block_pointed_at(*(const uintptr_t *)slot);
         if (!block) continue;
         bool is_strong = rtk_holds_any(block) ? rtk_hold_at(slot) != NULL
                                               : *(const uintptr_t *)slot == block->address;
@@ -62,7 +62,7 @@ static void scan_program(const rtk_thread *const *threads) {
         if ((*threads)->life.alive && (*threads)->stack_pointer)
             scan(RTK_ROOT, (*threads)->stack_pointer, (*threads)->stack_base + RTK_STACK_SPAN);
     uint32_t count;
-    const rtk_block *blocks = rtk_heap_blocks(&count);
+    const rtk_heap_block *blocks = rtk_heap_blocks(&count);
     for (uint32_t i = 0; i < count; i++)
         if (!blocks[i].freed) scan(i + 1, blocks[i].address, blocks[i].address + blocks[i].size);
     rtk_weak_mark(found.edges, found.count);

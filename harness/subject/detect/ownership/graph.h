@@ -49,7 +49,7 @@ uint32_t rtk_node_at(const void *address);
 // Whether it is alive, and the program's own.
 bool rtk_node_counts(uint32_t node);
 // In a program.
-const rtk_block *rtk_node_block(uint32_t node);
+const rtk_heap_block *rtk_node_block(uint32_t node);
 rtk_name rtk_node_name(uint32_t node);
 const rtk_moment *rtk_node_made_at(uint32_t node);
 // Not 0, and the same for nodes that were made at one place and differ only in their number.

@@ -121,7 +121,7 @@ static void count_containers(const rtk_thread *self, uintptr_t own_stack) {
         if (start) count_containers_in(start, thread->stack_base + RTK_STACK_SPAN, RTK_ROOT);
     }
     for (uint32_t node = 1; node < counting->node_count; node++) {
-        const rtk_block *block = rtk_node_block(node);
+        const rtk_heap_block *block = rtk_node_block(node);
         if (rtk_node_counts(node))
             count_containers_in(block->address, block->address + block->size, node);
     }
@@ -129,7 +129,7 @@ static void count_containers(const rtk_thread *self, uintptr_t own_stack) {
 
 // A buffer's capacity only doubles now and then, but what is written grows with each entry.
 static void count_buffer(uint32_t node, series *nodes) {
-    const rtk_block *block = rtk_node_block(node);
+    const rtk_heap_block *block = rtk_node_block(node);
     series *it = series_of(rtk_node_shape(node), BYTES);
     size_t bytes = rtk_bytes_written(block);
     it->within = nodes;

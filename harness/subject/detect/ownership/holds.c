@@ -27,7 +27,7 @@ void rtk_hold_take(const rtk_thread *thread, uintptr_t holder, uintptr_t object,
         *rtk_map_at(&holds.by_holder, holder) = (uintptr_t)it;
     }
     it->hold = (rtk_hold){object, now};
-    const rtk_block *block = rtk_heap_block_before(object);
+    const rtk_heap_block *block = rtk_heap_block_before(object);
     if (block) *rtk_map_at(&holds.held_blocks, block->address) = true;
 }
 
@@ -43,11 +43,11 @@ const rtk_hold *rtk_hold_at(uintptr_t holder) {
     return it && it->hold.object ? &it->hold : NULL;
 }
 
-bool rtk_holds_any(const rtk_block *block) {
+bool rtk_holds_any(const rtk_heap_block *block) {
     return rtk_map_get(&holds.held_blocks, block->address);
 }
 
-void rtk_holds_add_sites(rtk_finding_record *finding, const rtk_block *block) {
+void rtk_holds_add_sites(rtk_finding_record *finding, const rtk_heap_block *block) {
     for (const record *it = holds.all; it && rtk_run.detailed; it = it->next) {
         if (it->hold.object - block->address >= block->size) continue;
         rtk_finding_add_site(finding, "held", &it->hold.taken,

@@ -16,8 +16,8 @@ uintptr_t rtk_hold_drop(uintptr_t holder);
 // NULL if the smart pointer there holds nothing.
 const rtk_hold *rtk_hold_at(uintptr_t holder);
 // Whether a reference to the block was ever declared. Then no other pointer to it counts as one.
-bool rtk_holds_any(const rtk_block *block);
+bool rtk_holds_any(const rtk_heap_block *block);
 // Adds a site for each reference to the block that was never dropped.
-void rtk_holds_add_sites(rtk_finding_record *finding, const rtk_block *block);
+void rtk_holds_add_sites(rtk_finding_record *finding, const rtk_heap_block *block);
 
 #endif

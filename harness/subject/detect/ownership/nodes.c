@@ -9,7 +9,7 @@
 #include "subject/run/objects.h"
 #include "subject/run/site.h"
 
-const rtk_block *rtk_node_block(uint32_t node) {
+const rtk_heap_block *rtk_node_block(uint32_t node) {
     uint32_t count;
     return &rtk_heap_blocks(&count)[node - 1];
 }
@@ -27,7 +27,7 @@ uint32_t rtk_node_count(void) {
 
 uint32_t rtk_node_at(const void *address) {
     if (rtk_run.scripted) return rtk_object_at(address);
-    const rtk_block *block = rtk_heap_block_before((uintptr_t)address);
+    const rtk_heap_block *block = rtk_heap_block_before((uintptr_t)address);
     return block ? (uint32_t)(block - rtk_node_block(1)) + 1 : RTK_ROOT;
 }
 
@@ -73,7 +73,7 @@ void rtk_node_add_undropped(rtk_finding_record *finding, uint32_t node) {
 // Where a program's edge was taken. A container links a node in the call that makes it.
 static bool find_taking(const rtk_edge *edge, rtk_moment *out) {
     const rtk_hold *hold = rtk_hold_at(edge->slot);
-    const rtk_block *target = rtk_node_block(edge->to);
+    const rtk_heap_block *target = rtk_node_block(edge->to);
     if (hold)
         *out = hold->taken;
     else if (!target->by_program || rtk_is_link_from_head(edge->slot, target))

@@ -15,7 +15,7 @@
 enum { PAGES_AT_ONCE = 1024 };
 
 static struct {
-    const rtk_block *blocks;
+    const rtk_heap_block *blocks;
     uint32_t count;
     uint32_t missing; // The program's blocks that aren't marked yet.
     bool *marks;
@@ -25,7 +25,7 @@ static struct {
 } survey;
 
 static void visit(uintptr_t word) {
-    const rtk_block *block = rtk_heap_block_pointed_at(word);
+    const rtk_heap_block *block = rtk_heap_block_pointed_at(word);
     if (!block) return;
     uint32_t index = (uint32_t)(block - survey.blocks);
     if (survey.marks[index]) return;
@@ -46,7 +46,7 @@ static void visit_words(uintptr_t start, uintptr_t end) {
 
 static void mark_pending(void) {
     while (survey.pending_count) {
-        const rtk_block *block = &survey.blocks[survey.pending[--survey.pending_count]];
+        const rtk_heap_block *block = &survey.blocks[survey.pending[--survey.pending_count]];
         visit_words(block->address, block->address + block->size);
     }
 }
@@ -112,7 +112,7 @@ static void mark_from_roots(const rtk_thread *const *threads, size_t stride) {
 static void mark_unaligned(const rtk_thread *const *threads) {
     mark_from_roots(threads, 1);
     for (uint32_t i = 0; i < survey.count && survey.missing; i++) {
-        const rtk_block *block = &survey.blocks[i];
+        const rtk_heap_block *block = &survey.blocks[i];
         if (survey.marks[i]) mark_from(block->address, block->address + block->size);
     }
 }

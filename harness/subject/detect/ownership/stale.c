@@ -20,7 +20,7 @@ void rtk_stale_begin_exit(rtk_thread *thread) {
 
 static bool is_used_by_exit(const uintptr_t *word) {
     for (const rtk_granule *at = rtk_granule_of((uintptr_t)word); at; at = rtk_granule_next(at))
-        for (const rtk_cell *cell = at->cells; cell < at->cells + RTK_CELLS; cell++)
+        for (const rtk_shadow_cell *cell = at->cells; cell < at->cells + RTK_CELLS; cell++)
             if (*cell & RTK_CELL_BYTES && rtk_cell_slot(*cell) == exiting.slot &&
                 rtk_cell_epoch(*cell) >= exiting.epoch)
                 return true;
@@ -36,7 +36,7 @@ static bool seems_destroyed(const uintptr_t *word) {
 // A reference is a pointer to the object, and then one to its control block. NULL if `word` is not
 // the second of those.
 static const rtk_counts *counts_of(const uintptr_t *word) {
-    const rtk_block *block = rtk_heap_block_starting_at(*word);
+    const rtk_heap_block *block = rtk_heap_block_starting_at(*word);
     const rtk_counts *it = block ? rtk_counts_in(block) : NULL;
     if (!it) return NULL;
     uintptr_t offset = word[-1] - block->address;
@@ -50,8 +50,8 @@ static uint64_t references_in_heap(const rtk_counts *to) {
     static rtk_map references;
     static bool is_counted;
     uint32_t count;
-    const rtk_block *blocks = rtk_heap_blocks(&count);
-    for (const rtk_block *block = blocks; !is_counted && block < blocks + count; block++) {
+    const rtk_heap_block *blocks = rtk_heap_blocks(&count);
+    for (const rtk_heap_block *block = blocks; !is_counted && block < blocks + count; block++) {
         const uintptr_t *words = (const uintptr_t *)block->address;
         for (size_t i = 1; !block->freed && i < block->size / sizeof *words; i++)
             if (counts_of(&words[i])) ++*rtk_map_at(&references, words[i]);

@@ -13,7 +13,7 @@ typedef struct tally {
 
 // NULL unless the edge leads to a control block that some weak_ptr watches.
 static const rtk_counts *watched_by(const rtk_edge *edge) {
-    const rtk_block *block = rtk_node_block(edge->to);
+    const rtk_heap_block *block = rtk_node_block(edge->to);
     const rtk_counts *it = (const rtk_counts *)block->address;
     bool fits = *(const uintptr_t *)edge->slot == block->address && block->size > 2 * WORD &&
                 it->watchers > (it->owners > 0);

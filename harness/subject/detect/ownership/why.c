@@ -160,7 +160,7 @@ static void tell_path(const rtk_graph *graph, uint32_t node) {
 static void answer(void) {
     const rtk_thread *const *threads = rtk_threads_list();
     const rtk_object *object = rtk_object_get(asked.object);
-    const rtk_block *block = rtk_heap_block_before(~asked.address);
+    const rtk_heap_block *block = rtk_heap_block_before(~asked.address);
     bool is_gone =
         block && (block->freed || rtk_object_at((const void *)~asked.address) != asked.object);
     if (is_gone && block->freed && !object->freed_at.thread)

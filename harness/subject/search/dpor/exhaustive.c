@@ -33,13 +33,13 @@ typedef struct standing {
 static struct {
     uint32_t depth, first_new;
     bool reduces, woke_spuriously, is_pruned;
-    rtk_node *latest; // The latest choice of thread.
+    rtk_dpor_node *latest; // The latest choice of thread.
     standing *threads;
     uint64_t waiting, started, changes, now_ns; // As the open transition began.
     uint64_t draws;
 } walk;
 
-static rtk_node *next_node(bool *is_fresh) {
+static rtk_dpor_node *next_node(bool *is_fresh) {
     rtk_tree *tree = rtk_schedules;
     RTK_ASSERT(walk.depth <= tree->depth);
     if (walk.depth == RTK_TREE_DEPTH)
@@ -114,7 +114,7 @@ static rtk_footprint end_transition(void) {
     return footprint;
 }
 
-static void begin_transition(rtk_thread *thread, rtk_node *node) {
+static void begin_transition(rtk_thread *thread, rtk_dpor_node *node) {
     walk.latest = node;
     if (!walk.reduces) return;
     rtk_transition_begin(thread->id, node,
@@ -159,7 +159,7 @@ static bool conflict(rtk_footprint a, rtk_footprint b) {
     return (a.writes & (b.reads | b.writes)) || (a.reads & b.writes);
 }
 
-static void inherit_sleep_set(rtk_node *node, rtk_footprint made) {
+static void inherit_sleep_set(rtk_dpor_node *node, rtk_footprint made) {
     for (uint32_t i = 0; walk.reduces && walk.latest && i < walk.latest->sleep_count; i++) {
         const rtk_sleeping_transition *sleep_set = &walk.latest->sleep_set[i];
         if (conflict(sleep_set->footprint, made)) continue;
@@ -168,7 +168,7 @@ static void inherit_sleep_set(rtk_node *node, rtk_footprint made) {
     }
 }
 
-static void grow(rtk_node *node, const rtk_decision *decision, uint64_t enabled, bool is_timed,
+static void grow(rtk_dpor_node *node, const rtk_decision *decision, uint64_t enabled, bool is_timed,
                  rtk_footprint made) {
     node->outcomes = node->sleep_count = 0;
     node->enabled = enabled;
@@ -217,7 +217,7 @@ static rtk_thread *pick(const rtk_decision *decision) {
     uint64_t sleepers = wakeable(decision), enabled = runners(decision) | sleepers;
     if (!enabled) enabled = last_resort(decision);
     if (!walk.reduces) enabled = within_bound(decision, enabled);
-    rtk_node *node = NULL;
+    rtk_dpor_node *node = NULL;
     // Under a bound, only a real choice needs a node.
     if (walk.reduces || (enabled & (enabled - 1))) {
         bool is_fresh;
@@ -234,8 +234,8 @@ static rtk_thread *pick(const rtk_decision *decision) {
 static uint64_t choose(rtk_thread *self, uint64_t count) {
     (void)self;
     bool is_fresh;
-    rtk_node *node = next_node(&is_fresh);
-    if (is_fresh) *node = (rtk_node){.outcomes = (uint32_t)count};
+    rtk_dpor_node *node = next_node(&is_fresh);
+    if (is_fresh) *node = (rtk_dpor_node){.outcomes = (uint32_t)count};
     if (node->outcomes != count) depart();
     return node->chosen;
 }

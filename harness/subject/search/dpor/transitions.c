@@ -21,7 +21,7 @@ typedef struct past {
 
 typedef struct transition {
     uint32_t thread;
-    rtk_node *node;
+    rtk_dpor_node *node;
     past past; // Itself included.
 } transition;
 
@@ -65,7 +65,7 @@ static history *history_of(uintptr_t key) {
     return (history *)*found;
 }
 
-void rtk_transition_begin(uint32_t thread, rtk_node *node, bool is_new) {
+void rtk_transition_begin(uint32_t thread, rtk_dpor_node *node, bool is_new) {
     RTK_ASSERT(thread < RTK_TREE_THREADS && !run.is_open);
     if (!run.pasts) run.pasts = rtk_take(RTK_TREE_THREADS * sizeof(past));
     if (thread >= run.thread_limit) run.thread_limit = thread + 1;
@@ -112,7 +112,7 @@ static uint64_t initials(uint32_t earlier_in_race, uint32_t last) {
 }
 
 static void reverse(uint32_t earlier_in_race, uint32_t last) {
-    rtk_node *node = run.transitions[earlier_in_race].node;
+    rtk_dpor_node *node = run.transitions[earlier_in_race].node;
     if (!node) return;
     uint64_t candidates = initials(earlier_in_race, last) & node->enabled;
     if (candidates & (node->wanted | node->done)) return;

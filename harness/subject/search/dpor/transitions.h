@@ -32,7 +32,7 @@
 
 // `node` is the decision that chose the thread, or NULL. `is_new`: no earlier run has made this
 // transition after the same prefix, so its races have yet to be reversed.
-void rtk_transition_begin(uint32_t thread, rtk_node *node, bool is_new);
+void rtk_transition_begin(uint32_t thread, rtk_dpor_node *node, bool is_new);
 // Notes a key that the open transition touches.
 void rtk_transition_touch(uintptr_t key, rtk_effect effect);
 // The transition has started or woken the thread.

@@ -16,7 +16,7 @@ void rtk_tree_open(uint32_t preemption_limit) {
     tree->was_bounded = tree->missed_draws = false;
 }
 
-static bool advance(rtk_node *node) {
+static bool advance(rtk_dpor_node *node) {
     if (node->outcomes) return ++node->chosen < node->outcomes;
     RTK_ASSERT(node->enabled >> node->chosen & 1);
     node->done |= (uint64_t)1 << node->chosen;

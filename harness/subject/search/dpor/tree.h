@@ -19,7 +19,7 @@ typedef struct rtk_sleeping_transition {
 } rtk_sleeping_transition;
 
 // One decision on the path. Sets of threads have a bit for each id.
-typedef struct rtk_node {
+typedef struct rtk_dpor_node {
     uint32_t chosen;
     uint32_t outcomes;       // Of a call or a draw. 0 for a choice of thread.
     uint64_t enabled;        // The threads that can go on here.
@@ -28,7 +28,7 @@ typedef struct rtk_node {
     rtk_footprint footprint; // Of the chosen thread's transition, over all its outcomes so far.
     uint32_t sleep_count;
     rtk_sleeping_transition sleep_set[RTK_SLEEP_SET_SIZE];
-} rtk_node;
+} rtk_dpor_node;
 
 typedef struct rtk_tree {
     uint32_t depth; // The nodes that the next run must follow.
@@ -36,7 +36,7 @@ typedef struct rtk_tree {
     uint32_t preemption_limit;
     uint32_t racy_count; // rtk_racy_count, as the search began.
     bool was_bounded, missed_draws;
-    rtk_node nodes[RTK_TREE_DEPTH];
+    rtk_dpor_node nodes[RTK_TREE_DEPTH];
 } rtk_tree;
 
 extern rtk_tree *rtk_schedules;

@@ -29,7 +29,7 @@ static uint64_t key_of(uint32_t thread, bool is_draw, uint64_t ordinal) {
 }
 
 static void index_outcomes(rtk_map *index, const rtk_slices *schedule) {
-    for (const rtk_outcome *at = schedule->outcomes;
+    for (const rtk_drawn_value *at = schedule->outcomes;
          at < schedule->outcomes + schedule->outcome_count; at++)
         *rtk_map_at(index, key_of(at->thread, at->is_draw, at->ordinal)) = (uintptr_t)at;
 }
@@ -80,7 +80,7 @@ static uint64_t write_outcome(const rtk_thread *self, bool is_draw, uint64_t ord
     rtk_slices *out = writer.out;
     out->overflowed |= out->outcome_count == RTK_MOST_SLICES;
     if (!out->overflowed && (is_draw || value))
-        out->outcomes[out->outcome_count++] = (rtk_outcome){self->id, is_draw, ordinal, value};
+        out->outcomes[out->outcome_count++] = (rtk_drawn_value){self->id, is_draw, ordinal, value};
     out->switches += !is_draw && value;
     return value;
 }
@@ -100,7 +100,7 @@ static uint64_t write_draw(rtk_thread *self, uint64_t bound, uint64_t seeded) {
     if (!writer.draws)
         return write_outcome(self, true, ordinal, writer.inner->draw(self, bound, seeded));
     uint64_t key = key_of(self->id, true, ordinal);
-    const rtk_outcome *known = (const rtk_outcome *)rtk_map_get(&writer.drawn, key);
+    const rtk_drawn_value *known = (const rtk_drawn_value *)rtk_map_get(&writer.drawn, key);
     uint64_t value = known ? known->value : key;
     return write_outcome(self, true, ordinal, bound ? value % bound : value);
 }
@@ -169,7 +169,7 @@ static uint64_t next_stop(const rtk_thread *thread) {
 }
 
 static uint64_t choose(rtk_thread *self, uint64_t count) {
-    const rtk_outcome *known = (const rtk_outcome *)rtk_map_get(
+    const rtk_drawn_value *known = (const rtk_drawn_value *)rtk_map_get(
         &guide.outcomes, key_of(self->id, false, progress_of(self)));
     return known && known->value < count ? known->value : 0;
 }

@@ -22,11 +22,11 @@ typedef struct rtk_slice {
 
 // A random number, which is its thread's `ordinal`th; or else a call's outcome, at that thread's
 // `ordinal`th step.
-typedef struct rtk_outcome {
+typedef struct rtk_drawn_value {
     uint32_t thread;
     bool is_draw;
     uint64_t ordinal, value;
-} rtk_outcome;
+} rtk_drawn_value;
 
 typedef struct rtk_slices {
     uint32_t count, outcome_count, choice_count;
@@ -37,7 +37,7 @@ typedef struct rtk_slices {
     uint64_t steps_to_find;
     bool overflowed;
     rtk_slice slices[RTK_MOST_SLICES];
-    rtk_outcome outcomes[RTK_MOST_SLICES];
+    rtk_drawn_value outcomes[RTK_MOST_SLICES];
     rtk_choice choices[RTK_MOST_SLICES];
 } rtk_slices;
 

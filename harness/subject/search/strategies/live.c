@@ -26,7 +26,7 @@ static struct {
 static void mark_if_due(uint64_t real_ns, bool is_busy) {
     if (live.marked_frame == rtk_elapsed.frame) {
         if (real_ns - live.last_mark_ns < MARK_EVERY_NS + (is_busy ? 0 : WAIT_FOR_BUSY_NS)) return;
-        rtk_play.mark();
+        rtk_current_play.mark();
     }
     live.marked_frame = rtk_elapsed.frame;
     live.last_mark_ns = real_ns;
@@ -47,7 +47,7 @@ static rtk_thread *pick(const rtk_decision *decision) {
     if (would_stay && decision->point.kind != RTK_POINT_ACCESS &&
         ++live.points % POINTS_BETWEEN_LOOKS)
         return next;
-    uint64_t real_ns = rtk_play.real_ns();
+    uint64_t real_ns = rtk_current_play.real_ns();
     mark_if_due(real_ns,
                 would_stay && rtk_elapsed.steps - live.turn_began_at >= STEPS_OF_A_BUSY_TURN);
     if (would_stay && !(next = relief(real_ns))) return decision->self;

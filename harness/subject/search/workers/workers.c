@@ -43,7 +43,7 @@ static void begin_run(const rtk_strategy *(*plan)(void), rtk_thread_body *progra
     number_run();
     rtk_branch_rewind();
     rtk_program_random.state = rtk_run.seed;
-    if (rtk_run.is_play) rtk_play.run_begins();
+    if (rtk_run.is_play) rtk_current_play.run_begins();
     rtk_scheduler_begin(plan());
     rtk_threads_run_main(program);
 }
