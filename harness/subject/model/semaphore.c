@@ -38,3 +38,10 @@ int rtk_semaphore_value(rtk_thread *self, sem_t *semaphore, int *value, uintptr_
     rtk_order_acquire(self, semaphore);
     return RTK_REAL(sem_getvalue)(semaphore, value) == 0 ? 0 : errno;
 }
+
+// It takes no step: libc's does nothing that another thread could notice, and a race with it is
+// found in either order.
+int rtk_semaphore_destroy(rtk_thread *self, sem_t *semaphore, uintptr_t pc) {
+    rtk_touch(self, semaphore, RTK_WRITE, pc);
+    return RTK_REAL(sem_destroy)(semaphore) == 0 ? 0 : errno;
+}

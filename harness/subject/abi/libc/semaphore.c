@@ -35,3 +35,8 @@ int sem_post(sem_t *semaphore) {
     RTK_CONTROLLED(sem_post, semaphore);
     return outcome(rtk_semaphore_post(self, semaphore, pc));
 }
+
+int sem_destroy(sem_t *semaphore) {
+    RTK_CONTROLLED(sem_destroy, semaphore);
+    return outcome(rtk_semaphore_destroy(self, semaphore, pc));
+}

@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <retake/probe.h>
+#include <semaphore.h>
 #include <setjmp.h>
 #include <stdatomic.h>
 #include <stdint.h>
@@ -271,4 +272,28 @@ CASE(printing_to_a_closed_file, "use-after-free") {
     FILE *log = fopen("/dev/null", "w");
     fclose(log);
     fprintf(log, "%d", data); // here
+}
+
+static sem_t posted;
+
+THREAD(post_once) {
+    sem_post(&posted);
+    return NULL;
+}
+
+static void destroy_a_semaphore(int waits) {
+    pthread_t other;
+    sem_init(&posted, 0, 0);
+    pthread_create(&other, NULL, post_once, NULL);
+    if (waits) sem_wait(&posted);
+    sem_destroy(&posted); // here
+    pthread_join(other, NULL);
+}
+
+CASE(sem_destroy_during_a_post, "data-race") {
+    destroy_a_semaphore(0);
+}
+
+CASE(sem_destroy_after_a_wait, "ok") {
+    destroy_a_semaphore(1);
 }
