@@ -5,21 +5,29 @@
 #ifndef RTK_COMMON_STRATEGIES_H
 #define RTK_COMMON_STRATEGIES_H
 
-// ROW(name, learns, is_offered, help)
-//   name        A bare word. `#name` is what a request, a recording and --strategy call it.
+// ROW(name, learns, is_offered)
+//   name        A bare word of up to 15 characters, as in a request, a recording and --strategy.
 //   learns      The strategy uses the warm-up's profile, so its search starts with the warm-up.
 //   is_offered  Users may give it to --strategy, which lists its choices in this order. The host
 //               picks the other strategies itself.
-#define RTK_STRATEGIES(ROW)                                                                  \
-    ROW(mix, true, true, "hold, pos, walk, random and pct in rotation")                      \
-    ROW(random, false, true, "switches by chance")                                           \
-    ROW(hold, true, true, "parks each thread that reaches a chosen site while others run")   \
-    ROW(pct, true, true, "fixed priorities, with a few drops at random steps")               \
-    ROW(pos, false, true, "random priorities, drawn again for operations that conflict")     \
-    ROW(walk, true, true, "a uniform random walk over the schedules")                        \
-    ROW(canonical, false, true, "the canonical schedule, or the scenario's own")             \
-    ROW(follow, false, false, "makes the choices that the request gives")                    \
-    ROW(exhaustive, false, false, "tries every schedule; only for a search, and in one job") \
-    ROW(live, false, false, "runs in real time with the real devices; only for a single run")
+#define RTK_STRATEGIES(ROW)       \
+    ROW(mix, true, true)          \
+    ROW(random, false, true)      \
+    ROW(hold, true, true)         \
+    ROW(pct, true, true)          \
+    ROW(pos, false, true)         \
+    ROW(walk, true, true)         \
+    ROW(canonical, false, true)   \
+    ROW(follow, false, false)     \
+    ROW(exhaustive, false, false) \
+    ROW(live, false, false)
+
+// The rows that commands ask for by name. A new strategy needs no line here.
+#define RTK_STRATEGY_MIX "mix"
+#define RTK_STRATEGY_RANDOM "random"
+#define RTK_STRATEGY_CANONICAL "canonical"   // Follows the scenario's schedule, if it has one.
+#define RTK_STRATEGY_FOLLOW "follow"         // Makes the choices that the request gives.
+#define RTK_STRATEGY_EXHAUSTIVE "exhaustive" // Only for a search, and in one job.
+#define RTK_STRATEGY_LIVE "live" // Only for a single run: in real time, with the real devices.
 
 #endif

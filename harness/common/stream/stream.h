@@ -49,18 +49,6 @@ typedef enum rtk_backend_choice {
     RTK_BACKEND_FIBERS,  // Fibers, and a reset in place for as long as that can be trusted.
 } rtk_backend_choice;
 
-// `canonical` follows the scenario's schedule, if it has one. `follow` makes the given choices.
-#define RTK_STRATEGY_CANONICAL "canonical"
-#define RTK_STRATEGY_FOLLOW "follow"
-#define RTK_STRATEGY_RANDOM "random"
-#define RTK_STRATEGY_HOLD "hold"
-#define RTK_STRATEGY_PCT "pct"
-#define RTK_STRATEGY_POS "pos"
-#define RTK_STRATEGY_WALK "walk"
-#define RTK_STRATEGY_MIX "mix"
-#define RTK_STRATEGY_EXHAUSTIVE "exhaustive" // SEARCH only, in one job.
-#define RTK_STRATEGY_LIVE "live"             // ONCE only: in real time, with the real devices.
-
 // A tape holds a play's inputs. Each source's header is followed by all of its entries in order,
 // and each entry by its bytes, padded to a multiple of 8.
 typedef struct rtk_tape_source {
@@ -87,7 +75,7 @@ enum { RTK_WARM_UP_RUNS = 12 };
 // The host fills in every field: the subject has no defaults.
 typedef struct rtk_request {
     uint32_t mode;
-    char strategy[16];
+    char strategy[16];        // A name from common/strategies.h.
     uint8_t events;           // Send NAME, OBJECT and EVENT records. ONCE only.
     uint8_t keep_going;       // SEARCH only.
     uint8_t stop_if_only_one; // SEARCH only: stop if the first run had no choice to make.

@@ -1,6 +1,7 @@
 // explore.c: `retake explore`: searches schedules, then confirms and records those that failed.
 #include <inttypes.h>
 
+#include "common/strategies.h"
 #include "host/base/words.h"
 #include "host/cli/command.h"
 #include "host/cli/terminal.h"

@@ -268,7 +268,7 @@ static option option_for(const rtk_setting *setting) {
 
 // The help reads "mix (default), random or hold".
 static void offer_strategies(void) {
-#define NAME_IF_OFFERED(name, learns, is_offered, help) (is_offered) ? #name : NULL,
+#define NAME_IF_OFFERED(name, learns, is_offered) (is_offered) ? #name : NULL,
     static const char *const names[] = {RTK_STRATEGIES(NAME_IF_OFFERED)};
     size_t count = 0;
     for (size_t i = 0; i < RTK_COUNT(names); i++)

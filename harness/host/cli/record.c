@@ -4,6 +4,7 @@
 #include <uv.h>
 
 #include "common/base/hash.h"
+#include "common/strategies.h"
 #include "host/cli/command.h"
 #include "host/cli/terminal.h"
 #include "host/engine/confirm.h"

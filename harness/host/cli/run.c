@@ -1,4 +1,5 @@
 // run.c: `retake run`: one run, printed and recorded.
+#include "common/strategies.h"
 #include "host/cli/command.h"
 #include "host/cli/terminal.h"
 #include "host/engine/confirm.h"

@@ -1,6 +1,6 @@
 // settings.h: the one table of a run's numeric settings. A row makes a field of rtk_plan, an option
-// of every command that runs a target, the copy into the subject's request, and a place in
-// recordings.
+// of `run`, `explore`, `check` and `bisect`, the copy into the subject's request, and a place in
+// recordings. `record` takes only the settings that it lists.
 //
 // To add a setting, add a row with RTK_STORED_IN_LISTS, and a field of the same name to rtk_request
 // in common/stream/stream.h, which is where the subject reads it.

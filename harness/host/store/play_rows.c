@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/base/hash.h"
+#include "common/strategies.h"
 #include "common/stream/stream.h"
 #include "host/store/batch.h"
 #include "host/store/rows.h"

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "common/strategies.h"
 #include "host/supervise/service.h"
 #include "host/supervise/skips.h"
 

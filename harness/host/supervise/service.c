@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "common/strategies.h"
 #include "common/stream/files.h"
 #include "host/binary/build.h"
 #include "host/supervise/interrupt.h"

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <uv.h>
 
+#include "common/strategies.h"
 #include "host/binary/build.h"
 #include "host/supervise/service.h"
 #include "host/supervise/skips.h"

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/strategies.h"
 #include "host/base/paths.h"
 #include "host/base/words.h"
 #include "host/binary/build.h"

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "common/base/source.h"
+#include "common/strategies.h"
 #include "host/base/paths.h"
 #include "host/target/from.h"
 #include "host/target/program.h"

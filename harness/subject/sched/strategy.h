@@ -46,11 +46,12 @@ typedef enum rtk_rare_outcome {
 // The bound of the draw that says when the run starts, by the wall clock: a second in a year.
 enum { RTK_START_TIMES = 365 * 86400 };
 
-// Every member but `pick` may be zero. search/strategies/pos.c is a small example.
+// Every member but `pick` may be zero. docs/architecture.md has a small example.
 typedef struct rtk_strategy {
     void (*begin)(void);
     // Returns the thread that goes on: `self` if it can stay, a ready thread, or a sleeper, whose
-    // deadline then passes.
+    // deadline then passes. `self` is not in the ready queue. `canonical` is always a valid answer,
+    // also when no thread is ready.
     rtk_thread *(*pick)(const rtk_decision *decision);
     // The next of the thread's steps at which `pick` must be asked even about a plain access.
     uint64_t (*next_stop)(const rtk_thread *thread);

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,9 @@ PRIMITIVES = [
     *("mutex", "trylock", "spinlock", "semaphore", "rwlock"),
     *("condition", "atomic", "futex", "pipe"),
 ]
-STRATEGIES = ["canonical", "mix", "hold", "random", "pos", "pct", "walk"]
+TABLE = (Path(__file__).parents[2] / "common/strategies.h").read_text()
+STRATEGIES = re.findall(r"ROW\((\w+), \w+, true\)", TABLE)  # Those that users may name.
+assert "mix" in STRATEGIES
 ROUNDS = int(os.environ.get("RETAKE_TEST_ROUNDS", "1"))
 
 

@@ -20,6 +20,10 @@ typedef struct row {
 #define ROW(name, learns, ...) {#name, learns, &rtk_strategy_##name},
 static const row rows[] = {RTK_STRATEGIES(ROW)};
 
+#define FITS(name, ...) \
+    _Static_assert(sizeof #name <= sizeof rtk_run.request->strategy, "the name is too long");
+RTK_STRATEGIES(FITS)
+
 rtk_strategy_state rtk_strategy_run;
 
 // The strategy for this turn, from 0. It also works out how many earlier turns that strategy had.

@@ -2,6 +2,7 @@
 // warm-up taught, so jobs and shards can each take their own share of the numbers.
 #include <string.h>
 
+#include "common/strategies.h"
 #include "subject/base/memory.h"
 #include "subject/base/system.h"
 #include "subject/run/run.h"

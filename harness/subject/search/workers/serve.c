@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "common/strategies.h"
 #include "subject/base/memory.h"
 #include "subject/base/system.h"
 #include "subject/model/private_files.h"
