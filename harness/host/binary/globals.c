@@ -7,11 +7,8 @@
 
 #include "common/stream/records.h"
 #include "host/binary/demangle.h"
-#include "host/binary/elf.h"
 
-static void put_global(rtk_text *out, const char *executable, uint64_t address) {
-    rtk_elf file = executable ? rtk_elf_open(executable) : (rtk_elf){.fd = -1};
-    const char *symbol = rtk_elf_variable_at(&file, address);
+static void put_global(rtk_text *out, const char *symbol) {
     if (symbol) {
         rtk_text_puts(out, "the global '");
         rtk_put_variable_name(out, symbol);
@@ -19,16 +16,15 @@ static void put_global(rtk_text *out, const char *executable, uint64_t address) 
     } else {
         rtk_text_puts(out, "a global");
     }
-    rtk_elf_close(&file);
 }
 
-void rtk_put_naming_globals(rtk_text *out, const char *text, const char *executable) {
+void rtk_put_naming_globals(rtk_text *out, const char *text, const rtk_elf *executable) {
     for (const char *mark; (mark = strstr(text, RTK_GLOBAL_MARK)) != NULL;) {
         rtk_text_add(out, text, (size_t)(mark - text));
         char *end;
         uint64_t address = strtoull(mark + strlen(RTK_GLOBAL_MARK), &end, 16);
         bool is_whole = *end == ';'; // A long text may have been cut within the address.
-        put_global(out, is_whole ? executable : NULL, address);
+        put_global(out, is_whole ? rtk_elf_variable_at(executable, address) : NULL);
         text = end + is_whole;
     }
     rtk_text_puts(out, text);

@@ -3,9 +3,9 @@
 #define RTK_BINARY_GLOBALS_H
 
 #include "common/base/text.h"
+#include "host/binary/elf.h"
 
-// Appends the text, with each RTK_GLOBAL_MARK and its address replaced by words. `executable` is a
-// path, or NULL if the subject named none.
-void rtk_put_naming_globals(rtk_text *out, const char *text, const char *executable);
+// Appends the text, with each RTK_GLOBAL_MARK and its address replaced by words.
+void rtk_put_naming_globals(rtk_text *out, const char *text, const rtk_elf *executable);
 
 #endif

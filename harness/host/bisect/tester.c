@@ -175,7 +175,8 @@ bool rtk_tester_keep(rtk_tester *it, const char *recording, rtk_error *error) {
     if (rtk_merge_recordings(it->task->spec->db, &(rtk_strings){.items = &recording, .count = 1},
                              &merged, &cause))
         return true;
-    return rtk_fail(error, cause.path, RTK_NOWHERE, "can't keep the recording: %s", cause.cause);
+    rtk_fail(error, cause.path, RTK_NOWHERE, "can't keep the recording: %s", cause.cause);
+    return rtk_hint(error, "%s", cause.hint);
 }
 
 void rtk_tester_put_text(const rtk_tester *it, const char *text, rtk_text *out) {

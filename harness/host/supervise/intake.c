@@ -113,11 +113,24 @@ static const rtk_module *module_at(const rtk_intake *intake, uint64_t address) {
     return NULL;
 }
 
+// Whether the subject's executable is the file that was started, and not one that a script ran.
+// The kernel marks the path of a file that has since been deleted or replaced.
+static bool is_started_file(const rtk_intake *intake, const char *path) {
+    if (!intake->started_path) return false;
+    size_t length = strlen(intake->started_path);
+    return strncmp(path, intake->started_path, length) == 0 &&
+           (!path[length] || strcmp(path + length, " (deleted)") == 0);
+}
+
 // A copy of a message or a note, with its globals named, that lives as long as the run.
 static const char *keep_text(rtk_intake *intake, const char *sent) {
+    if (!strstr(sent, RTK_GLOBAL_MARK)) return rtk_run_keep(&intake->open, sent);
+    const char *path = intake->modules.count ? intake->modules.items[0].path : "";
+    bool is_started = is_started_file(intake, path);
+    rtk_elf other = is_started ? (rtk_elf){.fd = -1} : rtk_elf_open(path);
     rtk_text text = {0};
-    rtk_put_naming_globals(&text, sent,
-                           intake->modules.count ? intake->modules.items[0].path : NULL);
+    rtk_put_naming_globals(&text, sent, is_started ? intake->started : &other);
+    rtk_elf_close(&other);
     const char *kept = rtk_run_keep(&intake->open, rtk_text_string(&text));
     rtk_text_free(&text);
     return kept;

@@ -3,6 +3,7 @@
 #define RTK_SUPERVISE_INTAKE_H
 
 #include "common/stream/stream.h"
+#include "host/binary/elf.h"
 #include "host/store/recorder.h"
 #include "host/supervise/trace_hash.h"
 
@@ -22,6 +23,10 @@ typedef struct rtk_intake {
     rtk_text *pin; // NULL unless the request asks for one.
     // Of a live run, in place of `recorder`. Then `open` starts with its target and its plan.
     rtk_recorder *saver;
+    // The file that is started, opened beforehand since a build may replace it during the run, and
+    // its real path. Both may be NULL.
+    const rtk_elf *started;
+    const char *started_path;
 
     rtk_runs ended;      // Each has its verdict.
     rtk_run_result open; // What has come since the last END.

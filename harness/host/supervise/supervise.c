@@ -64,8 +64,12 @@ void rtk_supervise_once(const rtk_subject *subject, const rtk_once_task *once,
     request.pin = once->pin != NULL;
     if (once->why) snprintf(request.why, sizeof request.why, "%s", once->why);
     bool is_live = strcmp(strategy, RTK_STRATEGY_LIVE) == 0;
+    rtk_elf started = rtk_elf_open(subject->executable);
+    char *started_path = realpath(subject->executable, NULL);
     rtk_intake intake = {
         .request = &request,
+        .started = &started,
+        .started_path = started_path,
         .path = subject->target.path,
         .folder = subject->target.folder,
         .recorder = is_live ? NULL : once->recorder,
@@ -118,6 +122,8 @@ void rtk_supervise_once(const rtk_subject *subject, const rtk_once_task *once,
     }
     rtk_text_free(&served.end.stall);
     rtk_intake_free(&intake);
+    rtk_elf_close(&started);
+    free(started_path);
 }
 
 bool rtk_supervise_shrink(const rtk_subject *subject, const rtk_choices *choices, uint64_t sought,

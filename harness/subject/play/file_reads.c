@@ -1,11 +1,11 @@
 // file_reads.c: keeps the few watches that are still undecided. Most files are read at once.
 #include "subject/play/file_reads.h"
 
-#include <assert.h>
 #include <sys/inotify.h>
 #include <sys/stat.h>
 
 #include "common/base/hash.h"
+#include "subject/base/assert.h"
 #include "subject/base/system.h"
 #include "subject/play/file_copies.h"
 #include "subject/run/run.h"
@@ -76,7 +76,7 @@ void rtk_file_reads_look(void) {
 }
 
 bool rtk_file_reads_watch(rtk_read_watch *watch, int descriptor) {
-    assert(watch->end);
+    RTK_ASSERT(watch->end);
     leave_parents_queue();
     rtk_file_reads_cancel(watch);
     if (!reads.process) {

@@ -233,6 +233,26 @@ def test_a_race_names_a_global_as_the_source_does(retake):
         assert f"the global '{name}'" in message
 
 
+SELF_DELETING = """
+    #include <pthread.h>
+    #include <unistd.h>
+    int score;
+    static void *add(void *unused) { return score++, unused; }
+    int main(int argc, char **argv) {
+        pthread_t other;
+        if (argc != 1 || unlink(argv[0]) != 0) return 1;
+        pthread_create(&other, NULL, add, NULL);
+        add(NULL);
+        return pthread_join(other, NULL);
+    }
+"""
+
+
+def test_a_global_keeps_its_name_if_a_build_removes_the_running_program(retake):
+    report = retake.json("run", "--", retake.build(SELF_DELETING))
+    assert "the global 'score'" in report["findings"][0]["message"]
+
+
 def test_the_races_between_two_lines_are_told_once(retake):
     source = """
         #include <map>

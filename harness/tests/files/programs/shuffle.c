@@ -79,7 +79,8 @@ static void say_status(const struct stat *status) {
 static void say_contents(int descriptor) {
     char bytes[24] = "";
     ssize_t size = report("read", "", "", read(descriptor, bytes, sizeof bytes - 1));
-    for (ssize_t i = 0; i < size; i++) bytes[i] = bytes[i] ? bytes[i] : '0';
+    for (ssize_t i = 0; i < size; i++)
+        if (!bytes[i]) bytes[i] = '0';
     say("  '%s'", bytes);
 }
 
