@@ -8,6 +8,7 @@
 #include "subject/base/assert.h"
 #include "subject/run/effects.h"
 #include "subject/run/site.h"
+#include "subject/run/thread_table.h"
 #include "subject/sched/queues.h"
 
 enum {
@@ -61,8 +62,11 @@ void rtk_fairness_expect(uint64_t steps) {
 
 // The cost at which a thread that has been passed over is starving.
 static uint64_t deadline_of(const rtk_thread *thread) {
-    uint64_t allowance =
-        LARGEST_ALLOWANCE >> (fairness.halvings + thread->sched.share.times_starved);
+    uint64_t allowance = LARGEST_ALLOWANCE >> fairness.halvings;
+    // To wait while each other thread has a turn isn't to starve, however many there are.
+    uint64_t one_round = (uint64_t)rtk_live_threads * SMALLEST_ALLOWANCE;
+    if (allowance < one_round) allowance = one_round;
+    allowance >>= thread->sched.share.times_starved;
     if (allowance < SMALLEST_ALLOWANCE) allowance = SMALLEST_ALLOWANCE;
     if (thread->sched.held_until && allowance < fairness.limit / HOLDS_IN_A_LIMIT)
         allowance = fairness.limit / HOLDS_IN_A_LIMIT;
