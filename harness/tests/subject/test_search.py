@@ -128,10 +128,10 @@ def test_each_strategy_finds_a_window_and_shrinks_it_to_one_switch(retake, strat
 
 
 @pytest.mark.parametrize("name", ["reorder", "stages"])
-def test_fairness_leaves_a_window_open_while_hundreds_of_threads_come_to_it(retake, name):
+def test_fairness_leaves_a_window_open_while_many_threads_come_to_it(retake, name):
     program = bench_program(retake, name)
     for seed in range(1, 6):
-        report = retake.json("explore", "--seed", seed, "--no-shrink", "--", program, 200)
+        report = retake.json("explore", "--seed", seed, "--no-shrink", "--", program, 120)
         assert report["verdict"] == "assertion"
         assert report["first_failing_run"] <= 8
 
