@@ -25,12 +25,11 @@ static void *map(uintptr_t address, size_t size, int protection, int flags) {
 
 void rtk_memory_reserve(void) {
     int fixed = MAP_PRIVATE | MAP_FIXED_NOREPLACE;
-    map(RTK_MAPPINGS, RTK_MAPPINGS_SIZE, PROT_NONE, fixed);
     map(RTK_HEAP, RTK_HEAP_SIZE, PROT_READ | PROT_WRITE, fixed);
     map(RTK_STACKS, RTK_STACKS_SIZE, PROT_NONE, fixed);
     map(RTK_SHADOW, RTK_RESERVED_END - RTK_SHADOW, PROT_READ | PROT_WRITE, fixed);
     // A short run touches a page here and there, and would pay for clearing 2 MB each time.
-    RTK_SYSCALL(SYS_madvise, RTK_RESERVED, RTK_RESERVED_END - RTK_RESERVED, MADV_NOHUGEPAGE);
+    RTK_SYSCALL(SYS_madvise, RTK_HEAP, RTK_RESERVED_END - RTK_HEAP, MADV_NOHUGEPAGE);
     // A long run fills its tables densely, and looks them up at random.
     enum { SHORT_RUN = 8 << 20 };
     RTK_SYSCALL(SYS_madvise, RTK_OWN + SHORT_RUN, RTK_RESERVED_END - RTK_OWN - SHORT_RUN,

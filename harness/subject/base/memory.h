@@ -27,6 +27,9 @@
 #define RTK_KEPT RTK_GB(322)                   // What rtk_memory_kept hands out.
 #define RTK_OWN RTK_GB(324)                    // What rtk_take hands out.
 #define RTK_RESERVED_END RTK_GB(360)
+// For the program's mappings that don't fit in RTK_MAPPINGS, as far as this machine's addresses go.
+#define RTK_WIDE_MAPPINGS RTK_RESERVED_END
+#define RTK_WIDE_MAPPINGS_END RTK_GB(1 << 16)
 
 enum { RTK_POINTER_BITS = 48 };
 

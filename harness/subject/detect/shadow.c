@@ -22,6 +22,8 @@ static struct {
         rtk_granule *granules;
     } recent[RECENT_PAGES];
     rtk_map pages;
+    uintptr_t *far_pages; // The address of each of `pages`.
+    uint32_t far_capacity;
     // Outside the heap: for each chunk of memory, a bit for each page of its shadow that is in use.
     rtk_map used;
     uintptr_t last_used;
@@ -38,7 +40,11 @@ rtk_granule *rtk_far_granule(uintptr_t address) {
     __typeof__(*shadow.recent) *recent = &shadow.recent[key % RECENT_PAGES];
     if (RTK_UNLIKELY(recent->key != key)) {
         uint64_t *granules = rtk_map_at(&shadow.pages, key);
-        if (!*granules) *granules = (uintptr_t)rtk_take(GRANULES_IN_PAGE * sizeof(rtk_granule));
+        if (!*granules) {
+            *granules = (uintptr_t)rtk_take(GRANULES_IN_PAGE * sizeof(rtk_granule));
+            RTK_RESERVE(shadow.far_pages, shadow.far_capacity, shadow.pages.count - 1);
+            shadow.far_pages[shadow.pages.count - 1] = address / PAGE * PAGE;
+        }
         recent->key = key;
         recent->granules = (rtk_granule *)*granules;
     }
@@ -99,20 +105,53 @@ static void clear_in_chunk(uintptr_t chunk, uint64_t pages) {
         for (; used; used &= used - 1) memset(first + __builtin_ctzl(used) * PAGE, 0, PAGE);
 }
 
-static void clear_near(uintptr_t start, uintptr_t end) {
-    shadow.last_used = 0;
-    for (uintptr_t chunk = start / CHUNK * CHUNK; chunk < end; chunk += CHUNK) {
-        uint64_t pages = UINT64_MAX;
-        if (start > chunk) pages <<= (start - chunk) / SHADOWED_BY_A_PAGE;
-        if (end < chunk + CHUNK) pages &= UINT64_MAX >> (chunk + CHUNK - end) / SHADOWED_BY_A_PAGE;
-        clear_in_chunk(chunk, pages);
+// A bit for each page of the chunk's shadow that stands for memory between `start` and `end`.
+static uint64_t pages_between(uintptr_t chunk, uintptr_t start, uintptr_t end) {
+    uint64_t pages = UINT64_MAX;
+    if (start > chunk) pages <<= (start - chunk) / SHADOWED_BY_A_PAGE;
+    if (end < chunk + CHUNK) pages &= UINT64_MAX >> (chunk + CHUNK - end) / SHADOWED_BY_A_PAGE;
+    return pages;
+}
+
+static void visit_all(rtk_granule *granules, uintptr_t start, size_t size,
+                      rtk_granule_visitor *visit, void *context) {
+    for (size_t i = 0; granules && i < size / RTK_GRANULE; i++)
+        visit(&granules[i], start + i * RTK_GRANULE, context);
+    rtk_run_pulse(start);
+}
+
+// A reservation may have millions of pages, of which a few are in use.
+static void visit_far(uintptr_t start, uintptr_t end, rtk_granule_visitor *visit, void *context) {
+    size_t spanned = (end - start) / PAGE, known = shadow.pages.count;
+    for (size_t i = 0; i < spanned && i < known; i++) {
+        uintptr_t page = spanned <= known ? start + i * PAGE : shadow.far_pages[i];
+        if (page < start || page >= end) continue;
+        visit_all((rtk_granule *)rtk_map_get(&shadow.pages, page_key(page)), page, PAGE, visit,
+                  context);
     }
 }
 
-void rtk_shadow_clear(uintptr_t address, size_t size) {
-    if (address + size <= RTK_SHADOW) return clear_near(address, address + size);
-    for (uintptr_t page = address; page < address + size; page += PAGE) {
-        rtk_granule *granules = (rtk_granule *)rtk_map_get(&shadow.pages, page_key(page));
-        for (size_t i = 0; granules && i < GRANULES_IN_PAGE; i++) rtk_granule_clear(&granules[i]);
+void rtk_shadow_each(uintptr_t address, size_t size, rtk_granule_visitor *visit, void *context) {
+    uintptr_t end = address + size;
+    if (end > RTK_SHADOW) return visit_far(address, end, visit, context);
+    for (uintptr_t chunk = address / CHUNK * CHUNK; chunk < end; chunk += CHUNK) {
+        uint64_t used = rtk_map_get(&shadow.used, chunk / CHUNK + 1);
+        for (used &= pages_between(chunk, address, end); used; used &= used - 1) {
+            uintptr_t start = chunk + __builtin_ctzl(used) * (uintptr_t)SHADOWED_BY_A_PAGE;
+            visit_all(rtk_near_granule(start), start, SHADOWED_BY_A_PAGE, visit, context);
+        }
     }
+}
+
+static void clear_visited(rtk_granule *granule, uintptr_t address, void *context) {
+    (void)address, (void)context;
+    rtk_granule_clear(granule);
+}
+
+void rtk_shadow_clear(uintptr_t address, size_t size) {
+    uintptr_t end = address + size;
+    if (end > RTK_SHADOW) return visit_far(address, end, clear_visited, NULL);
+    shadow.last_used = 0;
+    for (uintptr_t chunk = address / CHUNK * CHUNK; chunk < end; chunk += CHUNK)
+        clear_in_chunk(chunk, pages_between(chunk, address, end));
 }

@@ -119,5 +119,8 @@ rtk_shadow_cell *rtk_granule_extend(rtk_granule *last);
 void rtk_granule_clear(rtk_granule *granule);
 // For memory outside the heap that begins a new life. Whole pages only.
 void rtk_shadow_clear(uintptr_t address, size_t size);
+typedef void rtk_granule_visitor(rtk_granule *granule, uintptr_t address, void *context);
+// Visits each granule of those pages that may have a cell. Its cost follows the pages in use.
+void rtk_shadow_each(uintptr_t address, size_t size, rtk_granule_visitor *visit, void *context);
 
 #endif

@@ -4,6 +4,7 @@
 #include "subject/base/assert.h"
 #include "subject/base/system.h"
 #include "subject/detect/lifetimes.h"
+#include "subject/model/mappings/mappings.h"
 #include "subject/model/signals.h"
 #include "subject/run/callers.h"
 #include "subject/run/finding.h"
@@ -156,6 +157,8 @@ static noreturn void report(const fault *it) {
         report_jump(it);
     if (is_access && is_bad_return(it, false)) report_smashed_stack(self);
     if (is_access) blame_freed_block(self, it->context);
+    if (number == SIGSEGV && info->si_code == SEGV_MAPERR)
+        rtk_mappings_blame(self, (uintptr_t)info->si_addr, fault_pc(it->context));
     size_t i = 0;
     for (; faults[i].number != number; i++) RTK_ASSERT(i + 1 < sizeof faults / sizeof *faults);
     bool is_null = number == SIGSEGV && info->si_code > 0 && info->si_code != SI_KERNEL &&

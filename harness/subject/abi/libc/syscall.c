@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "subject/abi/libc/ids.h"
+#include "subject/abi/libc/mappings.h"
 #include "subject/abi/shim.h"
 #include "subject/model/futex.h"
 #include "subject/model/identity.h"
@@ -54,6 +55,8 @@ long syscall(long number, ...) {
 
     long result;
     if (rtk_identity_syscall(number, argument, &result)) return result;
+    if (rtk_self && rtk_mapping_syscall(rtk_self, number, argument, &result, RTK_CALLER))
+        return result;
     const struct timespec *time = (const struct timespec *)argument[0];
     switch (rtk_self ? number : -1) {
     case SYS_futex: return futex(rtk_self, argument, RTK_CALLER);
