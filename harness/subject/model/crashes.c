@@ -4,7 +4,7 @@
 #include "subject/base/assert.h"
 #include "subject/base/system.h"
 #include "subject/detect/lifetimes.h"
-#include "subject/model/mappings/mappings.h"
+#include "subject/model/mappings.h"
 #include "subject/model/signals.h"
 #include "subject/run/callers.h"
 #include "subject/run/finding.h"

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 
 #include "subject/abi/shim.h"
-#include "subject/model/mappings/mappings.h"
+#include "subject/model/mappings.h"
 #include "subject/play/file_reads.h"
 
 static void *map(rtk_thread *self, void *address, rtk_map_request request, uintptr_t pc) {

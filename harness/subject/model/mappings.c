@@ -1,6 +1,6 @@
 // mappings.c: the kernel makes each call. The model then brings the ranges and the shadow up to
 // date.
-#include "subject/model/mappings/mappings.h"
+#include "subject/model/mappings.h"
 
 #include <errno.h>
 #include <sys/auxv.h>
