@@ -99,6 +99,8 @@ static void add_program_link(builder *build, const rtk_cc_job *job) {
     add_for_linker(build, "", "subject.o");
     add_kit_file(build, "@", "program.rsp");
     add_for_linker(build, "--dynamic-list=", "exports.list");
+    // The compiler names its OpenMP library later still, and the program needs that on its own.
+    if (job->uses_openmp) rtk_cc_add(build->out, "-Wl,--no-as-needed");
 }
 
 bool rtk_cc_flags(const rtk_cc_job *job, bool is_clang, rtk_cc_words *out, rtk_error *error) {

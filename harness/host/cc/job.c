@@ -140,6 +140,7 @@ bool rtk_cc_job_read(char **words, size_t count, rtk_cc_job *job, rtk_error *err
             note_option(&seen, word, value);
         else
             note_input(&seen, word);
+        job->uses_openmp |= rtk_cc_starts(word, "-fopenmp");
         job->chose_debug_info |= sets_debug_level(word);
     }
     // A last `-o` would take our first word for its file, and hide the user's mistake.

@@ -18,6 +18,7 @@ typedef struct rtk_cc_job {
     rtk_cc_product product;
     bool preprocesses, compiles; // Some input needs that stage.
     bool chose_debug_info;       // Also by -g0.
+    bool uses_openmp;
     bool player, runtime;
     bool print; // List the additions, and run no compiler.
 } rtk_cc_job;

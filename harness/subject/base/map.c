@@ -35,3 +35,8 @@ uint64_t *rtk_map_at(rtk_map *map, uint64_t key) {
     at->key = key;
     return &at->value;
 }
+
+void rtk_map_clear(rtk_map *map) {
+    rtk_give(map->entries, map->capacity * sizeof(entry));
+    *map = (rtk_map){0};
+}

@@ -14,5 +14,7 @@ typedef struct rtk_map {
 uint64_t rtk_map_get(const rtk_map *map, uint64_t key);
 // Where the key's value is kept. Valid until the next call of this function on the map.
 uint64_t *rtk_map_at(rtk_map *map, uint64_t key) __attribute__((returns_nonnull));
+// Empties the map, and gives back its memory.
+void rtk_map_clear(rtk_map *map);
 
 #endif

@@ -52,8 +52,9 @@ void *rtk_find_real(rtk_real *entry) {
     const char *name = entry->name;
     void *function = find_next(name);
     // A plugin may have brought the library, and kept it to itself.
-    static const char *const libraries[] = {"libstdc++.so.6", "libc++.so.1", "libuv.so.1",
-                                            "libSDL2-2.0.so.0"};
+    static const char *const libraries[] = {"libstdc++.so.6",   "libc++.so.1", "libuv.so.1",
+                                            "libSDL2-2.0.so.0", "libomp.so.5", "libgomp.so.1",
+                                            "libtbb.so.12"};
     for (size_t i = 0; !function && i < sizeof libraries / sizeof *libraries; i++) {
         void *library = dlopen(libraries[i], RTLD_LAZY | RTLD_NOLOAD);
         if (library) function = dlsym(library, name);
