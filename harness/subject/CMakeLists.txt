@@ -2,10 +2,8 @@
 set(wrapped
     memcpy memmove memset memcmp bcmp memchr bzero __memcpy_chk __memmove_chk __memset_chk
     strlen strnlen strcmp strncmp strchr strrchr strstr strcpy stpcpy strncpy strcat __strcpy_chk
-    strdup strndup puts fputs fwrite fread
-    printf fprintf sprintf snprintf vprintf vfprintf vsprintf vsnprintf
-    __stpcpy_chk __strcat_chk __strncpy_chk __fread_chk __printf_chk __fprintf_chk __sprintf_chk
-    __snprintf_chk __vprintf_chk __vfprintf_chk __vsprintf_chk __vsnprintf_chk
+    strdup strndup __stpcpy_chk __strcat_chk __strncpy_chk
+    sprintf snprintf vsprintf vsnprintf __sprintf_chk __snprintf_chk __vsprintf_chk __vsnprintf_chk
     dlopen dlclose dl_iterate_phdr)
 # Only where glibc has them, or a program's own test for strlcpy would find retake's.
 include(CheckSymbolExists)

@@ -150,6 +150,10 @@ void rtk_order_release(rtk_thread *thread, const void *key) {
     rtk_order_update(thread, key, true);
 }
 
+void rtk_order_release_in_epoch(rtk_thread *thread, const void *key) {
+    if (!thread->observing) join(&sync_clock_of(key)->clock, &thread->clock);
+}
+
 void rtk_order_tick(rtk_thread *thread) {
     tick(thread);
 }

@@ -34,6 +34,8 @@ void rtk_order_end(rtk_thread *thread);
 void rtk_order_acquire(rtk_thread *thread, const void *key);
 // Adds to what the key already carries.
 void rtk_order_release(rtk_thread *thread, const void *key);
+// The same with no new epoch, so the thread's next accesses too seem to come before the release.
+void rtk_order_release_in_epoch(rtk_thread *thread, const void *key);
 void rtk_order_forget(const void *key);
 
 // Starts a new epoch, so that the shadow covers none of the thread's next accesses.

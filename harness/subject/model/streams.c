@@ -1,27 +1,150 @@
-// streams.c: a stream gets its mutex when it is first locked, so other streams cost no waiting.
+// streams.c: most streams need no state of their own, and cost no waiting.
 #include "subject/model/streams.h"
+
+#include <errno.h>
+#include <stdio_ext.h>
 
 #include "subject/base/map.h"
 #include "subject/base/memory.h"
 #include "subject/detect/lifetimes.h"
+#include "subject/model/files/sharing.h"
 #include "subject/model/mutex.h"
+#include "subject/sched/scheduler.h"
 
-static rtk_map locks;
+typedef struct stream_state {
+    FILE *stream;
+    pthread_mutex_t *lock;
+    rtk_shared contents; // Of a stream that has no descriptor, such as fmemopen's.
+    bool is_custom;
+    int descriptor;            // That a custom stream stands for, or -1.
+    struct stream_state *next; // Among the custom streams that have been made.
+} stream_state;
 
-pthread_mutex_t *rtk_stream_mutex(FILE *stream) {
-    uint64_t *lock = rtk_map_at(&locks, (uintptr_t)stream);
-    if (!*lock) {
-        pthread_mutex_t *fresh = rtk_take(sizeof *fresh);
-        *fresh = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-        *lock = (uintptr_t)fresh;
-    }
-    return (pthread_mutex_t *)*lock;
+static rtk_map states; // By FILE.
+static stream_state *custom_streams;
+
+static stream_state *state_if_any(FILE *stream) {
+    return states.count ? (stream_state *)rtk_map_get(&states, (uintptr_t)stream) : NULL;
 }
 
-void rtk_stream_use(rtk_thread *self, FILE *stream, uintptr_t pc) {
+static stream_state *state_of(FILE *stream) {
+    stream_state *it = state_if_any(stream);
+    if (it) return it;
+    it = rtk_take(sizeof *it);
+    *it = (stream_state){stream, .contents.key = rtk_shared_key((uintptr_t)stream, 0)};
+    *rtk_map_at(&states, (uintptr_t)stream) = (uintptr_t)it;
+    return it;
+}
+
+pthread_mutex_t *rtk_stream_mutex(FILE *stream) {
+    stream_state *it = state_of(stream);
+    if (!it->lock) {
+        it->lock = rtk_take(sizeof(pthread_mutex_t));
+        *it->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    }
+    return it->lock;
+}
+
+void rtk_stream_add_custom(FILE *stream, int descriptor) {
+    // A thread may be switched out in the stream's functions. If it held libc's lock, another
+    // thread's fflush(NULL) or exit would hang.
+    __fsetlocking(stream, FSETLOCKING_BYCALLER);
+    rtk_stream_mutex(stream);
+    stream_state *it = state_of(stream);
+    it->is_custom = true;
+    it->descriptor = descriptor;
+    it->next = custom_streams;
+    custom_streams = it;
+}
+
+static int descriptor_in_libc(FILE *stream) {
+    int error = errno, descriptor = RTK_REAL(fileno_unlocked)(stream);
+    errno = error;
+    return descriptor;
+}
+
+int rtk_stream_descriptor(FILE *stream) {
+    const stream_state *it = state_if_any(stream);
+    return it && it->is_custom ? it->descriptor : descriptor_in_libc(stream);
+}
+
+static rtk_stream_call lock_and_touch(rtk_thread *self, FILE *stream, unsigned use, uintptr_t pc) {
+    const stream_state *known = use & RTK_SKIPS_LOCK ? NULL : state_if_any(stream);
+    rtk_stream_call call = {known ? known->lock : NULL, pc};
+    if (call.lock) rtk_mutex_take(self, call.lock, RTK_NEVER, pc);
+    rtk_lifetimes_check_alive(self, (uintptr_t)stream, pc); // Another thread may have closed it.
+
+    use &= ~RTK_SKIPS_LOCK;
+    // A seek, a read or a close first writes what is in the buffer.
+    if (use & RTK_WRITES_OFFSET && __fpending(stream)) use |= RTK_WRITES_CONTENTS;
+    int descriptor = descriptor_in_libc(stream);
+    if (descriptor >= 0) {
+        rtk_shared_files_touch(self, descriptor, use);
+    } else {
+        rtk_shared_touch(self, &state_of(stream)->contents,
+                         RTK_CHANGES | (use & RTK_READS_OFFSET ? RTK_LEARNS : 0));
+        rtk_effects.changes++;
+    }
+    return call;
+}
+
+rtk_stream_call rtk_stream_enter(rtk_thread *self, FILE *stream, unsigned use, uintptr_t pc) {
     rtk_lifetimes_check_alive(self, (uintptr_t)stream, pc);
-    pthread_mutex_t *lock = (pthread_mutex_t *)rtk_map_get(&locks, (uintptr_t)stream);
-    if (!lock) return;
-    rtk_mutex_take(self, lock, RTK_NEVER, pc);
-    rtk_mutex_give(self, lock, pc);
+    int descriptor = descriptor_in_libc(stream);
+    if (descriptor >= 0)
+        rtk_shared_files_step(self, descriptor, use & ~RTK_SKIPS_LOCK, pc);
+    else
+        rtk_shared_step(self, state_of(stream)->contents.key, true, true, pc);
+    return lock_and_touch(self, stream, use, pc);
+}
+
+void rtk_stream_leave(const rtk_stream_call *call) {
+    if (call->lock && rtk_self) rtk_mutex_give(rtk_self, call->lock, call->pc);
+}
+
+static void give_up_descriptor(rtk_thread *self, FILE *stream) {
+    int descriptor = descriptor_in_libc(stream);
+    if (descriptor >= 0) rtk_shared_files_forget(self, descriptor);
+}
+
+void rtk_stream_before_reopen(rtk_thread *self, FILE *stream) {
+    int descriptor = descriptor_in_libc(stream);
+    if (descriptor >= 0 && __fpending(stream))
+        rtk_shared_files_touch(self, descriptor, RTK_USE_WRITE);
+    // What threads have written to the standard output was no step, but where it goes now matters.
+    rtk_depend(0, RTK_EFFECT_UNKNOWN);
+    give_up_descriptor(self, stream);
+}
+
+rtk_stream_call rtk_stream_enter_to_close(rtk_thread *self, FILE *stream, uintptr_t pc) {
+    rtk_shared_step(self, 0, true, false, pc);
+    rtk_stream_call call = lock_and_touch(self, stream, RTK_WRITES_OFFSET, pc);
+    give_up_descriptor(self, stream);
+    return call;
+}
+
+void rtk_stream_forget(FILE *stream) {
+    stream_state *it = state_if_any(stream);
+    if (!it) return;
+    it->stream = NULL;
+    *rtk_map_at(&states, (uintptr_t)stream) = 0;
+}
+
+static const stream_state *custom_stream_to_flush(void) {
+    const stream_state *it = custom_streams;
+    while (it && !(it->stream && __fpending(it->stream))) it = it->next;
+    return it;
+}
+
+void rtk_streams_flush_all(rtk_thread *self, uintptr_t pc) {
+    rtk_shared_step(self, 0, true, false, pc);
+    // libc holds the lock on its list of streams as it flushes them, so any that may wait go first.
+    for (const stream_state *it; (it = custom_stream_to_flush());) {
+        rtk_mutex_take(self, it->lock, RTK_NEVER, pc);
+        bool has_failed = it->stream && RTK_REAL(fflush_unlocked)(it->stream) != 0;
+        rtk_mutex_give(self, it->lock, pc);
+        if (has_failed) break;
+    }
+    rtk_depend(0, RTK_EFFECT_UNKNOWN);
+    rtk_effects.changes++;
 }

@@ -1,16 +1,43 @@
-// streams.h: the lock that flockfile takes on a FILE. Under control it is a mutex of the model's,
-// since a thread that waited for libc's own lock would hang the run.
+// streams.h: stdio. A call on a FILE counts as that call on its descriptor (shared_files.h),
+// whether or not it gets past the buffer.
+//
+// The step comes before libc takes the stream's own lock, and most calls have no other. So no
+// thread is ever switched out with that lock, and nothing need stand for it. Two kinds of stream
+// get a mutex of the model's: one that flockfile has locked, and one whose calls may wait or run
+// the program's code.
 #ifndef RTK_MODEL_STREAMS_H
 #define RTK_MODEL_STREAMS_H
 
 #include <pthread.h>
 #include <stdio.h>
 
-#include "subject/run/thread.h"
+#include "subject/model/shared_files.h"
+
+// For `use`, beside those of shared_files.h: a function such as getc_unlocked.
+enum { RTK_SKIPS_LOCK = 256 };
+
+typedef struct rtk_stream_call {
+    pthread_mutex_t *lock; // That the call holds, or NULL.
+    uintptr_t pc;
+} rtk_stream_call;
 
 // The stream's recursive mutex, for the functions in mutex.h.
 pthread_mutex_t *rtk_stream_mutex(FILE *stream);
-// Before input or output. The stream must be open. Waits while another thread has locked it.
-void rtk_stream_use(rtk_thread *self, FILE *stream, uintptr_t pc);
+// The stream has been made by fopencookie. `descriptor` is what it stands for, or -1.
+void rtk_stream_add_custom(FILE *stream, int descriptor);
+// As fileno, but it leaves errno alone.
+int rtk_stream_descriptor(FILE *stream);
+
+// Around a call. The stream must be open. The first waits while another thread has locked it.
+rtk_stream_call rtk_stream_enter(rtk_thread *self, FILE *stream, unsigned use, uintptr_t pc);
+void rtk_stream_leave(const rtk_stream_call *call);
+// Within a call of freopen, after its last step.
+void rtk_stream_before_reopen(rtk_thread *self, FILE *stream);
+// In place of rtk_stream_enter, before fclose.
+rtk_stream_call rtk_stream_enter_to_close(rtk_thread *self, FILE *stream, uintptr_t pc);
+// After fclose. A later stream may have the same address.
+void rtk_stream_forget(FILE *stream);
+// Before fflush(NULL).
+void rtk_streams_flush_all(rtk_thread *self, uintptr_t pc);
 
 #endif

@@ -1,5 +1,5 @@
-// listings.c: a play lists a folder in the order of the names, since a file system's own differs
-// between machines. The listing is hashed, or is an input if the game changes the folder.
+// listings.c: the calls that list a folder. A play gives the names in order, since a file system's
+// own order differs between machines. It hashes the listing, or tapes it if the game changes it.
 #undef _FILE_OFFSET_BITS // Both forms of readdir are defined here.
 #include <dirent.h>
 #include <errno.h>
@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "subject/abi/libc/paths.h"
 #include "subject/base/digest.h"
 #include "subject/base/format.h"
 #include "subject/base/map.h"
@@ -92,7 +93,16 @@ static void forget(DIR *folder) {
     *rtk_map_at(&listings, (uintptr_t)folder) = 0;
 }
 
+// The folder may have been closed before the step, or during it.
+static void use_folder(DIR *folder, unsigned use, uintptr_t pc) {
+    if (!rtk_self) return;
+    rtk_touch(rtk_self, folder, RTK_ATOMIC_READ, pc);
+    rtk_shared_files_use(rtk_self, dirfd(folder), use, pc);
+    rtk_touch(rtk_self, folder, RTK_ATOMIC_READ, pc);
+}
+
 struct dirent *readdir(DIR *folder) {
+    use_folder(folder, RTK_USE_LIST, RTK_CALLER);
     listing *it = listing_of(folder);
     if (!it) return RTK_REAL(readdir)(folder);
     if (it->at + 1 >= it->size) return NULL;
@@ -103,16 +113,25 @@ struct dirent *readdir(DIR *folder) {
     return &it->entry;
 }
 
-struct dirent64 *readdir64(DIR *folder) {
-    return (struct dirent64 *)readdir(folder);
-}
+struct dirent64 *readdir64(DIR *folder) RTK_ALIAS(readdir);
 
 void rewinddir(DIR *folder) {
+    use_folder(folder, RTK_WRITES_OFFSET, RTK_CALLER);
     forget(folder);
     RTK_REAL(rewinddir)(folder);
 }
 
+void seekdir(DIR *folder, long place) {
+    use_folder(folder, RTK_WRITES_OFFSET, RTK_CALLER);
+    RTK_REAL(seekdir)(folder, place);
+}
+
 int closedir(DIR *folder) {
+    DIR *volatile given = folder; // glibc allows NULL, though its header says otherwise.
+    if (rtk_self && given) {
+        use_folder(folder, 0, RTK_CALLER);
+        rtk_shared_files_forget(rtk_self, dirfd(folder));
+    }
     forget(folder);
     return RTK_REAL(closedir)(folder);
 }
@@ -127,7 +146,7 @@ static int compare_entries(const void *a, const void *b, void *order) {
 // libc's version would list the folder without the functions above. Under control, no allocation
 // fails.
 int scandir(const char *path, struct dirent ***out, entry_filter *wants, entry_order *order) {
-    if (!rtk_files_are_followed()) return RTK_REAL(scandir)(RTK_REAL_PATH(path), out, wants, order);
+    if (!rtk_self) return RTK_REAL(scandir)(RTK_REAL_PATH(path), out, wants, order);
     DIR *folder = opendir(path);
     if (!folder) return -1;
     struct dirent **list = NULL;
@@ -162,7 +181,7 @@ static void close_folder(void *folder) {
 
 // libc's version can be told to list folders with the functions above.
 int glob(const char *pattern, int flags, int (*on_error)(const char *, int), glob_t *out) {
-    if (rtk_files_are_followed() && !(flags & GLOB_ALTDIRFUNC)) {
+    if (rtk_self && !(flags & GLOB_ALTDIRFUNC)) {
         out->gl_opendir = open_folder;
         out->gl_readdir = read_folder;
         out->gl_closedir = close_folder;

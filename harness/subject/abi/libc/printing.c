@@ -1,11 +1,12 @@
-// printing.c: the memory that stdio reads and writes for instrumented code. A freed name in a log
+// printing.c: the memory that printf and its kin use for instrumented code. A freed name in a log
 // line is among the commonest uses after free.
+#include "subject/abi/libc/printing.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "subject/abi/shim.h"
-#include "subject/model/streams.h"
 
 // Stops at whatever it doesn't know, such as numbered arguments.
 static void read_arguments(const char *format, va_list arguments, uintptr_t pc) {
@@ -43,17 +44,12 @@ static void read_arguments(const char *format, va_list arguments, uintptr_t pc) 
     }
 }
 
-static void before_format(const char *format, va_list arguments, uintptr_t pc) {
+void rtk_read_format(const char *format, va_list arguments, uintptr_t pc) {
     if (!rtk_self || !rtk_is_instrumented(rtk_self, pc)) return;
     va_list copy;
     va_copy(copy, arguments);
     read_arguments(format, copy, pc);
     va_end(copy);
-}
-
-static void before_stream(FILE *stream, const char *format, va_list arguments, uintptr_t pc) {
-    before_format(format, arguments, pc);
-    if (rtk_self) rtk_stream_use(rtk_self, stream, pc);
 }
 
 static int after_text(char *out, size_t size, int length, uintptr_t pc) {
@@ -74,66 +70,22 @@ static int after_text(char *out, size_t size, int length, uintptr_t pc) {
         va_end(arguments);                                   \
         return length;                                       \
     }
-#define TO_STREAM(stream, real) (before_stream(stream, format, arguments, RTK_CALLER), real)
 #define TO_TEXT(size, real) \
-    (before_format(format, arguments, RTK_CALLER), after_text(out, size, real, RTK_CALLER))
+    (rtk_read_format(format, arguments, RTK_CALLER), after_text(out, size, real, RTK_CALLER))
 
-PRINTS(printf, vprintf, TO_STREAM(stdout, vfprintf(stdout, format, arguments)), const char *format)
-PRINTS(fprintf, vfprintf, TO_STREAM(stream, vfprintf(stream, format, arguments)), FILE *stream,
-       const char *format)
 PRINTS(sprintf, vsprintf, TO_TEXT(SIZE_MAX, vsprintf(out, format, arguments)), char *out,
        const char *format)
 PRINTS(snprintf, vsnprintf, TO_TEXT(size, vsnprintf(out, size, format, arguments)), char *out,
        size_t size, const char *format)
 
 // `retake cc` undefines _FORTIFY_SOURCE, but a source file that defines it again calls these.
-int __vfprintf_chk(FILE *stream, int level, const char *format, va_list arguments);
 int __vsprintf_chk(char *out, int level, size_t room, const char *format, va_list arguments);
 int __vsnprintf_chk(char *out, size_t size, int level, size_t room, const char *format,
                     va_list arguments);
-size_t __fread_chk(void *items, size_t room, size_t size, size_t count, FILE *stream);
 
-PRINTS(__printf_chk, __vprintf_chk,
-       TO_STREAM(stdout, __vfprintf_chk(stdout, level, format, arguments)), int level,
-       const char *format)
-PRINTS(__fprintf_chk, __vfprintf_chk,
-       TO_STREAM(stream, __vfprintf_chk(stream, level, format, arguments)), FILE *stream, int level,
-       const char *format)
 PRINTS(__sprintf_chk, __vsprintf_chk,
        TO_TEXT(SIZE_MAX, __vsprintf_chk(out, level, room, format, arguments)), char *out, int level,
        size_t room, const char *format)
 PRINTS(__snprintf_chk, __vsnprintf_chk,
        TO_TEXT(size, __vsnprintf_chk(out, size, level, room, format, arguments)), char *out,
        size_t size, int level, size_t room, const char *format)
-
-int __wrap_puts(const char *text) {
-    if (rtk_self) rtk_on_call_range(text, strlen(text) + 1, RTK_READ, RTK_CALLER);
-    if (rtk_self) rtk_stream_use(rtk_self, stdout, RTK_CALLER);
-    return puts(text);
-}
-
-int __wrap_fputs(const char *text, FILE *stream) {
-    if (rtk_self) rtk_on_call_range(text, strlen(text) + 1, RTK_READ, RTK_CALLER);
-    if (rtk_self) rtk_stream_use(rtk_self, stream, RTK_CALLER);
-    return fputs(text, stream);
-}
-
-size_t __wrap_fwrite(const void *items, size_t size, size_t count, FILE *stream) {
-    rtk_on_call_range(items, size * count, RTK_READ, RTK_CALLER);
-    if (rtk_self) rtk_stream_use(rtk_self, stream, RTK_CALLER);
-    return fwrite(items, size, count, stream);
-}
-
-size_t __wrap_fread(void *items, size_t size, size_t count, FILE *stream) {
-    if (rtk_self) rtk_stream_use(rtk_self, stream, RTK_CALLER);
-    count = fread(items, size, count, stream);
-    rtk_on_call_range(items, size * count, RTK_WRITE, RTK_CALLER);
-    return count;
-}
-
-size_t __wrap___fread_chk(void *items, size_t room, size_t size, size_t count, FILE *stream) {
-    if (rtk_self) rtk_stream_use(rtk_self, stream, RTK_CALLER);
-    count = __fread_chk(items, room, size, count, stream);
-    rtk_on_call_range(items, size * count, RTK_WRITE, RTK_CALLER);
-    return count;
-}

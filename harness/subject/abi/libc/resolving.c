@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "subject/abi/libc/paths.h"
 #include "subject/base/format.h"
 #include "subject/model/identity.h"
 #include "subject/play/files.h"
@@ -56,6 +57,7 @@ static __attribute__((noinline)) char *resolve_in_play(const char *path, const c
 }
 
 char *realpath(const char *path, char *out) {
+    RTK_USES_PATH(AT_FDCWD, path, 0);
     const char *real = RTK_REAL_PATH(path);
     if (!rtk_files_are_followed() || !path || !*path) return RTK_REAL(realpath)(real, out);
     return resolve_in_play(path, real, out);
@@ -82,6 +84,7 @@ static __attribute__((noinline)) const char *target_in_play(int folder, const ch
 }
 
 ssize_t readlinkat(int folder, const char *path, char *out, size_t size) {
+    RTK_USES_PATH(folder, path, RTK_PATH_KEEPS_LINK);
     char *target = RTK_PATH_ROOM;
     const char *answer = target;
     if (!target) return RTK_REAL(readlinkat)(folder, path, out, size);

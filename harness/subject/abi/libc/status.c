@@ -4,33 +4,47 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "subject/abi/libc/paths.h"
 #include "subject/play/files.h"
 
 _Static_assert(sizeof(struct stat) == sizeof(struct stat64), "one function serves both");
 
-int faccessat(int folder, const char *path, int mode, int flags) {
+static unsigned how_to_follow(int flags) {
+    return flags & AT_SYMLINK_NOFOLLOW ? RTK_PATH_KEEPS_LINK : 0;
+}
+
+int rtk_access_in(int folder, const char *path, int mode, int flags) {
     RTK_FOLLOWED(folder, path, RTK_FILE_LOOK, -1,
                  RTK_REAL(faccessat)(folder, call.path, mode,
                                      rtk_files_without(&call, flags, AT_SYMLINK_NOFOLLOW)));
 }
 
+int faccessat(int folder, const char *path, int mode, int flags) {
+    RTK_USES_PATH(folder, path, how_to_follow(flags));
+    return rtk_access_in(folder, path, mode, flags);
+}
+
 int access(const char *path, int mode) {
+    RTK_USES_PATH(AT_FDCWD, path, 0);
     RTK_FOLLOWED(AT_FDCWD, path, RTK_FILE_LOOK, -1, RTK_REAL(access)(call.path, mode));
 }
 
 int eaccess(const char *path, int mode) {
+    RTK_USES_PATH(AT_FDCWD, path, 0);
     RTK_FOLLOWED(AT_FDCWD, path, RTK_FILE_LOOK, -1, RTK_REAL(eaccess)(call.path, mode));
 }
 
 int euidaccess(const char *path, int mode) RTK_ALIAS(eaccess);
 
-static int status_of(int descriptor, void *out) {
+static int status_of(int descriptor, void *out, uintptr_t pc) {
+    rtk_shared_paths_use((rtk_path_use){descriptor, NULL, RTK_PATH_READS}, pc);
     if (RTK_REAL(fstat)(descriptor, out) != 0) return -1;
     rtk_files_describe(rtk_files_find(descriptor), false, out);
     return 0;
 }
 
-static int look(int folder, const char *path, void *out, int flags) {
+static int look(int folder, const char *path, void *out, int flags, uintptr_t pc) {
+    rtk_shared_paths_use((rtk_path_use){folder, path, RTK_PATH_READS | how_to_follow(flags)}, pc);
     rtk_file_call call = {.folder = folder, .path = path};
     if (!rtk_files_enter(&call, RTK_PATH_ROOM)) return -1;
     int how = rtk_files_without(&call, flags, AT_SYMLINK_NOFOLLOW);
@@ -41,16 +55,16 @@ static int look(int folder, const char *path, void *out, int flags) {
 
 #define LOOKS(bits)                                                                    \
     int stat##bits(const char *path, struct stat##bits *out) {                         \
-        return look(AT_FDCWD, path, out, 0);                                           \
+        return look(AT_FDCWD, path, out, 0, RTK_CALLER);                               \
     }                                                                                  \
     int lstat##bits(const char *path, struct stat##bits *out) {                        \
-        return look(AT_FDCWD, path, out, AT_SYMLINK_NOFOLLOW);                         \
+        return look(AT_FDCWD, path, out, AT_SYMLINK_NOFOLLOW, RTK_CALLER);             \
     }                                                                                  \
     int fstatat##bits(int folder, const char *path, struct stat##bits *out, int how) { \
-        return look(folder, path, out, how);                                           \
+        return look(folder, path, out, how, RTK_CALLER);                               \
     }                                                                                  \
     int fstat##bits(int descriptor, struct stat##bits *out) {                          \
-        return status_of(descriptor, out);                                             \
+        return status_of(descriptor, out, RTK_CALLER);                                 \
     }
 
 LOOKS()
@@ -65,6 +79,7 @@ static struct statx_timestamp extended_time(struct timespec time) {
 }
 
 int statx(int folder, const char *path, int flags, unsigned mask, struct statx *out) {
+    RTK_USES_PATH(folder, path, RTK_PATH_READS | how_to_follow(flags));
     rtk_file_call call = {.folder = folder, .path = path};
     if (!rtk_files_enter(&call, RTK_PATH_ROOM)) return -1;
     int how = rtk_files_without(&call, flags, AT_SYMLINK_NOFOLLOW);

@@ -1,11 +1,11 @@
 // syscall.c: what programs ask of the kernel through syscall(), above all futexes.
-#include <limits.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <sys/random.h>
 #include <unistd.h>
 
+#include "subject/abi/libc/file_syscalls.h"
 #include "subject/abi/libc/ids.h"
 #include "subject/abi/libc/mappings.h"
 #include "subject/abi/shim.h"
@@ -25,25 +25,6 @@ static long clone_process(int flags, long stack) {
     if (flags != SIGCHLD || stack)
         rtk_refuse_call("clone", "retake controls only the form that is a fork");
     return _Fork();
-}
-
-// Which argument is a path that may lie under /proc/PID, or -1.
-static int place_of_path(long number) {
-    switch (number) {
-#ifdef SYS_open
-    case SYS_open:
-    case SYS_stat:
-    case SYS_lstat:
-    case SYS_access:
-    case SYS_readlink: return 0;
-#endif
-    case SYS_openat:
-    case SYS_newfstatat:
-    case SYS_statx:
-    case SYS_faccessat:
-    case SYS_readlinkat: return 1;
-    default: return -1;
-    }
 }
 
 long syscall(long number, ...) {
@@ -75,10 +56,8 @@ long syscall(long number, ...) {
     case SYS_io_uring_setup: return rtk_fail_with(ENOSYS);
     default: break;
     }
-    int at = place_of_path(number);
-    if (at >= 0 && rtk_self)
-        argument[at] =
-            (long)rtk_identity_real_path((const char *)argument[at], __builtin_alloca(PATH_MAX));
+    if (rtk_self && rtk_file_syscall(rtk_self, number, argument, &result, RTK_CALLER))
+        return result;
     return RTK_REAL(syscall)(number, argument[0], argument[1], argument[2], argument[3],
                              argument[4], argument[5]);
 }

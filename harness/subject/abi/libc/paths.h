@@ -1,0 +1,21 @@
+// paths.h: what the shims of calls about files share.
+#ifndef RTK_ABI_LIBC_PATHS_H
+#define RTK_ABI_LIBC_PATHS_H
+
+#include "subject/abi/shim.h"
+#include "subject/model/shared_files.h"
+#include "subject/model/shared_paths.h"
+
+// Each of these two tells the model of the call, if that is under control. Only in the shim itself.
+#define RTK_USES_PATH(folder, path, how) \
+    rtk_shared_paths_use((rtk_path_use){folder, path, how}, RTK_CALLER)
+#define RTK_USES_FILE(descriptor, use) \
+    (rtk_self ? rtk_shared_files_use(rtk_self, descriptor, use, RTK_CALLER) : (void)0)
+
+// As openat and mkdirat, for the program's call at `pc`.
+int rtk_open_in(int folder, const char *path, int flags, mode_t mode, uintptr_t pc);
+int rtk_make_folder_in(int folder, const char *path, mode_t mode, uintptr_t pc);
+// As faccessat, with no step.
+int rtk_access_in(int folder, const char *path, int mode, int flags);
+
+#endif
