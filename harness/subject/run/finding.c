@@ -100,6 +100,7 @@ void rtk_finding_send(rtk_finding_record *finding) {
 }
 
 void rtk_finding_raise(rtk_finding_record *finding) {
+    if (rtk_run.doubt) rtk_run_meet_limit(0, "%s", rtk_run.doubt);
     rtk_finding_send(finding);
     rtk_run_end(RTK_ENDED_BY_FINDING, finding->kind);
 }

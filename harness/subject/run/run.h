@@ -22,7 +22,10 @@ typedef struct rtk_run_state {
     bool is_play;  // It is live, or has the inputs of a run that was.
 
     // How it turns out.
-    bool has_finding;              // One that is neither ignored nor suppressed.
+    bool has_finding; // One that is neither ignored nor suppressed.
+    // Why the run's end proves nothing, if the model has had to guess at the world outside. Or
+    // NULL.
+    const char *doubt;
     const rtk_thread *last_thread; // The one that ended the run.
 } rtk_run_state;
 

@@ -91,6 +91,7 @@ void rtk_scheduler_end(void) {
     if (rtk_elapsed.frame < rtk_run.request->from_frame)
         rtk_run_give_up("the run ended before frame %u, from which the search was to start",
                         rtk_run.request->from_frame);
+    if (rtk_run.doubt && !rtk_run.has_finding) rtk_run_meet_limit(0, "%s", rtk_run.doubt);
     rtk_growth_require_ended(rtk_threads_list());
     rtk_current_play.program_ends();
     if (rtk_strategy_in_use->end) rtk_strategy_in_use->end();

@@ -2,6 +2,7 @@
 #include <sched.h>
 #include <spawn.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "subject/abi/shim.h"
@@ -10,7 +11,7 @@
 #include "subject/play/file_names.h"
 
 static pid_t fork_with(pid_t (*real_fork)(void), bool runs_handlers) {
-    if (rtk_self) rtk_descriptors_share();
+    if (rtk_self) rtk_descriptors_share("fork", RTK_INHERITS_ALL);
     return rtk_children_fork(real_fork, runs_handlers);
 }
 
@@ -46,7 +47,8 @@ int clone(int (*run)(void *), void *stack, int flags, void *argument, ...) {
 #define SPAWN(name)                                                                                \
     int name(pid_t *child, const char *path, const posix_spawn_file_actions_t *actions,            \
              const posix_spawnattr_t *attributes, char *const argv[], char *const environment[]) { \
-        if (rtk_self) rtk_descriptors_share();                                                     \
+        if (rtk_self)                                                                              \
+            rtk_descriptors_share(#name, actions ? RTK_INHERITS_ALL : RTK_INHERITS_ON_EXEC);       \
         char real[PATH_MAX];                                                                       \
         path = rtk_real_path(path, real);                                                          \
         rtk_children_note_spawn(path);                                                             \
@@ -55,6 +57,17 @@ int clone(int (*run)(void *), void *stack, int flags, void *argument, ...) {
 
 SPAWN(posix_spawn)
 SPAWN(posix_spawnp)
+
+// These two spawn inside libc.
+int system(const char *command) {
+    if (rtk_self && command) rtk_descriptors_share("system", RTK_INHERITS_UNUSED);
+    return RTK_REAL(system)(command);
+}
+
+FILE *popen(const char *command, const char *mode) {
+    if (rtk_self) rtk_descriptors_share("popen", RTK_INHERITS_UNUSED);
+    return RTK_REAL(popen)(command, mode);
+}
 
 typedef int exec_function(const char *path, char *const argv[], char *const environment[]);
 

@@ -3,10 +3,7 @@
 
 #include <string.h>
 
-#include "subject/base/system.h"
 #include "subject/model/identity.h"
-
-enum { LARGEST_CONTROL = 4096 };
 
 static void translate(struct msghdr *message, pid_t (*translated)(pid_t)) {
     for (struct cmsghdr *part = CMSG_FIRSTHDR(message); part; part = CMSG_NXTHDR(message, part)) {
@@ -22,23 +19,20 @@ static void translate(struct msghdr *message, pid_t (*translated)(pid_t)) {
     }
 }
 
-ssize_t rtk_credentials_send(int socket, const struct msghdr *message, int flags) {
+const struct msghdr *rtk_credentials_for_kernel(const struct msghdr *message,
+                                                rtk_credentials_copy *copy) {
     size_t size = message && message->msg_control ? message->msg_controllen : 0;
-    if (!size || size > LARGEST_CONTROL) return RTK_REAL(sendmsg)(socket, message, flags);
-    struct cmsghdr control[size / sizeof(struct cmsghdr) + 1];
-    struct msghdr copy = *message;
-    copy.msg_control = memcpy(control, message->msg_control, size);
-    translate(&copy, rtk_identity_real_process);
-    return RTK_REAL(sendmsg)(socket, &copy, flags);
+    if (!size || size > sizeof copy->control) return message;
+    copy->message = *message;
+    copy->message.msg_control = memcpy(copy->control, message->msg_control, size);
+    translate(&copy->message, rtk_identity_real_process);
+    return &copy->message;
 }
 
 void rtk_credentials_translate(struct msghdr *message) {
     if (message->msg_control) translate(message, rtk_identity_seen);
 }
 
-int getsockopt(int socket, int level, int name, void *out, socklen_t *size) {
-    int result = RTK_REAL(getsockopt)(socket, level, name, out, size);
-    if (result == 0 && level == SOL_SOCKET && name == SO_PEERCRED && *size == sizeof(struct ucred))
-        ((struct ucred *)out)->pid = rtk_identity_seen(((struct ucred *)out)->pid);
-    return result;
+void rtk_credentials_translate_peer(struct ucred *peer, socklen_t size) {
+    if (size == sizeof *peer) peer->pid = rtk_identity_seen(peer->pid);
 }

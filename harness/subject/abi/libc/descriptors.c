@@ -1,131 +1,104 @@
-// descriptors.c: the calls that make, read, write and close descriptors.
+// descriptors.c: the calls that make, copy, set up and close descriptors other than sockets.
+#include "subject/abi/libc/descriptors.h"
+
 #include <fcntl.h>
+#include <stdarg.h>
 #include <sys/eventfd.h>
-#include <sys/socket.h>
-#include <sys/uio.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "subject/abi/libc/credentials.h"
-#include "subject/abi/shim.h"
-#include "subject/model/access.h"
-#include "subject/model/descriptors.h"
+#include "subject/abi/libc/ids.h"
+#include "subject/model/descriptors/create.h"
 
-#define READS(name, flags, ...)                                      \
-    RTK_CONTROLLED(name, descriptor, __VA_ARGS__);                   \
-    rtk_descriptors_before_read(self, #name, descriptor, flags, pc); \
-    ssize_t result =                                                 \
-        rtk_descriptors_after_read(self, descriptor, RTK_REAL(name)(descriptor, __VA_ARGS__))
-
-#define WRITES(name, flags, ...)                               \
-    RTK_CONTROLLED(name, descriptor, __VA_ARGS__);             \
-    rtk_descriptors_before_write(self, descriptor, flags, pc); \
-    return RTK_REAL(name)(descriptor, __VA_ARGS__)
-
-ssize_t read(int descriptor, void *out, size_t size) {
-    READS(read, 0, out, size);
-    if (result > 0) rtk_on_call_range(out, (size_t)result, RTK_WRITE, pc);
-    return result;
+int pipe(int ends[2]) {
+    RTK_CONTROLLED_IO(pipe, -1, ends);
+    return (int)rtk_returned(rtk_pipe_create(call, ends, 0));
 }
 
-ssize_t readv(int descriptor, const struct iovec *parts, int count) {
-    READS(readv, 0, parts, count);
-    return result;
-}
-
-ssize_t recv(int descriptor, void *out, size_t size, int flags) {
-    READS(recv, flags, out, size, flags);
-    return result;
-}
-
-ssize_t recvfrom(int descriptor, void *out, size_t size, int flags, __SOCKADDR_ARG from,
-                 socklen_t *from_size) {
-    READS(recvfrom, flags, out, size, flags, from, from_size);
-    return result;
-}
-
-ssize_t recvmsg(int descriptor, struct msghdr *message, int flags) {
-    READS(recvmsg, flags, message, flags);
-    if (result >= 0) rtk_credentials_translate(message);
-    return result;
-}
-
-int accept(int descriptor, __SOCKADDR_ARG from, socklen_t *from_size) {
-    READS(accept, 0, from, from_size);
-    return (int)result;
-}
-
-int eventfd_read(int descriptor, eventfd_t *value) {
-    return read(descriptor, value, sizeof *value) == sizeof *value ? 0 : -1;
-}
-
-ssize_t write(int descriptor, const void *bytes, size_t size) {
-    RTK_CONTROLLED(write, descriptor, bytes, size);
-    rtk_on_call_range(bytes, size, RTK_READ, pc);
-    size_t done = 0, most = rtk_descriptors_largest_write(descriptor, size);
-    for (;;) {
-        rtk_descriptors_before_write(self, descriptor, 0, pc);
-        size_t part = size - done < most ? size - done : most;
-        ssize_t written = RTK_REAL(write)(descriptor, (const char *)bytes + done, part);
-        if (written < 0) return done ? (ssize_t)done : written;
-        done += (size_t)written;
-        if (done == size || (size_t)written < part) return (ssize_t)done;
-    }
-}
-
-ssize_t writev(int descriptor, const struct iovec *parts, int count) {
-    WRITES(writev, 0, parts, count);
-}
-
-ssize_t send(int descriptor, const void *bytes, size_t size, int flags) {
-    WRITES(send, flags, bytes, size, flags);
-}
-
-ssize_t sendmsg(int descriptor, const struct msghdr *message, int flags) {
-    if (rtk_self) rtk_descriptors_before_write(rtk_self, descriptor, flags, RTK_CALLER);
-    return rtk_credentials_send(descriptor, message, flags);
-}
-
-int eventfd_write(int descriptor, eventfd_t value) {
-    return write(descriptor, &value, sizeof value) == sizeof value ? 0 : -1;
-}
-
-static int add_pair(int result, const int descriptors[2]) {
-    if (rtk_self && result == 0) rtk_descriptors_add_channel(descriptors[0], descriptors[1]);
-    return result;
-}
-
-int pipe(int descriptors[2]) {
-    return add_pair(RTK_REAL(pipe)(descriptors), descriptors);
-}
-
-int pipe2(int descriptors[2], int flags) {
-    return add_pair(RTK_REAL(pipe2)(descriptors, flags), descriptors);
-}
-
-int socketpair(int domain, int type, int protocol, int descriptors[2]) {
-    return add_pair(RTK_REAL(socketpair)(domain, type, protocol, descriptors), descriptors);
+int pipe2(int ends[2], int flags) {
+    RTK_CONTROLLED_IO(pipe2, -1, ends, flags);
+    return (int)rtk_returned(rtk_pipe_create(call, ends, flags));
 }
 
 int eventfd(unsigned count, int flags) {
-    int descriptor = RTK_REAL(eventfd)(count, flags);
-    if (rtk_self) rtk_descriptors_add_channel(descriptor, -1);
-    return descriptor;
+    RTK_CONTROLLED_IO(eventfd, -1, count, flags);
+    return (int)rtk_returned(rtk_eventfd_create(call, count, flags));
 }
 
-static int add_copy(int descriptor, int copy) {
-    if (rtk_self) rtk_descriptors_add_copy(descriptor, copy);
-    return copy;
+int timerfd_create(clockid_t clock, int flags) {
+    RTK_CONTROLLED_IO(timerfd_create, -1, clock, flags);
+    return (int)rtk_returned(rtk_timerfd_create(call, clock, flags));
+}
+
+int timerfd_settime(int timer, int flags, const struct itimerspec *setting,
+                    struct itimerspec *before) {
+    RTK_CONTROLLED_IO(timerfd_settime, timer, timer, flags, setting, before);
+    return (int)rtk_returned(setting ? rtk_timerfd_set(call, flags, setting, before) : -EFAULT);
+}
+
+int timerfd_gettime(int timer, struct itimerspec *out) {
+    RTK_CONTROLLED_IO(timerfd_gettime, timer, timer, out);
+    return (int)rtk_returned(rtk_timerfd_set(call, 0, NULL, out));
 }
 
 int dup(int descriptor) {
-    return add_copy(descriptor, RTK_REAL(dup)(descriptor));
+    RTK_CONTROLLED_IO(dup, descriptor, descriptor);
+    return (int)rtk_returned(rtk_descriptors_copy(call));
 }
 
 int dup2(int descriptor, int copy) {
-    return add_copy(descriptor, RTK_REAL(dup2)(descriptor, copy));
+    RTK_CONTROLLED_IO(dup2, descriptor, descriptor, copy);
+    return (int)rtk_returned(rtk_descriptors_copy_to(call, copy, 0));
+}
+
+int dup3(int descriptor, int copy, int flags) {
+    RTK_CONTROLLED_IO(dup3, descriptor, descriptor, copy, flags);
+    if (descriptor == copy || flags & ~O_CLOEXEC) return rtk_fail_with(EINVAL);
+    return (int)rtk_returned(rtk_descriptors_copy_to(call, copy, flags));
+}
+
+// As libc does, these read a third argument whether or not the command has one.
+#define THIRD_ARGUMENT(type, second)    \
+    va_list rest;                       \
+    va_start(rest, second);             \
+    type argument = va_arg(rest, type); \
+    va_end(rest)
+
+static bool is_about_owner(int command) {
+    return command == F_SETOWN || command == F_GETOWN || command == F_SETOWN_EX ||
+           command == F_GETOWN_EX;
+}
+
+#define FCNTL(name)                                                               \
+    int name(int descriptor, int command, ...) {                                  \
+        THIRD_ARGUMENT(long, command);                                            \
+        if (is_about_owner(command))                                              \
+            return rtk_identity_fcntl(descriptor, command, (void *)argument);     \
+        RTK_CONTROLLED_IO(name, descriptor, descriptor, command, argument);       \
+        return (int)rtk_returned(rtk_descriptors_fcntl(call, command, argument)); \
+    }
+
+FCNTL(fcntl)
+FCNTL(fcntl64)
+
+int ioctl(int descriptor, unsigned long request, ...) {
+    THIRD_ARGUMENT(void *, request);
+    RTK_CONTROLLED_IO(ioctl, descriptor, descriptor, request, argument);
+    return (int)rtk_returned(rtk_descriptors_ioctl(call, request, argument));
 }
 
 int close(int descriptor) {
-    if (rtk_self) rtk_descriptors_before_close(rtk_self, descriptor, RTK_CALLER);
-    return RTK_REAL(close)(descriptor);
+    RTK_CONTROLLED_IO(close, descriptor, descriptor);
+    return (int)rtk_returned(rtk_descriptors_close(call));
+}
+
+int close_range(unsigned first, unsigned last, int flags) {
+    RTK_CONTROLLED_IO(close_range, -1, first, last, flags);
+    return (int)rtk_returned(rtk_descriptors_close_range(call, first, last, flags));
+}
+
+void closefrom(int first) {
+    rtk_io call = {rtk_self, "closefrom", -1, RTK_CALLER};
+    if (!call.self || rtk_descriptors_close_range(&call, first < 0 ? 0 : first, ~0u, 0) < 0)
+        RTK_REAL(closefrom)(first);
 }

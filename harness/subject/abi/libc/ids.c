@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <sys/resource.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -131,7 +130,7 @@ pid_t setsid(void) {
 }
 
 // A descriptor's owner gets its signals. A negative one is a group.
-static int control_file(int descriptor, int command, void *argument) {
+int rtk_identity_fcntl(int descriptor, int command, void *argument) {
     struct f_owner_ex *owner = argument;
     if (command == F_SETOWN)
         return RTK_REAL(fcntl)(descriptor, command,
@@ -143,18 +142,6 @@ static int control_file(int descriptor, int command, void *argument) {
     if (command == F_GETOWN_EX && result == 0 && owner) owner->pid = SEEN(owner->pid);
     return command == F_GETOWN ? SEEN(result) : result;
 }
-
-#define FCNTL(name)                                         \
-    int name(int descriptor, int command, ...) {            \
-        va_list rest;                                       \
-        va_start(rest, command);                            \
-        void *argument = va_arg(rest, void *);              \
-        va_end(rest);                                       \
-        return control_file(descriptor, command, argument); \
-    }
-
-FCNTL(fcntl)
-FCNTL(fcntl64)
 
 // Which arguments of a system call are ids, as a bit for each.
 static const struct {

@@ -5,6 +5,7 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+#include "subject/abi/libc/descriptors.h"
 #include "subject/abi/libc/file_syscalls.h"
 #include "subject/abi/libc/ids.h"
 #include "subject/abi/libc/mappings.h"
@@ -38,6 +39,7 @@ long syscall(long number, ...) {
     if (rtk_identity_syscall(number, argument, &result)) return result;
     if (rtk_self && rtk_mapping_syscall(rtk_self, number, argument, &result, RTK_CALLER))
         return result;
+    if (rtk_self && rtk_descriptor_syscall(number, argument, &result)) return result;
     const struct timespec *time = (const struct timespec *)argument[0];
     switch (rtk_self ? number : -1) {
     case SYS_futex: return futex(rtk_self, argument, RTK_CALLER);
@@ -51,7 +53,6 @@ long syscall(long number, ...) {
     case SYS_vfork: return _Fork();
 #endif
     case SYS_clone: return clone_process((int)argument[0], argument[1]);
-    case SYS_close: return close((int)argument[0]);
     // io_uring would do I/O outside control. Its users already cope with kernels that lack it.
     case SYS_io_uring_setup: return rtk_fail_with(ENOSYS);
     default: break;

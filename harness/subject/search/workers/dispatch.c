@@ -13,6 +13,7 @@
 
 #include "subject/base/memory.h"
 #include "subject/base/system.h"
+#include "subject/model/descriptors.h"
 #include "subject/model/private_files.h"
 #include "subject/run/run.h"
 #include "subject/search/workers/branch.h"
@@ -20,11 +21,12 @@
 
 enum { SET_DISPATCH = 59, MOST_DESCRIPTORS = 256, SYSCALL_SIZE = 2, LARGEST_STRUCT = 512 };
 
-// The descriptors that the run has opened. They lie in kept memory, since the handler must write no
-// protected global.
+// The files that the run has opened; the model lists its other descriptors. They lie in kept
+// memory, since the handler must write no protected global.
 static uint64_t *opened;
 
 static bool is_opened(long descriptor) {
+    if (rtk_descriptors_is_listed((int)descriptor)) return true;
     return descriptor >= 0 && descriptor < MOST_DESCRIPTORS &&
            (opened[descriptor / 64] >> descriptor % 64 & 1);
 }
@@ -51,11 +53,7 @@ static bool can_be_undone(long number, const long *argument) {
     case SYS_sched_yield:
     case SYS_getrlimit:
     case SYS_poll:
-    case SYS_pselect6:
-    case SYS_epoll_create1:
-    case SYS_eventfd2:
-    case SYS_pipe2:
-    case SYS_socketpair: return true;
+    case SYS_pselect6: return true;
     case SYS_futex: return (argument[1] & FUTEX_CMD_MASK) == FUTEX_WAKE;
     case SYS_prlimit64: return !argument[2];
     case SYS_ioctl: return (unsigned)argument[1] == TCGETS;
@@ -67,8 +65,6 @@ static bool can_be_undone(long number, const long *argument) {
     case SYS_read:
     case SYS_pread64:
     case SYS_lseek: return is_opened(descriptor) || rtk_branch_rewinds(descriptor);
-    case SYS_epoll_ctl:
-    case SYS_epoll_wait:
     case SYS_close: return is_opened(descriptor);
     default: return false;
     }
@@ -79,7 +75,6 @@ static bool can_be_undone(long number, const long *argument) {
 static void expect_results(long number, const long *argument) {
     size_t size = LARGEST_STRUCT;
     if (number == SYS_read || number == SYS_pread64) size = (size_t)argument[2];
-    if (number == SYS_epoll_wait) size = (size_t)(int)argument[2] * 12;
     if (number == SYS_poll) size = (size_t)argument[1] * 8;
     bool only_reads =
         number == SYS_write || number == SYS_writev || number == SYS_openat || number == SYS_futex;
@@ -114,17 +109,15 @@ static void on_syscall(int signal, siginfo_t *info, void *context) {
     long result =
         rtk_syscall(number, argument[0], argument[1], argument[2], argument[3], argument[4], last);
     registers[REG_RAX] = result;
-    if (number == SYS_openat || number == SYS_epoll_create1 || number == SYS_eventfd2)
-        note_opened(result);
-    if (number == SYS_close)
+    if (number == SYS_openat) note_opened(result);
+    if (number == SYS_close && (int)argument[0] < MOST_DESCRIPTORS)
         opened[(int)argument[0] / 64] &= ~((uint64_t)1 << (int)argument[0] % 64);
-    for (int i = 0; i < 2 && result == 0 && (number == SYS_pipe2 || number == SYS_socketpair); i++)
-        note_opened(((const int *)argument[number == SYS_pipe2 ? 0 : 3])[i]);
 }
 
 bool rtk_dispatch_start(void) {
     extern const char __start_retake_text[], __stop_retake_text[];
     opened = rtk_memory_kept(MOST_DESCRIPTORS / 8);
+    rtk_descriptors_reset_hooks = (rtk_reset_hooks){rtk_reset_expect_write, rtk_reset_distrust};
     rtk_on_signal(SIGSYS, on_syscall);
     return RTK_SYSCALL(SYS_prctl, SET_DISPATCH, 1, __start_retake_text,
                        __stop_retake_text - __start_retake_text + 1) == 0;
@@ -135,6 +128,7 @@ void rtk_dispatch_stop(void) {
 }
 
 void rtk_dispatch_close_all(void) {
+    rtk_descriptors_close_all();
     for (int i = 0; i < MOST_DESCRIPTORS / 64; i++)
         for (; opened[i]; opened[i] &= opened[i] - 1)
             RTK_SYSCALL(SYS_close, i * 64 + __builtin_ctzl(opened[i]));

@@ -11,7 +11,6 @@
 #include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/random.h>
-#include <sys/timerfd.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -142,10 +141,6 @@ CASE(a_pipe_orders_its_read, "ok") {
 CASE(an_eventfd_that_nobody_writes, "deadlock") {
     uint64_t value;
     assert(read(eventfd(0, 0), &value, sizeof value) > 0); // here
-}
-
-CASE(a_kernel_timer, "inconclusive: poll") {
-    assert(poll(&(struct pollfd){timerfd_create(CLOCK_MONOTONIC, 0), POLLIN, 0}, 1, 5000) == 1);
 }
 
 CASE(a_child_process, "inconclusive: read") {

@@ -1,0 +1,16 @@
+// create.h: makes pipes, eventfds and timerfds. Each function is as the system call of its name.
+#ifndef RTK_MODEL_DESCRIPTORS_CREATE_H
+#define RTK_MODEL_DESCRIPTORS_CREATE_H
+
+#include <sys/timerfd.h>
+
+#include "subject/model/descriptors.h"
+
+long rtk_pipe_create(const rtk_io *call, int ends[2], int flags);
+long rtk_eventfd_create(const rtk_io *call, unsigned count, int flags);
+long rtk_timerfd_create(const rtk_io *call, clockid_t clock, int flags);
+// With no `setting`, it is timerfd_gettime.
+long rtk_timerfd_set(const rtk_io *call, int flags, const struct itimerspec *setting,
+                     struct itimerspec *before);
+
+#endif
