@@ -74,19 +74,20 @@ bool rtk_cc_compiler_find(rtk_cc_compiler *compiler, rtk_error *error) {
     return true;
 }
 
-// Standard input is left alone, since it may hold the source.
-static void read_output(char **argv, rtk_text *output) {
+void rtk_cc_read_output(char **argv, bool is_quiet, rtk_text *output) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0) return;
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    if (is_quiet)
+        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
     pid_t child;
     bool started = posix_spawn(&child, argv[0], &actions, NULL, argv, environ) == 0;
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
-    char block[4096];
+    char block[1 << 16];
     for (ssize_t size; (size = read(ends[0], block, sizeof block)) > 0;)
         rtk_text_add(output, block, (size_t)size);
     close(ends[0]);
@@ -101,7 +102,7 @@ bool rtk_cc_compiler_is_clang(const rtk_cc_compiler *compiler, bool *is_clang, r
     rtk_cc_split(&argv, "-w -E -dM -x c /dev/null");
     RTK_PUSH(&argv, NULL);
     rtk_text macros = {0};
-    read_output(argv.items, &macros);
+    rtk_cc_read_output(argv.items, false, &macros);
     *is_clang = strstr(rtk_text_string(&macros), "#define __clang__ ");
     bool known = *is_clang || strstr(rtk_text_string(&macros), "#define __GNUC__ ");
     rtk_text_free(&macros);

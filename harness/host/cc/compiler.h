@@ -3,6 +3,7 @@
 #define RTK_CC_COMPILER_H
 
 #include "common/base/error.h"
+#include "common/base/text.h"
 #include "host/cc/words.h"
 
 typedef struct rtk_cc_compiler {
@@ -16,5 +17,8 @@ typedef struct rtk_cc_compiler {
 bool rtk_cc_compiler_find(rtk_cc_compiler *compiler, rtk_error *error);
 // Asks it: a name such as `cc` says nothing.
 bool rtk_cc_compiler_is_clang(const rtk_cc_compiler *compiler, bool *is_clang, rtk_error *error);
+// Runs the command, and adds what it prints. Standard input is left alone, since it may hold the
+// source. `is_quiet` drops its errors.
+void rtk_cc_read_output(char **argv, bool is_quiet, rtk_text *output);
 
 #endif

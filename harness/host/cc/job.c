@@ -2,6 +2,7 @@
 #include "host/cc/job.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #define OWN_PREFIX "--retake-"
 
@@ -26,6 +27,7 @@ static const char *const clashing_sanitizers[] = {"address", "hwaddress", "threa
 typedef struct survey {
     const char *language; // From the last -x.
     bool has_source, has_preprocessed, has_linker_input;
+    bool reads_pipe, makes_no_code;
     bool stops_early, shared, partial;
     const char *static_option;
     bool sanitizes[RTK_COUNT(clashing_sanitizers)];
@@ -41,6 +43,9 @@ static void note_input(survey *seen, const char *path) {
         preprocessed = strstr(seen->language, "cpp-output");
         source = !preprocessed && strcmp(seen->language, "assembler") != 0;
     }
+    struct stat status;
+    seen->reads_pipe |= !strcmp(path, "-") || !strcmp(path, "/dev/stdin") ||
+                        (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
     seen->has_preprocessed |= preprocessed;
     seen->has_source |= header || source;
     seen->has_linker_input |= !header; // A header alone is precompiled, with no -c.
@@ -72,6 +77,7 @@ static void note_option(survey *seen, const char *word, const char *value) {
     seen->has_linker_input |=
         rtk_cc_starts(word, "-l") || rtk_cc_starts(word, "-Wl,") || strcmp(word, "-Xlinker") == 0;
     seen->stops_early |= rtk_cc_is_among(word, stop_before_linking);
+    seen->makes_no_code |= rtk_cc_is_among(word, "-E -M -MM -fsyntax-only -###");
     seen->shared |= rtk_cc_is_among(word, "-shared --shared");
     seen->partial |= rtk_cc_is_among(word, "-r -Wl,-r -Wl,--relocatable");
 }
@@ -147,6 +153,8 @@ bool rtk_cc_job_read(char **words, size_t count, rtk_cc_job *job, rtk_error *err
     job->product = lacks_value ? RTK_CC_UNTOUCHED : product_of(&seen);
     job->preprocesses = seen.has_source;
     job->compiles = seen.has_source || seen.has_preprocessed;
+    job->generates_code = job->compiles && !seen.makes_no_code;
+    job->reads_pipe = seen.reads_pipe;
     ok = ok && check(&seen, job->product, error);
     rtk_cc_words_free(&flat);
     return ok;

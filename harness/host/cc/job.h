@@ -17,6 +17,8 @@ typedef struct rtk_cc_job {
     rtk_cc_words arguments; // The user's, without retake's own.
     rtk_cc_product product;
     bool preprocesses, compiles; // Some input needs that stage.
+    bool generates_code;         // From a source, and not only to check or preprocess it.
+    bool reads_pipe;             // A source can be read only once.
     bool chose_debug_info;       // Also by -g0.
     bool uses_openmp;
     bool player, runtime;

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "host/cc/allocators.h"
 #include "host/cc/compiler.h"
 #include "host/cc/flags.h"
 #include "host/cli/command.h"
@@ -48,6 +49,8 @@ static rtk_exit compile(rtk_cc_compiler compiler, char **words, size_t count, rt
         bool is_clang = false;
         ok = rtk_cc_compiler_is_clang(&compiler, &is_clang, error) &&
              rtk_cc_flags(&job, is_clang, &additions, error);
+        if (ok && rtk_cc_defines_allocator(&compiler, &job, &additions))
+            rtk_cc_allocator_flags(&additions);
     }
     if (ok && job.print) {
         for (size_t i = 0; i < additions.count; i++) puts(additions.items[i]);

@@ -2,28 +2,19 @@
 #include "subject/detect/access.h"
 
 #include "subject/detect/lifetimes.h"
+#include "subject/detect/own_blocks.h"
 #include "subject/detect/quick.h"
 #include "subject/detect/returns.h"
 #include "subject/run/effects.h"
 
 enum {
-    SHADOW_OF_UNIT = RTK_HEAP_UNIT / RTK_GRANULE * sizeof(rtk_granule),
     LARGEST_LISTED_FREE = 1024,
     LARGEST_NOTED_STORE = 256, // A struct that is assigned, and not a buffer that is filled.
 };
 
 // False if the access is a fault that the user has asked to pass over.
 static bool admit(rtk_thread *thread, uintptr_t address, rtk_shadow_cell access, uintptr_t pc) {
-    if (!rtk_heap_owns(address)) {
-        rtk_shadow_charge(address);
-        return true;
-    }
-    uint8_t *state = rtk_unit_state_of(address);
-    if (*state == RTK_UNIT_UNTOUCHED) {
-        rtk_memory_charge(SHADOW_OF_UNIT);
-        *state = RTK_UNIT_TOUCHED;
-    }
-    if (*state == RTK_UNIT_TOUCHED) return true;
+    if (rtk_shadow_admit(address)) return true;
     rtk_lifetimes_bad_access(thread, address, access & RTK_WRITE, pc);
     return false;
 }
@@ -32,6 +23,9 @@ static __attribute__((noinline)) void judge(rtk_thread *thread, uintptr_t addres
                                             rtk_shadow_cell access, uintptr_t pc) {
     rtk_granule *granule = rtk_granule_of(address);
     if (!granule->cells[0] && !admit(thread, address, access, pc)) return;
+    if (RTK_UNLIKELY(rtk_has_inner_blocks | thread->in_allocator) &&
+        !rtk_blocks_admit(thread, address, access, pc))
+        return;
     rtk_races_access(thread, granule, address, access, pc);
 }
 
@@ -41,8 +35,9 @@ static inline __attribute__((always_inline)) void remember(rtk_thread *thread, u
     uint32_t site = rtk_site_if_known(thread, pc);
     // A granule that has a cell belongs to live memory and is in the reset's journal, so the fast
     // path needs to see to neither.
-    bool is_plain = address < RTK_SHADOW && granule->cells[0] && site &&
-                    !(thread->ignores_accesses | rtk_effects.depends_on_accesses);
+    bool is_plain =
+        address < RTK_SHADOW && granule->cells[0] && site &&
+        !(thread->ignores_accesses | thread->in_allocator | rtk_effects.depends_on_accesses);
     rtk_shadow_cell stored = access | (rtk_shadow_cell)site << RTK_CELL_SITE_SHIFT;
     if (!is_plain ||
         !(rtk_races_read_again(granule, stored) || rtk_races_quickly(thread, granule, stored)))
@@ -94,6 +89,6 @@ void rtk_access_free(rtk_thread *thread, const rtk_heap_block *block, bool judge
             if (judged) rtk_races_free(thread, rtk_near_granule(part), part, pc);
             rtk_granule_clear(rtk_near_granule(part));
         }
-        rtk_memory_charge(-SHADOW_OF_UNIT);
+        rtk_memory_charge(-RTK_SHADOW_OF_UNIT);
     }
 }

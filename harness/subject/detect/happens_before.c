@@ -49,7 +49,7 @@ static void widen(rtk_vector_clock *clock, uint32_t size) {
 }
 
 // Clocks have room for whole groups of four, and are zero past their size.
-static inline void join(rtk_vector_clock *into, const rtk_vector_clock *from) {
+static inline void join_epochs(rtk_vector_clock *into, const rtk_vector_clock *from) {
     typedef int32_t group __attribute__((vector_size(16), may_alias));
     if (from->size > into->size) widen(into, from->size);
     group *ours = (group *)into->epochs;
@@ -60,7 +60,25 @@ static inline void join(rtk_vector_clock *into, const rtk_vector_clock *from) {
     }
 }
 
+// A thread's clock is its own twin while the thread is in the allocator.
+static rtk_vector_clock *other_twin(const rtk_vector_clock *clock) {
+    return clock->with_allocator == clock ? NULL : clock->with_allocator;
+}
+
+static __attribute__((noinline)) void join_twins(rtk_vector_clock *into,
+                                                 const rtk_vector_clock *from) {
+    if (!other_twin(from)) return;
+    if (!into->with_allocator) into->with_allocator = rtk_take(sizeof *into);
+    join_epochs(into->with_allocator, from->with_allocator);
+}
+
+static inline void join(rtk_vector_clock *into, const rtk_vector_clock *from) {
+    join_epochs(into, from);
+    if (RTK_UNLIKELY(from->with_allocator)) join_twins(into, from);
+}
+
 static void empty(rtk_vector_clock *clock) {
+    if (other_twin(clock)) empty(clock->with_allocator);
     if (clock->size) memset(clock->epochs, 0, clock->size * sizeof *clock->epochs);
     clock->size = 0;
 }
@@ -111,6 +129,8 @@ void rtk_order_start(rtk_thread *parent, rtk_thread *child) {
 }
 
 static void discard(rtk_vector_clock *clock) {
+    if (other_twin(clock)) discard(clock->with_allocator);
+    rtk_give(other_twin(clock), sizeof *clock);
     rtk_give(clock->epochs, clock->capacity * sizeof *clock->epochs);
     *clock = (rtk_vector_clock){0};
 }
@@ -156,6 +176,34 @@ void rtk_order_release_in_epoch(rtk_thread *thread, const void *key) {
 
 void rtk_order_tick(rtk_thread *thread) {
     tick(thread);
+}
+
+void rtk_order_enter_allocator(rtk_thread *thread) {
+    rtk_vector_clock own = thread->clock;
+    rtk_vector_clock *twin = own.with_allocator ? own.with_allocator : rtk_take(sizeof own);
+    join_epochs(twin, &own);
+    thread->clock = *twin;
+    thread->clock.with_allocator = &thread->clock;
+    *twin = own;
+    thread->detect.set_aside = twin;
+    // In a new epoch no cell covers an access, so each of the allocator's is seen.
+    tick(thread);
+}
+
+void rtk_order_leave_allocator(rtk_thread *thread) {
+    rtk_vector_clock *twin = thread->detect.set_aside, own = *twin;
+    *twin = thread->clock;
+    twin->with_allocator = NULL;
+    thread->clock = own;
+    thread->clock.with_allocator = twin;
+    widen(&thread->clock, thread->detect.slot + 1);
+    thread->clock.epochs[thread->detect.slot] = twin->epochs[thread->detect.slot];
+    tick(thread);
+}
+
+bool rtk_order_knows_through_allocator(const rtk_thread *thread, uint32_t index, uint32_t epoch) {
+    const rtk_vector_clock *twin = thread->clock.with_allocator;
+    return twin && index < twin->size && epoch <= twin->epochs[index];
 }
 
 void rtk_order_forget(const void *key) {

@@ -41,6 +41,13 @@ void rtk_order_forget(const void *key);
 // Starts a new epoch, so that the shadow covers none of the thread's next accesses.
 void rtk_order_tick(rtk_thread *thread);
 
+// Around a call of the program's own allocator. What it acquires orders the allocator's own
+// accesses, but not its callers'. So each clock has a twin, `with_allocator`, that is joined
+// wherever the clock is, and the thread goes by its twin during the call.
+void rtk_order_enter_allocator(rtk_thread *thread);
+void rtk_order_leave_allocator(rtk_thread *thread);
+bool rtk_order_knows_through_allocator(const rtk_thread *thread, uint32_t slot, uint32_t epoch);
+
 // Atomics. A read-modify-write is a load and then an update.
 void rtk_order_load(rtk_thread *thread, const void *key, bool acquire);
 void rtk_order_store(rtk_thread *thread, const void *key, bool release);

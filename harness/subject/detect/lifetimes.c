@@ -10,7 +10,7 @@
 
 void rtk_lifetimes_tell(const rtk_thread *thread, uintptr_t pc, rtk_lifetime_report report) {
     if (report.address) report.object = rtk_object_get(rtk_object_around(report.address))->name;
-    rtk_moment now = rtk_moment_of(thread, pc);
+    rtk_moment now = report.at ? *report.at : rtk_moment_of(thread, pc);
     uint64_t key = rtk_site_key(now.site);
     if (report.ended_at) key |= (uint64_t)rtk_site_key(report.ended_at->site) << 32;
     rtk_finding_record *finding = rtk_finding_open(report.kind, report.object, key);
@@ -51,11 +51,12 @@ void rtk_lifetimes_bad_access(rtk_thread *thread, uintptr_t address, bool write,
         report.happened = write ? "written out of bounds" : "read out of bounds";
     }
     rtk_lifetimes_tell(thread, pc, report);
+    block = rtk_heap_own_block_before(address);
     if (block && block->freed) rtk_heap_unpoison(block);
 }
 
 rtk_heap_block *rtk_lifetimes_block_to_free(rtk_thread *thread, uintptr_t address, uintptr_t pc) {
-    rtk_heap_block *block = rtk_heap_block_before(address);
+    rtk_heap_block *block = rtk_heap_own_block_before(address);
     bool is_start = block && block->address == address;
     if (is_start && !block->freed) return block;
     rtk_lifetime_report report = report_on_block(block, address);
@@ -120,7 +121,7 @@ void rtk_lifetimes_event(rtk_thread *thread, uint32_t index, rtk_name event, uin
             rtk_lifetimes_tell(thread, pc,
                                (rtk_lifetime_report){RTK_DOUBLE_FREE, 0, object->name, NULL,
                                                      "freed twice", &object->made_at,
-                                                     &object->freed_at, "freed", "free"});
+                                                     &object->freed_at, "freed", .role = "free"});
         else
             object->freed_at = rtk_moment_of(thread, pc);
     } else if (object->gone || object->disposed) {

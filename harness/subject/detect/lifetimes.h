@@ -13,6 +13,7 @@ typedef struct rtk_lifetime_report {
     const char *happened; // Follows "'name' was".
     const rtk_moment *made_at, *ended_at;
     const char *ended_role, *role;
+    const rtk_moment *at; // NULL: now.
 } rtk_lifetime_report;
 
 // Each of these returns if its kind of finding is ignored.

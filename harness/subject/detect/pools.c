@@ -3,7 +3,10 @@
 
 #include "subject/base/map.h"
 #include "subject/detect/access.h"
+#include "subject/detect/allocator_state.h"
 #include "subject/detect/lifetimes.h"
+#include "subject/detect/own_blocks.h"
+#include "subject/detect/poison.h"
 #include "subject/run/objects.h"
 
 enum { LARGEST_SOUGHT_ITEM = 1 << 16 };
@@ -22,38 +25,10 @@ static item *item_at(uintptr_t address) {
     return (item *)*found;
 }
 
-static void repaint_granule(rtk_granule *granule, rtk_shadow_cell bytes, bool poison) {
-    rtk_granule_will_fill(granule);
-    rtk_shadow_cell *home = NULL;
-    rtk_granule *last = granule;
-    for (rtk_granule *at = granule; at; at = rtk_granule_next(at)) {
-        last = at;
-        for (rtk_shadow_cell *cell = at->cells; cell < at->cells + RTK_CELLS; cell++) {
-            if (*cell & bytes) *cell = *cell & ~bytes & RTK_CELL_BYTES ? *cell & ~bytes : 0;
-            if (!*cell && !home) home = cell;
-        }
-    }
-    if (poison) *(home ? home : rtk_granule_extend(last)) = bytes;
-}
-
-// Forgets all that these bytes remember.
-static void repaint(uintptr_t address, size_t size, bool poison) {
-    while (size) {
-        size_t room = RTK_GRANULE - address % RTK_GRANULE, part = size < room ? size : room;
-        if (poison && !rtk_heap_owns(address)) rtk_shadow_charge(address);
-        if (!rtk_heap_owns(address) || *rtk_unit_state_of(address) == RTK_UNIT_TOUCHED)
-            repaint_granule(rtk_granule_of(address),
-                            (((rtk_shadow_cell)1 << part) - 1) << address % RTK_GRANULE, poison);
-        address += part;
-        size -= part;
-    }
-}
-
-static bool is_poisoned(uintptr_t address) {
-    for (const rtk_granule *at = rtk_granule_of(address); at; at = rtk_granule_next(at))
-        for (const rtk_shadow_cell *cell = at->cells; cell < at->cells + RTK_CELLS; cell++)
-            if (rtk_cell_is_poison(*cell) && *cell >> address % RTK_GRANULE & 1) return true;
-    return false;
+// An observed allocator's poison is judged by own_blocks.h.
+static bool is_allocators(uintptr_t address) {
+    const rtk_heap_block *block = rtk_inner_around(address);
+    return (block && block->freed) || rtk_allocator_has_state_at(address);
 }
 
 static void tell(rtk_thread *thread, const item *freed, rtk_lifetime_report report, uintptr_t pc) {
@@ -67,7 +42,7 @@ static void tell(rtk_thread *thread, const item *freed, rtk_lifetime_report repo
 
 void rtk_pools_alloc(rtk_thread *thread, uintptr_t address, size_t size, uintptr_t pc) {
     if (!address) return;
-    repaint(address, size, false);
+    rtk_poison_clear(address, size);
     item *fresh = item_at(address);
     if (fresh->freed_at.thread) rtk_object_forget(address);
     *fresh = (item){address, size, .made_at = rtk_moment_of(thread, pc)};
@@ -76,30 +51,35 @@ void rtk_pools_alloc(rtk_thread *thread, uintptr_t address, size_t size, uintptr
 void rtk_pools_free(rtk_thread *thread, uintptr_t address, size_t size, uintptr_t pc) {
     if (!address || !size) return;
     item *freed = item_at(address);
-    if (is_poisoned(address)) {
+    if (thread->in_allocator && is_allocators(address)) return;
+    if (rtk_poison_covers(address) && !is_allocators(address)) {
         tell(thread, freed,
              (rtk_lifetime_report){RTK_DOUBLE_FREE, .happened = "freed twice", .role = "free"}, pc);
         return;
     }
     rtk_access_range(thread, address, size, RTK_WRITE, pc);
-    repaint(address, size, true);
+    rtk_poison_fill(address, size);
+    rtk_allocator_forget_state(address, size);
     *freed = (item){address, size, freed->made_at, rtk_moment_of(thread, pc)};
     rtk_object *object = rtk_object_get(rtk_object_at((const void *)address));
     if (object->freed_at.thread) object->gone = true;
 }
 
 void rtk_pools_forget(uintptr_t address, size_t size) {
-    repaint(address, size, false);
+    rtk_poison_clear(address, size);
 }
 
-void rtk_pools_bad_access(rtk_thread *thread, uintptr_t address, bool write, uintptr_t pc) {
+bool rtk_pools_admit(rtk_thread *thread, uintptr_t address, bool write, uintptr_t pc) {
+    if (!items.count || thread->in_allocator || is_allocators(address)) return true;
     const item *freed = NULL;
     for (uintptr_t start = address; !freed && start && address - start < LARGEST_SOUGHT_ITEM;
          start--) {
         const item *found = (const item *)rtk_map_get(&items, start);
         if (found && found->freed_at.thread && address - start < found->size) freed = found;
     }
+    if (!freed && rtk_has_inner_blocks) return true;
     const char *happened = write ? "written after it was freed" : "read after it was freed";
     tell(thread, freed,
          (rtk_lifetime_report){RTK_USE_AFTER_FREE, .happened = happened, .role = "use"}, pc);
+    return false;
 }

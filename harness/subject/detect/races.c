@@ -3,8 +3,10 @@
 // everything that it would, so no race of the schedule is missed.
 #include "subject/detect/races.h"
 
+#include "subject/detect/allocator_state.h"
 #include "subject/detect/exempt.h"
 #include "subject/detect/happens_before.h"
+#include "subject/detect/poison.h"
 #include "subject/detect/pools.h"
 #include "subject/detect/racy.h"
 #include "subject/run/effects.h"
@@ -34,6 +36,10 @@ static verb verb_of(rtk_shadow_cell cell) {
 
 __attribute__((cold)) static void report(rtk_thread *thread, uintptr_t address,
                                          rtk_shadow_cell earlier, verb now, uintptr_t pc) {
+    // The allocator's locks do order what it has written itself.
+    if (rtk_allocator_has_state_at(address) && rtk_poison_near(address) &&
+        rtk_order_knows_through_allocator(thread, rtk_cell_slot(earlier), rtk_cell_epoch(earlier)))
+        return;
     if (rtk_race_is_exempt(address)) return;
     thread->detect.raced = true;
     if (earlier & RTK_CELL_WRITE)
@@ -72,10 +78,8 @@ __attribute__((cold)) static void report(rtk_thread *thread, uintptr_t address,
 static __attribute__((noinline)) bool judge_odd(rtk_thread *thread, uintptr_t address,
                                                 rtk_shadow_cell earlier, rtk_shadow_cell access,
                                                 uintptr_t pc) {
-    if (rtk_cell_is_poison(earlier)) {
-        rtk_pools_bad_access(thread, address, access & RTK_CELL_WRITE, pc);
-        return false;
-    }
+    if (rtk_cell_is_poison(earlier))
+        return rtk_pools_admit(thread, address, access & RTK_CELL_WRITE, pc);
     if (conflict(earlier, access)) report(thread, address, earlier, verb_of(access), pc);
     return true;
 }
@@ -129,10 +133,10 @@ void rtk_races_access(rtk_thread *thread, rtk_granule *granule, uintptr_t addres
     *home |= stored;
 }
 
-void rtk_races_free(rtk_thread *thread, const rtk_granule *granule, uintptr_t address,
-                    uintptr_t pc) {
+void rtk_races_free_bytes(rtk_thread *thread, const rtk_granule *granule, uintptr_t address,
+                          rtk_shadow_cell bytes, uintptr_t pc) {
     for (const rtk_granule *at = granule; at; at = rtk_granule_next(at))
         for (const rtk_shadow_cell *cell = at->cells; cell < at->cells + RTK_CELLS; cell++)
-            if ((*cell & RTK_CELL_BYTES) && !happened_before(*cell, thread))
+            if ((*cell & bytes) && !happened_before(*cell, thread))
                 report(thread, address, *cell, (verb){"free", "freed", false}, pc);
 }

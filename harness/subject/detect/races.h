@@ -8,9 +8,13 @@
 // bytes, the flags and the stamp.
 void rtk_races_access(rtk_thread *thread, rtk_granule *granule, uintptr_t address,
                       rtk_shadow_cell access, uintptr_t pc);
-// Judges a free as a write.
-void rtk_races_free(rtk_thread *thread, const rtk_granule *granule, uintptr_t address,
-                    uintptr_t pc);
+// Judges a free as a write, to some of the granule's bytes or to all.
+void rtk_races_free_bytes(rtk_thread *thread, const rtk_granule *granule, uintptr_t address,
+                          rtk_shadow_cell bytes, uintptr_t pc);
+static inline void rtk_races_free(rtk_thread *thread, const rtk_granule *granule, uintptr_t address,
+                                  uintptr_t pc) {
+    rtk_races_free_bytes(thread, granule, address, RTK_CELL_BYTES, pc);
+}
 
 // Whether the cell is this thread's, of this epoch, and at least as wide and as strong as the
 // access. Then the access can race with nothing new.

@@ -10,7 +10,7 @@
 enum { PAGE = 4096, GRANULES_IN_PAGE = PAGE / RTK_GRANULE, RECENT_PAGES = 64 };
 
 enum {
-    SHADOWED_BY_A_PAGE = PAGE / sizeof(rtk_granule) * RTK_GRANULE,
+    SHADOWED_BY_A_PAGE = RTK_SHADOWED_BY_A_PAGE,
     CHUNK = 64 * SHADOWED_BY_A_PAGE,
     COST_OF_A_PAGE = PAGE + SHADOWED_BY_A_PAGE, // The memory itself is in use too.
     MOST_CLEARED_BY_HAND = 16,
@@ -59,6 +59,14 @@ void rtk_shadow_charge(uintptr_t address) {
     if (*used & bit) return;
     *used |= bit;
     rtk_memory_charge(COST_OF_A_PAGE);
+}
+
+bool rtk_shadow_may_be_used(uintptr_t address) {
+    if (rtk_heap_owns(address)) return *rtk_unit_state_of(address) == RTK_UNIT_TOUCHED;
+    if (address >= RTK_SHADOW) return rtk_map_get(&shadow.pages, page_key(address)) != 0;
+    uintptr_t page = address / SHADOWED_BY_A_PAGE;
+    return page == shadow.last_used ||
+           rtk_map_get(&shadow.used, address / CHUNK + 1) >> page % 64 & 1;
 }
 
 rtk_shadow_cell *rtk_granule_extend(rtk_granule *last) {

@@ -44,6 +44,8 @@ enum {
     RTK_CELL_MAX_EPOCH = (1 << (RTK_CELL_SITE_SHIFT - RTK_CELL_EPOCH_SHIFT)) - 1,
     RTK_GRANULE = 8,
     RTK_CELLS = 4,
+    RTK_SHADOWED_BY_A_PAGE = 4096 / RTK_CELLS,
+    RTK_SHADOW_OF_UNIT = RTK_HEAP_UNIT * RTK_CELLS, // In bytes.
 };
 
 // When more accesses must be kept than fit, the last cell links to further cells. A link covers no
@@ -113,6 +115,24 @@ void rtk_shadow_wipe(void);
 // Outside the heap, call it before an empty granule gets a cell. It counts the page toward the
 // limit of memory, and lets rtk_shadow_clear find it.
 void rtk_shadow_charge(uintptr_t address);
+
+// Anywhere, call it before an empty granule gets a cell. False in a part of the heap that holds no
+// live block.
+static inline bool rtk_shadow_admit(uintptr_t address) {
+    if (!rtk_heap_owns(address)) {
+        rtk_shadow_charge(address);
+        return true;
+    }
+    uint8_t *state = rtk_unit_state_of(address);
+    if (*state == RTK_UNIT_UNTOUCHED) {
+        rtk_memory_charge(RTK_SHADOW_OF_UNIT);
+        *state = RTK_UNIT_TOUCHED;
+    }
+    return *state == RTK_UNIT_TOUCHED;
+}
+
+// False if the granule is surely empty. To read it would then only map its page.
+bool rtk_shadow_may_be_used(uintptr_t address);
 
 // Returns an empty cell, having linked further cells to the granule, which must be full.
 rtk_shadow_cell *rtk_granule_extend(rtk_granule *last);

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "subject/detect/own_blocks.h"
 #include "subject/detect/ownership/leaks.h"
 #include "subject/detect/ownership/stale.h"
 #include "subject/model/children.h"
@@ -15,6 +16,7 @@
 void rtk_exit_now(int status) {
     enum { SKIPPED = 77 };
     rtk_crashes_report_handled();
+    rtk_blocks_settle();
     status &= 0xff;
     if (status == SKIPPED)
         rtk_run_give_up("the program skipped its test: it exited with status 77");
@@ -39,6 +41,7 @@ static void check_leaks(rtk_thread *self, bool main_returned) {
 
 void rtk_exit_after_handlers(rtk_thread *self, int status, bool main_returned) {
     rtk_crashes_report_handled();
+    rtk_blocks_settle();
     // Until the process is really gone, other threads may run, and use what has been destroyed.
     if (rtk_threads_live() > 1) rtk_yield(self, 0);
     if ((status & 0xff) == 0) check_leaks(self, main_returned);

@@ -6,18 +6,14 @@
 
 #include "subject/detect/access.h"
 #include "subject/detect/lifetimes.h"
+#include "subject/detect/own_blocks.h"
 #include "subject/detect/pools.h"
+#include "subject/model/outside_heap.h"
 #include "subject/run/callers.h"
 #include "subject/run/effects.h"
 #include "subject/run/objects.h"
 #include "subject/run/process.h"
 #include "subject/sched/scheduler.h"
-
-void *__libc_malloc(size_t size);
-void *__libc_calloc(size_t count, size_t size);
-void *__libc_memalign(size_t alignment, size_t size);
-void *__libc_realloc(void *memory, size_t size);
-void __libc_free(void *memory);
 
 enum { LARGEST_PATTERNED = 1 << 20 };
 
@@ -30,7 +26,11 @@ static void *take(rtk_thread *self, size_t size, size_t alignment, int fill, uin
     if (size >= RTK_IMPOSSIBLE_SIZE || alignment > RTK_GB(1)) return refuse();
     rtk_heap_block *block = rtk_heap_allocate(size, alignment);
     block->made_at = rtk_moment_of(self, pc);
-    block->by_program = !rtk_run.scripted && rtk_is_instrumented(self, pc);
+    block->by_program = !rtk_run.scripted && !self->in_allocator && rtk_is_instrumented(self, pc);
+    block->for_allocator = self->in_allocator;
+    block->by_retake = !pc;
+    if (block->reused && rtk_has_inner_blocks)
+        rtk_blocks_forget(RTK_LAYER_MALLOC, block->address, size);
     if (block->reused) rtk_object_forget_block(block->address, size);
     // A large fresh block keeps the kernel's zeros. Those repeat as well as the pattern does, and
     // its pages stay untouched.
@@ -43,7 +43,7 @@ void *rtk_allocate(size_t size, size_t alignment, uintptr_t pc) {
     if (rtk_self) return take(rtk_self, size, alignment, RTK_HEAP_PATTERN, pc);
     // In a forked child, an allocation by the executable shows that its code runs there unchecked.
     if (rtk_process.parent && pc < RTK_RESERVED) rtk_process.outsider_ran = true;
-    return alignment <= RTK_HEAP_UNIT ? __libc_malloc(size) : __libc_memalign(alignment, size);
+    return rtk_outside_allocate(size, alignment);
 }
 
 // Only a free by instrumented code is a step. libc frees while it holds locks of its own, and a
@@ -64,6 +64,7 @@ static void give(rtk_thread *self, rtk_heap_block *block, uintptr_t pc) {
     rtk_effects.changes += !rtk_run.scripted;
     rtk_access_free(self, block, !self->model.ignores && rtk_is_instrumented(self, pc), pc);
     rtk_lifetimes_block_freed(self, block, pc);
+    if (rtk_has_inner_blocks) rtk_blocks_slab_freed(block);
     // If use-after-free is ignored, the program runs on after one, and needs the old bytes.
     if (!rtk_run.scripted && !(rtk_run.request->ignored & RTK_VERDICT_BIT(RTK_USE_AFTER_FREE)))
         rtk_heap_poison(block, rtk_run.request->muted.size != 0);
@@ -72,7 +73,7 @@ static void give(rtk_thread *self, rtk_heap_block *block, uintptr_t pc) {
 
 void rtk_free(void *memory, uintptr_t pc) {
     if (!rtk_heap_owns((uintptr_t)memory) || !rtk_run.request) {
-        __libc_free(memory);
+        rtk_outside_free(memory);
         return;
     }
     // Outside control nothing of the run may change, so the block stays.
@@ -80,22 +81,33 @@ void rtk_free(void *memory, uintptr_t pc) {
     if (block) give(rtk_self, block, pc);
 }
 
+size_t rtk_usable_size(void *memory) {
+    if (!rtk_heap_owns((uintptr_t)memory) || !rtk_run.request) return rtk_outside_size(memory);
+    const rtk_heap_block *block = rtk_heap_own_block_before((uintptr_t)memory);
+    return block ? block->size : 0;
+}
+
 void *rtk_reallocate(void *memory, size_t size, uintptr_t pc) {
-    if (!memory) return rtk_allocate(size, RTK_HEAP_UNIT, pc);
-    if (!rtk_heap_owns((uintptr_t)memory) || !rtk_run.request) return __libc_realloc(memory, size);
+    return rtk_reallocate_aligned(memory, size, RTK_HEAP_UNIT, pc);
+}
+
+void *rtk_reallocate_aligned(void *memory, size_t size, size_t alignment, uintptr_t pc) {
+    if (!memory) return rtk_allocate(size, alignment, pc);
+    if (!rtk_heap_owns((uintptr_t)memory) || !rtk_run.request)
+        return rtk_outside_reallocate(memory, size);
     rtk_thread *self = rtk_self;
     if (self && !block_to_free(self, memory, pc)) return refuse();
 
-    void *moved = size ? rtk_allocate(size, RTK_HEAP_UNIT, pc) : NULL;
+    void *moved = size ? rtk_allocate(size, alignment, pc) : NULL;
     if (size && !moved) return NULL;
-    rtk_heap_block *old = rtk_heap_block_before((uintptr_t)memory);
+    rtk_heap_block *old = rtk_heap_own_block_before((uintptr_t)memory);
     if (moved) memcpy(moved, memory, size < old->size ? size : old->size);
     if (self) give(self, old, pc);
     return moved;
 }
 
 void *rtk_allocate_zeroed(size_t count, size_t size, uintptr_t pc) {
-    if (!rtk_self) return __libc_calloc(count, size);
+    if (!rtk_self) return rtk_outside_allocate_zeroed(count, size);
     if (__builtin_mul_overflow(count, size, &size)) return refuse();
     return take(rtk_self, size, RTK_HEAP_UNIT, 0, pc);
 }
@@ -106,7 +118,8 @@ rtk_heap_totals rtk_heap_count_bytes(void) {
     uint32_t count;
     const rtk_heap_block *blocks = rtk_heap_blocks(&count);
     for (uint32_t i = 0; i < count; i++)
-        *(blocks[i].freed ? &bytes.freed : &bytes.live) += blocks[i].size;
+        if (blocks[i].layer == RTK_LAYER_RETAKE)
+            *(blocks[i].freed ? &bytes.freed : &bytes.live) += blocks[i].size;
     return bytes;
 }
 

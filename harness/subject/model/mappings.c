@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 
 #include "subject/detect/lifetimes.h"
+#include "subject/detect/own_blocks.h"
 #include "subject/detect/races.h"
 #include "subject/model/mappings/ranges.h"
 #include "subject/model/shared_files.h"
@@ -27,7 +28,7 @@ static void step(rtk_thread *self, uintptr_t pc) {
 // A program may map over a part of its own block or stack, as for a guard page.
 static bool is_lent_by_retake(uintptr_t start, size_t size) {
     if (start - RTK_STACKS < RTK_STACKS_SIZE) return size <= RTK_STACK_SPAN;
-    const rtk_heap_block *block = rtk_heap_owns(start) ? rtk_heap_block_before(start) : NULL;
+    const rtk_heap_block *block = rtk_heap_owns(start) ? rtk_heap_own_block_before(start) : NULL;
     return block && start + size <= in_whole_pages(block->address + block->size);
 }
 
@@ -41,7 +42,9 @@ static void require_not_retakes(const char *call, const void *address, size_t si
 
 // A block keeps its history until it is freed.
 static void forget_accesses(uintptr_t start, size_t size) {
-    if (!rtk_heap_owns(start)) rtk_shadow_clear(start, size);
+    if (rtk_heap_owns(start)) return;
+    rtk_blocks_forget(RTK_LAYER_MALLOC, start, size);
+    rtk_shadow_clear(start, size);
 }
 
 static void note_mapped(rtk_thread *self, const void *address, size_t size, bool has_own_pages,

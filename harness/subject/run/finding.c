@@ -31,6 +31,7 @@ rtk_finding_record *rtk_finding_open(rtk_verdict kind, rtk_name object, uint64_t
     if (rtk_run.request->ignored & RTK_VERDICT_BIT(kind)) return NULL;
     key = rtk_hash_pair(key, (uint64_t)rtk_name_hash(object) << 8 | kind) | 1;
     if ((*rtk_map_at(&findings.opened, key))++ || is_muted(key)) return NULL;
+    rtk_run_end_trial();
 
     rtk_give(findings.record, sizeof *findings.record);
     rtk_finding_record *finding = findings.record = rtk_take(sizeof *finding);

@@ -5,6 +5,7 @@
 
 #include "subject/base/assert.h"
 #include "subject/base/map.h"
+#include "subject/run/inner_blocks.h"
 #include "subject/run/run.h"
 
 enum {
@@ -16,8 +17,9 @@ enum {
 };
 
 static struct {
-    rtk_heap_block *blocks; // By address.
+    rtk_heap_block *blocks;
     uint32_t count, capacity;
+    uint32_t last_carved; // An index plus one.
     size_t used;
     uint32_t oldest_freed, newest_freed;
     size_t freed_bytes;
@@ -55,6 +57,13 @@ static rtk_heap_block *carve(unsigned class, size_t alignment) {
     RTK_RESERVE(heap.blocks, heap.capacity, heap.count);
     ((uint32_t *)(RTK_HEAP + offset))[-1] = heap.count;
     heap.blocks[heap.count] = (rtk_heap_block){.address = RTK_HEAP + offset, .size_class = class};
+    heap.last_carved = heap.count + 1;
+    return &heap.blocks[heap.count++];
+}
+
+rtk_heap_block *rtk_heap_add_record(void) {
+    RTK_RESERVE(heap.blocks, heap.capacity, heap.count);
+    heap.blocks[heap.count] = (rtk_heap_block){.next = heap.last_carved};
     return &heap.blocks[heap.count++];
 }
 
@@ -165,22 +174,39 @@ rtk_heap_block *rtk_heap_blocks(uint32_t *count) {
     return heap.blocks;
 }
 
-rtk_heap_block *rtk_heap_block_before(uintptr_t address) {
-    if (!rtk_heap_owns(address) || !heap.count || address < heap.blocks[0].address) return NULL;
+// The last of retake's own blocks at or before that row. NULL if there is none.
+static rtk_heap_block *carved_up_to(uint32_t index) {
+    rtk_heap_block *block = &heap.blocks[index];
+    if (block->layer == RTK_LAYER_RETAKE) return block;
+    return block->next ? &heap.blocks[block->next - 1] : NULL;
+}
+
+rtk_heap_block *rtk_heap_own_block_before(uintptr_t address) {
+    if (!rtk_heap_owns(address) || !heap.count || address < RTK_HEAP + FIRST_OFFSET) return NULL;
     uint32_t hint = ((const uint32_t *)(address & ~(uintptr_t)(RTK_HEAP_UNIT - 1)))[-1];
-    if (hint < heap.count && heap.blocks[hint].address == address) return &heap.blocks[hint];
+    if (hint < heap.count && heap.blocks[hint].address == address && !heap.blocks[hint].layer)
+        return &heap.blocks[hint];
 
     uint32_t low = 0, high = heap.count;
     while (high - low > 1) {
         uint32_t middle = low + (high - low) / 2;
-        *(heap.blocks[middle].address <= address ? &low : &high) = middle;
+        const rtk_heap_block *block = carved_up_to(middle);
+        *(!block || block->address <= address ? &low : &high) = middle;
     }
-    return &heap.blocks[low];
+    rtk_heap_block *block = carved_up_to(low);
+    return block && block->address <= address ? block : NULL;
+}
+
+rtk_heap_block *rtk_heap_block_before(uintptr_t address) {
+    rtk_heap_block *inner = rtk_has_inner_blocks ? rtk_inner_around(address) : NULL;
+    return inner ? inner : rtk_heap_own_block_before(address);
 }
 
 const rtk_heap_block *rtk_heap_block_pointed_at(uintptr_t word) {
     word = rtk_untagged(word);
-    const rtk_heap_block *block = word - RTK_HEAP <= heap.used ? rtk_heap_block_before(word) : NULL;
+    const rtk_heap_block *block = rtk_has_inner_blocks ? rtk_inner_around(word) : NULL;
+    if (block && !block->freed) return block;
+    block = word - RTK_HEAP <= heap.used ? rtk_heap_own_block_before(word) : NULL;
     return block && !block->freed && word - block->address <= block->size ? block : NULL;
 }
 

@@ -18,14 +18,28 @@ typedef enum rtk_unit_state {
     RTK_UNIT_FREED,
 } rtk_unit_state;
 
+// Who hands a block out. All but the first are the program's own allocators (inner_blocks.h).
+typedef enum rtk_heap_layer {
+    RTK_LAYER_RETAKE,
+    RTK_LAYER_MALLOC,
+    RTK_LAYER_NEW,
+    RTK_LAYER_CLASS, // A class's operator new.
+    RTK_LAYER_COUNT,
+} rtk_heap_layer;
+
 typedef struct rtk_heap_block {
     uintptr_t address;
     size_t size;
-    uint32_t next; // In the quarantine or a list of spares, as an index plus one.
-    uint8_t size_class;
+    // An index plus one. The next in the quarantine or a list of spares; or for an inner block, the
+    // last of retake's own before it in the table.
+    uint32_t next;
+    uint8_t size_class, layer;
     bool freed;
-    bool by_program; // Instrumented code asked for it, so it can leak.
-    bool reused;     // Its memory has served before, and so isn't zero.
+    bool by_program : 1;    // Instrumented code asked for it, so it can leak.
+    bool by_retake : 1;     // retake made it on the program's behalf.
+    bool for_allocator : 1; // The program's own allocator asked for it.
+    bool in_group : 1;      // It can be freed along with others, as in one of mimalloc's heaps.
+    bool reused : 1;        // Its memory has served before, and so isn't zero.
     rtk_moment made_at, freed_at;
 } rtk_heap_block;
 
@@ -53,13 +67,19 @@ rtk_heap_block *rtk_heap_poisoner(uint64_t word);
 void rtk_heap_wipe(void);
 // From now on a freed block serves the next request of its size, as with a real allocator.
 void rtk_heap_reuse_at_once(void);
-// By address, live and freed.
+// The table of all blocks, live and freed. Those of retake's own layer are in order of address.
 rtk_heap_block *rtk_heap_blocks(uint32_t *count);
-// The live block that the word points into, or just past. NULL if there is none.
+// A new row of the table, for an inner block. Only its `next` is set.
+rtk_heap_block *rtk_heap_add_record(void) __attribute__((returns_nonnull));
+// The innermost live block that the word points into, or for retake's own, just past. NULL if there
+// is none.
 const rtk_heap_block *rtk_heap_block_pointed_at(uintptr_t word);
 // The same, but only if the word is the block's own address.
 const rtk_heap_block *rtk_heap_block_starting_at(uintptr_t word);
-// The last block that starts at or before the address, live or freed. NULL if there is none.
+// The last of retake's own blocks that starts at or before the address, live or freed. NULL if
+// there is none.
+rtk_heap_block *rtk_heap_own_block_before(uintptr_t address);
+// The same, unless an inner block holds the address.
 rtk_heap_block *rtk_heap_block_before(uintptr_t address);
 
 #endif

@@ -102,6 +102,8 @@ static void send_end(rtk_end_record *end, bool with_choices) {
 }
 
 static noreturn void finish(rtk_end_record *end) {
+    if (rtk_run.is_trial && end->ending != RTK_ENDED_DIVERGED)
+        *end = (rtk_end_record){.ending = RTK_ENDED_NORMALLY};
     rtk_run.last_thread = rtk_leave_control();
     // The user should see what the program has printed. This takes no lock, since a parked thread
     // may hold stdout's.
@@ -141,6 +143,10 @@ const rtk_choice *rtk_run_choices(uint32_t *count) {
 
 void rtk_run_end(rtk_ending ending, rtk_verdict kind) {
     finish(&(rtk_end_record){.ending = ending, .kind = kind});
+}
+
+void rtk_run_end_trial(void) {
+    if (rtk_run.is_trial) rtk_run_end(RTK_ENDED_NORMALLY, RTK_OK);
 }
 
 static noreturn void end_early(rtk_ending ending, uint32_t line, const char *format,

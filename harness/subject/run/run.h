@@ -21,6 +21,10 @@ typedef struct rtk_run_state {
     bool is_live;  // Someone is playing it now.
     bool is_play;  // It is live, or has the inputs of a run that was.
 
+    // retake has changed what the program's allocator does, to find a use after free. Any other
+    // fault may be of retake's own making, so it ends the run as if that had been clean.
+    bool is_trial;
+
     // How it turns out.
     bool has_finding; // One that is neither ignored nor suppressed.
     // Why the run's end proves nothing, if the model has had to guess at the world outside. Or
@@ -59,6 +63,8 @@ noreturn void rtk_run_ask_for_threads(const char *deed);
 
 // `kind` is for RTK_ENDED_BY_FINDING.
 noreturn void rtk_run_end(rtk_ending ending, rtk_verdict kind);
+// Ends a trial that can show no more. Does nothing in any other run.
+void rtk_run_end_trial(void);
 // Ends the run, and any search, at something that can't be controlled.
 noreturn void rtk_run_give_up(const char *format, ...) __attribute__((format(printf, 1, 2)));
 // Ends a run that can't go on, though another schedule might. `pc` is the running thread's, or 0.

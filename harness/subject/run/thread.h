@@ -53,6 +53,7 @@ typedef struct rtk_thread {
     uint32_t shared_depth;
     bool observing;        // In a query that must order nothing.
     bool ignores_accesses; // That query took a lock, so what it reads is not judged.
+    bool in_allocator;     // In a call of the program's own, which retake observes.
 
     uint32_t id;               // From 0, in order of start.
     rtk_name name, given_name; // The second is as the program gave it, with no number.

@@ -15,14 +15,31 @@ struct rtk_thread;
 typedef struct rtk_vector_clock {
     uint32_t *epochs;
     uint32_t size, capacity;
+    // What is known if the locks of the program's own allocator count too. NULL: nothing more.
+    struct rtk_vector_clock *with_allocator;
 } rtk_vector_clock;
 
+// One of a thread's calls, which may have returned since. Depth 0 is none.
+typedef struct rtk_open_call {
+    uint32_t depth;
+    uint64_t path;
+} rtk_open_call;
+
+// What detect/allocator_state.c keeps.
+typedef struct rtk_allocator_visit {
+    uint32_t caller_depth; // Of the code that made its outermost observed call.
+    rtk_open_call call;    // Its latest unobserved call of the allocator's code.
+    bool only_reads_list;
+} rtk_allocator_visit;
+
 typedef struct rtk_thread_detect {
-    uint32_t slot;             // Its index in every vector clock.
-    bool raced;                // Since the search last looked.
-    rtk_vector_clock unfenced; // What relaxed loads saw, until an acquire fence.
-    rtk_vector_clock fenced;   // Its clock at its last release fence.
-    struct rtk_steady *steady; // Its innermost steady stretch (detect/ownership/growth.h).
+    uint32_t slot;               // Its index in every vector clock.
+    bool raced;                  // Since the search last looked.
+    rtk_vector_clock unfenced;   // What relaxed loads saw, until an acquire fence.
+    rtk_vector_clock fenced;     // Its clock at its last release fence.
+    struct rtk_steady *steady;   // Its innermost steady stretch (detect/ownership/growth.h).
+    rtk_vector_clock *set_aside; // Its own clock, while it is in the program's allocator.
+    rtk_allocator_visit allocator;
 } rtk_thread_detect;
 
 #define RTK_NEVER UINT64_MAX
@@ -79,6 +96,9 @@ typedef struct rtk_thread_model {
     const struct rtk_fault *handled;    // By the program's own handler, unless that has jumped out.
     int ignores;                        // Annotations that have asked for `ignores_accesses`.
     bool is_aborting;
+    struct rtk_allocator_frame *allocator_frame; // Its innermost call of the program's allocator.
+    struct rtk_held_frees *held_frees;
+    uintptr_t allocates_for; // The caller of a shim that is passing a call on to that allocator.
 } rtk_thread_model;
 
 typedef struct rtk_thread_search {

@@ -40,6 +40,7 @@ typedef struct rtk_decision {
 typedef enum rtk_rare_outcome {
     RTK_RARE_SPURIOUS_WAKE,
     RTK_RARE_REUSE_AT_ONCE,
+    RTK_RARE_FREES_HELD,
     RTK_RARE_FAILED_SPAWN
 } rtk_rare_outcome;
 

@@ -1,29 +1,20 @@
 // heap.c: the malloc family.
-#include "subject/abi/libc/heap.h"
-
 #include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
 
 #include "subject/abi/shim.h"
+#include "subject/model/allocators/observed.h"
 #include "subject/model/heap.h"
-#include "subject/run/heap.h"
 
 enum { PAGE = 4096 };
 
 size_t malloc_usable_size(void *memory) {
-    if (!rtk_heap_owns((uintptr_t)memory) || !rtk_run.request)
-        return RTK_REAL(malloc_usable_size)(memory);
-    const rtk_heap_block *block = rtk_heap_block_before((uintptr_t)memory);
-    return block ? block->size : 0;
+    return rtk_usable_size(memory);
 }
 
 void *malloc(size_t size) {
     return rtk_allocate(size, RTK_HEAP_UNIT, RTK_CALLER);
-}
-
-bool rtk_heap_is_ours(void) {
-    return rtk_is_own_code((uintptr_t)malloc);
 }
 
 void *calloc(size_t count, size_t size) {
@@ -34,15 +25,21 @@ void free(void *memory) {
     rtk_free(memory, RTK_CALLER);
 }
 
-void *realloc(void *memory, size_t size) {
+// Weak, so that `reallocarray` calls the program's own, if it has one.
+__attribute__((weak)) void *realloc(void *memory, size_t size) {
     return rtk_reallocate(memory, size, RTK_CALLER);
 }
 
 void *reallocarray(void *memory, size_t count, size_t size) {
-    if (!__builtin_mul_overflow(count, size, &size))
-        return rtk_reallocate(memory, size, RTK_CALLER);
-    errno = ENOMEM;
-    return NULL;
+    if (__builtin_mul_overflow(count, size, &size)) {
+        errno = ENOMEM;
+        return NULL;
+    }
+    if (!rtk_replaced.malloc) return rtk_reallocate(memory, size, RTK_CALLER);
+    rtk_allocator_call_for(RTK_CALLER);
+    memory = realloc(memory, size);
+    rtk_allocator_caller(0);
+    return memory;
 }
 
 static size_t power_of_two(size_t alignment) {

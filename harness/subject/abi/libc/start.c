@@ -4,8 +4,8 @@
 #include <sys/single_threaded.h>
 #include <unistd.h>
 
+#include "subject/abi/allocators/functions.h"
 #include "subject/abi/libc/crashes.h"
-#include "subject/abi/libc/heap.h"
 #include "subject/abi/shim.h"
 #include "subject/model/children.h"
 #include "subject/model/exit.h"
@@ -92,8 +92,7 @@ static void *start_controlled(void *unused) {
     if (program.had_threads)
         rtk_run_give_up(
             "a shared library's constructor started a thread before retake could take control");
-    if (!rtk_heap_is_ours())
-        rtk_run_give_up("the program defines its own malloc, so retake can't follow its heap");
+    rtk_allocators_require_followed();
     if (rtk_run.is_play) begin_play();
     rtk_process.under_way = true;
     // Handlers run in reverse order, so these come after every other, and after every destructor.

@@ -1,10 +1,12 @@
 // strings.c: the accesses that libc's memory and string functions make for instrumented code.
 //
 // The linker sends only the program's own calls here (--wrap), so shared libraries never come by.
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "subject/abi/shim.h"
+#include "subject/model/allocators/observed.h"
 #include "subject/model/heap.h"
 
 #define JUDGED (rtk_self && rtk_is_instrumented(rtk_self, RTK_CALLER))
@@ -160,7 +162,10 @@ static char *duplicate(const char *text, size_t limit, uintptr_t pc) {
     if (rtk_self) {
         rtk_on_call_range(text, span_of(text, limit), RTK_READ, pc);
         size_t length = strnlen(text, limit);
-        char *copy = memcpy(rtk_allocate(length + 1, 1, pc), text, length);
+        if (rtk_replaced.malloc) rtk_allocator_call_for(pc);
+        char *copy = rtk_replaced.malloc ? malloc(length + 1) : rtk_allocate(length + 1, 1, pc);
+        if (!copy) return NULL;
+        memcpy(copy, text, length);
         copy[length] = '\0';
         return copy;
     }

@@ -15,9 +15,9 @@ size_t rtk_bytes_written(const rtk_heap_block *block) {
     for (size_t end = (block->size + RTK_GRANULE - 1) / RTK_GRANULE * RTK_GRANULE; end;
          end -= RTK_GRANULE) {
         uintptr_t address = block->address + end - RTK_GRANULE;
-        if (*rtk_unit_state_of(address) != RTK_UNIT_TOUCHED) continue;
+        if (!rtk_shadow_may_be_used(address)) continue;
         unsigned bytes = 0;
-        for (const rtk_granule *at = rtk_near_granule(address); at; at = rtk_granule_next(at))
+        for (const rtk_granule *at = rtk_granule_of(address); at; at = rtk_granule_next(at))
             for (int i = 0; i < RTK_CELLS; i++)
                 if (at->cells[i] & RTK_CELL_WRITE) bytes |= at->cells[i] & RTK_CELL_BYTES;
         if (bytes) return end - RTK_GRANULE + 32 - (size_t)__builtin_clz(bytes);

@@ -9,7 +9,9 @@
 
 #include "subject/base/maps.h"
 #include "subject/base/system.h"
+#include "subject/detect/allocator_state.h"
 #include "subject/detect/ownership/stale.h"
+#include "subject/run/inner_blocks.h"
 #include "subject/run/run.h"
 
 enum { PAGES_AT_ONCE = 1024 };
@@ -24,9 +26,7 @@ static struct {
     uint32_t pending_count, pending_capacity;
 } survey;
 
-static void visit(uintptr_t word) {
-    const rtk_heap_block *block = rtk_heap_block_pointed_at(word);
-    if (!block) return;
+static void mark(const rtk_heap_block *block) {
     uint32_t index = (uint32_t)(block - survey.blocks);
     if (survey.marks[index]) return;
     survey.marks[index] = true;
@@ -35,11 +35,44 @@ static void visit(uintptr_t word) {
     survey.pending[survey.pending_count++] = index;
 }
 
+// The program's own allocator hands out parts of globals, mappings and other blocks. Such a part
+// holds nothing while it is freed, and otherwise only once it is marked itself.
+static bool is_in_other_block(uintptr_t slot) {
+    const rtk_heap_block *block = slot ? rtk_inner_around(slot) : NULL;
+    return block && (block->freed || (block->by_program && !survey.marks[block - survey.blocks]));
+}
+
+static void visit_layers(uintptr_t word, uintptr_t slot) {
+    if (is_in_other_block(slot)) return;
+    // A call that wasn't observed may have put the block's header on a free list.
+    const rtk_heap_block *behind =
+        slot && rtk_allocator_has_state_at(word) && !rtk_allocator_wrote(slot)
+            ? rtk_live_block_behind(word)
+            : NULL;
+    if (behind) mark(behind);
+    for (rtk_heap_layer layer = 0; layer < RTK_LAYER_COUNT; layer++) {
+        const rtk_heap_block *block =
+            layer ? rtk_inner_last_in(layer, word, 1) : rtk_heap_own_block_before(word);
+        if (!block || block->freed || word - block->address > block->size) continue;
+        // An allocator that lists its live blocks would otherwise keep them all.
+        if (!layer || !block->by_program || !slot || !rtk_allocator_wrote(slot)) mark(block);
+    }
+}
+
+// `slot` is where the word lies, or 0.
+static void visit(uintptr_t word, uintptr_t slot) {
+    const rtk_heap_block *block = rtk_heap_block_pointed_at(word);
+    if (rtk_has_inner_blocks && (block || rtk_allocator_has_state_at(word)))
+        visit_layers(rtk_untagged(word), slot);
+    else if (block)
+        mark(block);
+}
+
 static void visit_words(uintptr_t start, uintptr_t end) {
     start = (start + survey.stride - 1) & ~(survey.stride - 1);
     for (uintptr_t word; start + sizeof word <= end && survey.missing; start += survey.stride) {
         __builtin_memcpy(&word, (const void *)start, sizeof word);
-        if (word) visit(word);
+        if (word) visit(word, start);
         rtk_run_pulse(start);
     }
 }
@@ -62,7 +95,7 @@ static void mark_from_globals(uintptr_t start, uintptr_t end) {
     for (uintptr_t *last = (uintptr_t *)end - 1; word <= last && survey.missing; word++) {
         if (!*word) continue;
         if (word < last) rtk_stale_clear(word + 1);
-        visit(*word);
+        visit(*word, (uintptr_t)word);
     }
     mark_pending();
 }
@@ -96,7 +129,8 @@ static void mark_from_mapping(const rtk_mapping *mapping) {
 
 static void mark_from_thread(const rtk_thread *thread) {
     visit((uintptr_t)(thread->state == RTK_THREAD_ENDED ? thread->life.result
-                                                        : thread->life.argument));
+                                                        : thread->life.argument),
+          0);
     bool has_stack = thread->state != RTK_THREAD_ENDED && thread->stack_pointer;
     // Its TLS lies above its stack.
     mark_from(thread->stack_pointer, has_stack ? thread->stack_base + RTK_STACK_SPAN : 0);

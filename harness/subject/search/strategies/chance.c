@@ -85,6 +85,7 @@ bool rtk_chance_rare_outcome(rtk_thread *self, rtk_rare_outcome which) {
     (void)self;
     if (which == RTK_RARE_SPURIOUS_WAKE) return parameters.wakes_spuriously && rtk_below(3) == 0;
     if (which == RTK_RARE_FAILED_SPAWN) return rtk_below(parameters.spawns_between_failures) == 0;
+    if (which == RTK_RARE_FREES_HELD) return rtk_below(8) == 0;
     // Once a block is reused, a use after free shows only by its consequences. So the first runs
     // never reuse one.
     return rtk_run.number > RUNS_BEFORE_REUSE && rtk_below(8) == 0;

@@ -1,0 +1,90 @@
+"""The program's own allocator: faults in its blocks are found, and correct code stays clean."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).resolve().parent / "allocators"
+BACK_ENDS = ["threads", "fork", "fibers"]
+
+
+def cases_of(name):
+    found = re.findall(r'^CASE\((\w+), "(.*)"\)', (HERE / name).read_text(), re.MULTILINE)
+    return [pytest.param(case, verdict, id=case) for case, verdict in found]
+
+
+def build(retake, name, compiler, *flags):
+    command = ["cc", "-std=gnu11"] if name.endswith(".c") else ["c++", "-std=c++20"]
+    return retake.build_once(*command, "-w", "-O2", HERE / name, *flags, compiler=compiler)
+
+
+def judge(retake, name, program, case, expected):
+    verdict, _, words = expected.partition(": ")
+    report = retake.json("explore", "--runs", 60 if verdict == "ok" else 1000, "--", program, case)
+    assert report["verdict"] == verdict, report
+    if verdict == "inconclusive":
+        assert words in report["reason"]
+    elif verdict != "ok":
+        lines = (HERE / name).read_text().splitlines()
+        sites = [site for finding in report["findings"] for site in finding["sites"]]
+        named = [lines[s["line"] - 1] for s in sites if Path(s["file"] or "").name == name]
+        assert any("// here" in line for line in named), report["findings"]
+        assert words in report["findings"][0]["message"]
+
+
+@pytest.mark.parametrize(("case", "expected"), cases_of("own_new.cpp"))
+def test_a_replaced_new_and_the_pools_of_classes(retake, case, expected):
+    judge(retake, "own_new.cpp", build(retake, "own_new.cpp", "gcc"), case, expected)
+
+
+@pytest.mark.parametrize(("case", "expected"), cases_of("on_allocators.cpp"))
+def test_the_interfaces_of_known_libraries(retake, case, expected):
+    program = build(retake, "on_allocators.cpp", "clang", "-lmimalloc", "-ljemalloc", "-ltbbmalloc")
+    judge(retake, "on_allocators.cpp", program, case, expected)
+
+
+def with_malloc(retake, way):
+    source = HERE / "free_lists.c"
+    plain = ["cc", "-O2", "-fno-builtin", "-fPIC", source, "-o"]
+    if way == "compiled in":
+        return build(retake, "own_malloc.c", "clang", source)
+    if way == "shared":
+        library = retake.build_once("cc", "-O2", "-fPIC", "-shared", source, name="libmine.so")
+    elif way == "plain shared":
+        library = retake.folder / "libmine.so"
+        subprocess.run([*plain, library, "-shared"], check=True)
+    elif way == "plain static":
+        library = retake.folder / "mine.o"
+        subprocess.run([*plain, library, "-c"], check=True)
+    else:
+        library = {"static jemalloc": "-l:libjemalloc_pic.a", "mimalloc": "-lmimalloc"}[way]
+    return build(retake, "own_malloc.c", "gcc", "-Wl,--no-as-needed", library, "-lm")
+
+
+@pytest.mark.parametrize(
+    "way", ["compiled in", "shared", "plain shared", "plain static", "static jemalloc", "mimalloc"]
+)
+def test_a_replaced_malloc_however_it_is_linked(retake, way):
+    program = with_malloc(retake, way)
+    for case in cases_of("own_malloc.c"):
+        judge(retake, "own_malloc.c", program, *case.values)
+    assert subprocess.run([program, "own_malloc_keeps_its_behaviour"], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "case", ["own_new_use_after_the_block_is_reused", "own_new_races_with_itself"]
+)
+def test_a_search_repeats_and_replays_on_every_back_end(retake, case):
+    program = build(retake, "own_new.cpp", "gcc")
+    searches = [
+        retake.json("explore", "--seed", 7, "--backend", end, "--", program, case)
+        for end in BACK_ENDS
+    ]
+    assert searches[0]["findings"]
+    assert len({(it["first_failing_run"], it["steps"]) for it in searches}) == 1
+    replays = [
+        retake.json("replay", searches[-1]["recording"], "--backend", end) for end in BACK_ENDS
+    ]
+    assert len({(it["verdict"], it["trace_hash"]) for it in searches + replays}) == 1
