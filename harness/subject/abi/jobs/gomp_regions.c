@@ -43,6 +43,25 @@ RTK_SHIM(bool, GOMP_cancel, (int which, bool cancels), (which, cancels),
 RTK_SHIM(bool, GOMP_cancellation_point, (int which), (which),
          rtk_omp_cancel(self, construct_of(which), false, pc))
 
+// A `target` region that a thread is running.
+typedef struct target {
+    rtk_gomp_body *body;
+    void **addresses;
+    bool is_in_league;
+} target;
+
+static target **running_target(void) {
+    static rtk_jobs_local local = {.size = sizeof(target *)};
+    return rtk_jobs_local_get(&local);
+}
+
+static void run_body(void *argument) {
+    target **running = running_target(), *outer = *running;
+    const target *it = *running = argument;
+    it->body(it->addresses);
+    *running = outer;
+}
+
 // The low byte of a map's kind says what it is, and the high byte is the log of its alignment.
 static void run_target(rtk_thread *self, rtk_gomp_body *body, size_t count, void **addresses,
                        const size_t *sizes, const uint16_t *kinds, void **depend, uintptr_t pc) {
@@ -56,19 +75,25 @@ static void run_target(rtk_thread *self, rtk_gomp_body *body, size_t count, void
     }
     rtk_gomp_await(self, depend, pc);
     rtk_omp_begin_alone(true);
-    body(addresses);
+    run_body(&(target){body, addresses, .is_in_league = false});
     rtk_omp_end_alone(self, pc);
     for (size_t i = 0; i < count; i++) rtk_jobs_free(copies[i], 0);
 }
 
-// Inside a `target` region, gcc's code runs the teams one after another.
-static bool next_team(unsigned count, unsigned thread_limit, bool is_first) {
-    rtk_omp_member *member = rtk_omp_self();
-    if (!is_first) return ++member->team->league_number < member->team->league_size;
-    member->team->league_size = count ? (int)count : 1;
-    member->team->league_number = 0;
-    if (thread_limit) member->task->settings.thread_limit = (int)thread_limit;
-    return true;
+// The body of a `target teams` region is a loop that runs one team for each true answer. One after
+// another, teams would never race. So, as on a device, each gets a thread that runs the whole body.
+static bool next_team(rtk_thread *self, unsigned count, unsigned thread_limit, bool is_first,
+                      uintptr_t pc) {
+    target it = **running_target();
+    if (it.is_in_league) return is_first;
+    it.is_in_league = true;
+    rtk_omp_league(self, run_body, &it, (int)count, (int)thread_limit, pc);
+    return false;
+}
+
+// Before gcc 12 there is no loop, and so only one team.
+static void begin_only_team(unsigned thread_limit) {
+    if (thread_limit) rtk_omp_self()->task->settings.thread_limit = (int)thread_limit;
 }
 
 #define MAPS size_t count, void **addresses, size_t *sizes, uint16_t *kinds
@@ -85,9 +110,8 @@ RTK_SHIM(void, GOMP_target_update_ext, (int device, MAPS, unsigned flags, void *
 RTK_SHIM(void, GOMP_target_enter_exit_data, (int device, MAPS, unsigned flags, void **depend),
          (device, PASSED_MAPS, flags, depend), rtk_gomp_await(self, depend, pc))
 RTK_SHIM(bool, GOMP_teams4, (unsigned fewest, unsigned most, unsigned limit, bool is_first),
-         (fewest, most, limit, is_first), next_team(fewest, limit, is_first))
-RTK_SHIM(void, GOMP_teams, (unsigned teams, unsigned limit), (teams, limit),
-         next_team(1, limit, true))
+         (fewest, most, limit, is_first), next_team(self, most, limit, is_first, pc))
+RTK_SHIM(void, GOMP_teams, (unsigned teams, unsigned limit), (teams, limit), begin_only_team(limit))
 
 // Code from before gcc 4.9 starts its regions with these.
 RTK_REFUSED(GOMP_parallel_start)

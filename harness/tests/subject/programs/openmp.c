@@ -170,7 +170,7 @@ CASE(omp_locks_in_two_orders, "deadlock") {
     }
 }
 
-static void meet(void) {
+static void meet(void){
 #pragma omp barrier // here
 }
 
@@ -380,6 +380,20 @@ CASE(omp_two_inner_teams_race, "data-race") {
 #pragma omp parallel num_threads(2)
 #pragma omp parallel num_threads(2)
 #pragma omp single
+    total++; // here
+}
+
+CASE(omp_the_teams_of_a_target_share_its_loop, "ok") {
+    int sum = 0, last = 0;
+#pragma omp target teams distribute parallel for num_teams(3) reduction(+ : sum) lastprivate(last) \
+    map(cells, sum, last)
+    for (int i = 0; i < N; i++) cells[i]++, sum += i, last = i;
+    assert_each_is(1);
+    assert(sum == N * (N - 1) / 2 && last == N - 1);
+}
+
+CASE(omp_the_teams_of_a_target_race, "data-race") {
+#pragma omp target teams map(total)
     total++; // here
 }
 
