@@ -213,6 +213,13 @@ void rtk_order_forget(const void *key) {
     known->releaser = 0;
 }
 
+void rtk_order_move(const void *from, const void *to) {
+    const sync_clock *known = sync_clock_if_any(from);
+    if (!known || !known->clock.size) return;
+    join(&sync_clock_of(to)->clock, &known->clock);
+    rtk_order_forget(from);
+}
+
 void rtk_order_load(rtk_thread *thread, const void *key, bool acquire) {
     if (thread->observing) {
         thread->ignores_accesses |= acquire;

@@ -37,6 +37,8 @@ void rtk_order_release(rtk_thread *thread, const void *key);
 // The same with no new epoch, so the thread's next accesses too seem to come before the release.
 void rtk_order_release_in_epoch(rtk_thread *thread, const void *key);
 void rtk_order_forget(const void *key);
+// Adds what the first key carries to the second, and forgets the first.
+void rtk_order_move(const void *from, const void *to);
 
 // Starts a new epoch, so that the shadow covers none of the thread's next accesses.
 void rtk_order_tick(rtk_thread *thread);
