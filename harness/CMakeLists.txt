@@ -22,6 +22,7 @@ add_subdirectory(tests)
 
 # The build folder has the shape of an installation, since `retake cc` finds these beside itself.
 configure_file(host/cc/gcc.specs ${PROJECT_BINARY_DIR}/lib/retake/gcc.specs COPYONLY)
+configure_file(host/cc/weak_swaps.h ${PROJECT_BINARY_DIR}/lib/retake/weak_swaps.h COPYONLY)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/retake)
 file(GLOB headers CONFIGURE_DEPENDS
     ${PROJECT_SOURCE_DIR}/runtime/include/retake/*.h player/include/retake/*.h)

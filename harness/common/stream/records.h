@@ -53,6 +53,9 @@ typedef enum rtk_choice_kind {
     // with the role `switch`: its thread stops there, and its note is the name of the thread that
     // goes on.
     RTK_CHOICE_DECISIVE_SWITCH = 2,
+    // What the atomic operation at this step does under weak memory; see subject/sched/strategy.h.
+    RTK_CHOICE_WEAK = 3,
+    RTK_LAST_CHOICE_KIND = RTK_CHOICE_WEAK,
 } rtk_choice_kind;
 
 // A point at which a run departed from the canonical schedule. Threads count from 0, in the order
@@ -73,6 +76,15 @@ typedef struct rtk_module_record {
 } rtk_module_record;
 
 #define RTK_FRAME_UNKNOWN UINT32_MAX
+
+// The roles of sites that tell of a rare outcome before the finding, and are no part of the fault.
+#define RTK_ROLE_STALE "stale"
+#define RTK_ROLE_OVERTAKEN "overtaken"
+#define RTK_ROLE_MISSED "missed" // The store that one of those two didn't see.
+#define RTK_ROLE_FAILED_SWAP "weak-swap"
+#define RTK_ROLE_SPURIOUS "spurious"
+#define RTK_ROLE_REUSED "reused"
+#define RTK_ROLE_VACATED "vacated" // The free that gave up the reused address.
 
 typedef struct rtk_site_record {
     char role[16]; // made, freed, disposed, use, free, read, write, waits, spins, started or fault.

@@ -49,6 +49,9 @@ typedef enum rtk_backend_choice {
     RTK_BACKEND_FIBERS,  // Fibers, and a reset in place for as long as that can be trusted.
 } rtk_backend_choice;
 
+// Recordings store these numbers.
+typedef enum rtk_memory_model { RTK_MEMORY_C11, RTK_MEMORY_SC } rtk_memory_model;
+
 // A tape holds a play's inputs. Each source's header is followed by all of its entries in order,
 // and each entry by its bytes, padded to a multiple of 8.
 typedef struct rtk_tape_source {
@@ -87,6 +90,8 @@ typedef struct rtk_request {
     uint64_t frames; // A run ends, with no leak check, after this many frames. 0: no limit.
     uint64_t max_steps, max_events, max_memory;
     uint32_t cores;        // The processor count that the program sees.
+    uint8_t memory_model;  // An rtk_memory_model: what a search lets an atomic operation do.
+    uint8_t is_built_in;   // The subject is the player, on the built-in loop.
     uint8_t private_files; // Each run starts from the same files, and its changes go to copies.
     rtk_span scenario;     // Its text. Empty for a program.
     rtk_span choices;      // rtk_choice[], for `follow`.

@@ -39,6 +39,7 @@ static const char *code_at(const rtk_code_place *place, const char *folder, rtk_
 // Where the memory was allocated or the thread was started is no part of a fault, unless the fault
 // is that the object was kept too long.
 static bool is_at_fault(const rtk_finding *finding, const rtk_site *site) {
+    if (rtk_site_is_of_schedule(site)) return false;
     return rtk_kind_is_retention(finding->kind) ||
            (strcmp(site->role, "made") != 0 && strcmp(site->role, "started") != 0);
 }

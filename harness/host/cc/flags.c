@@ -71,6 +71,10 @@ static void add_preprocessing(builder *build, bool is_clang) {
         rtk_cc_split(build->out, "-D_LIBCPP___STRING_EXTERN_TEMPLATE_LISTS_H "
                                  "-D_LIBCPP_STRING_V1_EXTERN_TEMPLATE_LIST(f,t)= "
                                  "-D_LIBCPP_STRING_UNSTABLE_EXTERN_TEMPLATE_LIST(f,t)=");
+    if (is_clang) {
+        add_kit_file(build, "-imacros", "weak_swaps.h");
+        rtk_cc_add(build->out, "-Wno-disabled-macro-expansion"); // Each names its own builtin.
+    }
     // Last in the search, since the prefix may be /usr.
     rtk_cc_add(build->out, "-idirafter%s/include", build->prefix);
 }

@@ -1,5 +1,6 @@
 // explore.c: `retake explore`: searches schedules, then confirms and records those that failed.
 #include <inttypes.h>
+#include <string.h>
 
 #include "common/strategies.h"
 #include "host/base/words.h"
@@ -26,6 +27,12 @@ static rtk_budget budget_for(const rtk_options *options, const rtk_config *confi
     budget.shards = options->shards;
     if (!budget.runs && !budget.time_ns) budget.runs = config->runs;
     return budget;
+}
+
+// A scenario has no binary of its own if it runs on the built-in loop.
+static bool is_weak(const rtk_subject *subject) {
+    return subject->plan.memory_model == RTK_MEMORY_C11 && subject->target.binary &&
+           strcmp(subject->plan.strategy, RTK_STRATEGY_CANONICAL) != 0;
 }
 
 static void describe_search(const rtk_options *options, const rtk_outcome *outcome, rtk_text *out) {
@@ -76,7 +83,8 @@ static rtk_exit explore_target(const rtk_options *options, rtk_named_target *tar
 
     rtk_outcome outcome = explored.outcome;
     const rtk_search *search = &explored.search;
-    outcome.claim = (rtk_claim){options->exhaustive, search->coverage, budget.preemption_limit};
+    outcome.claim = (rtk_claim){options->exhaustive, search->coverage, budget.preemption_limit,
+                                is_weak(&target->subject)};
     if (outcome.reason || outcome.limited_runs) outcome.claim.coverage = RTK_COVERED_SOME;
     if (search->backend) outcome.backend = rtk_backend_names[search->backend];
     rtk_text detail = {0};

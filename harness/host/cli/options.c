@@ -149,9 +149,11 @@ static bool read_shard(const option *it, const char *value, rtk_options *out, rt
                     it->most);
 }
 
-static bool read_backend(const option *it, const char *value, rtk_options *out, rtk_error *error) {
-    for (out->spec.backend = 0; it->choices[out->spec.backend]; out->spec.backend++)
-        if (strcmp(it->choices[out->spec.backend], value) == 0) return true;
+// The field is a uint64_t, and gets the word's index among the choices.
+static bool read_word(const option *it, const char *value, rtk_options *out, rtk_error *error) {
+    uint64_t *index = field_of(it, out);
+    for (*index = 0; it->choices[*index]; ++*index)
+        if (strcmp(it->choices[*index], value) == 0) return true;
     return refuse_name(it, value, it->choices, error);
 }
 
@@ -228,7 +230,7 @@ static option options[RTK_OPT_COUNT] = {
     [RTK_OPT_NO_SHRINK] = OPTION("--no-shrink", NULL, read_flag, no_shrink,
                                  "record a failing schedule as it was found"),
     [RTK_OPT_BACKEND] =
-        OPTION("--backend", "NAME", read_backend, spec.backend,
+        OPTION("--backend", "NAME", read_word, spec.backend,
                "auto (default), threads, fork or fibers", .choices = rtk_backend_names),
     [RTK_OPT_REAL_FILES] = OPTION("--real-files", NULL, read_flag, spec.real_files,
                                   "let every run change the real files, in one job"),
@@ -256,11 +258,13 @@ static option option_for(const rtk_setting *setting) {
         [RTK_UNIT_COUNT] = {.value_name = "N", .read = read_count},
         [RTK_UNIT_DURATION] = {.value_name = "TIME", .read = read_duration},
         [RTK_UNIT_SIZE] = {.value_name = "SIZE", .read = read_size},
+        [RTK_UNIT_WORD] = {.value_name = "NAME", .read = read_word},
     };
     option it = by_unit[setting->unit];
     it.name = setting->option;
     it.field = offsetof(rtk_options, spec.plan) + setting->offset;
     it.help = setting->help;
+    it.choices = setting->words;
     it.least = setting->least;
     it.most = setting->most;
     return it;

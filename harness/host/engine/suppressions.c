@@ -121,7 +121,7 @@ static bool matches_site(const char *pattern, const rtk_site *site, size_t depth
 
 // To have made the memory or started the thread is no part in a fault, unless that is a leak.
 static bool is_at_fault(const rtk_finding *finding, const rtk_site *site) {
-    if (rtk_site_is_switch(site)) return false;
+    if (rtk_site_is_of_schedule(site)) return false;
     return finding->kind == RTK_LEAK ||
            (strcmp(site->role, "made") != 0 && strcmp(site->role, "started") != 0);
 }

@@ -27,6 +27,25 @@ bool rtk_site_is_switch(const rtk_site *site) {
     return strcmp(site->role, "switch") == 0;
 }
 
+const char *rtk_site_rare_outcome(const rtk_site *site) {
+    static const char *const outcomes[][2] = {
+        {RTK_ROLE_STALE, "a stale load, which C11 allows"},
+        {RTK_ROLE_OVERTAKEN, "a write that is ordered before an earlier one, which C11 allows"},
+        {RTK_ROLE_FAILED_SWAP, "a weak compare-and-swap that fails spuriously"},
+        {RTK_ROLE_SPURIOUS, "a spurious wake-up"},
+        {RTK_ROLE_REUSED, "a reused address"},
+        {RTK_ROLE_MISSED, ""},
+        {RTK_ROLE_VACATED, ""},
+    };
+    for (size_t i = 0; i < RTK_COUNT(outcomes); i++)
+        if (strcmp(site->role, outcomes[i][0]) == 0) return outcomes[i][1];
+    return NULL;
+}
+
+bool rtk_site_is_of_schedule(const rtk_site *site) {
+    return rtk_site_is_switch(site) || rtk_site_rare_outcome(site);
+}
+
 bool rtk_run_has_finding(const rtk_run_result *run, const rtk_finding *finding) {
     for (size_t i = 0; i < run->findings.count; i++) {
         const rtk_finding *own = &run->findings.items[i];

@@ -136,6 +136,11 @@ void rtk_run_make_inconclusive(rtk_run_result *run, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 // Whether it is where the decisive switch came, and so no part of the fault itself.
 bool rtk_site_is_switch(const rtk_site *site);
+// If the site tells of a rare outcome, such as a stale load, what that is called. It is "" for an
+// outcome's second site, and NULL for any other site.
+const char *rtk_site_rare_outcome(const rtk_site *site);
+// Whether it is either of those, which tell how the schedule came to the fault.
+bool rtk_site_is_of_schedule(const rtk_site *site);
 // Matches on kind and key.
 bool rtk_run_has_finding(const rtk_run_result *run, const rtk_finding *finding);
 // The first finding of `seen` that `again` lacks, or NULL.

@@ -13,8 +13,11 @@
 
 #include "common/stream/stream.h"
 
-// How an option spells the value: 12, 250ms or 512M.
-typedef enum rtk_unit { RTK_UNIT_COUNT, RTK_UNIT_DURATION, RTK_UNIT_SIZE } rtk_unit;
+// How an option spells the value: 12, 250ms, 512M or one of a list of words.
+typedef enum rtk_unit { RTK_UNIT_COUNT, RTK_UNIT_DURATION, RTK_UNIT_SIZE, RTK_UNIT_WORD } rtk_unit;
+
+// As --memory-model spells each rtk_memory_model. Ends with NULL.
+extern const char *const rtk_memory_model_names[];
 
 // Where a recording keeps the value, under the field's name.
 typedef enum rtk_storage {
@@ -29,8 +32,9 @@ typedef struct rtk_setting {
     const char *option, *help;
     const char *listed_before; // The option that follows it in --help. NULL: --json.
     rtk_unit unit;
-    uint64_t fallback;    // The default. 0, where that is below `least`, stands for "no limit".
-    uint64_t least, most; // What the option accepts. A `most` of 0: no limit.
+    const char *const *words; // For RTK_UNIT_WORD. The value is an index.
+    uint64_t fallback;        // The default. 0, where that is below `least`, stands for "no limit".
+    uint64_t least, most;     // What the option accepts. A `most` of 0: no limit.
     rtk_storage storage;
     bool is_inherited; // Under --from, the recorded run's value is the default.
 } rtk_setting;
@@ -46,6 +50,10 @@ typedef struct rtk_setting {
     ROW(CORES, cores, "--cores", "the processor count that a program sees (default: 4)",           \
         .listed_before = "--real-files", .fallback = RTK_DEFAULT_CORES, .least = 1,                \
         .most = RTK_MOST_CORES, .storage = RTK_STORED_IN_LISTS, .is_inherited = true)              \
+    ROW(MEMORY_MODEL, memory_model, "--memory-model",                                              \
+        "what a search lets an atomic load return: c11 (default) or sc",                           \
+        .listed_before = "--real-files", .unit = RTK_UNIT_WORD, .words = rtk_memory_model_names,   \
+        .most = RTK_MEMORY_SC, .storage = RTK_STORED_IN_LISTS, .is_inherited = true)               \
     ROW(FRAMES, frames, "--frames", "end a run after N frames, with no leak check",                \
         .listed_before = "--ignore", .least = 1, .storage = RTK_STORED_IN_SETUPS,                  \
         .is_inherited = true)                                                                      \

@@ -11,9 +11,13 @@ static const char *const names[] = {
 };
 
 static const char *model_of(const rtk_claim *claim) {
-    return claim->systematic ? "sequential consistency, at most one spurious wake-up a run, "
-                               "freed addresses not reused"
-                             : "sequential consistency";
+    if (!claim->systematic) return claim->is_weak ? "C11" : "sequential consistency";
+    if (!claim->is_weak)
+        return "sequential consistency, at most one spurious wake-up a run, "
+               "freed addresses not reused";
+    return "C11 (RC11, but seq_cst stores and fences in the order run), a thread reads each of an "
+           "atomic's last 15 overwritten stores at most twice, at most one spurious wake-up and "
+           "one spurious failure of a weak swap a run, freed addresses not reused";
 }
 
 static void put_coverage(const rtk_claim *claim, rtk_text *out) {

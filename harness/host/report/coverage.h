@@ -11,6 +11,7 @@ typedef struct rtk_claim {
     bool systematic; // The search set out to try every schedule.
     rtk_coverage coverage;
     uint32_t preemption_limit; // As in a request.
+    bool is_weak;              // Its runs could have C11's weak outcomes.
 } rtk_claim;
 
 // Appends clauses, each after a semicolon.

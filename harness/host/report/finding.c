@@ -13,6 +13,7 @@ enum { MOST_CALLERS_SHOWN = 3 };
 typedef struct row {
     rtk_text cells[COLUMN_COUNT];
     bool is_bare; // It has no thread and no place, so its story starts where they would.
+    const char *rare_outcome; // If it isn't empty, a line that names it comes first. May be NULL.
 } row;
 
 typedef RTK_ARRAY(row) table;
@@ -132,6 +133,8 @@ static void put_table(table *rows, rtk_text *out) {
             if (width_of(&rows->items[i].cells[column]) > widths[column])
                 widths[column] = width_of(&rows->items[i].cells[column]);
     for (size_t i = 0; i < rows->count; i++) {
+        const char *rare = rows->items[i].rare_outcome;
+        if (rare && *rare) rtk_text_printf(out, "  this schedule takes %s:\n", rare);
         size_t owed = 0; // Spaces wait for something to follow them.
         for (size_t column = 0; column < COLUMN_COUNT; column++) {
             rtk_text *cell = &rows->items[i].cells[column];
@@ -193,7 +196,9 @@ void rtk_sites_format(const rtk_run_result *run, const rtk_finding *finding, rtk
     table rows = {0};
     for (size_t i = 0; i < finding->site_count; i++) {
         if (rtk_site_is_switch(&finding->sites[i])) continue;
-        RTK_PUSH(&rows, row_for_site(run, &finding->sites[i]));
+        row it = row_for_site(run, &finding->sites[i]);
+        it.rare_outcome = rtk_site_rare_outcome(&finding->sites[i]);
+        RTK_PUSH(&rows, it);
         if (!run->target.scenario) add_callers(&finding->sites[i], &rows);
     }
     put_table(&rows, out);

@@ -139,7 +139,7 @@ static void read_choices(rtk_database *db, rtk_run_result *run, uint64_t count) 
     while (rtk_next_row(&query)) {
         rtk_choice choice = {.thread = rtk_take_u32(&query)};
         choice.step = rtk_take_u64(&query);
-        choice.kind = (uint32_t)rtk_take_number(&query, RTK_CHOICE_DECISIVE_SWITCH, 0);
+        choice.kind = (uint32_t)rtk_take_number(&query, RTK_LAST_CHOICE_KIND, 0);
         choice.value = rtk_take_u64(&query);
         RTK_PUSH(&run->choices, choice);
     }

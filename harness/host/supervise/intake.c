@@ -60,7 +60,7 @@ static bool take_event(rtk_intake *intake, const rtk_record *record) {
 }
 
 static bool take_choice(rtk_intake *intake, const rtk_record *record) {
-    if (record->choice.kind > RTK_CHOICE_DECISIVE_SWITCH)
+    if (record->choice.kind > RTK_LAST_CHOICE_KIND)
         return refuse(intake, "a choice is of no known kind");
     RTK_PUSH(&intake->open.choices, record->choice);
     return true;

@@ -26,6 +26,7 @@ rtk_request rtk_request_for(rtk_mode mode, const rtk_subject *subject, const cha
         .private_files = subject->target.binary && !subject->real_files &&
                          strcmp(strategy, RTK_STRATEGY_LIVE) != 0,
         .backend = (uint8_t)subject->backend,
+        .is_built_in = !subject->target.binary,
         .from_frame = mode == RTK_MODE_ONCE ? 0 : plan->from_frame,
         .last_step = plan->last_step,
         .end_ns = plan->tape ? end_of(plan->tape) : 0,

@@ -23,7 +23,7 @@ typedef struct rtk_spec {
 
     rtk_plan plan;           // The strategy, the settings, and the findings to pass over.
     uint64_t given_settings; // RTK_SETTING_BIT of each that the user set.
-    rtk_backend_choice backend;
+    uint64_t backend;        // An rtk_backend_choice.
     uint64_t timeout_ns;
     bool patient; // The user set the timeout. See rtk_subject.
     bool real_files, inputs_only, gdb;

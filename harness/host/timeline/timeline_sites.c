@@ -83,7 +83,7 @@ void rtk_timeline_place_sites(rtk_timeline *timeline, const rtk_finding *finding
         uint32_t lane = thread[0] ? rtk_timeline_lane(timeline, thread) : 0;
         RTK_PUSH(&timeline->marks, (rtk_timeline_mark){.lane = lane});
     }
-    // Sites come in the order of time, apart from the switches that follow them.
+    // Sites come in the order of time, apart from those of the schedule, which follow them.
     uint64_t limit = end_seq(timeline);
     for (size_t i = finding->site_count; i-- > 0;) {
         const rtk_site *site = &finding->sites[i];
@@ -102,6 +102,6 @@ void rtk_timeline_place_sites(rtk_timeline *timeline, const rtk_finding *finding
             narrow(timeline, finding, site, mark);
         bool is_switch = same(site->role, "switch");
         mark->seq = likeliest(timeline, mark, limit, is_switch);
-        if (!is_switch) limit = mark->seq;
+        if (!rtk_site_is_of_schedule(site)) limit = mark->seq;
     }
 }

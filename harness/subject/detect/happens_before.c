@@ -52,6 +52,8 @@ static void widen(rtk_vector_clock *clock, uint32_t size) {
 static inline void join_epochs(rtk_vector_clock *into, const rtk_vector_clock *from) {
     typedef int32_t group __attribute__((vector_size(16), may_alias));
     if (from->size > into->size) widen(into, from->size);
+    if (from->fences > into->fences) into->fences = from->fences;
+    if (from->position > into->position) into->position = from->position;
     group *ours = (group *)into->epochs;
     const group *theirs = (const group *)from->epochs;
     for (uint32_t i = 0, count = (from->size + 3) / 4; i < count; i++) {
@@ -77,10 +79,14 @@ static inline void join(rtk_vector_clock *into, const rtk_vector_clock *from) {
     if (RTK_UNLIKELY(from->with_allocator)) join_twins(into, from);
 }
 
+void rtk_clock_join(rtk_vector_clock *into, const rtk_vector_clock *from) {
+    join(into, from);
+}
+
 static void empty(rtk_vector_clock *clock) {
     if (other_twin(clock)) empty(clock->with_allocator);
     if (clock->size) memset(clock->epochs, 0, clock->size * sizeof *clock->epochs);
-    clock->size = 0;
+    clock->size = clock->fences = clock->position = 0;
 }
 
 static inline void tick(rtk_thread *thread) {
@@ -218,6 +224,15 @@ void rtk_order_move(const void *from, const void *to) {
     if (!known || !known->clock.size) return;
     join(&sync_clock_of(to)->clock, &known->clock);
     rtk_order_forget(from);
+}
+
+void rtk_order_copy(const void *to_key, const void *from_key) {
+    rtk_order_forget(to_key);
+    const sync_clock *from = sync_clock_if_any(from_key);
+    if (!from) return;
+    sync_clock *to = sync_clock_of(to_key);
+    join(&to->clock, &from->clock);
+    to->releaser = from->releaser;
 }
 
 void rtk_order_load(rtk_thread *thread, const void *key, bool acquire) {

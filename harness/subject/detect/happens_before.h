@@ -39,6 +39,8 @@ void rtk_order_release_in_epoch(rtk_thread *thread, const void *key);
 void rtk_order_forget(const void *key);
 // Adds what the first key carries to the second, and forgets the first.
 void rtk_order_move(const void *from, const void *to);
+// Makes one key carry just what another does.
+void rtk_order_copy(const void *to_key, const void *from_key);
 
 // Starts a new epoch, so that the shadow covers none of the thread's next accesses.
 void rtk_order_tick(rtk_thread *thread);
@@ -56,8 +58,23 @@ void rtk_order_store(rtk_thread *thread, const void *key, bool release);
 void rtk_order_update(rtk_thread *thread, const void *key, bool release);
 void rtk_order_fence(rtk_thread *thread, bool acquire, bool release);
 
+void rtk_clock_join(rtk_vector_clock *into, const rtk_vector_clock *from);
+
+static inline bool rtk_clock_knows(const rtk_vector_clock *clock, uint32_t slot, uint32_t epoch) {
+    return slot < clock->size && epoch <= clock->epochs[slot];
+}
+
 static inline bool rtk_order_knows(const rtk_thread *thread, uint32_t slot, uint32_t epoch) {
-    return slot < thread->clock.size && epoch <= thread->clock.epochs[slot];
+    return rtk_clock_knows(&thread->clock, slot, epoch);
+}
+
+// The thread's present.
+static inline uint32_t rtk_order_slot(const rtk_thread *thread) {
+    return thread->detect.slot;
+}
+
+static inline uint32_t rtk_order_epoch(const rtk_thread *thread) {
+    return thread->clock.epochs[thread->detect.slot];
 }
 
 // A racing write orders nothing, but it can still pass a pointer to its reader. This notes that any

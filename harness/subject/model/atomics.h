@@ -1,10 +1,10 @@
-// atomics.h: what an atomic operation means to the scheduler and the detectors. Every load sees the
-// latest store, and memory orders decide only what happens before what.
+// atomics.h: what an atomic operation means to the scheduler and the detectors.
 //
-// A shim calls rtk_atomic_step, carries out the operation itself, and reports it with one of
-// rtk_atomic_loaded, rtk_atomic_stored and rtk_atomic_updated. No other thread runs after the step,
-// so the report may also come before the operation. `changed` says whether the value differs now.
-// All is inlined for speed. Those four functions do nothing outside control.
+// A shim begins with one of the rtk_atomic_begin functions, which takes the step. It carries out
+// the operation itself, on the `cell` that it was given, and reports it with one of
+// rtk_atomic_loaded, rtk_atomic_stored and rtk_atomic_updated. The cell is the atomic itself,
+// unless the search has chosen an older store (weak/memory.h). `changed` says whether the value
+// differs now. All is inlined for speed, and does nothing outside control.
 #ifndef RTK_MODEL_ATOMICS_H
 #define RTK_MODEL_ATOMICS_H
 
@@ -12,61 +12,124 @@
 #include "subject/detect/exempt.h"
 #include "subject/detect/happens_before.h"
 #include "subject/detect/returns.h"
+#include "subject/model/weak/memory.h"
+#include "subject/model/weak/orders.h"
+#include "subject/model/weak/seq_cst.h"
 #include "subject/run/effects.h"
 #include "subject/sched/scheduler.h"
 
-// The order is in the low 8 bits. gcc may set flags above them.
-static inline bool rtk_atomic_acquires(int order) {
-    order &= 0xff;
-    return order != __ATOMIC_RELAXED && order != __ATOMIC_RELEASE;
+typedef struct rtk_atomic {
+    const volatile void *at;
+    volatile void *cell;
+    size_t size;
+    uintptr_t pc;
+} rtk_atomic;
+
+#define RTK_INLINED static inline __attribute__((always_inline))
+
+RTK_INLINED rtk_atomic rtk_atomic_step(const volatile void *at, size_t size, rtk_effect effect,
+                                       uintptr_t pc) {
+    if (rtk_self) rtk_step_on(rtk_self, RTK_POINT_SYNC, at, effect, pc);
+    return (rtk_atomic){at, (volatile void *)at, size, pc};
 }
 
-static inline bool rtk_atomic_releases(int order) {
-    return (order & 0xff) >= __ATOMIC_RELEASE;
+RTK_INLINED rtk_atomic rtk_atomic_begin_load(const volatile void *at, size_t size, int order,
+                                             uintptr_t pc) {
+    rtk_atomic it = rtk_atomic_step(at, size, RTK_EFFECT_READ, pc);
+    if (rtk_self && rtk_memory_is_weak()) it.cell = rtk_weak_load(rtk_self, at, size, order, pc);
+    return it;
 }
 
-static inline void rtk_atomic_step(const volatile void *at, bool writes, uintptr_t pc) {
-    if (rtk_self)
-        rtk_step_on(rtk_self, RTK_POINT_SYNC, at, writes ? RTK_EFFECT_WRITE : RTK_EFFECT_READ, pc);
+// `is_update`: a read-modify-write that can't fail.
+RTK_INLINED rtk_atomic rtk_atomic_begin_write(volatile void *at, size_t size, int order,
+                                              bool is_update, uintptr_t pc) {
+    rtk_atomic it = rtk_atomic_step(at, size, RTK_EFFECT_WRITE, pc);
+    if (rtk_self && rtk_memory_is_weak())
+        it.cell = rtk_weak_write(rtk_self, at, size, order, is_update, pc);
+    return it;
 }
 
-static inline void rtk_atomic_loaded(const volatile void *at, size_t size, int order,
-                                     uintptr_t pc) {
+RTK_INLINED rtk_atomic rtk_atomic_begin_swap(volatile void *at, size_t size, const void *expected,
+                                             int order, int failure_order, uintptr_t pc) {
+    rtk_atomic it = rtk_atomic_step(at, size, RTK_EFFECT_WRITE, pc);
+    if (rtk_self && rtk_memory_is_weak())
+        it.cell = rtk_weak_swap(rtk_self, at, size, expected, order, failure_order, pc);
+    return it;
+}
+
+// Before a weak compare-and-swap. If this is true, the shim makes a load in its place, and fails.
+static inline bool rtk_atomic_fails_by_chance(uintptr_t pc) {
+    return rtk_self && rtk_memory_may_be_weak() && rtk_weak_swap_fails(rtk_self, pc);
+}
+
+// clang's hook for a compare-and-swap can't fail by chance. So host/cc/weak_swaps.h has the program
+// ask first, by three signal fences and then a load of one byte, with no step in between.
+static inline void rtk_atomic_note_signal_fence(rtk_thread *self, int order) {
+    if (self->model.fenced_at != self->steps) self->model.signal_fences = 0;
+    self->model.fenced_at = self->steps;
+    self->model.signal_fences = self->model.signal_fences << 4 | (order & 0xf);
+}
+
+static inline bool rtk_atomic_is_question(const volatile uint8_t *at) {
+    enum { FENCES = __ATOMIC_ACQUIRE << 8 | __ATOMIC_RELEASE << 4 | __ATOMIC_ACQUIRE, BYTE = 'w' };
+    rtk_thread *self = rtk_self;
+    if (RTK_LIKELY(!self || (self->model.signal_fences & 0xfff) != FENCES)) return false;
+    self->model.signal_fences = 0;
+    return self->model.fenced_at == self->steps && *at == BYTE;
+}
+
+// For a library's function that stands for an operation on the last store, whatever the search.
+static inline rtk_atomic rtk_atomic_begin_on_last(volatile void *at, size_t size, bool writes,
+                                                  uintptr_t pc) {
+    rtk_atomic it = rtk_atomic_step(at, size, writes ? RTK_EFFECT_WRITE : RTK_EFFECT_READ, pc);
+    if (rtk_self) rtk_weak_note_seen(rtk_self, at);
+    return it;
+}
+
+RTK_INLINED void rtk_atomic_loaded(rtk_atomic it, int order) {
     rtk_thread *self = rtk_self;
     if (!self) return;
-    if (size > RTK_GRANULE) rtk_depend(0, RTK_EFFECT_UNKNOWN);
-    rtk_order_load(self, (const void *)at, rtk_atomic_acquires(order));
-    rtk_access_check(self, (uintptr_t)at, size, RTK_ATOMIC_READ, pc);
+    if (it.size > RTK_GRANULE) rtk_depend(0, RTK_EFFECT_UNKNOWN);
+    rtk_order_load(self, (const void *)it.cell, rtk_atomic_acquires(order));
+    rtk_access_check(self, (uintptr_t)it.at, it.size, RTK_ATOMIC_READ, it.pc);
 }
 
-static inline void rtk_atomic_stored(const volatile void *at, size_t size, int order, bool changed,
-                                     uintptr_t pc) {
-    rtk_thread *self = rtk_self;
-    if (!self) return;
-    if (size > RTK_GRANULE) rtk_depend(0, RTK_EFFECT_UNKNOWN);
+// What a store and a read-modify-write have in common.
+RTK_INLINED void rtk_atomic_written(rtk_thread *self, rtk_atomic it, bool changed) {
+    if (rtk_memory_is_weak()) rtk_weak_note_written();
+    if (it.size > RTK_GRANULE) rtk_depend(0, RTK_EFFECT_UNKNOWN);
     rtk_effects.changes += changed;
-    rtk_access_check(self, (uintptr_t)at, size, RTK_ATOMIC_WRITE, pc);
-    rtk_order_store(self, (const void *)at, rtk_atomic_releases(order));
-    if (size >= sizeof at && !rtk_atomic_releases(order))
-        rtk_returns_note_relaxed((const void *)at, size);
+    rtk_access_check(self, (uintptr_t)it.at, it.size, RTK_ATOMIC_WRITE, it.pc);
+}
+
+RTK_INLINED void rtk_atomic_stored(rtk_atomic it, int order, bool changed) {
+    rtk_thread *self = rtk_self;
+    if (!self) return;
+    rtk_atomic_written(self, it, changed);
+    rtk_order_store(self, (const void *)it.cell, rtk_atomic_releases(order));
+    if (it.size >= sizeof(void *) && !rtk_atomic_releases(order))
+        rtk_returns_note_relaxed((const void *)it.cell, it.size);
 }
 
 // A read-modify-write.
-static inline void rtk_atomic_updated(const volatile void *at, size_t size, int order, bool changed,
-                                      uintptr_t pc) {
+RTK_INLINED void rtk_atomic_updated(rtk_atomic it, int order, bool changed) {
     rtk_thread *self = rtk_self;
     if (!self) return;
-    if (size > RTK_GRANULE) rtk_depend(0, RTK_EFFECT_UNKNOWN);
-    rtk_effects.changes += changed;
-    rtk_order_load(self, (const void *)at, rtk_atomic_acquires(order));
-    rtk_access_check(self, (uintptr_t)at, size, RTK_ATOMIC_WRITE, pc);
-    rtk_order_update(self, (const void *)at, rtk_atomic_releases(order));
-    if (size >= sizeof at && !rtk_atomic_releases(order))
-        rtk_returns_note_relaxed((const void *)at, size);
+    rtk_order_load(self, (const void *)it.cell, rtk_atomic_acquires(order));
+    rtk_atomic_written(self, it, changed);
+    rtk_order_update(self, (const void *)it.cell, rtk_atomic_releases(order));
+    if (it.size >= sizeof(void *) && !rtk_atomic_releases(order))
+        rtk_returns_note_relaxed((const void *)it.cell, it.size);
 }
 
-static inline void rtk_atomic_fence(rtk_thread *self, int order) {
-    rtk_order_fence(self, rtk_atomic_acquires(order), rtk_atomic_releases(order));
+// Under weak memory the order of seq_cst fences matters, so each is a step. It isn't one of those
+// that end a canonical turn.
+static inline void rtk_atomic_fence(rtk_thread *self, int order, uintptr_t pc) {
+    bool is_seq_cst = rtk_atomic_is_seq_cst(order) && rtk_memory_may_be_weak();
+    if (is_seq_cst) rtk_step_on(self, RTK_POINT_CALL, &rtk_fences_key, RTK_EFFECT_NONE, pc);
+    rtk_order_fence(self, rtk_atomic_acquires(order), false);
+    if (is_seq_cst) rtk_fences_pass(self);
+    rtk_order_fence(self, false, rtk_atomic_releases(order));
 }
 
 // libstdc++ 12's atomic<shared_ptr> is two words: the pointer to the object, and then the pointer

@@ -1,4 +1,5 @@
-// futex.c: the waiters are kept by the scheduler, and never reach the kernel.
+// futex.c: the waiters are kept by the scheduler, and never reach the kernel. Each wait and wake-up
+// passes a fence, as it would there.
 #include "subject/model/futex.h"
 
 #include <errno.h>
@@ -6,6 +7,8 @@
 
 #include "subject/model/refusal.h"
 #include "subject/model/sync.h"
+#include "subject/model/weak/memory.h"
+#include "subject/model/weak/seq_cst.h"
 #include "subject/run/effects.h"
 
 // Before a wake-up by a library. Its hidden store to `object` may have been a release, which an
@@ -29,15 +32,19 @@ static const void *hidden_key_of_atomic(const void *atomic) {
 static long futex_wait(rtk_thread *self, uint32_t *word, uint32_t expected, uint64_t deadline_ns,
                        uintptr_t pc) {
     rtk_lifetimes_check_alive(self, (uintptr_t)word, pc);
+    rtk_fences_pass(self);
+    rtk_weak_note_seen(self, word);
     int error = *word == expected ? 0 : EAGAIN;
     if (!error && !rtk_block_loosely(self, (rtk_wait){word, deadline_ns, "a futex", .pc = pc}))
         error = ETIMEDOUT;
+    rtk_fences_pass(self);
     if (!rtk_is_instrumented(self, pc)) rtk_order_acquire(self, hidden_key_of_futex(word));
     return -error;
 }
 
 static long futex_wake(rtk_thread *self, uint32_t *word, int most, uintptr_t pc) {
     if (!rtk_is_instrumented(self, pc)) release_for_library(self, word, hidden_key_of_futex(word));
+    rtk_fences_pass(self);
     long woken = 0;
     if (most >= RTK_MAX_LIVE_THREADS) return rtk_wake_all(word);
     while (woken < most && rtk_wake_one(self, word)) woken++;
@@ -70,6 +77,7 @@ long rtk_futex(rtk_thread *self, uint32_t *word, int operation, uint32_t value,
 
 int32_t rtk_futex_read(rtk_thread *self, const int32_t *word, uintptr_t pc) {
     rtk_step_on(self, RTK_POINT_SYNC, word, RTK_EFFECT_READ, pc);
+    rtk_weak_note_seen(self, word);
     return __atomic_load_n(word, __ATOMIC_SEQ_CST);
 }
 
@@ -79,6 +87,7 @@ void rtk_futex_await_notify(rtk_thread *self, const void *atomic, const int32_t 
     rtk_lifetimes_check_alive(self, (uintptr_t)atomic, pc);
     if (*word == seen)
         rtk_block_loosely(self, (rtk_wait){atomic, RTK_NEVER, "a notify on an atomic", .pc = pc});
+    rtk_fences_pass(self);
     if (!rtk_is_instrumented(self, pc)) rtk_order_acquire(self, hidden_key_of_atomic(atomic));
 }
 
@@ -88,6 +97,7 @@ void rtk_futex_notify(rtk_thread *self, const void *atomic, int32_t *monitor, bo
         rtk_sync_step(self, monitor ? monitor : atomic, pc);
     else
         release_for_library(self, atomic, hidden_key_of_atomic(atomic));
+    rtk_fences_pass(self);
     if (monitor) __atomic_fetch_add(monitor, 1, __ATOMIC_SEQ_CST);
     if (all)
         rtk_wake_all(atomic);

@@ -4,22 +4,21 @@
 #include "subject/model/atomics.h"
 #include "subject/model/sync.h"
 
-static void note_update(long *count, uintptr_t pc) {
+static void note_update(rtk_atomic count) {
     rtk_thread *self = rtk_self;
     if (!self) return;
-    if (rtk_is_instrumented(self, pc)) {
-        rtk_atomic_updated(count, sizeof *count, __ATOMIC_ACQ_REL, true, pc);
+    if (rtk_is_instrumented(self, count.pc)) {
+        rtk_atomic_updated(count, __ATOMIC_ACQ_REL, true);
         return;
     }
     // The caller is a library, which got the pointer by synchronisation that we can't see. So its
     // access orders the threads, but is not checked for races.
-    rtk_order_acquire(self, count);
-    rtk_sync_release(self, count);
+    rtk_order_acquire(self, (const void *)count.at);
+    rtk_sync_release(self, (const void *)count.at);
 }
 
 void rtk_reference_note_drop(long *count, uintptr_t pc) {
-    rtk_atomic_step(count, true, pc);
-    note_update(count, pc);
+    note_update(rtk_atomic_begin_on_last(count, sizeof *count, true, pc));
 }
 
 bool rtk_reference_drop(long *count, uintptr_t pc) {
@@ -28,17 +27,16 @@ bool rtk_reference_drop(long *count, uintptr_t pc) {
 }
 
 bool rtk_reference_add_if_alive(long *count, uintptr_t pc) {
-    rtk_atomic_step(count, true, pc);
+    rtk_atomic it = rtk_atomic_begin_on_last(count, sizeof *count, true, pc);
     long seen = __atomic_load_n(count, __ATOMIC_SEQ_CST);
     while (seen != -1 && !__atomic_compare_exchange_n(count, &seen, seen + 1, false,
                                                       __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
         continue;
     if (seen != -1) {
-        note_update(count, pc);
+        note_update(it);
         return true;
     }
-    if (rtk_self && rtk_is_instrumented(rtk_self, pc))
-        rtk_atomic_loaded(count, sizeof *count, __ATOMIC_SEQ_CST, pc);
+    if (rtk_self && rtk_is_instrumented(rtk_self, pc)) rtk_atomic_loaded(it, __ATOMIC_SEQ_CST);
     return false;
 }
 

@@ -49,7 +49,7 @@ void rtk_callers_abandon_walk(void) {
     __builtin_longjmp(escape, 1);
 }
 
-static uintptr_t function_of(uintptr_t pc) {
+uintptr_t rtk_callers_function_of(uintptr_t pc) {
     rtk_thread *self = rtk_leave_control();
     void *start = _Unwind_FindEnclosingFunction((void *)pc);
     rtk_self = self;
@@ -57,16 +57,17 @@ static uintptr_t function_of(uintptr_t pc) {
 }
 
 bool rtk_callers_is_code(uintptr_t pc) {
-    return function_of(pc) != 0;
+    return rtk_callers_function_of(pc) != 0;
 }
 
 // A function is instrumented if its entry hook has put it among the thread's calls. It is nearly
 // always the innermost, but a longjmp leaves stale calls above it.
 bool rtk_callers_classify(const rtk_thread *thread, uintptr_t pc) {
-    uintptr_t function = function_of(pc);
+    uintptr_t function = rtk_callers_function_of(pc);
     bool found = false;
     for (uint32_t i = 0; !found && i < thread->call_depth && i < MOST_STALE_CALLS; i++)
-        found = function_of(rtk_call_at(thread, thread->call_depth - i)->entry) == function;
+        found =
+            rtk_callers_function_of(rtk_call_at(thread, thread->call_depth - i)->entry) == function;
     rtk_known_callers[pc % RTK_KNOWN_CALLERS] = pc << 1 | found;
     return found;
 }
@@ -78,7 +79,7 @@ static _Unwind_Reason_Code find_function(struct _Unwind_Context *frame, void *ar
 }
 
 uintptr_t rtk_callers_library_call(const rtk_thread *self) {
-    uintptr_t function = function_of(rtk_call_at(self, self->call_depth)->entry);
+    uintptr_t function = rtk_callers_function_of(rtk_call_at(self, self->call_depth)->entry);
     return unwind(find_function, (walk){.wanted = function});
 }
 

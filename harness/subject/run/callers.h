@@ -14,6 +14,8 @@ void rtk_callers_prepare(void);
 // For the handler of a fault. If that came while this file walked a broken stack, the walk ends
 // with no result and this doesn't return.
 void rtk_callers_abandon_walk(void);
+// The start of the function that holds the byte before `pc`, as for a return address; or 0.
+uintptr_t rtk_callers_function_of(uintptr_t pc);
 // Whether the address lies in a function of any module.
 bool rtk_callers_is_code(uintptr_t pc);
 bool rtk_callers_classify(const rtk_thread *thread, uintptr_t pc);

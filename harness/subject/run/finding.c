@@ -10,6 +10,7 @@
 #include "subject/base/system.h"
 #include "subject/run/elapsed.h"
 #include "subject/run/modules.h"
+#include "subject/run/rare_causes.h"
 #include "subject/run/site.h"
 
 rtk_decisive_switch rtk_decisive;
@@ -86,6 +87,18 @@ void rtk_finding_transmit(rtk_record_type type, const rtk_finding_record *findin
     rtk_run_send(type, finding, offsetof(rtk_finding_record, sites) + sites_size);
 }
 
+// What the schedule did to bring the finding about. It takes the place of the last sites if need
+// be.
+static void add_causes(rtk_finding_record *finding) {
+    const rtk_rare_site *rare[RTK_MOST_RARE_SITES];
+    uint32_t count = rtk_rare_causes_list(rare);
+    uint32_t room = RTK_MAX_SITES - count - (rtk_decisive.from.thread != 0);
+    if (finding->site_count > room) finding->site_count = room;
+    for (uint32_t i = 0; i < count; i++)
+        rtk_finding_add_site(finding, rare[i]->role, &rare[i]->moment, rare[i]->note);
+    rtk_finding_add_site(finding, "switch", &rtk_decisive.from, rtk_name_text(rtk_decisive.to));
+}
+
 void rtk_finding_send(rtk_finding_record *finding) {
     rtk_run.has_finding = true;
     if (rtk_run.request->mode == RTK_MODE_SHRINK) {
@@ -94,8 +107,7 @@ void rtk_finding_send(rtk_finding_record *finding) {
     }
     if (!is_news(finding->key)) return;
     rtk_run.search->found = true;
-    if (finding->site_count == RTK_MAX_SITES && rtk_decisive.from.thread) finding->site_count--;
-    rtk_finding_add_site(finding, "switch", &rtk_decisive.from, rtk_name_text(rtk_decisive.to));
+    add_causes(finding);
     rtk_finding_transmit(RTK_RECORD_FINDING, finding);
     retake_stop();
 }

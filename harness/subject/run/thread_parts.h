@@ -17,6 +17,9 @@ typedef struct rtk_vector_clock {
     uint32_t size, capacity;
     // What is known if the locks of the program's own allocator count too. NULL: nothing more.
     struct rtk_vector_clock *with_allocator;
+    // For model/weak/seq_cst.h: the number of the latest seq_cst fence that happens before, and the
+    // position of the latest seq_cst fence or store.
+    uint32_t fences, position;
 } rtk_vector_clock;
 
 // One of a thread's calls, which may have returned since. Depth 0 is none.
@@ -86,6 +89,7 @@ typedef struct rtk_thread_sched {
     uintptr_t stopped_at; // Where it was last switched out.
     uint64_t stops;       // How many of its steps were waits.
     uint64_t held_until;  // The step of the run until which a strategy has parked it, or 0.
+    uint64_t weak_step;   // The last at which it had a choice of weak outcomes.
     bool timed_out;
 } rtk_thread_sched;
 
@@ -99,6 +103,9 @@ typedef struct rtk_thread_model {
     struct rtk_allocator_frame *allocator_frame; // Its innermost call of the program's allocator.
     struct rtk_held_frees *held_frees;
     uintptr_t allocates_for; // The caller of a shim that is passing a call on to that allocator.
+    bool swap_has_failed;   // Its last weak compare-and-swap, by chance.
+    uint32_t signal_fences; // The orders of those that it made at step `fenced_at`, 4 bits each.
+    uint64_t fenced_at;
 } rtk_thread_model;
 
 typedef struct rtk_thread_search {

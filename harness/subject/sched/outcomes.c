@@ -61,6 +61,20 @@ bool rtk_chance(rtk_thread *self, rtk_rare_outcome which) {
     return odd;
 }
 
+uint32_t rtk_choose_weak(rtk_thread *self, uint64_t outcomes) {
+    // A choice is placed by its step alone, and under one of libc's own locks the steps stand
+    // still.
+    if (!outcomes || self->steps == self->sched.weak_step) return 0;
+    self->sched.weak_step = self->steps;
+    uint32_t outcome = rtk_strategy_in_use->weak_outcome(self, outcomes);
+    if (!outcome) return 0;
+    RTK_ASSERT(outcomes & RTK_WEAK_BIT(outcome));
+    rtk_run_log_choice(self, RTK_CHOICE_WEAK, outcome);
+    rtk_effects.changes++; // The same operation may go otherwise next time, so this is no spin.
+    rtk_plan_next_stop(self);
+    return outcome;
+}
+
 uint64_t rtk_draw(rtk_thread *self, uint64_t bound) {
     self->steps++;
     rtk_effects.changes++;

@@ -8,6 +8,7 @@
 #include "subject/run/elapsed.h"
 #include "subject/run/finding.h"
 #include "subject/run/process.h"
+#include "subject/run/rare_causes.h"
 #include "subject/run/site.h"
 #include "subject/sched/backend.h"
 #include "subject/sched/fairness.h"
@@ -336,6 +337,8 @@ bool rtk_block_loosely(rtk_thread *self, rtk_wait wait) {
     if (!rtk_run.accesses_are_steps || !rtk_chance(self, RTK_RARE_SPURIOUS_WAKE))
         return rtk_block_on(self, wait);
     rtk_effects.changes++;
+    rtk_rare_cause_note(self, wait.pc, RTK_ROLE_SPURIOUS,
+                        "it waits for %s, and wakes with no cause", wait.what);
     rtk_step_on(self, RTK_POINT_CALL, wait.key, RTK_EFFECT_WRITE, wait.pc);
     return true;
 }

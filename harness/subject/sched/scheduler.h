@@ -131,6 +131,9 @@ uint64_t rtk_choose(rtk_thread *self, uint64_t count);
 // Whether the call has this rare outcome, such as a spurious wake-up. In the canonical schedule it
 // never does.
 bool rtk_chance(rtk_thread *self, rtk_rare_outcome which);
+// One of the set's weak outcomes, or 0 as in the canonical schedule. It takes no step of its own,
+// so that a thread's count of steps doesn't depend on whether memory is weak.
+uint32_t rtk_choose_weak(rtk_thread *self, uint64_t outcomes);
 // What rtk_draw takes its numbers from. Each run seeds it.
 extern rtk_random rtk_program_random;
 // A random number below the bound, or of 64 bits for a bound of 0.

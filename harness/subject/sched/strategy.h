@@ -44,6 +44,22 @@ typedef enum rtk_rare_outcome {
     RTK_RARE_FAILED_SPAWN
 } rtk_rare_outcome;
 
+// What an atomic operation may do under weak memory (model/weak/memory.h). A distance counts
+// stores back from the last, and is below RTK_WEAK_DEPTH. Recordings store these numbers.
+enum {
+    RTK_WEAK_DEPTH = 16,
+    RTK_WEAK_STALE = 0,      // Plus a distance: it reads that store. 0 is the canonical outcome.
+    RTK_WEAK_OVERTAKEN = 16, // Plus a distance above 0: it writes just after that store.
+    RTK_WEAK_FAILED_SWAP = 32,
+};
+#define RTK_WEAK_BIT(outcome) (UINT64_C(1) << (outcome))
+
+// The outcome of a set that has `index` others below it.
+static inline uint32_t rtk_weak_outcome_at(uint64_t outcomes, uint64_t index) {
+    while (index--) outcomes &= outcomes - 1;
+    return (uint32_t)__builtin_ctzl(outcomes);
+}
+
 // The bound of the draw that says when the run starts, by the wall clock: a second in a year.
 enum { RTK_START_TIMES = 365 * 86400 };
 
@@ -66,15 +82,19 @@ typedef struct rtk_strategy {
     // `pick` is asked even when a thread is starving, since it follows a given schedule or must see
     // every decision.
     bool hears_all;
+    // One of a set of weak outcomes, or 0. The set has a bit for each, and isn't empty.
+    uint32_t (*weak_outcome)(rtk_thread *self, uint64_t outcomes);
     // For a strategy that only takes turns among others, a run each, and has no other member.
     const struct rtk_strategy *const *rotation;
     size_t rotation_length;
 } rtk_strategy;
 
-// Steps at which `pick` isn't asked, unless the strategy sets these as it begins.
+// Steps at which the strategy isn't asked, unless it sets these as it begins.
 typedef struct rtk_extra_stops {
     bool at_accesses; // Those plain accesses that its `next_stop` names.
     bool at_unlocks;
+    bool
+        at_atomics; // Memory is weak, and `weak_outcome` is asked wherever that makes a difference.
 } rtk_extra_stops;
 
 extern rtk_extra_stops rtk_stops;

@@ -98,6 +98,8 @@ def test_only_a_search_that_left_nothing_out_is_exhaustive(retake: Retake) -> No
     assert claim("--exhaustive", "--runs", 1) == ("ok", False, "some")
     assert claim("--runs", 20) == ("ok", False, "some")
     text = retake("explore", "--exhaustive", "--", program).stdout
+    assert "covered every schedule; memory model: C11 (RC11, but" in text
+    text = retake("explore", "--exhaustive", "--memory-model", "sc", "--", program).stdout
     assert "covered every schedule; memory model: sequential consistency, at most one" in text
 
 

@@ -13,6 +13,7 @@
 #include "subject/model/futex.h"
 #include "subject/model/identity.h"
 #include "subject/model/refusal.h"
+#include "subject/model/weak/memory.h"
 
 static long futex(rtk_thread *self, const long *argument, uintptr_t pc) {
     long result = rtk_futex(self, (uint32_t *)argument[0], (int)argument[1], (uint32_t)argument[2],
@@ -47,6 +48,7 @@ long syscall(long number, ...) {
     case SYS_clock_gettime:
         return clock_gettime((clockid_t)argument[0], (struct timespec *)argument[1]);
     case SYS_nanosleep: return nanosleep(time, NULL);
+    case SYS_membarrier: rtk_membarrier(rtk_self, RTK_CALLER); break;
     case SYS_sched_yield: return sched_yield();
 #ifdef SYS_fork
     case SYS_fork:

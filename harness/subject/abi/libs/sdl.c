@@ -62,26 +62,26 @@ enum { ORDER = __ATOMIC_SEQ_CST };
 // NOLINTBEGIN(bugprone-macro-parentheses): a type can't be put in parentheses.
 #define WORD(type, get, set, compare)                                                     \
     type get(type *at) {                                                                  \
-        rtk_atomic_step(at, false, RTK_CALLER);                                           \
-        rtk_atomic_loaded(at, sizeof *at, ORDER, RTK_CALLER);                             \
+        rtk_atomic it = rtk_atomic_begin_on_last(at, sizeof *at, false, RTK_CALLER);      \
+        rtk_atomic_loaded(it, ORDER);                                                     \
         return __atomic_load_n(at, ORDER);                                                \
     }                                                                                     \
     static type swap_##type(type *at, type value, uintptr_t pc) {                         \
-        rtk_atomic_step(at, true, pc);                                                    \
+        rtk_atomic it = rtk_atomic_begin_on_last(at, sizeof *at, true, pc);               \
         type old = __atomic_exchange_n(at, value, ORDER);                                 \
-        rtk_atomic_updated(at, sizeof *at, ORDER, old != value, pc);                      \
+        rtk_atomic_updated(it, ORDER, old != value);                                      \
         return old;                                                                       \
     }                                                                                     \
     type set(type *at, type value) {                                                      \
         return swap_##type(at, value, RTK_CALLER);                                        \
     }                                                                                     \
     int compare(type *at, type old, type value) {                                         \
-        rtk_atomic_step(at, true, RTK_CALLER);                                            \
+        rtk_atomic it = rtk_atomic_begin_on_last(at, sizeof *at, true, RTK_CALLER);       \
         bool swapped = __atomic_compare_exchange_n(at, &old, value, false, ORDER, ORDER); \
         if (swapped)                                                                      \
-            rtk_atomic_updated(at, sizeof *at, ORDER, old != value, RTK_CALLER);          \
+            rtk_atomic_updated(it, ORDER, old != value);                                  \
         else                                                                              \
-            rtk_atomic_loaded(at, sizeof *at, ORDER, RTK_CALLER);                         \
+            rtk_atomic_loaded(it, ORDER);                                                 \
         return swapped;                                                                   \
     }
 // NOLINTEND(bugprone-macro-parentheses)
@@ -90,9 +90,9 @@ WORD(int, SDL_AtomicGet, SDL_AtomicSet, SDL_AtomicCAS)
 WORD(uintptr_t, SDL_AtomicGetPtr, SDL_AtomicSetPtr, SDL_AtomicCASPtr)
 
 int SDL_AtomicAdd(int *at, int value) {
-    rtk_atomic_step(at, true, RTK_CALLER);
+    rtk_atomic it = rtk_atomic_begin_on_last(at, sizeof *at, true, RTK_CALLER);
     int old = __atomic_fetch_add(at, value, ORDER);
-    rtk_atomic_updated(at, sizeof *at, ORDER, value != 0, RTK_CALLER);
+    rtk_atomic_updated(it, ORDER, value != 0);
     return old;
 }
 

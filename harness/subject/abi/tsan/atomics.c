@@ -30,30 +30,37 @@ static bool swap_wide(size_t size, volatile void *at, void *old, const void *val
 #define SWAP(at, old, value) \
     __atomic_compare_exchange_n(at, old, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)
 
-#define UPDATE(bits, name, result)                                                          \
-    word##bits __tsan_atomic##bits##_##name(volatile word##bits *at, word##bits value,      \
-                                            int order) {                                    \
-        rtk_atomic_step(at, true, RTK_CALLER);                                              \
-        word##bits old = LOAD(at);                                                          \
-        while (!SWAP(at, &old, (word##bits)(result))) continue;                             \
-        rtk_bit_lock_note_update(at, strcmp(#name, "fetch_sub") == 0 && value == 1,         \
-                                 (uintptr_t)(result), order);                               \
-        rtk_atomic_updated(at, sizeof *at, order, old != (word##bits)(result), RTK_CALLER); \
-        return old;                                                                         \
+#define UPDATE(bits, name, result)                                                       \
+    word##bits __tsan_atomic##bits##_##name(volatile word##bits *at, word##bits value,   \
+                                            int order) {                                 \
+        rtk_atomic it = rtk_atomic_begin_write(at, sizeof *at, order, true, RTK_CALLER); \
+        volatile word##bits *cell = it.cell;                                             \
+        word##bits old = LOAD(cell);                                                     \
+        while (!SWAP(cell, &old, (word##bits)(result))) continue;                        \
+        rtk_bit_lock_note_update(at, strcmp(#name, "fetch_sub") == 0 && value == 1,      \
+                                 (uintptr_t)(result), order);                            \
+        rtk_atomic_updated(it, order, old != (word##bits)(result));                      \
+        return old;                                                                      \
     }
 
 #define ATOMICS(bits, type)                                                                       \
     typedef type word##bits;                                                                      \
+    RTK_INLINED word##bits load##bits(const volatile word##bits *at, int order, uintptr_t pc) {   \
+        rtk_atomic it = rtk_atomic_begin_load(at, sizeof *at, order, pc);                         \
+        rtk_atomic_loaded(it, order);                                                             \
+        return LOAD((volatile word##bits *)it.cell);                                              \
+    }                                                                                             \
     word##bits __tsan_atomic##bits##_load(const volatile word##bits *at, int order) {             \
-        rtk_atomic_step(at, false, RTK_CALLER);                                                   \
-        rtk_atomic_loaded(at, sizeof *at, order, RTK_CALLER);                                     \
-        return LOAD(at);                                                                          \
+        if (sizeof *at == 1 && rtk_atomic_is_question((const volatile uint8_t *)at))              \
+            return rtk_atomic_fails_by_chance(RTK_CALLER) ? 0 : LOAD(at);                         \
+        return load##bits(at, order, RTK_CALLER);                                                 \
     }                                                                                             \
     void __tsan_atomic##bits##_store(volatile word##bits *at, word##bits value, int order) {      \
-        rtk_atomic_step(at, true, RTK_CALLER);                                                    \
-        word##bits old = LOAD(at);                                                                \
-        while (!SWAP(at, &old, value)) continue;                                                  \
-        rtk_atomic_stored(at, sizeof *at, order, old != value, RTK_CALLER);                       \
+        rtk_atomic it = rtk_atomic_begin_write(at, sizeof *at, order, false, RTK_CALLER);         \
+        volatile word##bits *cell = it.cell;                                                      \
+        word##bits old = LOAD(cell);                                                              \
+        while (!SWAP(cell, &old, value)) continue;                                                \
+        rtk_atomic_stored(it, order, old != value);                                               \
     }                                                                                             \
     UPDATE(bits, exchange, value)                                                                 \
     UPDATE(bits, fetch_add, old + value)                                                          \
@@ -64,14 +71,14 @@ static bool swap_wide(size_t size, volatile void *at, void *old, const void *val
     UPDATE(bits, fetch_nand, ~(old & value))                                                      \
     static bool compare##bits(volatile word##bits *at, word##bits *old, word##bits value,         \
                               int order, int failure_order, uintptr_t pc) {                       \
-        rtk_atomic_step(at, true, pc);                                                            \
-        bool swapped = SWAP(at, old, value);                                                      \
+        rtk_atomic it = rtk_atomic_begin_swap(at, sizeof *at, old, order, failure_order, pc);     \
+        bool swapped = SWAP((volatile word##bits *)it.cell, old, value);                          \
         if (swapped && sizeof *at == sizeof(void *) && rtk_atomic_acquires(order))                \
             rtk_bit_lock_note_swap(at, (uintptr_t)*old, (uintptr_t)value);                        \
         if (swapped)                                                                              \
-            rtk_atomic_updated(at, sizeof *at, order, *old != value, pc);                         \
+            rtk_atomic_updated(it, order, *old != value);                                         \
         else                                                                                      \
-            rtk_atomic_loaded(at, sizeof *at, failure_order, pc);                                 \
+            rtk_atomic_loaded(it, failure_order);                                                 \
         return swapped;                                                                           \
     }                                                                                             \
     int __tsan_atomic##bits##_compare_exchange_strong(volatile word##bits *at, word##bits *old,   \
@@ -80,7 +87,10 @@ static bool swap_wide(size_t size, volatile void *at, void *old, const void *val
     }                                                                                             \
     int __tsan_atomic##bits##_compare_exchange_weak(volatile word##bits *at, word##bits *old,     \
                                                     word##bits value, int order, int failure) {   \
-        return compare##bits(at, old, value, order, failure, RTK_CALLER);                         \
+        if (!rtk_atomic_fails_by_chance(RTK_CALLER))                                              \
+            return compare##bits(at, old, value, order, failure, RTK_CALLER);                     \
+        *old = load##bits(at, failure, RTK_CALLER);                                               \
+        return false;                                                                             \
     }                                                                                             \
     word##bits __tsan_atomic##bits##_compare_exchange_val(                                        \
         volatile word##bits *at, word##bits old, word##bits value, int order, int failure) {      \
@@ -129,52 +139,53 @@ LIBATOMIC(bool, compare_exchange_16, volatile word128 *at, word128 *old, word128
 }
 
 LIBATOMIC(void, load, size_t size, void *at, void *out, int order) {
-    rtk_atomic_step(at, false, RTK_CALLER);
-    rtk_atomic_loaded(at, size, order, RTK_CALLER);
-    read_wide(size, at, out);
+    rtk_atomic it = rtk_atomic_begin_load(at, size, order, RTK_CALLER);
+    rtk_atomic_loaded(it, order);
+    read_wide(size, it.cell, out);
 }
 
 LIBATOMIC(void, store, size_t size, void *at, void *value, int order) {
-    rtk_atomic_step(at, true, RTK_CALLER);
+    rtk_atomic it = rtk_atomic_begin_write(at, size, order, false, RTK_CALLER);
     lock_wide(true);
-    bool changed = memcmp(at, value, size) != 0;
-    memmove(at, value, size);
+    bool changed = memcmp((void *)it.cell, value, size) != 0;
+    memmove((void *)it.cell, value, size);
     lock_wide(false);
-    rtk_atomic_stored(at, size, order, changed, RTK_CALLER);
+    rtk_atomic_stored(it, order, changed);
 }
 
 // `value` and `out` may be the same.
 LIBATOMIC(void, exchange, size_t size, char *at, const char *value, char *out, int order) {
-    rtk_atomic_step(at, true, RTK_CALLER);
+    rtk_atomic it = rtk_atomic_begin_write(at, size, order, true, RTK_CALLER);
+    char *cell = (char *)it.cell;
     lock_wide(true);
-    bool changed = memcmp(at, value, size) != 0;
+    bool changed = memcmp(cell, value, size) != 0;
     for (size_t i = 0; i < size; i++) {
-        char old = at[i];
-        at[i] = value[i];
+        char old = cell[i];
+        cell[i] = value[i];
         out[i] = old;
     }
     lock_wide(false);
-    rtk_atomic_updated(at, size, order, changed, RTK_CALLER);
+    rtk_atomic_updated(it, order, changed);
 }
 
 LIBATOMIC(bool, compare_exchange, size_t size, void *at, void *old, void *value, int order,
           int failure) {
-    rtk_atomic_step(at, true, RTK_CALLER);
-    bool swapped = swap_wide(size, at, old, value);
+    rtk_atomic it = rtk_atomic_begin_swap(at, size, old, order, failure, RTK_CALLER);
+    bool swapped = swap_wide(size, it.cell, old, value);
     if (swapped)
-        rtk_atomic_updated(at, size, order, memcmp(old, value, size) != 0, RTK_CALLER);
+        rtk_atomic_updated(it, order, memcmp(old, value, size) != 0);
     else
-        rtk_atomic_loaded(at, size, failure, RTK_CALLER);
+        rtk_atomic_loaded(it, failure);
     return swapped;
 }
 
 void __tsan_atomic_thread_fence(int order) {
     if (rtk_self)
-        rtk_atomic_fence(rtk_self, order);
+        rtk_atomic_fence(rtk_self, order, RTK_CALLER);
     else
         __atomic_thread_fence(__ATOMIC_SEQ_CST);
 }
 
 void __tsan_atomic_signal_fence(int order) {
-    (void)order;
+    if (rtk_self) rtk_atomic_note_signal_fence(rtk_self, order);
 }

@@ -265,8 +265,7 @@ void *rtk_omp_broadcast(rtk_thread *self, void *data, uintptr_t pc) {
 }
 
 void rtk_omp_flush(rtk_thread *self, uintptr_t pc) {
-    (void)pc;
-    rtk_atomic_fence(self, __ATOMIC_SEQ_CST);
+    rtk_atomic_fence(self, __ATOMIC_SEQ_CST, pc);
 }
 
 bool rtk_omp_cancel(rtk_thread *self, rtk_omp_construct construct, bool cancels, uintptr_t pc) {

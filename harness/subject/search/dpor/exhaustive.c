@@ -32,7 +32,7 @@ typedef struct standing {
 
 static struct {
     uint32_t depth, first_new;
-    bool reduces, woke_spuriously, is_pruned;
+    bool reduces, woke_spuriously, failed_a_swap, is_pruned;
     rtk_dpor_node *latest; // The latest choice of thread.
     standing *threads;
     uint64_t waiting, started, changes, now_ns; // As the open transition began.
@@ -243,10 +243,22 @@ static uint64_t choose(rtk_thread *self, uint64_t count) {
 // A run may have one spurious wake-up. With no limit the tree would be endless.
 static bool rare_outcome(rtk_thread *self, rtk_rare_outcome which) {
     if (which == RTK_RARE_FAILED_SPAWN) return choose(self, 2);
-    if (which != RTK_RARE_SPURIOUS_WAKE) return false;
+    if (which != RTK_RARE_SPURIOUS_WAKE || rtk_schedules->is_plain) return false;
     rtk_depend((uintptr_t)&walk, walk.woke_spuriously ? RTK_EFFECT_READ : RTK_EFFECT_WRITE);
     if (walk.woke_spuriously) return false;
     return walk.woke_spuriously = choose(self, 2);
+}
+
+// A run may have one swap that fails by chance. That needs no dependence between the swaps: each
+// gets to be the one in the runs where those before it succeed.
+static uint32_t weak_outcome(rtk_thread *self, uint64_t outcomes) {
+    if (walk.failed_a_swap) outcomes &= ~RTK_WEAK_BIT(RTK_WEAK_FAILED_SWAP);
+    if (!outcomes) return 0;
+    outcomes |= RTK_WEAK_BIT(0);
+    uint32_t outcome =
+        rtk_weak_outcome_at(outcomes, choose(self, (uint64_t)__builtin_popcountl(outcomes)));
+    walk.failed_a_swap |= outcome == RTK_WEAK_FAILED_SWAP;
+    return outcome;
 }
 
 static uint64_t draw(rtk_thread *self, uint64_t bound, uint64_t seeded) {
@@ -279,6 +291,8 @@ static void begin(void) {
     walk.reduces = !rtk_schedules->preemption_limit;
     walk.threads = rtk_take(RTK_TREE_THREADS * sizeof *walk.threads);
     rtk_stops.at_unlocks = rtk_racy.is_exhaustive = true;
+    rtk_stops.at_atomics =
+        rtk_run.request->memory_model == RTK_MEMORY_C11 && !rtk_schedules->is_plain;
     rtk_racy.learning = rtk_stops.at_accesses = rtk_looks_past_races();
     if (!walk.reduces) return;
     rtk_effects.depend = rtk_transition_touch;
@@ -286,5 +300,6 @@ static void begin(void) {
     rtk_run_on_end(finish);
 }
 
-const rtk_strategy rtk_strategy_exhaustive = {begin,        pick, rtk_sites_next_stop, choose,
-                                              rare_outcome, draw, .hears_all = true};
+const rtk_strategy rtk_strategy_exhaustive = {
+    begin,        pick, rtk_sites_next_stop, choose,
+    rare_outcome, draw, .hears_all = true,   .weak_outcome = weak_outcome};

@@ -36,6 +36,7 @@ typedef struct rtk_tree {
     uint32_t preemption_limit;
     uint32_t racy_count; // rtk_racy_count, as the search began.
     bool was_bounded, missed_draws;
+    bool is_plain; // For shrinking: no run has a spurious wake-up or a weak outcome.
     rtk_dpor_node nodes[RTK_TREE_DEPTH];
 } rtk_tree;
 

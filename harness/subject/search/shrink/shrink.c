@@ -3,8 +3,9 @@
 // A search's failing run may switch threads thousands of times, where the bug needs one or two. So
 // this makes trial runs, and keeps a trial as the best if it has the same finding and is simpler:
 // it has fewer preemptions, or as many and fewer switches. A preemption is a switch away from a
-// thread that the canonical schedule would have let run on. Each run is written down as slices
-// (slices.h), which can be edited. The phases are:
+// thread that the canonical schedule would have let run on. But any run with no rare outcome, such
+// as a stale load, is simpler than any with one, so that a report blames one only if it must. Each
+// run is written down as slices (slices.h), which can be edited. The phases are:
 //
 //   GIVEN      Repeats the failing run, to get its slices. If the finding isn't there, it gives up.
 //   TRAPPING   Looks for the finding anew, in canonical runs that hold threads at one or two of the
@@ -12,9 +13,10 @@
 //   SKETCHING  Runs only the last two to six slices, each ended at an early visit to its site.
 //   EDITING    Delta debugging (Zeller and Hildebrandt, 2002): drops, merges and softens groups of
 //              slices, and halves the groups' size down to one.
+//   THINNING   The same for the rare outcomes, if there are any.
 //   PROVING    Iterative context bounding (Musuvathi and Qadeer, 2007): tries every schedule with 0
 //              preemptions, then 1, and so on below the best's count. A success goes back to
-//              EDITING.
+//              EDITING. If the best has rare outcomes, schedules without any come first.
 //   WEIGHING   Runs the best schedule without its last preemption. If the finding is then gone,
 //              that switch is marked as decisive, and the report names it.
 //
@@ -35,7 +37,9 @@
 enum {
     TRAPPING_BUDGET = 10000000,
     EDITING_BUDGET = 3000000,
+    THINNING_BUDGET = 3000000,
     PROVING_BUDGET = 1000000,
+    PREEMPTIONS_FOR_RARE = 2, // How many more a run may have in place of its rare outcomes.
     A_SYSCALL_COSTS = 100,
     LONGEST_SKETCH = 6,
     MOST_SKETCHED_VISITS = 4,
@@ -43,8 +47,9 @@ enum {
     A_FORK_COSTS = 25000,
     LEAST_TRAPS = 24,
     LEAST_EDITS = 16,
-    // LEAST_TRAPS and LEAST_EDITS let long runs exceed their phases' budgets, but not this bound on
-    // all the phases together.
+    LEAST_THINNINGS = 32,
+    // Those three let long runs exceed their phases' budgets, but not this bound on all the phases
+    // together.
     TOTAL_BUDGET = 400000000,
     // A trial that leaves out a switch may spin for ever. It can't be simpler if it is much longer
     // than the given run, so it ends at twice that one's cost, and this much more.
@@ -52,7 +57,7 @@ enum {
     REAL_THREADS_COST = 4, // Times as much, for their switches.
 };
 
-typedef enum phase { GIVEN, TRAPPING, SKETCHING, EDITING, PROVING, WEIGHING } phase;
+typedef enum phase { GIVEN, TRAPPING, SKETCHING, EDITING, THINNING, PROVING, WEIGHING } phase;
 typedef enum edit { DROP_OUTCOMES, COLLAPSE, DROP, SOFTEN, MERGE, EDIT_COUNT } edit;
 
 typedef struct shrinker {
@@ -62,7 +67,9 @@ typedef struct shrinker {
     uint64_t total_spent, start_ns;
     uint32_t sketches;
     edit edit;
-    uint32_t size, end; // The edit covers the `size` slices before `end`.
+    uint32_t size, end; // The edit covers the `size` slices or rare outcomes before `end`.
+    uint32_t thinnings;
+    bool has_tried_plain;
     bool improved, has_decisive, is_lost;
     rtk_trapping trapping;
     rtk_slices *best, *made;
@@ -119,7 +126,8 @@ static bool apply_edit(void) {
     bool changed = false;
     switch (it->edit) {
     case DROP_OUTCOMES:
-        for (uint32_t i = 0; i < best->outcome_count; i++) changed |= !best->outcomes[i].is_draw;
+        for (uint32_t i = 0; i < best->outcome_count; i++)
+            changed |= best->outcomes[i].kind != RTK_DRAWN_NUMBER;
         return changed && first == 0 && end == best->count;
     case COLLAPSE:
     case DROP: {
@@ -169,12 +177,16 @@ static bool has_failed_alike(void) {
            !it->made->overflowed;
 }
 
+static bool is_simpler(const rtk_slices *made, const rtk_slices *best) {
+    if (!made->rare_count != !best->rare_count) return !made->rare_count;
+    if (made->preemptions != best->preemptions) return made->preemptions < best->preemptions;
+    if (made->rare_count != best->rare_count) return made->rare_count < best->rare_count;
+    return made->switches < best->switches;
+}
+
 static bool keep_if_simpler(void) {
-    const rtk_slices *made = it->made;
     rtk_slices *best = it->best;
-    bool is_simpler = made->preemptions != best->preemptions ? made->preemptions < best->preemptions
-                                                             : made->switches < best->switches;
-    if (it->phase != GIVEN && !(has_failed_alike() && is_simpler)) return false;
+    if (it->phase != GIVEN && !(has_failed_alike() && is_simpler(it->made, best))) return false;
     it->best = it->made;
     it->made = best;
     return it->improved = true;
@@ -191,18 +203,51 @@ static bool begin_weighing(void) {
 }
 
 static bool begin_proving(void) {
+    bool seeks_plain = it->best->rare_count && !it->has_tried_plain;
+    it->has_tried_plain = true;
     // A play has too many schedules for any budget.
-    if (!it->best->preemptions || rtk_run.is_play) return begin_weighing();
+    if (!(it->best->preemptions || seeks_plain) || rtk_run.is_play) return begin_weighing();
     it->phase = PROVING;
     it->spent = 0;
+    rtk_schedules->is_plain = seeks_plain || !it->best->rare_count;
     rtk_tree_open(1);
     return true;
+}
+
+// The trial is the best schedule without a group of its rare outcomes. The groups go from the end,
+// which leaves the earlier ones where they are, and halve in size down to one.
+static bool go_on_thinning(void) {
+    const rtk_slices *best = it->best;
+    if (!it->end) {
+        it->size = it->size > 1 ? (it->size + 1) / 2 : 0;
+        it->end = best->rare_count;
+    }
+    bool can_afford = it->spent < THINNING_BUDGET || it->thinnings < LEAST_THINNINGS;
+    if (!it->size || !best->rare_count || !can_afford) return begin_proving();
+    it->thinnings++;
+    uint32_t end = it->end < best->rare_count ? it->end : best->rare_count, rare = 0;
+    it->end = end > it->size ? end - it->size : 0;
+    copy_best(best->count, false);
+    for (uint32_t i = 0; i < best->outcome_count; i++) {
+        bool is_rare = best->outcomes[i].kind >= RTK_DRAWN_RARE;
+        if (!is_rare || rare < it->end || rare >= end)
+            it->candidate.outcomes[it->candidate.outcome_count++] = best->outcomes[i];
+        rare += is_rare;
+    }
+    return true;
+}
+
+static bool begin_thinning(void) {
+    it->phase = THINNING;
+    it->spent = 0;
+    it->size = it->end = it->best->rare_count;
+    return go_on_thinning();
 }
 
 static bool go_on_editing(bool has_tried) {
     it->phase = EDITING;
     bool can_afford = it->spent < EDITING_BUDGET || it->edits++ < LEAST_EDITS;
-    return it->best->switches && can_afford && next_edit(has_tried) ? true : begin_proving();
+    return it->best->switches && can_afford && next_edit(has_tried) ? true : begin_thinning();
 }
 
 // A sketch keeps only the last few slices, and ends each at one of the first visits to its site.
@@ -255,10 +300,12 @@ static bool go_on_proving(bool improved) {
         it->improved = false;
         return go_on_editing(false);
     }
-    if (it->spent >= PROVING_BUDGET || rtk_run.search->gave_up) return begin_weighing();
-    if (rtk_tree_advance()) return true;
+    bool seeks_plain = it->best->rare_count && rtk_schedules->is_plain;
+    bool can_go_on = it->spent < PROVING_BUDGET && !rtk_run.search->gave_up;
+    if (can_go_on && rtk_tree_advance()) return true;
     uint32_t limit = rtk_schedules->preemption_limit;
-    if (limit >= it->best->preemptions) return begin_weighing();
+    if (!can_go_on || limit >= it->best->preemptions + (seeks_plain ? PREEMPTIONS_FOR_RARE + 1 : 0))
+        return seeks_plain ? begin_proving() : begin_weighing();
     rtk_tree_open(limit + 1);
     return true;
 }
@@ -298,6 +345,7 @@ static bool weigh_last_run(void) {
     case TRAPPING: return go_on_trapping(has_failed);
     case SKETCHING: return go_on_sketching();
     case EDITING: return go_on_editing(!improved);
+    case THINNING: return go_on_thinning();
     case PROVING: return go_on_proving(improved);
     default: return improved && begin_weighing();
     }

@@ -20,17 +20,25 @@ typedef struct rtk_slice {
     uint32_t place; // Where it ended, from rtk_sites_place. 0 if the thread couldn't have gone on.
 } rtk_slice;
 
-// A random number, which is its thread's `ordinal`th; or else a call's outcome, at that thread's
-// `ordinal`th step.
+// What an `ordinal` counts depends on the kind.
+typedef enum rtk_drawn_kind {
+    RTK_DRAWN_NUMBER,  // A random number: its thread's draws.
+    RTK_DRAWN_OUTCOME, // One of a call's outcomes: the thread's steps other than waits.
+    RTK_DRAWN_RARE,    // A spurious wake-up, or the reuse of freed blocks: the same.
+    // A weak outcome. The high half is its site, and the low half the thread's visits to that.
+    RTK_DRAWN_WEAK,
+} rtk_drawn_kind;
+
 typedef struct rtk_drawn_value {
     uint32_t thread;
-    bool is_draw;
+    rtk_drawn_kind kind;
     uint64_t ordinal, value;
 } rtk_drawn_value;
 
 typedef struct rtk_slices {
     uint32_t count, outcome_count, choice_count;
     uint32_t preemptions, switches; // The second counts all that leave the canonical schedule.
+    uint32_t rare_count;            // Of the outcomes that are rare or weak.
     // Of the last preemption, or if there is none, of the last switch.
     uint32_t last_slice, last_choice;
     uint32_t found_in; // The slice in which the finding came.
@@ -42,7 +50,8 @@ typedef struct rtk_slices {
 } rtk_slices;
 
 // A strategy that does as `inner` does, and writes that down. If `draws` isn't NULL, random numbers
-// come from there.
+// come from there. If `inner` chooses no weak outcomes, each site where `draws` had one has that at
+// every visit.
 const rtk_strategy *rtk_slices_from(const rtk_strategy *inner, const rtk_slices *draws,
                                     rtk_slices *out);
 // A strategy that keeps to the slices and outcomes as far as it can, and is canonical after

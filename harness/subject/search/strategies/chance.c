@@ -29,6 +29,7 @@ void rtk_chance_begin(void) {
     rtk_fairness_expect(rtk_learned->canonical_steps);
     rtk_stops.at_accesses = rtk_looks_past_races();
     rtk_stops.at_unlocks = rtk_learned->tries_locks || rtk_below(16) == 0;
+    rtk_weak_chance_begin();
 }
 
 rtk_thread *rtk_chance_sleeper(const rtk_decision *decision) {

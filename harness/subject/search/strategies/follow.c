@@ -7,14 +7,22 @@
 #include "subject/sched/threads.h"
 #include "subject/search/strategies/strategies.h"
 
-static struct { const rtk_choice *first, *next, *end; } choices;
+static struct {
+    const rtk_choice *first, *next, *end;
+    bool are_weak;
+} choices;
 
 static void begin(void) {
     rtk_stops.at_accesses = rtk_stops.at_unlocks = true;
-    if (choices.first) return; // It has already brought the run to `from_frame`.
-    rtk_span span = rtk_run.request->choices;
-    choices.first = choices.next = (const rtk_choice *)((const char *)rtk_run.stream + span.offset);
-    choices.end = choices.first + span.size / sizeof(rtk_choice);
+    if (!choices.first) { // Otherwise it has already brought the run to `from_frame`.
+        rtk_span span = rtk_run.request->choices;
+        choices.first = (const rtk_choice *)((const char *)rtk_run.stream + span.offset);
+        choices.next = choices.first;
+        choices.end = choices.first + span.size / sizeof(rtk_choice);
+        for (const rtk_choice *at = choices.first; at < choices.end; at++)
+            choices.are_weak |= at->kind == RTK_CHOICE_WEAK;
+    }
+    rtk_stops.at_atomics = choices.are_weak;
 }
 
 bool rtk_follow_has_more(void) {
@@ -35,10 +43,13 @@ static uint64_t next_stop(const rtk_thread *thread) {
 
 static bool is_due(const rtk_thread *self, rtk_choice_kind kind) {
     if (self->steps < next_stop(self)) return false;
-    if (self->steps > choices.next->step ||
-        (choices.next->kind == RTK_CHOICE_DRAW) != (kind == RTK_CHOICE_DRAW))
+    uint32_t due = choices.next->kind;
+    if (due == RTK_CHOICE_DECISIVE_SWITCH) due = RTK_CHOICE_SWITCH;
+    // An atomic operation has its weak outcome at the step where it might have switched.
+    bool comes_later = due == RTK_CHOICE_WEAK && kind == RTK_CHOICE_SWITCH;
+    if (self->steps > choices.next->step || (due != kind && !comes_later))
         depart("the thread is not at the same step");
-    return true;
+    return !comes_later;
 }
 
 static rtk_thread *pick(const rtk_decision *decision) {
@@ -73,9 +84,24 @@ static bool rare_outcome(rtk_thread *self, rtk_rare_outcome which) {
     return choose(self, 2);
 }
 
+static uint32_t weak_outcome(rtk_thread *self, uint64_t outcomes) {
+    if (!is_due(self, RTK_CHOICE_WEAK)) return 0;
+    if (choices.next->value > RTK_WEAK_FAILED_SWAP ||
+        !(outcomes & RTK_WEAK_BIT(choices.next->value)))
+        depart("the atomic operation can't go the same way now");
+    return (uint32_t)choices.next++->value;
+}
+
 static void end(void) {
     if (choices.next < choices.end) depart("the run ended before it");
 }
 
-const rtk_strategy rtk_strategy_follow = {begin,        pick, next_stop, choose,
-                                          rare_outcome, draw, end,       .hears_all = true};
+const rtk_strategy rtk_strategy_follow = {begin,
+                                          pick,
+                                          next_stop,
+                                          choose,
+                                          rare_outcome,
+                                          draw,
+                                          end,
+                                          .hears_all = true,
+                                          .weak_outcome = weak_outcome};

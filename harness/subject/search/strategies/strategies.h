@@ -55,9 +55,13 @@ rtk_thread *rtk_chance_highest(const rtk_decision *decision, bool self_can_stay)
 uint64_t rtk_chance_outcome(rtk_thread *self, uint64_t count);
 bool rtk_chance_rare_outcome(rtk_thread *self, rtk_rare_outcome which);
 
+// From weak_chance.c. rtk_chance_begin calls the first.
+void rtk_weak_chance_begin(void);
+uint32_t rtk_weak_chance_outcome(rtk_thread *self, uint64_t outcomes);
+
 #define RTK_BY_CHANCE                                               \
     .next_stop = rtk_sites_next_stop, .choose = rtk_chance_outcome, \
-    .rare_outcome = rtk_chance_rare_outcome
+    .rare_outcome = rtk_chance_rare_outcome, .weak_outcome = rtk_weak_chance_outcome
 
 // For `hold`, which runs the threads that it doesn't hold in one of these ways.
 void rtk_random_begin(void);

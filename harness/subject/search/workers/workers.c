@@ -133,7 +133,7 @@ void rtk_workers_branch(void) {
     if (!branching) return;
     if (rtk_backend_in_use == &rtk_backend_fibers && rtk_branch_prepare(RTK_BASELINE_BRANCH))
         fork_each_run(branching);
-    rtk_stops.at_accesses = rtk_stops.at_unlocks = false;
+    rtk_stops = (rtk_extra_stops){0};
     rtk_elapsed.preemptions = 0;
     rtk_scheduler_begin(branching->plan());
     rtk_plan_next_stop(rtk_self);
