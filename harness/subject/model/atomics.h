@@ -30,6 +30,8 @@ typedef struct rtk_atomic {
 RTK_INLINED rtk_atomic rtk_atomic_step(const volatile void *at, size_t size, rtk_effect effect,
                                        uintptr_t pc) {
     if (rtk_self) rtk_step_on(rtk_self, RTK_POINT_SYNC, at, effect, pc);
+    // A wild address faults here whether memory is weak or not, and so is the same finding.
+    (void)*(const volatile char *)at;
     return (rtk_atomic){at, (volatile void *)at, size, pc};
 }
 

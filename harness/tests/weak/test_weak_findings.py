@@ -138,3 +138,9 @@ def test_strict_c89_and_a_precompiled_header_still_compile(retake):
     retake.write(source, "swap.c")
     done = retake("cc", "-O2", *strict, "-include-pch", "swap.pch", "-c", "swap.c", env=env)
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("seed", range(1, 5))
+def test_a_null_atomic_is_the_same_crash_in_a_weak_run(retake, weak, seed):
+    report = retake.json("explore", "--seed", seed, "--", weak, "an_atomic_is_used_too_early")
+    assert (report["verdict"], rare_sites(report)) == ("crash", [])

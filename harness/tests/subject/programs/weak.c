@@ -212,3 +212,18 @@ CASE(a_new_atomic_at_an_old_address_has_no_past, "ok") {
     beside(stay_idle, read_slot);
     free(slot);
 }
+
+static atomic_int *_Atomic counter;
+
+static void *count_once(void *unused) {
+    atomic_fetch_add(atomic_load(&counter), 1); // here
+    return unused;
+}
+
+static void offer_counter(void) {
+    atomic_store(&counter, &jobs);
+}
+
+CASE(an_atomic_is_used_too_early, "crash") {
+    beside(count_once, offer_counter);
+}
