@@ -39,6 +39,9 @@ typedef struct rtk_file_state {
     bool is_served;
 
     uint16_t guard_size; // 0: there is no need for it.
+    // The subject has held back a call that would have left the program. To `run`, that is one more
+    // change that only the real run may make.
+    _Atomic bool would_reach_outside;
     struct sock_filter guard[RTK_MAX_FILTER];
     bool is_debugged;         // Then the host won't kill a subject that the guard has stopped.
     _Atomic bool was_stopped; // By the guard, at this call.

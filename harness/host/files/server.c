@@ -233,7 +233,8 @@ bool rtk_file_server_stop(rtk_file_server *server, rtk_text *refusal) {
     bool has_refused = rtk_file_server_has_refused(server);
     if (has_refused && server->listener < 0) describe_stop(server, refusal);
     if (server->has_refused) rtk_text_puts(refusal, rtk_text_string(&server->session.refusal));
-    bool would_change = server->session.would_change || has_refused;
+    bool would_change =
+        server->session.would_change || has_refused || server->desc.state->would_reach_outside;
 
     if (server->stop_signal >= 0) close(server->stop_signal);
     uv_sem_destroy(&server->parent_is_ready);

@@ -29,6 +29,10 @@ void rtk_private_files_rewind(rtk_baseline which) {
         order(RTK_FILES_REWIND, which);
 }
 
+void rtk_private_files_note_held_back(void) {
+    if (shared) shared->would_reach_outside = true;
+}
+
 long rtk_private_files_pass(void) {
     // Not 0, which would let an fstat through as the harness's own.
     return shared->differs ? -1 : RTK_FILES_PASS;

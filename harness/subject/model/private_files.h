@@ -12,6 +12,8 @@ bool rtk_private_files_are_served(void);
 // Both do nothing if the files are the real ones.
 void rtk_private_files_keep(rtk_baseline which);
 void rtk_private_files_rewind(rtk_baseline which);
+// Tells the host that this run has kept from acting on the world by other means than files.
+void rtk_private_files_note_held_back(void);
 // The sixth argument for a call that changes no file and takes fewer. Only in a signal handler.
 long rtk_private_files_pass(void);
 

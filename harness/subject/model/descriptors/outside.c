@@ -7,10 +7,12 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "common/strategies.h"
 #include "subject/base/format.h"
 #include "subject/base/map.h"
 #include "subject/base/memory.h"
 #include "subject/model/descriptors/inet.h"
+#include "subject/model/private_files.h"
 #include "subject/model/shared_files.h"
 #include "subject/run/elapsed.h"
 #include "subject/sched/queues.h"
@@ -36,7 +38,8 @@ static struct {
 
 bool rtk_outside_is_allowed(void) {
     const rtk_request *request = rtk_run.request;
-    return request->mode == RTK_MODE_ONCE && !request->private_files && !request->choices.size;
+    return request->mode == RTK_MODE_ONCE && !request->private_files &&
+           strcmp(request->strategy, RTK_STRATEGY_FOLLOW) != 0;
 }
 
 static void describe(const void *address, socklen_t size, char out[LONGEST_PLACE]) {
@@ -62,7 +65,8 @@ static void describe(const void *address, socklen_t size, char out[LONGEST_PLACE
     }
 }
 
-static void word_reason(const rtk_io *call, const char *place, char out[RTK_MAX_MESSAGE]) {
+static void note_withheld(const rtk_io *call, const char *place, char out[RTK_MAX_MESSAGE]) {
+    rtk_private_files_note_held_back();
     rtk_format(out, RTK_MAX_MESSAGE,
                "'%s' called %s to reach %s, which is outside the program; nothing was sent",
                rtk_name_text(call->self->name), call->name, place);
@@ -71,7 +75,7 @@ static void word_reason(const rtk_io *call, const char *place, char out[RTK_MAX_
 void rtk_outside_require_allowed(const rtk_io *call, const char *place) {
     if (rtk_outside_is_allowed()) return;
     char reason[RTK_MAX_MESSAGE];
-    word_reason(call, place, reason);
+    note_withheld(call, place, reason);
     rtk_run_give_up("%s", reason);
 }
 
@@ -121,7 +125,7 @@ bool rtk_outside_is_refused(const rtk_io *call, uint64_t key, const void *addres
         describe(address, size, place);
         it = rtk_take(sizeof *it);
         *it = (doubt){border.doubts, key, 0, ""};
-        word_reason(call, place, it->reason);
+        note_withheld(call, place, it->reason);
         border.doubts = it;
         rtk_run.doubt = it->reason;
     }
