@@ -2,6 +2,7 @@
 // its file.
 #include "subject/model/shared_files.h"
 
+#include "subject/detect/descriptor_races.h"
 #include "subject/model/files/open_files.h"
 #include "subject/run/effects.h"
 
@@ -37,6 +38,7 @@ void rtk_shared_files_touch(rtk_thread *self, int descriptor, unsigned use) {
 
 void rtk_shared_files_use(rtk_thread *self, int descriptor, unsigned use, uintptr_t pc) {
     rtk_shared_files_step(self, descriptor, use, pc);
+    rtk_descriptor_races_use(self, descriptor, pc);
     rtk_shared_files_touch(self, descriptor, use);
 }
 
@@ -49,6 +51,7 @@ void rtk_shared_files_found_nothing(rtk_thread *self, int descriptor) {
 
 void rtk_shared_files_opened(rtk_thread *self, int descriptor, bool is_new_file) {
     if (descriptor < 0) return;
+    rtk_descriptor_races_forget(descriptor);
     rtk_open_files_add(self, descriptor, NULL);
     rtk_shared_touch(self, &rtk_open_file_at(descriptor)->offset, RTK_EXCLUSIVE);
     if (is_new_file && rtk_shared_contents_matter(false)) rtk_node_renew(self, descriptor, NULL);
@@ -58,6 +61,7 @@ void rtk_shared_files_forget(rtk_thread *self, int descriptor) {
     rtk_open_file *file = rtk_open_file_used(self, descriptor);
     if (!file) return;
     rtk_shared_touch(self, &file->offset, RTK_EXCLUSIVE);
+    rtk_descriptor_races_forget(descriptor);
     rtk_shared_files_drop_locks(self, descriptor);
     rtk_open_files_remove(descriptor);
 }
@@ -65,6 +69,7 @@ void rtk_shared_files_forget(rtk_thread *self, int descriptor) {
 void rtk_shared_files_close(rtk_thread *self, int descriptor, uintptr_t pc) {
     const rtk_open_file *file = rtk_open_file_at(descriptor);
     rtk_shared_step(self, file ? file->offset.key : 0, true, false, pc);
+    rtk_descriptor_races_close(self, descriptor, pc);
     rtk_shared_files_forget(self, descriptor);
 }
 

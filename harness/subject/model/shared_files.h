@@ -51,9 +51,9 @@ void rtk_shared_files_found_nothing(rtk_thread *self, int descriptor);
 
 // After any call that opens a file. Does nothing for a descriptor of -1.
 void rtk_shared_files_opened(rtk_thread *self, int descriptor, bool is_new_file);
-// Before close, and before dup2 for the number that it will replace.
+// Before close.
 void rtk_shared_files_close(rtk_thread *self, int descriptor, uintptr_t pc);
-// The same with no step.
+// The same with no step, and for the number that dup2 will replace.
 void rtk_shared_files_forget(rtk_thread *self, int descriptor);
 // After dup or the like. Does nothing for a `copy` of -1.
 void rtk_shared_files_copied(rtk_thread *self, int descriptor, int copy);

@@ -6,6 +6,7 @@
 
 #include "subject/base/map.h"
 #include "subject/base/memory.h"
+#include "subject/detect/descriptor_races.h"
 #include "subject/detect/lifetimes.h"
 #include "subject/model/files/sharing.h"
 #include "subject/model/mutex.h"
@@ -118,6 +119,7 @@ void rtk_stream_before_reopen(rtk_thread *self, FILE *stream) {
 
 rtk_stream_call rtk_stream_enter_to_close(rtk_thread *self, FILE *stream, uintptr_t pc) {
     rtk_shared_step(self, 0, true, false, pc);
+    rtk_descriptor_races_close(self, rtk_stream_descriptor(stream), pc);
     rtk_stream_call call = lock_and_touch(self, stream, RTK_WRITES_OFFSET, pc);
     give_up_descriptor(self, stream);
     return call;

@@ -1,6 +1,7 @@
 // blocking.c: the steps, waits and wake-ups that the calls on descriptors share.
 #include <fcntl.h>
 
+#include "subject/detect/descriptor_races.h"
 #include "subject/detect/happens_before.h"
 #include "subject/model/descriptors/table.h"
 #include "subject/model/shared_files.h"
@@ -14,11 +15,17 @@ void rtk_description_step(const rtk_io *call) {
     rtk_description_end_call(call->self);
 }
 
+rtk_description *rtk_description_use(const rtk_io *call, int number) {
+    rtk_descriptor_races_use(call->self, number, call->pc);
+    return rtk_description_of(number);
+}
+
 rtk_description *rtk_description_enter(const rtk_io *call, unsigned use) {
-    if (rtk_description_listed(call->descriptor))
+    if (rtk_description_listed(call->descriptor)) {
         rtk_description_step(call);
-    else
-        rtk_shared_files_use(call->self, call->descriptor, use, call->pc);
+        return rtk_description_use(call, call->descriptor);
+    }
+    rtk_shared_files_use(call->self, call->descriptor, use, call->pc);
     return rtk_description_of(call->descriptor);
 }
 

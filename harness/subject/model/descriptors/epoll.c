@@ -166,7 +166,7 @@ static item *find(const epoll_set *set, rtk_description *target, int number) {
 long rtk_epoll_control(const rtk_io *call, int operation, int number,
                        const struct epoll_event *event) {
     rtk_description *description = rtk_description_enter(call, 0);
-    rtk_description *target = rtk_description_of(number);
+    rtk_description *target = rtk_description_use(call, number);
     if (!description || description->kind != &kind) {
         long result = RTK_OUTSIDE_CALL(SYS_epoll_ctl, call->descriptor, operation, number, event);
         if (result == 0 && target && !target->kind->is_in_kernel)
@@ -255,7 +255,7 @@ long rtk_epoll_wait(const rtk_io *call, struct epoll_event *events, int capacity
     rtk_step_sync(call->self, call->pc);
     rtk_cancellation_point(call->self, call->pc);
     rtk_description_end_call(call->self);
-    rtk_description *description = rtk_description_of(call->descriptor);
+    rtk_description *description = rtk_description_use(call, call->descriptor);
     if (!description) return wait_outside(call, events, capacity, patience.span);
     if (description->kind != &kind || capacity <= 0 || capacity > INT_MAX / (int)sizeof *events)
         return -EINVAL;

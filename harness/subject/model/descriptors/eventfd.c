@@ -15,7 +15,7 @@ static long add(const rtk_io *call, rtk_description *it, const struct msghdr *me
     (void)call, (void)flags;
     uint64_t count = 0;
     size_t size = rtk_message_size(message);
-    if (size == sizeof count && message->msg_iov->iov_base)
+    if (message->msg_iovlen == 1 && size == sizeof count && message->msg_iov->iov_base)
         rtk_message_gather(message, &count, sizeof count);
     // An eventfd that is writable has room for 1, which is what most programs add.
     long result =

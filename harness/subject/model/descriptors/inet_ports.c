@@ -101,12 +101,12 @@ long rtk_inet_bind(const rtk_io *call, rtk_description *description, const rtk_a
     // Linux lets old programs leave the family out of IPv4's wildcard.
     bool lacks_family = it->family == AF_INET && given.storage.ss_family == AF_UNSPEC;
     if (lacks_family) given.storage.ss_family = AF_INET;
-    rtk_endpoint wanted, before = it->local;
+    rtk_endpoint wanted;
+    uint16_t old_port = it->local.port;
     long error = rtk_endpoint_parse(it->family, &given, &wanted);
     if (error) return error;
     if (lacks_family && !rtk_host_is_any(&wanted.host)) return -EAFNOSUPPORT;
-    if (it->has_port || it->remote.port || (rtk_host_is_four(&wanted.host) && is_six_only(it)))
-        return -EINVAL;
+    if (it->has_port || (rtk_host_is_four(&wanted.host) && is_six_only(it))) return -EINVAL;
     if (!rtk_host_is_any(&wanted.host) && !rtk_host_is_loopback(&wanted.host)) {
         rtk_outside_require_allowed_at(call, &address->storage, address->size);
         return rtk_inet_go_outside(call, it);
@@ -114,10 +114,11 @@ long rtk_inet_bind(const rtk_io *call, rtk_description *description, const rtk_a
     it->local = wanted;
     error = !wanted.port ? rtk_inet_autobind(it) : rtk_inet_is_in_conflict(it) ? -EADDRINUSE : 0;
     if (error) {
-        it->local = before;
+        it->local = (rtk_endpoint){rtk_host_any(it->family), old_port};
         return error;
     }
     if (wanted.port) rtk_inet_take_port(it);
+    it->remote.port = 0;
     it->chose_host = !rtk_host_is_any(&wanted.host);
     it->chose_port = wanted.port != 0;
     return 0;

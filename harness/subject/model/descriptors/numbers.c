@@ -4,6 +4,7 @@
 #include <linux/sockios.h>
 #include <sys/ioctl.h>
 
+#include "subject/detect/descriptor_races.h"
 #include "subject/detect/happens_before.h"
 #include "subject/model/descriptors/sockets.h"
 #include "subject/model/shared_files.h"
@@ -12,13 +13,6 @@
 
 static bool is_hidden(int number) {
     return number >= 0 && rtk_description_next_hidden((unsigned)number) == number;
-}
-
-static void step_to_close(const rtk_io *call, int number) {
-    if (rtk_description_listed(number))
-        rtk_description_step(call);
-    else
-        rtk_shared_files_close(call->self, number, call->pc);
 }
 
 // Just before the kernel closes the number. False if it isn't the run's own.
@@ -34,7 +28,15 @@ static bool forget(int number) {
 
 long rtk_descriptors_close(const rtk_io *call) {
     rtk_cancellation_point(call->self, call->pc);
-    step_to_close(call, call->descriptor);
+    if (rtk_description_listed(call->descriptor)) {
+        rtk_description_step(call);
+        rtk_descriptor_races_close(call->self, call->descriptor, call->pc);
+        // During the step, other threads may have closed it and opened a file.
+        if (!rtk_description_listed(call->descriptor))
+            rtk_shared_files_forget(call->self, call->descriptor);
+    } else {
+        rtk_shared_files_close(call->self, call->descriptor, call->pc);
+    }
     if (is_hidden(call->descriptor)) return -EBADF;
     if (forget(call->descriptor)) return RTK_SYSCALL(SYS_close, call->descriptor);
     return RTK_OUTSIDE_CALL(SYS_close, call->descriptor);
@@ -59,6 +61,7 @@ long rtk_descriptors_close_range(const rtk_io *call, unsigned first, unsigned la
 }
 
 static long note_copy(const rtk_io *call, rtk_description *it, long copy) {
+    if (copy >= 0) rtk_descriptor_races_forget((int)copy);
     if (copy >= 0 && it) rtk_description_add_number(it, (int)copy);
     if (copy >= 0 && !it) rtk_shared_files_copied(call->self, call->descriptor, (int)copy);
     return copy;
@@ -73,9 +76,8 @@ long rtk_descriptors_copy(const rtk_io *call) {
 }
 
 long rtk_descriptors_copy_to(const rtk_io *call, int copy, int flags) {
-    rtk_description_enter(call, 0);
-    if (copy != call->descriptor) step_to_close(call, copy);
-    rtk_description *it = rtk_description_of(call->descriptor);
+    rtk_description_step(call);
+    rtk_description *it = rtk_description_use(call, call->descriptor);
     if (RTK_SYSCALL(SYS_fcntl, call->descriptor, F_GETFD) < 0) return -EBADF;
     if (copy == call->descriptor) return copy;
     if (is_hidden(copy))
@@ -83,11 +85,17 @@ long rtk_descriptors_copy_to(const rtk_io *call, int copy, int flags) {
                         rtk_name_text(call->self->name), call->name, copy);
     // A reset can close a number again, but it can't bring back a file that was open before the
     // run.
-    bool can_be_undone = forget(copy) || RTK_SYSCALL(SYS_fcntl, copy, F_GETFD) < 0;
-    return note_copy(call, it,
-                     it && can_be_undone
-                         ? RTK_SYSCALL(SYS_dup3, call->descriptor, copy, flags)
-                         : RTK_OUTSIDE_CALL(SYS_dup3, call->descriptor, copy, flags));
+    bool can_be_undone =
+        rtk_description_use(call, copy) || RTK_SYSCALL(SYS_fcntl, copy, F_GETFD) < 0;
+    if (!forget(copy) && !can_be_undone) rtk_shared_files_forget(call->self, copy);
+    long result =
+        note_copy(call, it,
+                  it && can_be_undone ? RTK_SYSCALL(SYS_dup3, call->descriptor, copy, flags)
+                                      : RTK_OUTSIDE_CALL(SYS_dup3, call->descriptor, copy, flags));
+    // The number is never free in between, so programs replace one that other threads are using.
+    // That makes this call a use of it, and no close.
+    if (result >= 0) rtk_descriptor_races_use(call->self, copy, call->pc);
+    return result;
 }
 
 long rtk_descriptors_fcntl(const rtk_io *call, int command, long argument) {

@@ -69,7 +69,9 @@ static long look(rtk_poller *poller, const rtk_io *call, bool is_last) {
     long count = 0;
     for (watch *it = list->watches; it < list->watches + list->count; it++) {
         if (it->number < 0) continue;
-        rtk_description *own = it->description = rtk_description_of(it->number);
+        rtk_description *own = it->description = list->has_waited
+                                                     ? rtk_description_of(it->number)
+                                                     : rtk_description_use(call, it->number);
         it->found = (own ? own->kind->ready(own) : rtk_kernel_events(it->number)) & it->wanted;
         if (it->found & POLLNVAL && list->is_select && !list->has_waited) return -EBADF;
         if (own && it->found & ~(RTK_WRITABLE | POLLWRBAND)) rtk_order_acquire(call->self, own);

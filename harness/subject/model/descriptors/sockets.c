@@ -114,10 +114,10 @@ long rtk_socket_listen(const rtk_io *call, int backlog) {
 }
 
 long rtk_socket_accept(const rtk_io *call, void *address, socklen_t *size, int flags) {
-    if (rtk_description_listed(call->descriptor)) rtk_step_sync(call->self, call->pc);
+    rtk_step_sync(call->self, call->pc);
     rtk_cancellation_point(call->self, call->pc);
     rtk_description_end_call(call->self);
-    rtk_description *it = rtk_description_of(call->descriptor);
+    rtk_description *it = rtk_description_use(call, call->descriptor);
     if (!it) {
         if (rtk_outside_is_socket(call->descriptor)) rtk_outside_require_ready(call);
         rtk_effects.changes++;

@@ -6,6 +6,7 @@
 
 #include "subject/base/assert.h"
 #include "subject/base/memory.h"
+#include "subject/detect/descriptor_races.h"
 #include "subject/detect/happens_before.h"
 #include "subject/run/run.h"
 #include "subject/sched/queues.h"
@@ -123,6 +124,7 @@ int rtk_description_add_number(rtk_description *it, int number) {
     RTK_ASSERT(number >= 0 && !it->is_closed);
     // The kernel had the number free, so whatever we have under it was closed unseen.
     if (rtk_description_listed(number)) unlist(number, false);
+    rtk_descriptor_races_forget(number);
     RTK_RESERVE(table.by_number, table.capacity, (uint32_t)number);
     table.by_number[number] = it;
     if (it->numbers++ == 0) {

@@ -102,8 +102,11 @@ void rtk_description_close_abandoned(void);
 
 // Takes the step of a call whose effect on other threads isn't known.
 void rtk_description_step(const rtk_io *call);
-// The same, and returns the call's description. For a descriptor that isn't the run's own it takes
-// the step of a file, with `use` as for rtk_shared_files_use, and returns NULL.
+// After the step: as rtk_description_of, for a number that the call uses. That may race with its
+// close.
+rtk_description *rtk_description_use(const rtk_io *call, int number);
+// Takes the step, and returns the call's description. For a descriptor that isn't the run's own it
+// takes the step of a file, with `use` as for rtk_shared_files_use, and returns NULL.
 rtk_description *rtk_description_enter(const rtk_io *call, unsigned use);
 
 // Tells waiters and epoll sets that the description may now have these events.

@@ -296,6 +296,16 @@ static void close_socket(rtk_description *description) {
     if (!it->inet.free_at_ns) rtk_inet_free_port(&it->inet);
 }
 
+// A socket whose connection is over has lost a port that it didn't choose, even during TIME_WAIT.
+static long bind_to(const rtk_io *call, rtk_description *description, const rtk_address *address) {
+    tcp *it = (tcp *)description;
+    if (it->phase == CLOSED && it->inet.free_at_ns && !it->inet.chose_port) {
+        it->inet.free_at_ns = 0;
+        rtk_inet_free_port(&it->inet);
+    }
+    return rtk_inet_bind(call, description, address);
+}
+
 static long listen_for(rtk_description *description, int backlog) {
     tcp *it = (tcp *)description;
     if (it->progress != NOT_BEGUN) return -EINVAL;
@@ -329,7 +339,7 @@ static long begin_connecting(const rtk_io *call, tcp *it, const rtk_address *add
     long error = rtk_inet_route(call, &it->inet, address, &to);
     if (!error) error = rtk_inet_autobind(&it->inet);
     if (error) return error;
-    if (!it->inet.chose_host) it->inet.local.host = rtk_host_source_for(&to.host);
+    if (rtk_host_is_any(&it->inet.local.host)) it->inet.local.host = rtk_host_source_for(&to.host);
     tcp *listener = (tcp *)rtk_inet_receiver(true, &it->inet.local, &to);
     if (!listener && (error = rtk_inet_find_nobody(call, &it->inet, &to))) return error;
     it->inet.remote = to;
@@ -375,6 +385,7 @@ static long shut_down(rtk_description *description, int how) {
     tcp *it = (tcp *)description;
     if (it->inet.is_listening || it->phase == CONNECTING) {
         if (it->phase == CONNECTING || how != SHUT_WR) disconnect(it);
+        rtk_description_notify(description, ANY_EVENT);
         return 0;
     }
     bool is_open = it->phase == OPEN;
@@ -396,7 +407,7 @@ static bool is_reachable(const rtk_description *description) {
 }
 
 static const rtk_socket_operations operations = {
-    .bind = rtk_inet_bind,
+    .bind = bind_to,
     .listen = listen_for,
     .accept = accept_one,
     .connect = connect_to,

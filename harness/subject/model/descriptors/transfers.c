@@ -23,7 +23,7 @@ static rtk_description *enter(const rtk_io *call, bool sends) {
         rtk_shared_files_use(call->self, call->descriptor, sends ? RTK_USE_WRITE : RTK_USE_READ,
                              call->pc);
     }
-    it = rtk_description_of(call->descriptor);
+    it = it ? rtk_description_use(call, call->descriptor) : rtk_description_of(call->descriptor);
     if (!it) return NULL;
     // A kind that changes a third description notes that itself. Time may change at any step.
     rtk_depend((uintptr_t)it,
@@ -130,12 +130,18 @@ static long receive_rest(const rtk_io *call, rtk_description *it, struct msghdr 
     return (long)done;
 }
 
+// An end of a pipe is left to say for itself whether it is the right one.
+static bool does_nothing_if_empty(const rtk_description *it, rtk_transfer_form form) {
+    return form == RTK_AS_READV && (it->kind->socket || !it->is_byte_stream);
+}
+
 static long receive_own(const rtk_io *call, rtk_description *it, rtk_transfer_form form,
                         struct msghdr *message, int flags) {
     if (form == RTK_AS_RECVMSG && !it->kind->socket) return -ENOTSOCK;
     if (!it->kind->receive) return -EINVAL;
     size_t size = rtk_message_size(message), control_room = message->msg_controllen;
-    if (!size && form != RTK_AS_RECVMSG && it->kind->socket) return 0;
+    if (!size && does_nothing_if_empty(it, form)) return 0;
+    if (!size && form == RTK_AS_READ && it->kind->socket) return 0;
     bool discards = flags & MSG_TRUNC && it->is_byte_stream;
     if (!it->kind->is_in_kernel && !discards && has_null_part(message))
         return it->kind->ready(it) & POLLIN || may_wait(it, flags) ? -EFAULT : -EAGAIN;
@@ -168,7 +174,7 @@ static long send_own(const rtk_io *call, rtk_description *it, rtk_transfer_form 
     if (form == RTK_AS_RECVMSG && !it->kind->socket) return -ENOTSOCK;
     if (!it->kind->send) return -EINVAL;
     size_t size = rtk_message_size(message), done = 0;
-    if (!size && form == RTK_AS_READV && it->kind->socket) return 0;
+    if (!size && does_nothing_if_empty(it, form)) return 0;
     if (!it->kind->is_in_kernel && has_null_part(message)) return -EFAULT;
     uint64_t deadline_ns = rtk_description_deadline_ns(it, true);
     for (;;) {

@@ -161,7 +161,9 @@ static long send_datagram(const rtk_io *call, rtk_description *description,
     rtk_endpoint from = it->inet.local;
     if (rtk_host_is_any(&from.host)) from.host = rtk_host_source_for(&to.host);
     udp *receiver = (udp *)rtk_inet_receiver(false, &from, &to);
-    rtk_effects.changes++;
+    // Linux wakes the writers each time that a datagram leaves, which an epoll set takes for an
+    // edge.
+    rtk_description_notify(description, RTK_WRITABLE);
     if (receiver) {
         enqueue(receiver, &from, &to, message, size);
         return (long)size;

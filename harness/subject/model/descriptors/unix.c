@@ -33,6 +33,7 @@ typedef struct binding {
 struct unix_socket {
     rtk_description description;
     int type;
+    bool shut_writes;
     const binding *binding; // Its listener's, if it was accepted. May be NULL.
     rtk_rights *rights;
     // A listener's connections that have yet to be accepted, in the kernel's order.
@@ -97,6 +98,11 @@ static long claim_name(const unix_socket *it, rtk_address *name, uint64_t *key) 
     return rival && !rival->socket->description.is_closed ? -EADDRINUSE : error;
 }
 
+static bool is_taken(const char *path) {
+    struct stat status;
+    return *path && !RTK_OUTSIDE_CALL(SYS_newfstatat, AT_FDCWD, path, &status, AT_SYMLINK_NOFOLLOW);
+}
+
 static long bind_to(const rtk_io *call, rtk_description *description, const rtk_address *address) {
     (void)call;
     unix_socket *it = (unix_socket *)description;
@@ -110,7 +116,7 @@ static long bind_to(const rtk_io *call, rtk_description *description, const rtk_
         name.size += 1 + DIGITS;
     }
     if (!is_well_formed(&name)) return -EINVAL;
-    if (it->binding) return -EINVAL;
+    if (it->binding) return is_taken(path_of(&name)) ? -EADDRINUSE : -EINVAL;
     uint64_t key = 0;
     long error = claim_name(it, &name, &key);
     if (!error)
@@ -131,7 +137,8 @@ static long route(const rtk_io *call, unix_socket *it, const rtk_address *addres
     long error = is_well_formed(address) ? find_key(it, address, &key) : -EINVAL;
     if (error) return error;
     *out = binding_with(key);
-    if (*out) return (*out)->socket->description.is_closed ? -ECONNREFUSED : 0;
+    if (*out && (*out)->socket->description.is_closed) return -ECONNREFUSED;
+    if (*out) return (*out)->socket->type == it->type ? 0 : -EPROTOTYPE;
     // A socket's file that the program hasn't made is somebody else's.
     if (*path_of(address))
         rtk_outside_require_allowed_at(call, &address->storage, address->size);
@@ -187,6 +194,7 @@ static long send_message(const rtk_io *call, rtk_description *description,
         rtk_address address = {.size = message->msg_namelen};
         if (address.size > sizeof address.storage) return -EINVAL;
         memcpy(&address.storage, message->msg_name, address.size);
+        if (it->shut_writes) return -EPIPE;
         const binding *found = NULL;
         long error = route(call, it, &address, &found);
         if (error) return error;
@@ -238,7 +246,6 @@ static long connect_to(const rtk_io *call, rtk_description *description,
     long error = route(call, it, address, &found);
     if (error) return error;
     unix_socket *other = found->socket;
-    if (other->type != it->type) return -EPROTOTYPE;
     error =
         rtk_kernel_call_at_once(description, SYS_connect, &found->alias.storage, found->alias.size);
     if (error) return error;
@@ -257,6 +264,7 @@ static long connect_to(const rtk_io *call, rtk_description *description,
 }
 
 static long shut_down(rtk_description *description, int how) {
+    ((unix_socket *)description)->shut_writes |= how != SHUT_RD;
     if (description->peer) rtk_description_deliver(description->peer, 0);
     return RTK_SYSCALL(SYS_shutdown, description->carrier, how);
 }
