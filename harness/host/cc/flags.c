@@ -117,6 +117,9 @@ bool rtk_cc_flags(const rtk_cc_job *job, bool is_clang, rtk_cc_words *out, rtk_e
     // With -flto gcc instruments when it links. clang has done so by then, and would warn.
     if (job->compiles || !is_clang)
         add_code_generation(&build, is_clang, job->product != RTK_CC_COMPILED);
+    // gcc does so by itself, and clang from version 19. The size shows a delete as the wrong type.
+    if (job->compiles && is_clang && !job->has_unsized_delete)
+        rtk_cc_add(out, "-fsized-deallocation");
     if (job->preprocesses) add_preprocessing(&build, is_clang);
     if (job->compiles && !job->chose_debug_info) rtk_cc_add(out, "-g");
     if (job->product == RTK_CC_LIBRARY) add_library_link(&build);

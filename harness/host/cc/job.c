@@ -60,6 +60,13 @@ static void note_sanitizers(survey *seen, const char *list, bool on) {
     free(names);
 }
 
+static bool rules_out_sized_delete(const char *word) {
+    const char *version =
+        rtk_cc_starts(word, "-std=") || rtk_cc_starts(word, "--std=") ? strstr(word, "++") : NULL;
+    return rtk_cc_is_among(word, "-fno-sized-deallocation -ansi") ||
+           (version && rtk_cc_is_among(version, "++98 ++03 ++0x ++11"));
+}
+
 static bool sets_debug_level(const char *word) {
     return rtk_cc_is_among(word, "-g -g0 -g1 -g2 -g3 -gmlt -gline-tables-only") ||
            rtk_cc_starts(word, "-ggdb") || rtk_cc_starts(word, "-gdwarf-");
@@ -147,6 +154,7 @@ bool rtk_cc_job_read(char **words, size_t count, rtk_cc_job *job, rtk_error *err
         else
             note_input(&seen, word);
         job->uses_openmp |= rtk_cc_starts(word, "-fopenmp");
+        job->has_unsized_delete |= rules_out_sized_delete(word);
         job->chose_debug_info |= sets_debug_level(word);
     }
     // A last `-o` would take our first word for its file, and hide the user's mistake.

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "subject/base/map.h"
+#include "subject/detect/releases.h"
 #include "subject/run/finding.h"
 #include "subject/run/objects.h"
 #include "subject/run/site.h"
@@ -55,13 +56,17 @@ void rtk_lifetimes_bad_access(rtk_thread *thread, uintptr_t address, bool write,
     if (block && block->freed) rtk_heap_unpoison(block);
 }
 
-rtk_heap_block *rtk_lifetimes_block_to_free(rtk_thread *thread, uintptr_t address, uintptr_t pc) {
+rtk_heap_block *rtk_lifetimes_block_to_free(rtk_thread *thread, uintptr_t address,
+                                            const rtk_heap_form *form, uintptr_t pc) {
     rtk_heap_block *block = rtk_heap_own_block_before(address);
-    bool is_start = block && block->address == address;
-    if (is_start && !block->freed) return block;
+    if (!block || block->address != address) {
+        rtk_releases_tell_of_stray(thread, rtk_heap_block_before(address), address, form, pc);
+        return NULL;
+    }
+    if (!block->freed) return block;
     rtk_lifetime_report report = report_on_block(block, address);
-    report.kind = is_start ? RTK_DOUBLE_FREE : RTK_CRASH;
-    report.happened = is_start ? "freed twice" : "freed through a pointer that is not its start";
+    report.kind = RTK_DOUBLE_FREE;
+    report.happened = "freed twice";
     report.role = "free";
     rtk_lifetimes_tell(thread, pc, report);
     return NULL;

@@ -27,7 +27,8 @@ static inline void rtk_lifetimes_check_alive(rtk_thread *thread, uintptr_t addre
         rtk_lifetimes_bad_access(thread, address, false, pc);
 }
 // The live block that starts at the address. Otherwise the free is a finding, and the result NULL.
-rtk_heap_block *rtk_lifetimes_block_to_free(rtk_thread *thread, uintptr_t address, uintptr_t pc);
+rtk_heap_block *rtk_lifetimes_block_to_free(rtk_thread *thread, uintptr_t address,
+                                            const rtk_heap_form *form, uintptr_t pc);
 void rtk_lifetimes_block_freed(rtk_thread *thread, rtk_heap_block *block, uintptr_t pc);
 
 void rtk_lifetimes_lock_destroyed(rtk_thread *thread, uintptr_t address, uintptr_t pc);

@@ -8,14 +8,26 @@
 #include "subject/detect/lifetimes.h"
 #include "subject/detect/own_blocks.h"
 #include "subject/detect/pools.h"
+#include "subject/detect/releases.h"
 #include "subject/model/outside_heap.h"
 #include "subject/run/callers.h"
 #include "subject/run/effects.h"
+#include "subject/run/inner_blocks.h"
 #include "subject/run/objects.h"
 #include "subject/run/process.h"
 #include "subject/sched/scheduler.h"
 
 enum { LARGEST_PATTERNED = 1 << 20 };
+
+rtk_replacements rtk_replaced;
+
+rtk_heap_form rtk_heap_form_to_judge(const rtk_thread *self, rtk_heap_form form, bool by_program) {
+    if (self->in_allocator || rtk_replaced.operators_are_merged)
+        return (rtk_heap_form){RTK_FAMILY_ANY, .resizes = form.resizes};
+    if (form.family == RTK_FAMILY_MALLOC && (!by_program || rtk_replaced.new_may_be_malloc))
+        form.family = RTK_FAMILY_ANY;
+    return form;
+}
 
 static void *refuse(void) {
     errno = ENOMEM;
@@ -29,6 +41,8 @@ static void *take(rtk_thread *self, size_t size, size_t alignment, int fill, uin
     block->by_program = !rtk_run.scripted && !self->in_allocator && rtk_is_instrumented(self, pc);
     block->for_allocator = self->in_allocator;
     block->by_retake = !pc;
+    rtk_releases_note_form(block,
+                           rtk_heap_form_to_judge(self, (rtk_heap_form){0}, block->by_program));
     if (block->reused && rtk_has_inner_blocks)
         rtk_blocks_forget(RTK_LAYER_MALLOC, block->address, size);
     if (block->reused) rtk_object_forget_block(block->address, size);
@@ -46,18 +60,45 @@ void *rtk_allocate(size_t size, size_t alignment, uintptr_t pc) {
     return rtk_outside_allocate(size, alignment);
 }
 
+void *rtk_allocate_as(const rtk_heap_form *form, size_t size, size_t alignment, uintptr_t pc) {
+    void *memory = rtk_allocate(size, alignment, pc);
+    rtk_heap_block *block = rtk_self ? rtk_heap_own_block_before((uintptr_t)memory) : NULL;
+    if (block)
+        rtk_releases_note_form(block, rtk_heap_form_to_judge(rtk_self, *form, block->by_program));
+    return memory;
+}
+
 // Only a free by instrumented code is a step. libc frees while it holds locks of its own, and a
 // switch there would hang.
-static rtk_heap_block *block_to_free(rtk_thread *self, void *memory, uintptr_t pc) {
+static rtk_heap_block *block_to_free(rtk_thread *self, rtk_heap_form form, void *memory,
+                                     uintptr_t pc) {
     static bool asked_about_reuse;
-    if (self->call_depth > self->call_floor && rtk_is_instrumented(self, pc)) {
+    bool by_program = self->call_depth > self->call_floor && rtk_is_instrumented(self, pc);
+    if (by_program) {
         rtk_step_access(self, (uintptr_t)memory, pc);
         if (!rtk_run.scripted && !asked_about_reuse) {
             asked_about_reuse = true;
             if (rtk_chance(self, RTK_RARE_REUSE_AT_ONCE)) rtk_heap_reuse_at_once();
         }
     }
-    return rtk_lifetimes_block_to_free(self, (uintptr_t)memory, pc);
+    form = rtk_heap_form_to_judge(self, form, by_program);
+    rtk_heap_block *block = rtk_lifetimes_block_to_free(self, (uintptr_t)memory, &form, pc);
+    // What a library does with its own blocks is not the program's to mend.
+    if (!block || !(by_program || block->by_program)) return block;
+    // A program may replace operator new with a call of malloc, and leave operator delete.
+    const rtk_heap_block *inner =
+        block->for_allocator ? rtk_inner_starting_at(RTK_LAYER_NEW, block->address) : NULL;
+    rtk_releases_judge(self, inner && !inner->freed ? inner : block, &form, pc);
+    return block;
+}
+
+// Whether the address is for outside_heap.h to take. Under control, one that it can't have given is
+// a finding. A poison word is left to fault, which names the block that it was read from.
+static bool is_outside(const void *memory) {
+    if (!rtk_run.request) return true;
+    if (rtk_heap_owns((uintptr_t)memory)) return false;
+    return !rtk_self || !memory || rtk_heap_poisoner((uintptr_t)memory) ||
+           rtk_outside_may_own(memory);
 }
 
 static void give(rtk_thread *self, rtk_heap_block *block, uintptr_t pc) {
@@ -72,12 +113,16 @@ static void give(rtk_thread *self, rtk_heap_block *block, uintptr_t pc) {
 }
 
 void rtk_free(void *memory, uintptr_t pc) {
-    if (!rtk_heap_owns((uintptr_t)memory) || !rtk_run.request) {
+    rtk_free_as(&(rtk_heap_form){.family = RTK_FAMILY_MALLOC}, memory, pc);
+}
+
+void rtk_free_as(const rtk_heap_form *form, void *memory, uintptr_t pc) {
+    if (is_outside(memory)) {
         rtk_outside_free(memory);
         return;
     }
     // Outside control nothing of the run may change, so the block stays.
-    rtk_heap_block *block = rtk_self ? block_to_free(rtk_self, memory, pc) : NULL;
+    rtk_heap_block *block = rtk_self ? block_to_free(rtk_self, *form, memory, pc) : NULL;
     if (block) give(rtk_self, block, pc);
 }
 
@@ -93,10 +138,9 @@ void *rtk_reallocate(void *memory, size_t size, uintptr_t pc) {
 
 void *rtk_reallocate_aligned(void *memory, size_t size, size_t alignment, uintptr_t pc) {
     if (!memory) return rtk_allocate(size, alignment, pc);
-    if (!rtk_heap_owns((uintptr_t)memory) || !rtk_run.request)
-        return rtk_outside_reallocate(memory, size);
+    if (is_outside(memory)) return rtk_outside_reallocate(memory, size);
     rtk_thread *self = rtk_self;
-    if (self && !block_to_free(self, memory, pc)) return refuse();
+    if (self && !block_to_free(self, (rtk_heap_form){.resizes = true}, memory, pc)) return refuse();
 
     void *moved = size ? rtk_allocate(size, alignment, pc) : NULL;
     if (size && !moved) return NULL;

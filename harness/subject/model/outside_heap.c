@@ -5,19 +5,20 @@
 #include <errno.h>
 #include <malloc.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
 #include "subject/base/control.h"
 #include "subject/base/memory.h"
 #include "subject/base/system.h"
+#include "subject/run/modules.h"
 
 void *__libc_malloc(size_t size);
 void *__libc_calloc(size_t count, size_t size);
 void *__libc_memalign(size_t alignment, size_t size);
 void *__libc_realloc(void *memory, size_t size);
 void __libc_free(void *memory);
+extern void *__libc_stack_end;
 
 #define RESERVED RTK_GB(16)
 enum { GROWTH = 1 << 18, SIZES = 36 };
@@ -45,6 +46,15 @@ void rtk_outside_take_over(void) {
 
 bool rtk_outside_owns(const void *memory) {
     return heap.base && (uintptr_t)memory - (uintptr_t)heap.base < RESERVED;
+}
+
+bool rtk_outside_may_own(const void *memory) {
+    enum { LOWEST_MAPPED = 1 << 16, ROOM_FOR_ARGUMENTS = 8 << 20 };
+    if (heap.base) return rtk_outside_owns(memory);
+    uintptr_t address = (uintptr_t)memory;
+    return address >= LOWEST_MAPPED && address % sizeof(header) == 0 &&
+           (address < RTK_RESERVED || address >= RTK_RESERVED_END) &&
+           address - (uintptr_t)__libc_stack_end > ROOM_FOR_ARGUMENTS && !rtk_is_in_module(address);
 }
 
 static void lock(void) {
@@ -102,18 +112,9 @@ size_t rtk_outside_size(void *memory) {
     return (size_t)(it->start + ((size_t)1 << it->size_log) - (char *)memory);
 }
 
-// As libc does. Outside control the block may be from before the take-over, and is left alone.
-static void refuse_stranger(void) {
-    static const char message[] = "free(): invalid pointer\n";
-    if (!rtk_self) return;
-    RTK_SYSCALL(SYS_write, 2, message, sizeof message - 1);
-    abort();
-}
-
 void rtk_outside_free(void *memory) {
     if (!heap.base) return __libc_free(memory);
-    if (!memory) return;
-    if (!rtk_outside_owns(memory)) return refuse_stranger();
+    if (!rtk_outside_owns(memory)) return; // It is from before the take-over.
     header it = ((const header *)memory)[-1];
     lock();
     *(void **)it.start = heap.spares[it.size_log];

@@ -14,6 +14,9 @@ void rtk_outside_take_over(void);
 // Whether the small heap has taken over, and the block is from there.
 bool rtk_outside_owns(const void *memory);
 
+// False if the address is surely no block of either heap's.
+bool rtk_outside_may_own(const void *memory);
+
 void *rtk_outside_allocate(size_t size, size_t alignment);
 void *rtk_outside_allocate_zeroed(size_t count, size_t size);
 void *rtk_outside_reallocate(void *memory, size_t size);

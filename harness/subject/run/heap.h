@@ -33,12 +33,15 @@ typedef struct rtk_heap_block {
     // An index plus one. The next in the quarantine or a list of spares; or for an inner block, the
     // last of retake's own before it in the table.
     uint32_t next;
-    uint8_t size_class, layer;
+    uint8_t size_class;
+    uint8_t layer : 2;
+    uint8_t alignment_bit : 6; // Of the alignment that operator new was given, from 1; or 0.
     bool freed;
     bool by_program : 1;    // Instrumented code asked for it, so it can leak.
     bool by_retake : 1;     // retake made it on the program's behalf.
     bool for_allocator : 1; // The program's own allocator asked for it.
     bool in_group : 1;      // It can be freed along with others, as in one of mimalloc's heaps.
+    uint8_t family : 2;     // An rtk_heap_family.
     bool reused : 1;        // Its memory has served before, and so isn't zero.
     rtk_moment made_at, freed_at;
 } rtk_heap_block;

@@ -28,7 +28,7 @@ rtk_heap_block *rtk_inner_add(rtk_heap_layer layer, uintptr_t address, size_t si
     rtk_has_inner_blocks = true;
     rtk_heap_block *block =
         inner.spare_count ? &table()[inner.spares[--inner.spare_count]] : rtk_heap_add_record();
-    *block = (rtk_heap_block){address, size, block->next, .layer = layer};
+    *block = (rtk_heap_block){address, size, block->next, .layer = layer, .family = RTK_FAMILY_ANY};
 
     layer_index *it = &inner.layers[layer];
     rtk_address_set_add(&it->starts, address);

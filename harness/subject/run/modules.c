@@ -1,6 +1,7 @@
 // modules.c: lists the loaded modules for the host, which reads their symbols.
 #include "subject/run/modules.h"
 
+#include <dlfcn.h>
 #include <link.h>
 #include <string.h>
 
@@ -35,4 +36,11 @@ void rtk_modules_send(void) {
     rtk_thread *self = rtk_leave_control();
     dl_iterate_phdr(send_module, NULL);
     rtk_self = self;
+}
+
+bool rtk_is_in_module(uintptr_t address) {
+    rtk_thread *self = rtk_leave_control();
+    bool is_found = dladdr((const void *)address, &(Dl_info){0});
+    rtk_self = self;
+    return is_found;
 }

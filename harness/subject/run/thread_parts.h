@@ -7,6 +7,7 @@
 
 #include <stdbool.h>
 
+#include "subject/run/heap_form.h"
 #include "subject/run/names.h"
 
 struct rtk_thread;
@@ -102,9 +103,10 @@ typedef struct rtk_thread_model {
     bool is_aborting;
     struct rtk_allocator_frame *allocator_frame; // Its innermost call of the program's allocator.
     struct rtk_held_frees *held_frees;
-    uintptr_t allocates_for; // The caller of a shim that is passing a call on to that allocator.
-    bool swap_has_failed;    // Its last weak compare-and-swap, by chance.
-    uint32_t signal_fences;  // The orders of those that it made at step `fenced_at`, 4 bits each.
+    uintptr_t allocates_for;    // The caller of a shim that is passing a call on to that allocator.
+    rtk_heap_form allocates_as; // What that caller asked for.
+    bool swap_has_failed;       // Its last weak compare-and-swap, by chance.
+    uint32_t signal_fences; // The orders of those that it made at step `fenced_at`, 4 bits each.
     uint64_t fenced_at;
 } rtk_thread_model;
 

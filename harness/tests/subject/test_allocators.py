@@ -45,6 +45,24 @@ def test_the_interfaces_of_known_libraries(retake, case, expected):
     judge(retake, "on_allocators.cpp", program, case, expected)
 
 
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize(("case", "expected"), cases_of("releases.cpp"))
+def test_a_release_must_match_its_allocation(retake, case, expected, compiler):
+    judge(retake, "releases.cpp", build(retake, "releases.cpp", compiler), case, expected)
+
+
+def test_a_new_that_calls_malloc_pairs_with_free_and_with_the_standard_delete(retake):
+    program = build(retake, "releases.cpp", "gcc", "-DNEW_ON_MALLOC")
+    for case, expected in (it.values for it in cases_of("releases.cpp")):
+        judge(retake, "releases.cpp", program, case, "ok" if "mixed" in case else expected)
+
+
+def test_a_bad_free_can_be_ignored(retake):
+    program = build(retake, "releases.cpp", "gcc")
+    for case in ["array_deleted_as_one", "local_is_deleted"]:
+        assert retake.json("run", "--ignore", "bad-free", "--", program, case)["verdict"] == "ok"
+
+
 def with_malloc(retake, way):
     source = HERE / "free_lists.c"
     plain = ["cc", "-O2", "-fno-builtin", "-fPIC", source, "-o"]

@@ -69,8 +69,15 @@ static void note_obstacle(const char *name) {
                "retake can't follow the program's own %s; compile it with `retake cc`", readable);
 }
 
+// Another name for the row's code has had its detour already.
+static void note_alias(const rtk_allocator_row *row) {
+    rtk_replaced.operators_are_merged |= row->family != RTK_FAMILY_MALLOC;
+}
+
 static void stand_in_for(const rtk_symbol *symbol, const rtk_allocator_row *row) {
     rtk_outside_take_over();
+    // A shared library's operators are hidden by the shims, which tell them apart.
+    if (rtk_detour_is_made(symbol->address) && symbol->address < RTK_RESERVED) note_alias(row);
     if (!rtk_detour_is_made(symbol->address) &&
         !rtk_detour(symbol->address, symbol->size, rtk_standing_in_handler, new_entry(row), NULL))
         note_obstacle(symbol->name);
@@ -79,7 +86,7 @@ static void stand_in_for(const rtk_symbol *symbol, const rtk_allocator_row *row)
 // A detour is made at `door`, which is the function itself, or the shim that hides it.
 static void observe(const rtk_symbol *symbol, uintptr_t door, const rtk_allocator_row *row,
                     rtk_allocator_function function) {
-    if (rtk_detour_is_made(door)) return;
+    if (rtk_detour_is_made(door)) return note_alias(row);
     rtk_allocator_entry *entry = new_entry(row);
     entry->function = function;
     entry->function.original = symbol->address;
@@ -142,7 +149,11 @@ static void take_exported(const rtk_symbol *symbol, void *context) {
 // Without room the function may have been inlined too, and those calls would be missed.
 static void take_operator(const rtk_symbol *symbol, void *context) {
     (void)context;
-    if (symbol->name[0] != '_' || rtk_standard_row_named(symbol->name)) return;
+    if (symbol->name[0] != '_') return;
+    if (rtk_standard_row_named(symbol->name)) {
+        rtk_replaced.new_may_be_malloc |= !rtk_is_own_code(symbol->address);
+        return;
+    }
     rtk_allocator_function function = {0};
     const rtk_allocator_row *row = rtk_operator_row_named(symbol->name, &function);
     if (row && rtk_detour_has_room(symbol->address))

@@ -32,11 +32,13 @@ enum {
 typedef struct rtk_allocator_row {
     const char *name;
     // A letter for each parameter: p the block, s a size, n a count, a an alignment, o an offset,
-    // r where the result goes, h a mimalloc heap, f jemalloc's flags, _ anything else.
+    // z the size that a release states, r where the result goes, h a mimalloc heap, f jemalloc's
+    // flags, _ anything else.
     const char *parameters;
     unsigned traits;
     rtk_allocator_action action;
     uintptr_t (*stand_in)(const rtk_unpacked *it); // NULL: what `action` says.
+    rtk_heap_family family;
 } rtk_allocator_row;
 
 typedef struct rtk_allocator_entry {

@@ -16,9 +16,10 @@ static void unpack_jemalloc_flags(rtk_unpacked *it, unsigned flags) {
 static rtk_unpacked unpack(const rtk_allocator_entry *entry, const rtk_arguments *arguments,
                            uintptr_t pc) {
     const rtk_allocator_row *row = entry->row;
-    rtk_unpacked it = {{&entry->function, row->action, arguments,
-                        .zeroes = row->traits & RTK_ZEROES, .pc = rtk_allocator_caller(pc)},
-                       .traits = row->traits};
+    rtk_unpacked it = {
+        {&entry->function, row->action, arguments, .zeroes = row->traits & RTK_ZEROES},
+        .traits = row->traits};
+    rtk_heap_form form = {.family = row->family};
     size_t count = 1, alignment = row->traits & RTK_ALIGNS_TO_PAGE ? getauxval(AT_PAGESZ) : 1;
     it.call.alignment = 1;
     for (size_t i = 0; row->parameters[i]; i++) {
@@ -26,6 +27,7 @@ static rtk_unpacked unpack(const rtk_allocator_entry *entry, const rtk_arguments
         switch (row->parameters[i]) {
         case 'p': it.call.memory = (void *)word; break;
         case 's': it.call.size = word; break;
+        case 'z': form.has_size = true, form.size = word; break;
         case 'n': count = word; break;
         case 'a': alignment = word; break;
         case 'o': it.offset = word; break;
@@ -38,6 +40,13 @@ static rtk_unpacked unpack(const rtk_allocator_entry *entry, const rtk_arguments
     if (__builtin_mul_overflow(count, it.call.size, &it.call.size)) it.call.size = SIZE_MAX;
     while (it.call.alignment < alignment && it.call.alignment <= SIZE_MAX / 2)
         it.call.alignment *= 2;
+    form.resizes = row->action == RTK_ALLOCATES && it.call.memory;
+    if (row->family != RTK_FAMILY_MALLOC && strchr(row->parameters, 'a'))
+        form.alignment = alignment;
+    if (entry->function.is_placement || entry->function.layer == RTK_LAYER_CLASS)
+        form.alignment = RTK_ANY_ALIGNMENT;
+    it.call.form = rtk_allocator_form(form);
+    it.call.pc = rtk_allocator_caller(pc);
     return it;
 }
 
@@ -49,7 +58,9 @@ static void *allocate(const rtk_unpacked *it) {
     }
     size_t size = call->size ? call->size : (it->traits & RTK_KEEPS_EMPTY) != 0;
     size_t kept = call->zeroes && call->memory ? rtk_usable_size(call->memory) : 0;
-    char *block = rtk_reallocate_aligned(call->memory, size, call->alignment, call->pc);
+    char *block = call->memory
+                      ? rtk_reallocate_aligned(call->memory, size, call->alignment, call->pc)
+                      : rtk_allocate_as(&call->form, size, call->alignment, call->pc);
     if (block && call->zeroes && size > kept) memset(block + kept, 0, size - kept);
     if (block && (it->heap || it->traits & RTK_HAS_DEFAULT_HEAP))
         rtk_mimalloc_note_block(it, block);
@@ -74,7 +85,7 @@ static noreturn void throw_bad_alloc(void) {
 uintptr_t rtk_stand_in(const rtk_unpacked *it) {
     const rtk_allocator_call *call = &it->call;
     if (call->action == RTK_MEASURES) return rtk_usable_size(call->memory);
-    if (call->action == RTK_FREES) return rtk_free(call->memory, call->pc), 0;
+    if (call->action == RTK_FREES) return rtk_free_as(&call->form, call->memory, call->pc), 0;
     if (call->out &&
         (call->alignment != call->arguments->words[1] || call->alignment < sizeof(void *)))
         return EINVAL;

@@ -70,8 +70,13 @@ static bool is_standard(const char *parameters) {
 // `at` may be an operator's code, which `ending` and the parameters follow.
 static const rtk_allocator_row *operator_at(const char *at, const char *ending,
                                             bool *is_placement) {
-    static const rtk_allocator_row makes = {"operator new", .parameters = "s"};
-    static const rtk_allocator_row frees = {"operator delete", "p", .action = RTK_FREES};
+    static const rtk_allocator_row rows[][3] = {
+        {{"operator new", "s", .family = RTK_FAMILY_NEW},
+         {"operator delete", "p", .action = RTK_FREES, .family = RTK_FAMILY_NEW},
+         {"operator delete", "pz", .action = RTK_FREES, .family = RTK_FAMILY_NEW}},
+        {{"operator new[]", "s", .family = RTK_FAMILY_NEW_ARRAY},
+         {"operator delete[]", "p", .action = RTK_FREES, .family = RTK_FAMILY_NEW_ARRAY},
+         {"operator delete[]", "pz", .action = RTK_FREES, .family = RTK_FAMILY_NEW_ARRAY}}};
     bool is_new = after(at, "nw") || after(at, "na");
     if (!is_new && !after(at, "dl") && !after(at, "da")) return NULL;
     const char *rest = after(at + 2, ending);
@@ -81,7 +86,7 @@ static const rtk_allocator_row *operator_at(const char *at, const char *ending,
         (*rest == 'S' && strchr(rest, '_') == rest + strlen(rest) - 1 && strlen(rest) <= 4))
         return NULL;
     *is_placement = !is_standard(rest) || (is_new && *rest == 'm');
-    return is_new ? &makes : &frees;
+    return &rows[at[1] == 'a'][is_new ? 0 : *rest == 'm' && !*is_placement ? 2 : 1];
 }
 
 const rtk_allocator_row *rtk_operator_row_named(const char *name, rtk_allocator_function *out) {

@@ -8,8 +8,6 @@
 #include "subject/model/allocators/observed.h"
 #include "subject/model/heap.h"
 
-#define UNUSED __attribute__((unused))
-
 // The program's own forms take their place at the link, or by a detour.
 #define REPLACEABLE __attribute__((weak, noinline))
 
@@ -20,11 +18,20 @@ REPLACEABLE void _ZdaPv(void *memory);
 REPLACEABLE void _ZdlPvSt11align_val_t(void *memory, size_t alignment);
 REPLACEABLE void _ZdaPvSt11align_val_t(void *memory, size_t alignment);
 
-static void *allocate(size_t size, size_t alignment, uintptr_t pc) {
-    if (rtk_self && !rtk_replaced.operators) return rtk_allocate(size, alignment, pc);
-    if (rtk_self && !rtk_replaced.malloc)
-        return rtk_allocate(size, alignment, rtk_allocator_caller(pc));
-    rtk_allocator_call_for(pc);
+#define ONE(...) (&(rtk_heap_form){RTK_FAMILY_NEW, __VA_ARGS__})
+#define ARRAY(...) (&(rtk_heap_form){RTK_FAMILY_NEW_ARRAY, __VA_ARGS__})
+#define PLAIN .alignment = 0
+#define ALIGNED .alignment = alignment
+#define SIZED .has_size = true, .size = size
+
+static void *allocate(const rtk_heap_form *form, size_t size, uintptr_t pc) {
+    size_t alignment = form->alignment ? form->alignment : 1;
+    if (rtk_self && !rtk_replaced.operators) return rtk_allocate_as(form, size, alignment, pc);
+    if (rtk_self && !rtk_replaced.malloc) {
+        rtk_heap_form asked = rtk_allocator_form(*form);
+        return rtk_allocate_as(&asked, size, alignment, rtk_allocator_caller(pc));
+    }
+    rtk_allocator_call_as(form, pc);
     if (!size) size = 1;
     void *memory = alignment <= RTK_HEAP_UNIT
                        ? malloc(size)
@@ -33,69 +40,74 @@ static void *allocate(size_t size, size_t alignment, uintptr_t pc) {
     return memory;
 }
 
-static void release(void *memory, uintptr_t pc) {
-    if (rtk_self && !rtk_replaced.operators) return rtk_free(memory, pc);
-    if (rtk_self && !rtk_replaced.malloc) return rtk_free(memory, rtk_allocator_caller(pc));
-    rtk_allocator_call_for(pc);
+static void release(const rtk_heap_form *form, void *memory, uintptr_t pc) {
+    if (rtk_self && !rtk_replaced.operators) return rtk_free_as(form, memory, pc);
+    if (rtk_self && !rtk_replaced.malloc) {
+        rtk_heap_form asked = rtk_allocator_form(*form);
+        return rtk_free_as(&asked, memory, rtk_allocator_caller(pc));
+    }
+    rtk_allocator_call_as(form, pc);
     free(memory);
     rtk_allocator_caller(0);
 }
 
 // libstdc++'s own form fails again, and then calls the handler or throws.
 void *_Znwm(size_t size) {
-    void *memory = allocate(size, 1, RTK_CALLER);
+    void *memory = allocate(ONE(PLAIN), size, RTK_CALLER);
     return memory ? memory : RTK_REAL(_Znwm)(size);
 }
 
 void *_ZnwmSt11align_val_t(size_t size, size_t alignment) {
-    void *memory = allocate(size, alignment, RTK_CALLER);
+    void *memory = allocate(ONE(ALIGNED), size, RTK_CALLER);
     return memory ? memory : RTK_REAL(_ZnwmSt11align_val_t)(size, alignment);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations and statements.
-#define NEW(name, alignment, parameters, ...)                                                 \
-    void *name parameters {                                                                   \
-        void *memory = rtk_replaced.operators ? NULL : allocate(size, alignment, RTK_CALLER); \
-        if (memory) return memory;                                                            \
-        if (rtk_replaced.operators) rtk_allocator_call_for(RTK_CALLER);                       \
-        memory = __VA_ARGS__;                                                                 \
-        rtk_allocator_caller(0);                                                              \
-        return memory;                                                                        \
+#define NEW(name, form, parameters, ...)                                                 \
+    void *name parameters {                                                              \
+        void *memory = rtk_replaced.operators ? NULL : allocate(form, size, RTK_CALLER); \
+        if (memory) return memory;                                                       \
+        if (rtk_replaced.operators) rtk_allocator_call_as(form, RTK_CALLER);             \
+        memory = __VA_ARGS__;                                                            \
+        rtk_allocator_caller(0);                                                         \
+        return memory;                                                                   \
     }
 
-NEW(_Znam, 1, (size_t size), _Znwm(size))
-NEW(_ZnamSt11align_val_t, alignment, (size_t size, size_t alignment),
+NEW(_Znam, ARRAY(PLAIN), (size_t size), _Znwm(size))
+NEW(_ZnamSt11align_val_t, ARRAY(ALIGNED), (size_t size, size_t alignment),
     _ZnwmSt11align_val_t(size, alignment))
-NEW(_ZnwmRKSt9nothrow_t, 1, (size_t size, void *tag), RTK_REAL(_ZnwmRKSt9nothrow_t)(size, tag))
-NEW(_ZnamRKSt9nothrow_t, 1, (size_t size, void *tag), RTK_REAL(_ZnamRKSt9nothrow_t)(size, tag))
-NEW(_ZnwmSt11align_val_tRKSt9nothrow_t, alignment, (size_t size, size_t alignment, void *tag),
+NEW(_ZnwmRKSt9nothrow_t, ONE(PLAIN), (size_t size, void *tag),
+    RTK_REAL(_ZnwmRKSt9nothrow_t)(size, tag))
+NEW(_ZnamRKSt9nothrow_t, ARRAY(PLAIN), (size_t size, void *tag),
+    RTK_REAL(_ZnamRKSt9nothrow_t)(size, tag))
+NEW(_ZnwmSt11align_val_tRKSt9nothrow_t, ONE(ALIGNED), (size_t size, size_t alignment, void *tag),
     RTK_REAL(_ZnwmSt11align_val_tRKSt9nothrow_t)(size, alignment, tag))
-NEW(_ZnamSt11align_val_tRKSt9nothrow_t, alignment, (size_t size, size_t alignment, void *tag),
+NEW(_ZnamSt11align_val_tRKSt9nothrow_t, ARRAY(ALIGNED), (size_t size, size_t alignment, void *tag),
     RTK_REAL(_ZnamSt11align_val_tRKSt9nothrow_t)(size, alignment, tag))
 
 void _ZdlPv(void *memory) {
-    release(memory, RTK_CALLER);
+    release(ONE(PLAIN), memory, RTK_CALLER);
 }
 
-void _ZdlPvSt11align_val_t(void *memory, UNUSED size_t alignment) {
-    release(memory, RTK_CALLER);
+void _ZdlPvSt11align_val_t(void *memory, size_t alignment) {
+    release(ONE(ALIGNED), memory, RTK_CALLER);
 }
 
-#define DELETE(name, parameters, plainer)                                \
-    void name parameters {                                               \
-        if (!rtk_replaced.operators) return release(memory, RTK_CALLER); \
-        rtk_allocator_call_for(RTK_CALLER);                              \
-        plainer;                                                         \
-        rtk_allocator_caller(0);                                         \
+#define DELETE(name, form, parameters, plainer)                                \
+    void name parameters {                                                     \
+        if (!rtk_replaced.operators) return release(form, memory, RTK_CALLER); \
+        rtk_allocator_call_as(form, RTK_CALLER);                               \
+        plainer;                                                               \
+        rtk_allocator_caller(0);                                               \
     }
 
-DELETE(_ZdlPvm, (void *memory, UNUSED size_t size), _ZdlPv(memory))
-DELETE(_ZdaPv, (void *memory), _ZdlPv(memory))
-DELETE(_ZdaPvm, (void *memory, UNUSED size_t size), _ZdaPv(memory))
-DELETE(_ZdlPvmSt11align_val_t, (void *memory, UNUSED size_t size, size_t alignment),
+DELETE(_ZdlPvm, ONE(SIZED), (void *memory, size_t size), _ZdlPv(memory))
+DELETE(_ZdaPv, ARRAY(PLAIN), (void *memory), _ZdlPv(memory))
+DELETE(_ZdaPvm, ARRAY(SIZED), (void *memory, size_t size), _ZdaPv(memory))
+DELETE(_ZdlPvmSt11align_val_t, ONE(SIZED, ALIGNED), (void *memory, size_t size, size_t alignment),
        _ZdlPvSt11align_val_t(memory, alignment))
-DELETE(_ZdaPvSt11align_val_t, (void *memory, size_t alignment),
+DELETE(_ZdaPvSt11align_val_t, ARRAY(ALIGNED), (void *memory, size_t alignment),
        _ZdlPvSt11align_val_t(memory, alignment))
-DELETE(_ZdaPvmSt11align_val_t, (void *memory, UNUSED size_t size, size_t alignment),
+DELETE(_ZdaPvmSt11align_val_t, ARRAY(SIZED, ALIGNED), (void *memory, size_t size, size_t alignment),
        _ZdaPvSt11align_val_t(memory, alignment))
 // NOLINTEND(bugprone-macro-parentheses)

@@ -10,13 +10,11 @@
 #include "subject/detect/allocator_state.h"
 #include "subject/detect/happens_before.h"
 #include "subject/detect/own_blocks.h"
+#include "subject/detect/releases.h"
 #include "subject/model/allocators/held.h"
-#include "subject/model/heap.h"
 #include "subject/model/outside_heap.h"
 #include "subject/run/callers.h"
 #include "subject/sched/scheduler.h"
-
-rtk_replacements rtk_replaced;
 
 // A call that hasn't returned.
 typedef struct rtk_allocator_frame {
@@ -31,11 +29,22 @@ static struct {
     const rtk_allocator_function *free; // The program's, once libc has called it.
     rtk_held_frees put_off;             // libc's frees, while another thread was inside.
     rtk_map makers;                     // Of each block that isn't known to need a free.
+    bool has_used_stack;                // For a block.
     rtk_map freed_makers;               // The functions whose blocks have turned out to.
 } allocators;
 
+void rtk_allocator_call_as(const rtk_heap_form *form, uintptr_t pc) {
+    if (!rtk_self || rtk_self->model.allocates_for) return;
+    rtk_self->model.allocates_for = pc;
+    rtk_self->model.allocates_as = *form;
+}
+
 void rtk_allocator_call_for(uintptr_t pc) {
-    if (rtk_self && !rtk_self->model.allocates_for) rtk_self->model.allocates_for = pc;
+    rtk_allocator_call_as(&(rtk_heap_form){.family = RTK_FAMILY_MALLOC}, pc);
+}
+
+rtk_heap_form rtk_allocator_form(rtk_heap_form own) {
+    return rtk_self && rtk_self->model.allocates_for ? rtk_self->model.allocates_as : own;
 }
 
 uintptr_t rtk_allocator_caller(uintptr_t pc) {
@@ -130,6 +139,7 @@ static void declare(rtk_thread *self, const rtk_allocator_call *call, uintptr_t 
     const rtk_allocator_function *function = call->function;
     // A pool on a stack ends with no call, and its poison would outlive it.
     bool is_on_stack = address - RTK_STACKS < RTK_STACKS_SIZE;
+    allocators.has_used_stack |= is_on_stack;
     if (is_on_stack || address + call->size != rtk_untagged(address + call->size)) return;
     if (function->is_placement && is_callers_memory(call, address)) return;
 
@@ -138,6 +148,7 @@ static void declare(rtk_thread *self, const rtk_allocator_call *call, uintptr_t 
                       rtk_map_get(&allocators.freed_makers, (uintptr_t)function);
     rtk_heap_block *block = rtk_blocks_made(self, function->layer, address, call->size, call->pc);
     block->for_allocator = self->in_allocator;
+    rtk_releases_note_form(block, rtk_heap_form_to_judge(self, call->form, by_program));
     block->by_program = by_program && needs_free && !rtk_run.scripted;
     uintptr_t maker = by_program && !needs_free ? (uintptr_t)function : 0;
     if (maker || allocators.makers.count) *rtk_map_at(&allocators.makers, address) = maker;
@@ -186,12 +197,40 @@ static uintptr_t serve_libc_aside(rtk_thread *self, const rtk_allocator_call *ca
     return result;
 }
 
+// The allocator may have given out an address that retake doesn't know, through a call that wasn't
+// observed, and even from within one of its own large blocks. So only the plain cases count.
+static bool is_stray(const rtk_heap_block *around, uintptr_t address) {
+    enum { LARGEST_OBJECT = 4096, LARGEST_COUNT_BEFORE_ARRAY = 16 };
+    if (!around) return address - RTK_STACKS < RTK_STACKS_SIZE && !allocators.has_used_stack;
+    size_t offset = address - around->address;
+    if (around->freed || !around->by_program) return false;
+    if (around->layer == RTK_LAYER_MALLOC) return true;
+    return around->family == RTK_FAMILY_NEW_ARRAY ? offset <= LARGEST_COUNT_BEFORE_ARRAY
+                                                  : around->size <= LARGEST_OBJECT;
+}
+
+// False if there is no block to free.
+static bool judge_release(rtk_thread *self, const rtk_allocator_call *call) {
+    uintptr_t address = (uintptr_t)call->memory;
+    rtk_heap_form form = rtk_heap_form_to_judge(self, call->form, true);
+    const rtk_heap_block *block = rtk_inner_last_in(call->function->layer, address, 1);
+    if (block && block->address == address) {
+        if (!block->freed) rtk_releases_judge(self, block, &form, call->pc);
+        return true;
+    }
+    // A class's operator delete often does nothing, for objects that are built in place.
+    if (call->function->layer == RTK_LAYER_CLASS || !is_stray(block, address)) return true;
+    rtk_releases_tell_of_stray(self, block, address, &form, call->pc);
+    return false;
+}
+
 // Declares the block that the call frees. False if the allocator is not to be called.
 static bool begin_free(frame *it, const rtk_allocator_call *call, bool by_program) {
     rtk_thread *self = it->thread;
     const rtk_allocator_function *function = call->function;
     uintptr_t address = (uintptr_t)call->memory;
     if (by_program) rtk_step_access(self, address, call->pc);
+    if (by_program && !function->is_placement && !judge_release(self, call)) return false;
     rtk_heap_block *block = rtk_inner_starting_at(function->layer, address);
     it->has_freed = it->outer && it->outer->has_freed;
     if (!block ||
@@ -220,7 +259,8 @@ static bool begin_free(frame *it, const rtk_allocator_call *call, bool by_progra
 static void *move_in_trial(rtk_thread *self, const rtk_allocator_call *call) {
     if (!rtk_held_is_wanted(self)) return NULL;
     const rtk_heap_block *old = rtk_inner_starting_at(RTK_LAYER_MALLOC, (uintptr_t)call->memory);
-    if (!old || old->freed) return NULL;
+    if (!old || old->freed || (old->family != RTK_FAMILY_MALLOC && old->family != RTK_FAMILY_ANY))
+        return NULL;
     size_t kept = old->size < call->size ? old->size : call->size;
     rtk_allocator_call_for(call->pc);
     void *moved = malloc(call->size);

@@ -6,7 +6,7 @@
 #ifndef RTK_MODEL_ALLOCATORS_OBSERVED_H
 #define RTK_MODEL_ALLOCATORS_OBSERVED_H
 
-#include "subject/run/heap.h"
+#include "subject/model/heap.h"
 
 typedef struct rtk_allocator_function {
     uintptr_t original; // Where it can be called unobserved.
@@ -37,6 +37,7 @@ typedef struct rtk_allocator_call {
     size_t size, alignment;
     void **out; // Where it puts the block, if its result is an error number.
     bool zeroes;
+    rtk_heap_form form;
     uintptr_t pc;
 } rtk_allocator_call;
 
@@ -47,13 +48,8 @@ uintptr_t rtk_allocator_observe(const rtk_allocator_call *call);
 // block is that caller's. rtk_allocator_caller then gives that once, and otherwise `pc`.
 void rtk_allocator_call_for(uintptr_t pc);
 uintptr_t rtk_allocator_caller(uintptr_t pc);
-
-// Set before any library's constructor.
-typedef struct rtk_replacements {
-    bool malloc;    // retake's shim is not the one that runs.
-    bool operators; // The same, for malloc or any form of operator new or delete.
-} rtk_replacements;
-
-extern rtk_replacements rtk_replaced;
+// The same for an operator. Ask for the form before the caller.
+void rtk_allocator_call_as(const rtk_heap_form *form, uintptr_t pc);
+rtk_heap_form rtk_allocator_form(rtk_heap_form own);
 
 #endif

@@ -55,6 +55,17 @@ CASE(jemalloc_block_freed_twice, "double-free") {
     dallocx(block, 0); // here
 }
 
+CASE(jemalloc_is_told_the_wrong_size, "bad-free: as one of 8") {
+    sdallocx(mallocx(240, 0), 8, 0); // here
+}
+
+CASE(mimalloc_pairs_new_with_free, "ok") {
+    int *volatile number = new int;
+    mi_free(number);
+    number = static_cast<int *>(mi_new(4));
+    delete number;
+}
+
 CASE(jemalloc_keeps_its_behaviour, "ok") {
     int flags = MALLOCX_ALIGN(128) | MALLOCX_ZERO;
     auto *bytes = static_cast<char *>(mallocx(40, flags));

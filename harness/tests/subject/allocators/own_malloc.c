@@ -29,9 +29,17 @@ CASE(own_malloc_copy_freed_twice, "double-free") {
 }
 
 static void *lose_a_copy(void *unused) {
-    char *volatile copy = strdup("orc"); // here
-    copy = unused;
-    return copy;
+    return strdup("orc") ? unused : NULL; // here
+}
+
+CASE(own_malloc_block_freed_from_its_middle, "bad-free: 16 bytes past its start") {
+    char *block = malloc(64);
+    free(block + 16); // here
+}
+
+CASE(own_malloc_frees_a_local, "bad-free: no heap block") {
+    _Alignas(16) char name[32];
+    free(name); // here
 }
 
 CASE(own_malloc_leak, "leak") {

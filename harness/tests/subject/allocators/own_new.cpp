@@ -111,6 +111,18 @@ CASE(own_new_array_deleted_twice, "double-free") {
     delete[] numbers; // here
 }
 
+CASE(own_new_array_deleted_as_one, "bad-free: made by new[], and released by delete") {
+    delete new Enemy[2]; // here
+}
+
+CASE(own_new_deleted_as_a_smaller_type, "bad-free: as one of 8") {
+    delete reinterpret_cast<long *>(new Enemy); // here
+}
+
+CASE(own_new_block_given_to_free, "bad-free: made by the program's own allocator") {
+    free(new Enemy); // here
+}
+
 CASE(own_new_leak_is_not_kept_by_the_allocator, "leak") {
     std::thread([] { new Enemy[2]; }).join(); // here
 }
