@@ -5,6 +5,7 @@
 #include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <netdb.h>
 #include <poll.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -234,6 +235,15 @@ CASE(datagrams_of_two_threads_come_in_either_order, "assertion") {
     assert(recv(it, large, 9, 0) == 1 && large[0] == 'a'); // here
 }
 
+CASE(the_name_localhost_leads_to_the_program, "ok") {
+    assert(listen(listener = bound(SOCK_STREAM, 0), 1) == 0);
+    struct addrinfo *found, hints = {.ai_family = AF_INET, .ai_socktype = SOCK_STREAM};
+    assert(getaddrinfo("localhost", NULL, &hints, &found) == 0);
+    home.sin_addr = ((struct sockaddr_in *)found->ai_addr)->sin_addr;
+    freeaddrinfo(found);
+    assert(home.sin_addr.s_addr == htonl(INADDR_LOOPBACK) && connected() >= 0);
+}
+
 THREAD(call_by_name) {
     int it = socket(AF_UNIX, SOCK_STREAM, 0);
     data = 1;
@@ -259,6 +269,34 @@ CASE(a_file_is_sent_to_a_socket, "ok") {
     assert(fputs("level", file) >= 0 && fflush(file) == 0);
     assert(sendfile(ends[1], fileno(file), &(off_t){1}, 99) == 4 && fclose(file) == 0);
     assert(read(ends[0], large, 99) == 4 && strcmp(large, "evel") == 0);
+}
+
+// The memory that a call uses
+
+THREAD(wait_on_list) {
+    poll(argument, 1, 100); // here
+    return NULL;
+}
+
+CASE(a_list_is_freed_during_its_poll, "use-after-free") {
+    struct pollfd *list = malloc(sizeof *list);
+    *list = (struct pollfd){eventfd(0, 0), POLLIN, 0};
+    pthread_t thread;
+    pthread_create(&thread, NULL, wait_on_list, list);
+    free(list);
+    join(thread);
+}
+
+THREAD(make_ends) {
+    assert(pipe(ends) == 0); // here
+    return NULL;
+}
+
+CASE(a_pipe_is_used_as_it_is_made, "data-race") {
+    pthread_t thread = start(make_ends);
+    sleep(1);
+    data = ends[0];
+    join(thread);
 }
 
 // Races with close

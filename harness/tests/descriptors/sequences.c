@@ -7,7 +7,7 @@
 //
 // The log leaves out what Linux picks freely: descriptors' numbers, ports and sizes of buffers. No
 // call is made that would block. Every address that is called is one that this process holds.
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <arpa/inet.h>
 #include <assert.h>
 #include <errno.h>

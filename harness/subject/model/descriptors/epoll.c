@@ -165,6 +165,8 @@ static item *find(const epoll_set *set, rtk_description *target, int number) {
 
 long rtk_epoll_control(const rtk_io *call, int operation, int number,
                        const struct epoll_event *event) {
+    if (event && operation != EPOLL_CTL_DEL)
+        rtk_on_call_range(event, sizeof *event, RTK_READ, call->pc);
     rtk_description *description = rtk_description_enter(call, 0);
     rtk_description *target = rtk_description_use(call, number);
     if (!description || description->kind != &kind) {
@@ -177,18 +179,19 @@ long rtk_epoll_control(const rtk_io *call, int operation, int number,
     if (!event && operation != EPOLL_CTL_DEL) return -EFAULT;
     epoll_set *set = (epoll_set *)description;
     item *known = find(set, target, number);
-    item *it = known && operation != EPOLL_CTL_ADD ? known : rtk_take(sizeof *it);
+    bool is_new = !known || operation == EPOLL_CTL_ADD;
+    item *it = is_new ? rtk_take(sizeof *it) : known;
     uint32_t events = event ? event->events : 0;
     // One-shot is the model's work, but the kernel must still refuse it beside EPOLLEXCLUSIVE.
     struct epoll_event edge = {
         (events & EPOLLEXCLUSIVE ? events : events & ~EPOLLONESHOT) | EPOLLET, {.ptr = it}};
     long error = RTK_SYSCALL(SYS_epoll_ctl, call->descriptor, operation, number, &edge);
-    if (error && it != known) rtk_give(it, sizeof *it);
+    if (error && is_new) rtk_give(it, sizeof *it);
     if (error) return error;
     // To add succeeds for an item that we know only if its descriptor was closed unseen.
     if (known && operation != EPOLL_CTL_MOD) remove_item(known);
     if (operation == EPOLL_CTL_DEL) return 0;
-    if (it != known) {
+    if (is_new) {
         *it = (item){set, .number = number, .next = set->items};
         set->items = it;
         watch(it, target);

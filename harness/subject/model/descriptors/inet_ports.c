@@ -171,7 +171,8 @@ rtk_inet *rtk_inet_receiver(bool is_tcp, const rtk_endpoint *from, const rtk_end
     if (equals < 2 || !rtk_inet_option(best, SOL_SOCKET, SO_REUSEPORT)) return best;
     // Sockets that share a port share out the senders.
     int chosen = from->port % equals;
-    while (score(best, is_tcp, from, to) != best_score || chosen-- > 0) best = best->next_bound;
+    while (best && (score(best, is_tcp, from, to) != best_score || chosen-- > 0))
+        best = best->next_bound;
     return best;
 }
 

@@ -1,6 +1,7 @@
 // pipe.c: the two ends of a pipe. The kernel carries the bytes.
 #include <limits.h>
 
+#include "subject/model/access.h"
 #include "subject/model/descriptors/create.h"
 #include "subject/model/descriptors/table.h"
 
@@ -56,5 +57,6 @@ long rtk_pipe_create(const rtk_io *call, int ends[2], int flags) {
         made[i]->is_byte_stream = true;
         ends[i] = rtk_description_add_number(made[i], numbers[i]);
     }
+    rtk_on_call_range(ends, sizeof numbers, RTK_WRITE, call->pc);
     return 0;
 }

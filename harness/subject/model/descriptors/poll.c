@@ -108,6 +108,7 @@ static size_t most_descriptors(void) {
 long rtk_poll(const rtk_io *call, struct pollfd *list, nfds_t count, rtk_patience patience) {
     if (count > FD_SETSIZE && count > most_descriptors()) return -EINVAL;
     if (count && !list) return -EFAULT;
+    rtk_on_call_range(list, count * sizeof *list, RTK_READ, call->pc);
     watch_list it = begin(call, count);
     for (; it.count < count; it.count++)
         it.watches[it.count] =
@@ -117,6 +118,9 @@ long rtk_poll(const rtk_io *call, struct pollfd *list, nfds_t count, rtk_patienc
     for (size_t i = 0; i < count && result != -EINVAL; i++)
         list[i].revents = (short)it.watches[i].found;
     rtk_give(it.watches, count * sizeof(watch));
+    // The list may have been freed during the wait. This counts only as a read, since a write would
+    // make a loop of polls seem to be getting somewhere.
+    if (it.has_waited) rtk_on_call_range(list, count * sizeof *list, RTK_READ, call->pc);
     return result;
 }
 

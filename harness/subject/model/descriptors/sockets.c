@@ -55,6 +55,7 @@ long rtk_socket_create_pair(const rtk_io *call, int family, int type, int protoc
     if (error) return error;
     rtk_unix_adopt_pair(numbers, type & ~TYPE_FLAGS);
     memcpy(ends, numbers, sizeof numbers);
+    rtk_on_call_range(ends, sizeof numbers, RTK_WRITE, call->pc);
     return 0;
 }
 
@@ -204,6 +205,7 @@ static uint64_t patience_of(const void *value) {
 
 long rtk_socket_set_option(const rtk_io *call, int level, int name, const void *value,
                            socklen_t size) {
+    if (value && (int)size > 0) rtk_on_call_range(value, 1, RTK_READ, call->pc);
     rtk_description *it = rtk_description_enter(call, 0);
     if (it && it->kind->socket) {
         const rtk_socket_operations *socket = it->kind->socket;
