@@ -154,6 +154,11 @@ static bool find_unit(Dwarf *dwarf, Dwarf_Addr address, Dwarf_Die *unit, Dwarf_D
     return false;
 }
 
+bool rtk_dwarf_unit(Dwarf *dwarf, Dwarf_Addr address, Dwarf_Die *out) {
+    Dwarf_Die entries;
+    return find_unit(dwarf, address, out, &entries);
+}
+
 void rtk_dwarf_places(Dwarf *dwarf, Dwarf_Addr address, rtk_arena *arena, rtk_code_places *out) {
     Dwarf_Die unit, entries;
     if (!find_unit(dwarf, address, &unit, &entries)) return;

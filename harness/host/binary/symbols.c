@@ -12,6 +12,7 @@
 #include "host/binary/demangle.h"
 #include "host/binary/dwarf.h"
 #include "host/binary/elf.h"
+#include "host/binary/unseen.h"
 
 const char *const rtk_system_sources[] = {
     "/usr/include/*", "/usr/local/include/*", "/usr/lib/*",         "*/include/c++/*",
@@ -93,7 +94,7 @@ static rtk_code_places places_at(rtk_run_result *run, module *it, uint64_t addre
     return places;
 }
 
-static bool matches_any(const char *const *patterns, const char *text) {
+bool rtk_matches_any(const char *const *patterns, const char *text) {
     for (; text && *patterns; patterns++)
         if (fnmatch(*patterns, text, 0) == 0) return true;
     return false;
@@ -103,8 +104,8 @@ static rtk_owner owner_of(const module *it, uint64_t address, const rtk_code_pla
     static const char *const standard_names[] = {"std::*", "__gnu_cxx::*", "_start", NULL};
     if (address - it->harness.sh_addr < it->harness.sh_size) return RTK_OWNER_RETAKE;
     bool is_users = place->file
-                        ? !matches_any(rtk_system_sources, place->file)
-                        : it->is_instrumented && !matches_any(standard_names, place->function);
+                        ? !rtk_matches_any(rtk_system_sources, place->file)
+                        : it->is_instrumented && !rtk_matches_any(standard_names, place->function);
     return is_users ? RTK_OWNER_USER : RTK_OWNER_SYSTEM;
 }
 
@@ -154,5 +155,6 @@ void rtk_resolve_sites(rtk_run_result *run) {
     resolve_each(run, &run->stacks, &all);
     for (size_t i = 0; i < all.count; i++) close_module(&all.items[i]);
     free(all.items);
+    rtk_hint_at_unseen_code(run);
     pthread_mutex_unlock(&lock);
 }

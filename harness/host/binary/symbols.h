@@ -6,9 +6,11 @@
 
 // Globs for the headers of the system, the compiler and retake. Ends with NULL.
 extern const char *const rtk_system_sources[];
+// Whether the text, which may be NULL, matches a glob of such a list.
+bool rtk_matches_any(const char *const *patterns, const char *text);
 
-// Names each site's callers, adds those that were inlined, and sets `native`. Once for a run; any
-// thread.
+// Names each site's callers, adds those that were inlined, and sets `native`. Then adds the hints
+// of unseen.h. Once for a run; any thread.
 void rtk_resolve_sites(rtk_run_result *run);
 
 #endif

@@ -62,7 +62,7 @@ rtk_sighting rtk_sighting_of(const char *recording, const rtk_run_result *run,
     rtk_text_free(&report);
     for (size_t i = 0; i < finding->site_count; i++) {
         const rtk_site *site = &finding->sites[i];
-        if (!is_at_fault(finding, site)) continue;
+        if (rtk_site_is_hint(site) || !is_at_fault(finding, site)) continue;
         it.sites[it.site_count++] =
             (rtk_landmark){site->line, without(isspace, site->native.function, arena),
                            code_at(&site->native, folder, arena)};

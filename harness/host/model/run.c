@@ -23,6 +23,10 @@ void rtk_run_make_inconclusive(rtk_run_result *run, const char *format, ...) {
     run->findings.count = 0;
 }
 
+bool rtk_site_is_hint(const rtk_site *site) {
+    return site->note && strcmp(site->role, "hint") == 0;
+}
+
 bool rtk_site_is_switch(const rtk_site *site) {
     return strcmp(site->role, "switch") == 0;
 }
@@ -80,6 +84,7 @@ void rtk_run_free(rtk_run_result *run) {
     free(run->also_limited.items);
     free(run->choices.items);
     free(run->builds.items);
+    free(run->modules.items);
     rtk_play_free(&run->play);
     rtk_text_free(&run->output);
     rtk_arena_free(&run->arena);

@@ -123,7 +123,8 @@ typedef struct rtk_run_result {
     rtk_choices choices;
     rtk_play play;               // Under a plan's tape it has no inputs of its own.
     RTK_ARRAY(rtk_build) builds; // The target's binary is first.
-    rtk_text output;             // What the subject printed.
+    rtk_strings modules; // If it has a finding: each loaded file of code, in order. Never recorded.
+    rtk_text output;     // What the subject printed.
     rtk_arena arena;
 } rtk_run_result;
 
@@ -141,6 +142,8 @@ bool rtk_site_is_switch(const rtk_site *site);
 const char *rtk_site_rare_outcome(const rtk_site *site);
 // Whether it is either of those, which tell how the schedule came to the fault.
 bool rtk_site_is_of_schedule(const rtk_site *site);
+// Whether it is only advice, in its note.
+bool rtk_site_is_hint(const rtk_site *site);
 // Matches on kind and key.
 bool rtk_run_has_finding(const rtk_run_result *run, const rtk_finding *finding);
 // The first finding of `seen` that `again` lacks, or NULL.

@@ -95,6 +95,8 @@ void rtk_supervise_once(const rtk_subject *subject, const rtk_once_task *once,
     out->target.input = served.input;
     if (once->would_change_files) *once->would_change_files = served.end.would_change_files;
     if (once->recorder) note_builds(&intake, out);
+    for (size_t i = 0; out->findings.count && i < intake.modules.count; i++)
+        RTK_PUSH(&out->modules, rtk_run_keep(out, intake.modules.items[i].path));
     bool is_cut = is_live && !ended;
     char unused[RTK_HASH_TEXT];
     if (intake.hash) rtk_trace_hash_end(intake.hash, is_cut ? unused : out->trace_hash);
