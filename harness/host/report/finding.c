@@ -195,7 +195,8 @@ static void put_switch(const rtk_run_result *run, const rtk_finding *finding, co
 void rtk_sites_format(const rtk_run_result *run, const rtk_finding *finding, rtk_text *out) {
     table rows = {0};
     for (size_t i = 0; i < finding->site_count; i++) {
-        if (rtk_site_is_switch(&finding->sites[i]) || rtk_site_is_hint(&finding->sites[i])) continue;
+        if (rtk_site_is_switch(&finding->sites[i]) || rtk_site_is_hint(&finding->sites[i]))
+            continue;
         row it = row_for_site(run, &finding->sites[i]);
         it.rare_outcome = rtk_site_rare_outcome(&finding->sites[i]);
         RTK_PUSH(&rows, it);

@@ -2,6 +2,7 @@
 // link: -ltbb
 #include <oneapi/tbb/concurrent_queue.h>
 #include <oneapi/tbb/enumerable_thread_specific.h>
+#include <oneapi/tbb/flow_graph.h>
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/mutex.h>
 #include <oneapi/tbb/parallel_for.h>
@@ -213,6 +214,27 @@ CASE(a_pipeline_orders_serial_stages_and_tokens, "ok") {
 
 CASE(a_parallel_stage_races, "data-race") {
     pipeline(tbb::filter_mode::parallel, [](int) { total++; }); // here
+}
+
+CASE(a_graph_keeps_its_edges_and_priorities, "ok") {
+    using namespace tbb::flow;
+    auto run = [](int *cell) {
+        graph frame;
+        using node = continue_node<continue_msg>;
+        auto append = [&](int *to, int digit) { return job([=] { *to = *to * 10 + digit; }); };
+        auto body_of = [](job it) { return [it](continue_msg) { it(); }; };
+        node input(frame, body_of(append(&total, 1))), draw(frame, body_of(append(&total, 4)));
+        node sound(frame, body_of(append(cell, 3)));
+        node physics(frame, body_of(append(&total, 2)), node_priority_t(1));
+        for (node *it : {&sound, &physics}) make_edge(input, *it), make_edge(*it, draw);
+        total = 0;
+        input.try_put({});
+        frame.wait_for_all();
+        return total;
+    };
+    assert(run(&cells[0]) == 124);
+    tbb::global_control alone(tbb::global_control::max_allowed_parallelism, 1);
+    assert(run(&total) == 1234);
 }
 
 CASE(parallel_algorithms_are_ordered_with_their_caller, "ok") {

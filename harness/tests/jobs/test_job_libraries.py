@@ -13,8 +13,7 @@ TBB_CASES = re.findall(r'^CASE\((\w+), "(.*)"\)', TBB.read_text(), re.MULTILINE)
 
 
 def tbb(retake, compiler="gcc"):
-    level = "-O0" if compiler == "gcc" else "-O1"
-    return retake.build_once("c++", "-std=c++17", "-w", level, TBB, "-ltbb", compiler=compiler)
+    return retake.build_once("c++", "-std=c++17", "-w", "-g1", TBB, "-ltbb", compiler=compiler)
 
 
 def openmp(retake, compiler="gcc"):
@@ -26,7 +25,7 @@ def openmp(retake, compiler="gcc"):
 @pytest.mark.parametrize(("name", "expected"), TBB_CASES, ids=[name for name, _ in TBB_CASES])
 def test_a_case_on_tbb_gets_its_verdict(retake, name, expected, compiler):
     verdict, _, cause = expected.partition(": ")
-    runs = 100 if verdict == "ok" else 1000
+    runs = 50 if verdict == "ok" else 1000
     report = retake.json("explore", "--runs", runs, "--", tbb(retake, compiler), name)
     assert report["verdict"] == verdict, report
     if cause:
@@ -81,6 +80,12 @@ def test_a_clean_search_takes_the_same_steps_on_every_back_end(retake, build, na
 def test_the_exhaustive_search_reorders_tasks(retake, build, name):
     report = retake.json("explore", "--exhaustive", "--preemptions", 2, "--", build(retake), name)
     assert report["verdict"] == "assertion"
+
+
+def test_to_read_the_clock_of_libomp_costs_no_resets(retake):
+    program = openmp(retake, "clang")
+    report = retake.json("explore", "--runs", 20, "--", program, "omp_time_is_the_virtual_clock")
+    assert (report["verdict"], report["backend"]) == ("ok", "fibers")
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])

@@ -1,5 +1,5 @@
 // omp.c: the functions of <omp.h>, which are the same in libgomp and libomp. Those that are missing
-// here depend on no team or task, as omp_get_wtime doesn't, and go to the real library.
+// here depend on no team or task, and go to the real library.
 #include <string.h>
 
 #include "subject/abi/jobs/shim.h"
@@ -8,6 +8,7 @@
 #include "subject/model/openmp/tasks.h"
 #include "subject/model/openmp/teams.h"
 #include "subject/model/processors.h"
+#include "subject/model/time.h"
 
 #define MONOTONIC 0x80000000u
 
@@ -45,6 +46,14 @@ GETTER(omp_get_num_places, 0)
 GETTER(omp_get_place_num, -1)
 GETTER(omp_get_proc_bind, 0)
 GETTER(omp_get_max_task_priority, 0)
+
+// libomp would start up for these, with system calls that rule out a reset.
+static double seconds(struct timespec time) {
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+RTK_SHIM(double, omp_get_wtime, (void), (), seconds(rtk_time_on(self, CLOCK_MONOTONIC, pc)))
+RTK_SHIM(double, omp_get_wtick, (void), (), 1e-9)
 
 static void set_threads(int count) {
     settings()->threads = count > 0 ? count : 1;

@@ -30,6 +30,16 @@ void rtk_tbb_submit(rtk_thread *self, rtk_tbb_request request, uintptr_t pc) {
     rtk_tbb_workers_hire(self, arena, pc);
 }
 
+// Spawns the task that another has returned, if an urgent one is waiting. A flow graph's priorities
+// rest on that.
+static void give_way_to_urgent(rtk_tbb_job *job, const rtk_tbb_arena *arena) {
+    rtk_depend((uintptr_t)&rtk_tbb_key, RTK_EFFECT_READ);
+    if (!job->task || !arena->urgent.oldest) return;
+    rtk_tbb_request request = {job->task, job->execution.context, .affinity_slot = RTK_TBB_NO_SLOT};
+    job->task = NULL;
+    rtk_tbb_submit(rtk_self, request, 0);
+}
+
 // Each task may return another, which runs next with the same execution data.
 static void run_chain(void *argument) {
     rtk_tbb_job *job = argument;
@@ -45,6 +55,7 @@ static void run_chain(void *argument) {
                                                                                  &job->execution);
         job->execution.original_slot = (uint16_t)scope->seat->slot;
         job->execution.affinity_slot = RTK_TBB_NO_SLOT;
+        give_way_to_urgent(job, scope->seat->arena);
     }
 }
 

@@ -3,6 +3,7 @@
 #include <omp.h>
 #include <pthread.h>
 #include <stdint.h>
+#include <unistd.h>
 
 #include "cases.h"
 
@@ -424,6 +425,13 @@ CASE(omp_a_pending_task_holds_its_block_at_exit, "ok") {
         }
         exit(0);
     }
+}
+
+CASE(omp_time_is_the_virtual_clock, "ok") {
+    double start = omp_get_wtime();
+#pragma omp parallel
+    sleep(100);
+    assert(omp_get_wtime() - start >= 100 - omp_get_wtick());
 }
 
 // The test that sets OMP_CANCELLATION runs this too.
