@@ -46,6 +46,8 @@ static void add_code_generation(builder *build, bool is_clang, bool links) {
 #endif
         // clang has no hook for an access of more than 16 bytes.
         rtk_cc_split(build->out, "-fno-vectorize -fno-slp-vectorize");
+        // A signal's handler may share a volatile flag with any thread.
+        rtk_cc_split(build->out, "-Xclang -mllvm -Xclang -tsan-distinguish-volatile");
     } else {
         // Given the option itself, gcc would link ThreadSanitizer's library.
         if (links)
@@ -55,6 +57,7 @@ static void add_code_generation(builder *build, bool is_clang, bool links) {
         rtk_cc_add(build->out, PROBES_LARGE_FRAMES);
         // A function's cold part would have an unwind entry of its own, and no hook at its start.
         rtk_cc_split(build->out, "-Wno-tsan -fno-reorder-blocks-and-partition");
+        rtk_cc_add(build->out, "--param=tsan-distinguish-volatile=1");
     }
     // Otherwise a memcpy is inlined with no hook, and an unused malloc or a spin is deleted.
     rtk_cc_split(build->out, "-fno-builtin -fno-finite-loops -fasynchronous-unwind-tables");

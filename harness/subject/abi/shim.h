@@ -28,6 +28,11 @@ static inline int rtk_fail_with(int error) {
     return -1;
 }
 
+// 0 for no error. Otherwise as rtk_fail_with.
+static inline int rtk_outcome(int error) {
+    return error ? rtk_fail_with(error) : 0;
+}
+
 typedef int rtk_main(int argc, char **argv, char **environment);
 // What to run under control in place of the program's own `main`, which is mostly that itself.
 rtk_main *rtk_criterion_main(rtk_main *own);

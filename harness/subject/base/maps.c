@@ -8,27 +8,55 @@
 #include "subject/base/memory.h"
 #include "subject/base/system.h"
 
-static void read_line(const char *line, void (*visit)(const rtk_mapping *)) {
+// `rest` is the mapping's line, from the space after its addresses.
+typedef void line_reader(rtk_mapping *mapping, const char *rest, void *user);
+
+static void read_line(const char *line, line_reader *read, void *user) {
     char *rest;
     rtk_mapping mapping = {.start = strtoul(line, &rest, 16)};
     mapping.end = strtoul(rest + 1, &rest, 16);
     mapping.has_file = !strstr(rest, " 00:00 0 ");
-    bool is_ours = mapping.end > RTK_HEAP && mapping.start < RTK_RESERVED_END;
-    if (!is_ours && strncmp(rest, " rw-p", 5) == 0) visit(&mapping);
+    read(&mapping, rest, user);
 }
 
-void rtk_maps_each_private(void (*visit)(const rtk_mapping *mapping)) {
+static void each_line(line_reader *read, void *user) {
     long maps = RTK_SYSCALL(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
-    char chunk[4096] = "", line[128] = "";
+    char chunk[4096] = "", line[512] = "";
     size_t length = 0;
     for (long size; (size = RTK_SYSCALL(SYS_read, maps, chunk, sizeof chunk)) > 0;) {
         for (const char *at = chunk; at < chunk + size; at++) {
             if (length + 1 < sizeof line) line[length++] = (char)(*at == '\n' ? ' ' : *at);
             if (*at != '\n') continue;
             line[length] = '\0';
-            read_line(line, visit);
+            read_line(line, read, user);
             length = 0;
         }
     }
     RTK_SYSCALL(SYS_close, maps);
+}
+
+static void visit_if_private(rtk_mapping *mapping, const char *rest, void *visit) {
+    bool is_ours = mapping->end > RTK_HEAP && mapping->start < RTK_RESERVED_END;
+    if (!is_ours && strncmp(rest, " rw-p", 5) == 0) ((void (*)(const rtk_mapping *))visit)(mapping);
+}
+
+void rtk_maps_each_private(void (*visit)(const rtk_mapping *mapping)) {
+    each_line(visit_if_private, (void *)visit);
+}
+
+typedef struct question {
+    uintptr_t address;
+    rtk_sharing answer;
+} question;
+
+static void answer(rtk_mapping *mapping, const char *rest, void *user) {
+    question *it = user;
+    if (it->address < mapping->start || it->address >= mapping->end || rest[4] != 's') return;
+    it->answer = strstr(rest, " (deleted)") ? RTK_SHARED : RTK_SHARED_BY_NAME;
+}
+
+rtk_sharing rtk_maps_sharing(uintptr_t address) {
+    question it = {address, RTK_PRIVATE};
+    each_line(answer, &it);
+    return it.answer;
 }

@@ -103,18 +103,30 @@ void __restore_rt(void);
 #endif
 
 void rtk_on_signal(int number, void (*handler)(int, siginfo_t *, void *)) {
+    rtk_on_signal_with(number, handler, 0);
+}
+
+void rtk_on_signal_with(int number, void (*handler)(int, siginfo_t *, void *), unsigned flags) {
     enum { HAS_RESTORER = 0x04000000 };
     struct {
         void (*handler)(int, siginfo_t *, void *);
         unsigned long flags;
         void (*restorer)(void);
         uint64_t mask;
-    } action = {.handler = handler, .flags = SA_SIGINFO | SA_ONSTACK};
+    } action = {.handler = handler, .flags = SA_SIGINFO | SA_ONSTACK | flags};
 #if defined(__x86_64__)
     action.flags |= HAS_RESTORER;
     action.restorer = __restore_rt;
 #endif
     RTK_SYSCALL(SYS_rt_sigaction, number, &action, NULL, sizeof action.mask);
+}
+
+void rtk_block_in_kernel(uint64_t mask) {
+    // A fault that is blocked would kill the run with no word of where.
+    mask &= ~(RTK_SIGNAL_BIT(SIGSEGV) | RTK_SIGNAL_BIT(SIGBUS) | RTK_SIGNAL_BIT(SIGFPE) |
+              RTK_SIGNAL_BIT(SIGILL) | RTK_SIGNAL_BIT(SIGTRAP) | RTK_SIGNAL_BIT(SIGABRT) |
+              RTK_SIGNAL_BIT(SIGSYS));
+    RTK_SYSCALL(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
 }
 
 void rtk_unblock_faults(void) {

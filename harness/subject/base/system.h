@@ -48,6 +48,12 @@ void *rtk_find_global(const char *name);
 uintptr_t rtk_stack_in_use(void);
 // The handler runs on the stack for signals, and returns with no system call from outside our code.
 void rtk_on_signal(int number, void (*handler)(int, siginfo_t *, void *));
+// The same, with more of sigaction's flags. The handler may also be SIG_DFL or SIG_IGN.
+void rtk_on_signal_with(int number, void (*handler)(int, siginfo_t *, void *), unsigned flags);
+// In a set of signals, as the kernel has it.
+#define RTK_SIGNAL_BIT(number) ((uint64_t)1 << ((number)-1))
+// Sets the real thread's mask, but leaves out the signals that retake itself must get.
+void rtk_block_in_kernel(uint64_t mask);
 // Inside the handler of a bad access, lets a second one be handled too.
 void rtk_unblock_faults(void);
 void rtk_die_with_parent(long parent);

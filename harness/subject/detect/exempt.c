@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "subject/base/map.h"
 #include "subject/base/system.h"
 #include "subject/detect/shadow.h"
 #include "subject/run/heap.h"
@@ -89,8 +90,19 @@ static bool is_in_ctype_cache(uintptr_t address) {
     return false;
 }
 
+static rtk_map flags;
+
+void rtk_race_exempt_flag(uintptr_t address) {
+    if (address) *rtk_map_at(&flags, address) = true;
+}
+
+bool rtk_race_is_flag(uintptr_t address) {
+    return address && rtk_map_get(&flags, address);
+}
+
 bool rtk_race_is_exempt(uintptr_t address) {
-    return is_in_standard_stream(address) || is_in_ctype_cache(address);
+    return rtk_race_is_flag(address) || is_in_standard_stream(address) ||
+           is_in_ctype_cache(address);
 }
 
 void rtk_race_exempt_read(const rtk_thread *thread, uintptr_t word, bool only_if_zero) {

@@ -46,7 +46,9 @@ bool rtk_barrier_wait(rtk_thread *self, pthread_barrier_t *barrier, uintptr_t pc
         it->round++;
         rtk_wake_all(barrier);
     } else {
-        rtk_block_on(self, (rtk_wait){barrier, RTK_NEVER, "a barrier", .pc = pc});
+        // In shared memory the wait may end with no cause (outsiders.h).
+        for (unsigned round = it->round; it->round == round;)
+            rtk_block_on(self, (rtk_wait){barrier, RTK_NEVER, "a barrier", .pc = pc});
     }
     rtk_order_acquire(self, key);
     return is_last;

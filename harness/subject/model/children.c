@@ -8,6 +8,8 @@
 
 #include "subject/base/memory.h"
 #include "subject/base/system.h"
+#include "subject/model/outsiders.h"
+#include "subject/model/signals.h"
 #include "subject/run/process.h"
 #include "subject/run/run.h"
 
@@ -51,6 +53,7 @@ static void before_fork(void) {
     forking.is_watched = rtk_self || rtk_process.parent;
     if (!forking.is_watched) return;
     expect_child();
+    rtk_outsiders_expect_child();
     forking.self = rtk_leave_control();
     rtk_process.under_way = false;
 }
@@ -67,10 +70,12 @@ static void in_child(void) {
     rtk_process.parent = shared->process;
     rtk_process.under_way = true;
     rtk_process.outsider_ran = is_decided = false;
+    rtk_signals_leave_to_kernel();
 }
 
 void rtk_children_watch(void) {
     is_watching = pthread_atfork(before_fork, in_parent, in_child) == 0;
+    rtk_outsiders_watch();
 }
 
 pid_t rtk_children_fork(pid_t (*real_fork)(void), bool runs_handlers) {
@@ -100,6 +105,7 @@ static bool is_this_program(const char *path) {
 }
 
 void rtk_children_note_spawn(const char *path) {
+    if (rtk_self) rtk_outsiders_expect_child();
     if (!(rtk_self || rtk_process.parent) || !is_this_program(path)) return;
     start_family();
     shared->ran_unchecked = true;

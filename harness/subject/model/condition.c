@@ -3,9 +3,12 @@
 
 #include <errno.h>
 
+#include "subject/model/cancellation.h"
 #include "subject/model/mutex.h"
+#include "subject/model/outsiders.h"
 #include "subject/model/primitives.h"
 #include "subject/model/sync.h"
+#include "subject/model/waits.h"
 #include "subject/run/effects.h"
 #include "subject/sched/queues.h"
 
@@ -32,18 +35,25 @@ int rtk_cond_wait(rtk_thread *self, pthread_cond_t *cond, pthread_mutex_t *mutex
                   const struct timespec *time, uintptr_t pc) {
     if (!rtk_time_is_valid(time)) return EINVAL;
     rtk_sync_enter(self, RTK_POINT_SYNC, cond, pc);
+    rtk_cancellation_point(self, pc);
     int error = rtk_mutex_give(self, mutex, pc);
     if (error) return error;
     rtk_wait wait = {cond, rtk_deadline_at(clock, time), "a signal on a condition variable",
-                     .pc = pc};
+                     .pc = pc, .is_cancellable = true};
+    self->sched.was_cut_short = false;
     bool woken = rtk_block_loosely(self, wait);
+    // A waiter that a signal has picked returns, and is cancelled later, so that no wake-up is
+    // lost.
+    bool is_cancelled = self->sched.was_cut_short && rtk_cancel_is_due(self);
     if (destroyers) rtk_wake_all(&destroyers);
     error = rtk_mutex_take(self, mutex, RTK_NEVER, pc);
+    if (is_cancelled) rtk_cancellation_point(self, pc);
     return error || woken ? error : ETIMEDOUT;
 }
 
 int rtk_cond_signal(rtk_thread *self, pthread_cond_t *cond, bool all, uintptr_t pc) {
     rtk_sync_enter(self, RTK_POINT_CALL, cond, pc);
+    if (RTK_UNLIKELY(rtk_outsiders_may_wait())) RTK_REAL(pthread_cond_broadcast)(cond);
     if (all)
         rtk_wake_all(cond);
     else

@@ -4,6 +4,7 @@
 #include "subject/base/assert.h"
 #include "subject/base/system.h"
 #include "subject/detect/lifetimes.h"
+#include "subject/model/cancellation.h"
 #include "subject/model/mappings.h"
 #include "subject/model/signals.h"
 #include "subject/run/callers.h"
@@ -31,6 +32,7 @@ static const char overwritten[] = ": something has overwritten this function's s
 // The program can't go on after a crash, so the run ends even if that kind of finding is ignored.
 static noreturn void fail_as(rtk_thread *self, rtk_verdict kind, uint64_t key, uintptr_t pc,
                              const char *what, const char *detail) {
+    if (kind == RTK_ASSERTION) rtk_signals_blame_deadlock(self);
     rtk_moment now = rtk_moment_of(self, pc);
     rtk_finding_record *finding = rtk_finding_open(kind, now.callee, key);
     if (!finding) rtk_run_end_at_ignored(kind, pc);
@@ -152,6 +154,7 @@ static noreturn void report(const fault *it) {
     int number = info->si_signo;
     self->call_depth = it->call_depth;
     rtk_unblock_faults();
+    if (number == SIGABRT) rtk_cancel_excuse_abort(self);
     bool is_access = number == SIGSEGV || number == SIGBUS;
     if (is_access && info->si_code > 0 && (uintptr_t)info->si_addr + 1 == fault_pc(it->context))
         report_jump(it);
@@ -180,8 +183,7 @@ void rtk_crashes_handle(rtk_thread *self, const siginfo_t *info, ucontext_t *con
     bool is_fatal = self->model.is_aborting;
     self->model.is_aborting = false;
     self->model.handled = &now;
-    if (!rtk_signals_call_handler(now.info->si_signo, (siginfo_t *)now.info, now.context) ||
-        is_fatal)
+    if (!rtk_signals_call_handler(self, (siginfo_t *)now.info, now.context) || is_fatal)
         report(&now);
     self->model.handled = NULL;
 }

@@ -8,6 +8,7 @@
 #include "subject/detect/ownership/stale.h"
 #include "subject/model/children.h"
 #include "subject/model/crashes.h"
+#include "subject/model/signals.h"
 #include "subject/run/finding.h"
 #include "subject/run/site.h"
 #include "subject/sched/scheduler.h"
@@ -20,6 +21,7 @@ void rtk_exit_now(int status) {
     status &= 0xff;
     if (status == SKIPPED)
         rtk_run_give_up("the program skipped its test: it exited with status 77");
+    if (status) rtk_signals_blame_deadlock(rtk_self);
     rtk_finding_record *finding = status ? rtk_finding_open(RTK_ASSERTION, 0, status) : NULL;
     if (!finding) {
         rtk_children_require_checked();

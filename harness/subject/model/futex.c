@@ -5,8 +5,10 @@
 #include <errno.h>
 #include <linux/futex.h>
 
+#include "subject/model/outsiders.h"
 #include "subject/model/refusal.h"
 #include "subject/model/sync.h"
+#include "subject/model/waits.h"
 #include "subject/model/weak/memory.h"
 #include "subject/model/weak/seq_cst.h"
 #include "subject/run/effects.h"
@@ -35,8 +37,11 @@ static long futex_wait(rtk_thread *self, uint32_t *word, uint32_t expected, uint
     rtk_fences_pass(self);
     rtk_weak_note_seen(self, word);
     int error = *word == expected ? 0 : EAGAIN;
-    if (!error && !rtk_block_loosely(self, (rtk_wait){word, deadline_ns, "a futex", .pc = pc}))
-        error = ETIMEDOUT;
+    rtk_wait wait = {word, deadline_ns, "a futex", .pc = pc};
+    if (!error) {
+        rtk_wait_end end = rtk_wait_in_futex(self, wait, rtk_restart_unless_timed(deadline_ns));
+        error = end == RTK_WAIT_WOKEN ? 0 : end == RTK_WAIT_TIMED_OUT ? ETIMEDOUT : EINTR;
+    }
     rtk_fences_pass(self);
     if (!rtk_is_instrumented(self, pc)) rtk_order_acquire(self, hidden_key_of_futex(word));
     return -error;
@@ -54,12 +59,15 @@ static long futex_wake(rtk_thread *self, uint32_t *word, int most, uintptr_t pc)
 long rtk_futex(rtk_thread *self, uint32_t *word, int operation, uint32_t value,
                const struct timespec *time, uint32_t value3, uintptr_t pc) {
     clockid_t clock = operation & FUTEX_CLOCK_REALTIME ? CLOCK_REALTIME : CLOCK_MONOTONIC;
+    bool is_shared = !(operation & FUTEX_PRIVATE_FLAG);
     operation &= FUTEX_CMD_MASK;
     bool waits = operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET;
     if (waits && (!rtk_time_is_valid(time) || (time && time->tv_sec < 0))) return -EINVAL;
     // A library's wake-up is not a step. The library may still hold a reference that we can't see,
     // and must drop that before the woken thread runs.
     if (waits || rtk_is_instrumented(self, pc)) rtk_sync_step(self, word, pc);
+    if (!waits && is_shared && rtk_outsiders_may_wait())
+        RTK_SYSCALL(SYS_futex, word, FUTEX_WAKE, INT32_MAX);
     switch (operation) {
     case FUTEX_WAIT: return futex_wait(self, word, value, rtk_deadline_after(time), pc);
     case FUTEX_WAIT_BITSET: return futex_wait(self, word, value, rtk_deadline_at(clock, time), pc);

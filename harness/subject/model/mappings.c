@@ -34,6 +34,7 @@ static bool is_lent_by_retake(uintptr_t start, size_t size) {
 
 static void require_not_retakes(const char *call, const void *address, size_t size) {
     uintptr_t start = (uintptr_t)address;
+    if (start != in_whole_pages(start)) return; // The kernel will refuse it.
     if (start < RTK_RESERVED_END && start + size > RTK_HEAP && !is_lent_by_retake(start, size))
         rtk_run_give_up("the program calls %s at 0x%lx, but retake itself uses the addresses from "
                         "0x%lx to 0x%lx",

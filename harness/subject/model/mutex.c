@@ -6,19 +6,34 @@
 #include <string.h>
 
 #include "subject/model/primitives.h"
-#include "subject/model/refusal.h"
 #include "subject/model/sync.h"
 #include "subject/run/effects.h"
 #include "subject/run/thread_table.h"
 
 bool rtk_has_tried_lock;
 
+// The model unlocks a robust mutex for a holder that ends, since the kernel never hears of a
+// fiber's end. So libc doesn't know of these states, unless the holder was another process.
+typedef enum __attribute__((packed)) robustness {
+    NOT_ROBUST,
+    CONSISTENT,
+    OWNER_DIED, // Until the next holder calls pthread_mutex_consistent.
+    NOT_RECOVERABLE,
+} robustness;
+
 typedef struct mutex_state {
     int holds;       // Above 1 only for a recursive mutex.
     uint32_t holder; // The holding thread's id plus one, or 0.
     bool is_wanted;  // An attempt to take the mutex has failed since it was last free.
-    bool is_robust, was_initialized, was_destroyed;
+    bool was_initialized, was_destroyed;
+    robustness robustness;
 } mutex_state;
+
+// The robust mutexes that are held, so that a thread which ends can find its own.
+static struct {
+    pthread_mutex_t **items;
+    uint32_t count, capacity;
+} robust;
 
 static bool is_as_initialized(const pthread_mutex_t *mutex) {
     static const pthread_mutex_t fresh[] = {
@@ -59,11 +74,25 @@ static int outwait_device(pthread_mutex_t *mutex) {
 
 static inline int try_in_libc(pthread_mutex_t *mutex, const mutex_state *it) {
     if (it->holds && is_abandoned(it)) return EBUSY;
+    if (RTK_UNLIKELY(it->robustness == NOT_RECOVERABLE)) return ENOTRECOVERABLE;
     int error = RTK_REAL(pthread_mutex_trylock)(mutex);
     if (RTK_LIKELY(!error)) return 0;
     if (error == EBUSY && !it->holds && rtk_run.is_live) return outwait_device(mutex);
     // Memory that was never initialized as a mutex counts as locked for ever.
     return error == EINVAL && !it->was_initialized && !it->was_destroyed ? EBUSY : error;
+}
+
+// The thread has just taken it.
+static int note_robust_held(pthread_mutex_t *mutex, const mutex_state *it) {
+    RTK_RESERVE(robust.items, robust.capacity, robust.count);
+    robust.items[robust.count++] = mutex;
+    return it->robustness == OWNER_DIED ? EOWNERDEAD : 0;
+}
+
+static void note_robust_given(const pthread_mutex_t *mutex, mutex_state *it) {
+    for (uint32_t i = robust.count; i-- > 0;)
+        if (robust.items[i] == mutex) robust.items[i] = robust.items[--robust.count];
+    if (it->robustness == OWNER_DIED) it->robustness = NOT_RECOVERABLE;
 }
 
 static inline int attempt(rtk_thread *self, pthread_mutex_t *mutex, rtk_effect effect,
@@ -77,7 +106,11 @@ static inline int attempt(rtk_thread *self, pthread_mutex_t *mutex, rtk_effect e
         rtk_depend((uintptr_t)mutex, RTK_EFFECT_READ);
         it->is_wanted = true;
     }
-    if (error) return error;
+    if (error == ENOTRECOVERABLE) rtk_depend((uintptr_t)mutex, RTK_EFFECT_READ);
+    if (error == EOWNERDEAD)
+        it->robustness = OWNER_DIED;
+    else if (error)
+        return error;
     if (it->holds && it->holder == self->id + 1) {
         it->holds++;
         return 0;
@@ -86,7 +119,7 @@ static inline int attempt(rtk_thread *self, pthread_mutex_t *mutex, rtk_effect e
     it->holds = 1;
     it->holder = self->id + 1;
     rtk_order_acquire(self, mutex);
-    return 0;
+    return RTK_UNLIKELY(it->robustness) ? note_robust_held(mutex, it) : 0;
 }
 
 int rtk_mutex_try(rtk_thread *self, pthread_mutex_t *mutex, uintptr_t pc) {
@@ -107,8 +140,6 @@ int rtk_mutex_take(rtk_thread *self, pthread_mutex_t *mutex, uint64_t deadline_n
     for (uint32_t losses = 0; (error = attempt(self, mutex, effect, pc)) == EBUSY; losses++) {
         const mutex_state *it = state_of(mutex);
         if (it->holder == self->id + 1 && checks_for_errors(mutex)) return EDEADLK;
-        if (it->is_robust)
-            rtk_refuse_call("pthread_mutex_lock", "retake can't wait for a robust mutex");
         rtk_wait wait = {mutex,       deadline_ns, "the lock",         0,
                          &it->holder, .pc = pc,    .takes_lock = true, .losses = losses};
         if (!rtk_block_on(self, wait)) return ETIMEDOUT;
@@ -136,6 +167,27 @@ int rtk_mutex_give(rtk_thread *self, pthread_mutex_t *mutex, uintptr_t pc) {
     }
     it->is_wanted = false;
     it->holder = 0;
+    if (RTK_UNLIKELY(it->robustness)) note_robust_given(mutex, it);
+    return 0;
+}
+
+void rtk_mutex_end_thread(rtk_thread *self) {
+    for (uint32_t i = robust.count; i-- > 0;) {
+        pthread_mutex_t *mutex = robust.items[i];
+        mutex_state *it = state_of(mutex);
+        if (it->holder != self->id + 1) continue;
+        RTK_REAL(pthread_mutex_consistent)(mutex); // In case it came from a process that died.
+        while (it->holds && rtk_mutex_give(self, mutex, 0) == 0) continue;
+        it->robustness = OWNER_DIED;
+    }
+}
+
+int rtk_mutex_make_consistent(rtk_thread *self, pthread_mutex_t *mutex, uintptr_t pc) {
+    rtk_lifetimes_check_alive(self, (uintptr_t)mutex, pc);
+    mutex_state *it = state_of(mutex);
+    if (it->robustness != OWNER_DIED || !it->holds) return EINVAL;
+    it->robustness = CONSISTENT;
+    RTK_REAL(pthread_mutex_consistent)(mutex);
     return 0;
 }
 
@@ -143,10 +195,11 @@ int rtk_mutex_init(rtk_thread *self, pthread_mutex_t *mutex, const pthread_mutex
                    uintptr_t pc) {
     rtk_touch(self, mutex, RTK_WRITE, pc);
     rtk_order_forget(mutex);
-    int robustness = PTHREAD_MUTEX_STALLED;
-    if (attributes) pthread_mutexattr_getrobust(attributes, &robustness);
+    int kind = PTHREAD_MUTEX_STALLED;
+    if (attributes) pthread_mutexattr_getrobust(attributes, &kind);
     *state_of(mutex) =
-        (mutex_state){.is_robust = robustness == PTHREAD_MUTEX_ROBUST, .was_initialized = true};
+        (mutex_state){.robustness = kind == PTHREAD_MUTEX_ROBUST ? CONSISTENT : NOT_ROBUST,
+                      .was_initialized = true};
     return RTK_REAL(pthread_mutex_init)(mutex, attributes);
 }
 

@@ -19,6 +19,9 @@ int rtk_mutex_lock(rtk_thread *self, pthread_mutex_t *mutex, clockid_t clock,
 int rtk_mutex_try(rtk_thread *self, pthread_mutex_t *mutex, uintptr_t pc);
 int rtk_mutex_unlock(rtk_thread *self, pthread_mutex_t *mutex, uintptr_t pc);
 int rtk_mutex_destroy(rtk_thread *self, pthread_mutex_t *mutex, uintptr_t pc);
+int rtk_mutex_make_consistent(rtk_thread *self, pthread_mutex_t *mutex, uintptr_t pc);
+// Passes on the robust mutexes that the thread still holds.
+void rtk_mutex_end_thread(rtk_thread *self);
 
 // Lock and unlock as part of a larger operation, such as a wait on a condition variable, which has
 // taken its own step. Neither takes a step, except that rtk_mutex_take may block.

@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "subject/model/sync.h"
+#include "subject/model/waits.h"
 #include "subject/run/effects.h"
 
 static bool decrement(void *semaphore) {
@@ -12,13 +13,24 @@ static bool decrement(void *semaphore) {
     return true;
 }
 
+static bool is_posted(const void *semaphore) {
+    int value = 0;
+    return RTK_REAL(sem_getvalue)((sem_t *)semaphore, &value) == 0 && value > 0;
+}
+
 int rtk_semaphore_wait(rtk_thread *self, sem_t *semaphore, clockid_t clock,
                        const struct timespec *time, uintptr_t pc) {
     if (!rtk_time_is_valid(time)) return EINVAL;
-    int saved = errno; // Each failed attempt sets errno.
-    if (!rtk_sync_take(self, semaphore, decrement, "a semaphore", clock, time, pc))
-        return ETIMEDOUT;
-    errno = saved;
+    rtk_sync_step(self, semaphore, pc);
+    rtk_cancellation_point(self, pc);
+    rtk_wait wait = {semaphore, rtk_deadline_at(clock, time), "a semaphore", .pc = pc,
+                     .is_over = is_posted};
+    // Each failed attempt sets errno.
+    for (int saved = errno; !rtk_sync_try(self, semaphore, decrement, pc); saved = errno) {
+        errno = saved;
+        rtk_wait_end end = rtk_wait_in_call(self, wait, rtk_restart_unless_timed(wait.deadline_ns));
+        if (end != RTK_WAIT_WOKEN) return end == RTK_WAIT_TIMED_OUT ? ETIMEDOUT : EINTR;
+    }
     return 0;
 }
 

@@ -11,7 +11,7 @@
 //   5. Wake the object's waiters.
 //
 // rtk_sync_take is all of that for an operation that takes, and rtk_sync_enter followed by
-// rtk_sync_give for one that gives. semaphore.c is the shortest example. No other thread runs
+// rtk_sync_give for one that gives. spinlock.c is the shortest example. No other thread runs
 // between two stages, except at a step or a wait.
 #ifndef RTK_MODEL_SYNC_H
 #define RTK_MODEL_SYNC_H

@@ -7,9 +7,14 @@
 #include <string.h>
 
 #include "subject/detect/happens_before.h"
+#include "subject/model/cancellation.h"
+#include "subject/model/mutex.h"
 #include "subject/model/processors.h"
+#include "subject/model/signals.h"
 #include "subject/model/thread_exit.h"
+#include "subject/model/waits.h"
 #include "subject/sched/backend.h"
+#include "subject/sched/interrupts.h"
 #include "subject/sched/scheduler.h"
 #include "subject/sched/threads.h"
 
@@ -28,6 +33,9 @@ int rtk_create(rtk_thread *self, pthread_t *handle, const pthread_attr_t *attrib
     thread->life.argument = argument;
     thread->stack_size = rtk_run.scripted ? 0 : rtk_stack_size_for(attributes);
     rtk_processors_inherit(thread, attributes);
+    sigset_t mask;
+    if (attributes && pthread_attr_getsigmask_np(attributes, &mask) == 0)
+        rtk_signals_start_with_mask(thread, &mask);
     if (state == PTHREAD_CREATE_DETACHED) rtk_thread_detach(thread);
     *handle = thread->handle;
     rtk_step_on(self, RTK_POINT_CALL, NULL, RTK_EFFECT_NONE, pc);
@@ -45,8 +53,10 @@ int rtk_join(rtk_thread *self, pthread_t handle, void **result, uint64_t deadlin
     if (thread == self) return EDEADLK;
     if (thread->life.detached || thread->life.claimed) return EINVAL;
     thread->life.claimed = true;
-    if (!rtk_thread_await(self, thread, deadline_ns, pc)) {
+    bool is_point = deadline_ns && thread->life.alive; // As in glibc, only if it waits.
+    if ((is_point && rtk_cancel_is_due(self)) || !rtk_thread_await(self, thread, deadline_ns, pc)) {
         thread->life.claimed = false;
+        if (is_point) rtk_cancellation_point(self, pc);
         return ETIMEDOUT;
     }
     if (result) *result = thread->life.result;
@@ -114,6 +124,8 @@ static void call_start(rtk_thread *self) {
         self->life.result = self->life.start(self->life.argument);
     }
     __pthread_unregister_cancel(&landing.buffer);
+    self->model.signals.is_ending = true;
+    self->model.signals.was_cancelled_at_once = false;
     self->call_depth = 0;
 }
 
@@ -121,13 +133,15 @@ void rtk_run_thread(rtk_thread *self) {
     static const char last_exit;
     call_start(self);
     rtk_thread_exit_run_destructors(self);
+    rtk_signals_end_thread(self);
+    rtk_mutex_end_thread(self);
 
     // If main has left by pthread_exit, the last thread ends the process. The exit handlers that
     // it runs are ordered after every other thread.
     static bool main_has_left;
     main_has_left |= self->id == 0;
     rtk_order_release(self, &last_exit);
-    if (!main_has_left || rtk_threads_live() > 1) return;
+    if (!main_has_left || rtk_threads_live() > 1 + (rtk_interrupts.timer_thread != NULL)) return;
     rtk_order_acquire(self, &last_exit);
     exit(0);
 }

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "subject/model/waits.h"
 #include "subject/run/elapsed.h"
 #include "subject/sched/play_listener.h"
 #include "subject/sched/queues.h"
@@ -56,17 +57,21 @@ struct timespec rtk_time_on(rtk_thread *self, clockid_t clock, uintptr_t pc) {
 }
 
 int rtk_sleep(rtk_thread *self, clockid_t clock, int flags, const struct timespec *time,
-              uintptr_t pc) {
+              struct timespec *left, uintptr_t pc) {
     if (!rtk_time_is_valid(time) || time->tv_sec < 0) return EINVAL;
-    uint64_t deadline_ns =
-        flags & TIMER_ABSTIME ? rtk_deadline_at(clock, time) : rtk_deadline_after(time);
-    rtk_block_on(self, (rtk_wait){NULL, deadline_ns, "the end of an endless sleep", .pc = pc});
+    bool is_absolute = flags & TIMER_ABSTIME;
+    uint64_t deadline_ns = is_absolute ? rtk_deadline_at(clock, time) : rtk_deadline_after(time);
+    rtk_wait wait = {NULL, deadline_ns, "the end of an endless sleep", .pc = pc};
+    rtk_wait_end end;
+    while ((end = rtk_wait_in_call(self, wait, RTK_RESTART_NEVER)) == RTK_WAIT_WOKEN) continue;
     if (rtk_run.is_play) rtk_current_play.sleep_ended();
-    return 0;
-}
-
-unsigned rtk_time_set_alarm(unsigned seconds) {
-    uint64_t left_ns = rtk_queues.alarm_ns ? rtk_queues.alarm_ns - rtk_elapsed.now_ns : 0;
-    rtk_queues.alarm_ns = seconds ? rtk_elapsed.now_ns + seconds * SECOND_NS : 0;
-    return (unsigned)((left_ns + SECOND_NS - 1) / SECOND_NS);
+    if (end == RTK_WAIT_TIMED_OUT) return 0;
+    // The kernel works this out before the handler runs, which may take time of its own.
+    uint64_t ended_ns = self->model.signals.interrupted_ns;
+    uint64_t ns = deadline_ns > ended_ns ? deadline_ns - ended_ns : 0;
+    if (left && !is_absolute)
+        *left = deadline_ns == RTK_NEVER
+                    ? *time
+                    : (struct timespec){(time_t)(ns / SECOND_NS), (long)(ns % SECOND_NS)};
+    return EINTR;
 }

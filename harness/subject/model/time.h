@@ -14,11 +14,7 @@ uint64_t rtk_deadline_after(const struct timespec *span);
 struct timespec rtk_time_on(rtk_thread *self, clockid_t clock, uintptr_t pc);
 // As clock_nanosleep.
 int rtk_sleep(rtk_thread *self, clockid_t clock, int flags, const struct timespec *time,
-              uintptr_t pc);
-
-// As alarm. No signal is ever sent: tests set an alarm as a guard, which is harmless unless it
-// comes due.
-unsigned rtk_time_set_alarm(unsigned seconds);
+              struct timespec *left, uintptr_t pc);
 
 static inline bool rtk_time_is_valid(const struct timespec *time) {
     return !time || (time->tv_nsec >= 0 && time->tv_nsec < 1000000000);

@@ -26,6 +26,14 @@ typedef enum rtk_restart {
 // As rtk_block_on, for a call that is a cancellation point.
 rtk_wait_end rtk_wait_in_call(rtk_thread *self, rtk_wait wait, rtk_restart restart);
 
+// The same for a futex, which is no cancellation point, and may wake with no cause.
+rtk_wait_end rtk_wait_in_futex(rtk_thread *self, rtk_wait wait, rtk_restart restart);
+
+// Linux restarts no wait on a futex or a semaphore that has a timeout.
+static inline rtk_restart rtk_restart_unless_timed(uint64_t deadline_ns) {
+    return deadline_ns == RTK_NEVER ? RTK_RESTART_IF_ASKED : RTK_RESTART_NEVER;
+}
+
 // Ends the thread here if it has been cancelled. A call that POSIX lists as a cancellation point
 // does this after its step and before it has any effect, whether or not it will wait.
 void rtk_cancellation_point(rtk_thread *self, uintptr_t pc);

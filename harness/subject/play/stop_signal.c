@@ -1,9 +1,9 @@
-// stop_signal.c: has the kernel deliver the signal to the thread that has the turn, so that the
-// handler gets the flags and the mask that the game asked for.
+// stop_signal.c: has the model deliver the signal to the thread that has the turn.
 #include "subject/play/stop_signal.h"
 
 #include <signal.h>
 
+#include "subject/model/signals.h"
 #include "subject/play/realtime.h"
 #include "subject/play/tape.h"
 #include "subject/sched/scheduler.h"
@@ -26,21 +26,15 @@ static bool is_fatal(int number) {
     return action.sa_handler == SIG_DFL;
 }
 
-static bool is_blocked(int number) {
-    uint64_t mask = 0;
-    RTK_SYSCALL(SYS_rt_sigprocmask, SIG_BLOCK, NULL, &mask, sizeof mask);
-    return mask >> (number - 1) & 1;
-}
-
 static bool can_take(const rtk_thread *self, int number) {
     static uint64_t first_try_ns;
-    if (is_fatal(number) || is_blocked(number)) return false;
+    if (is_fatal(number) || self->signal_mask & RTK_SIGNAL_BIT(number)) return false;
     if (!first_try_ns) first_try_ns = rtk_realtime_ns();
     return self->id == 0 || rtk_realtime_ns() - first_try_ns > WAIT_FOR_MAIN_NS;
 }
 
 void rtk_stop_signal_deliver(void) {
-    const rtk_thread *self = rtk_self;
+    rtk_thread *self = rtk_self;
     if (!rtk_run.is_play || !self || delivered) return;
     rtk_source *source = self->id ? RTK_SOURCE("signal to another thread") : RTK_SOURCE("signal");
     rtk_tape_turn(source);
@@ -51,7 +45,7 @@ void rtk_stop_signal_deliver(void) {
     if (!number) return;
     delivered = number;
     rtk_stop_signal_end_if_fatal(number); // A rebuilt game may have lost its handler.
-    RTK_SYSCALL(SYS_tgkill, RTK_SYSCALL(SYS_getpid), RTK_SYSCALL(SYS_gettid), number);
+    rtk_signals_pass_on(self, number);
 }
 
 bool rtk_stop_signal_cuts_play(void) {

@@ -25,7 +25,7 @@ static struct {
     uint32_t count, capacity;
 } kept;
 
-enum { MOST_END_LISTENERS = 8 };
+enum { MOST_END_LISTENERS = 16 };
 
 // A reset restores these with the other globals, so what a run registers lasts for that run.
 static struct {

@@ -74,7 +74,7 @@ typedef struct rtk_thread {
     uintptr_t stack_top, stack_pointer; // The second as of its last switch, or 0.
     size_t stack_size; // What it would have without retake. 0: all that retake can give.
     pthread_t handle;
-    uint64_t signal_mask;
+    uint64_t signal_mask; // As the program has it. The kernel has it too, but for retake's own.
 
     rtk_thread_detect detect;
     rtk_thread_sched sched;

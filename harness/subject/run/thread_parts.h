@@ -59,6 +59,9 @@ typedef struct rtk_wait {
     uint32_t losses; // How often this call has been woken, only to find the lock taken again.
     bool takes_lock; // The waiter notes its dependence on the lock itself, once it holds it.
     bool polls;      // Nothing wakes it, so it looks again whenever no other thread can run.
+    bool is_interruptible, is_cancellable; // It ends at any interrupt, or only at a cancellation.
+    // For an object that another process may give: whether that has happened. May be NULL.
+    bool (*is_over)(const void *key);
 } rtk_wait;
 
 // What sched/spins.c compares, to see whether the thread is going round in a loop.
@@ -85,6 +88,7 @@ typedef struct rtk_thread_sched {
     uint64_t checkpoint;    // The step at which a batch of plain accesses is next looked at.
     uint32_t syncs_in_a_row, points_in_a_row, batches_in_a_row;
     uint32_t keeps_turn; // It holds a lock of libc's own, so it may be switched only if it waits.
+    bool is_interrupted;
     rtk_spin_check spin_check;
     rtk_share share;
     uintptr_t stopped_at; // Where it was last switched out.
@@ -92,7 +96,24 @@ typedef struct rtk_thread_sched {
     uint64_t held_until;  // The step of the run until which a strategy has parked it, or 0.
     uint64_t weak_step;   // The last at which it had a choice of weak outcomes.
     bool timed_out;
+    bool was_cut_short; // An interrupt has ended its wait. Whoever asks clears this first.
+    struct rtk_wait_aside *wait_aside; // From an interrupt until the thread has the turn again.
 } rtk_thread_sched;
+
+// What model/signals/ keeps. Sets of signals are as the kernel's: bit 0 stands for signal 1.
+typedef struct rtk_thread_signals {
+    const struct rtk_handler_frame *handler; // The innermost that is running.
+    uint64_t awaited;                        // By the sigwait that it is in.
+    uint64_t call_mask;                      // For the waits of the ppoll that it is in, if any.
+    uint64_t sender_stamp;   // Of the thread that interrupted it, just after it did so, or 0.
+    uint64_t interrupted_ns; // When a handler last cut one of its calls short.
+    uint32_t steps_to_spare; // Not 0: the search has put off the interrupt, for at most this long.
+    uint64_t places_passed;  // A bit for each instruction since then, by a hash.
+    bool has_call_mask, is_urgent;
+    bool is_cancelled, ignores_cancel, cancels_at_once, is_ending, was_cancelled_at_once;
+    void *other_stack; // As given to sigaltstack.
+    size_t other_stack_size;
+} rtk_thread_signals;
 
 typedef struct rtk_thread_model {
     void *exit_buffer;                  // Of its innermost pthread_cleanup_push.
@@ -108,6 +129,7 @@ typedef struct rtk_thread_model {
     bool swap_has_failed;       // Its last weak compare-and-swap, by chance.
     uint32_t signal_fences; // The orders of those that it made at step `fenced_at`, 4 bits each.
     uint64_t fenced_at;
+    rtk_thread_signals signals;
 } rtk_thread_model;
 
 typedef struct rtk_thread_search {

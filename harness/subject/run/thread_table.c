@@ -60,24 +60,24 @@ void rtk_thread_table_vacate(const rtk_thread *thread) {
     table.first_vacant = thread->stack_index + 1;
 }
 
-static rtk_thread *thread_in(uint64_t index) {
+rtk_thread *rtk_thread_in_row(uint64_t index) {
     bool taken = index < table.count && !table.rows[index].vacant;
     return taken ? table.rows[index].thread : NULL;
 }
 
 rtk_thread *rtk_thread_with_id(uint64_t id) {
-    rtk_thread *thread = id < table.started ? thread_in(table.row_of_id[id]) : NULL;
+    rtk_thread *thread = id < table.started ? rtk_thread_in_row(table.row_of_id[id]) : NULL;
     return thread && thread->id == id ? thread : NULL;
 }
 
 rtk_thread *rtk_thread_with_handle(pthread_t handle) {
-    return thread_in(((uintptr_t)handle - RTK_STACKS) / RTK_STACK_SPAN);
+    return rtk_thread_in_row(((uintptr_t)handle - RTK_STACKS) / RTK_STACK_SPAN);
 }
 
 const rtk_thread *const *rtk_threads_list(void) {
     const rtk_thread **list = rtk_take((table.count + 1) * sizeof(void *)), **end = list;
     for (uint32_t i = 0; i < table.count; i++)
-        if (thread_in(i)) *end++ = thread_in(i);
+        if (rtk_thread_in_row(i)) *end++ = rtk_thread_in_row(i);
     return list;
 }
 

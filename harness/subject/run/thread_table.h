@@ -18,6 +18,10 @@ extern uint32_t rtk_live_threads;
 // Also the id of the next thread to start.
 uint32_t rtk_threads_started(void);
 
+uint32_t rtk_thread_table_size(void);
+// NULL if the row is vacant.
+rtk_thread *rtk_thread_in_row(uint64_t index);
+
 // The rest is for sched/threads.c, which starts and ends threads.
 
 // A thread's slot in the vector clocks, and its epoch there as it ended.
@@ -25,7 +29,6 @@ typedef struct rtk_last_epoch {
     uint32_t slot, epoch;
 } rtk_last_epoch;
 
-uint32_t rtk_thread_table_size(void);
 // Takes the row that was vacated last, and says how its last thread ended. False if none is vacant.
 bool rtk_thread_table_reuse(uint32_t *index, rtk_last_epoch *last);
 // Adds a row, and returns its index.

@@ -98,8 +98,7 @@ static void pass(rtk_thread *self, rtk_thread *next) {
         rtk_is_on_signal_stack((uintptr_t)__builtin_frame_address(0)))
         rtk_run_ask_for_threads("switches threads in a signal handler");
     if (RTK_UNLIKELY(self->signal_mask != next->signal_mask))
-        RTK_SYSCALL(SYS_rt_sigprocmask, SIG_SETMASK, &next->signal_mask, NULL,
-                    sizeof next->signal_mask);
+        rtk_block_in_kernel(next->signal_mask);
     rtk_context_switch(&self->stack_pointer,
                        next->stack_pointer ? next->stack_pointer : next->backend.context,
                        next->backend.thread_pointer);

@@ -4,6 +4,7 @@
 #include "subject/base/assert.h"
 #include "subject/run/effects.h"
 #include "subject/run/elapsed.h"
+#include "subject/sched/interrupts.h"
 #include "subject/sched/play_listener.h"
 #include "subject/sched/queues.h"
 #include "subject/sched/scheduler.h"
@@ -13,6 +14,7 @@ rtk_random rtk_program_random;
 enum { LOSSES_BEFORE_A_YIELD = 2 };
 
 uint32_t rtk_wake_all(const void *key) {
+    if (RTK_UNLIKELY(rtk_interrupts.waits_aside)) rtk_interrupts_wake_aside(key);
     uint32_t woken = 0;
     for (rtk_thread *thread = rtk_queue_first(RTK_THREAD_WAITING), *next; thread; thread = next) {
         next = thread->sched.next;
@@ -31,6 +33,7 @@ bool rtk_has_losing_waiter(const void *key) {
 }
 
 bool rtk_wake_one(rtk_thread *self, const void *key) {
+    if (RTK_UNLIKELY(rtk_interrupts.waits_aside)) rtk_interrupts_wake_aside(key);
     uint64_t count = 0;
     RTK_EACH (thread, RTK_THREAD_WAITING) count += thread->sched.wait.key == key;
     if (!count) return false;

@@ -5,6 +5,7 @@
 #include "subject/base/system.h"
 #include "subject/run/elapsed.h"
 #include "subject/run/run.h"
+#include "subject/sched/interrupts.h"
 #include "subject/sched/play_listener.h"
 
 rtk_queue_set rtk_queues = {.no_deadline_before_ns = RTK_NEVER};
@@ -82,9 +83,7 @@ void rtk_wake_sleeper(const rtk_thread *sleeper, bool is_early) {
     RTK_ASSERT(sleeper->state == RTK_THREAD_READY);
 }
 
-void rtk_advance_time(uint64_t time_ns) {
-    if (rtk_queues.alarm_ns && time_ns >= rtk_queues.alarm_ns)
-        rtk_run_give_up("the program's alarm() came due, and retake doesn't control signals");
+static inline void pass_deadlines(uint64_t time_ns) {
     if (RTK_UNLIKELY(rtk_run.is_play)) rtk_current_play.time_will_reach(time_ns);
     while (time_ns >= rtk_queues.no_deadline_before_ns) {
         rtk_thread *sleeper = rtk_first_sleeper();
@@ -97,4 +96,15 @@ void rtk_advance_time(uint64_t time_ns) {
         rtk_queue_move(sleeper, RTK_THREAD_READY);
     }
     if (time_ns > rtk_elapsed.now_ns) rtk_elapsed.now_ns = time_ns;
+}
+
+void rtk_advance_time(uint64_t time_ns) {
+    // A timer goes off on time, before any thread that sleeps as long or longer.
+    while (RTK_UNLIKELY(rtk_interrupts.alarm_ns) && rtk_interrupts.alarm_ns <= time_ns) {
+        pass_deadlines(rtk_interrupts.alarm_ns - 1);
+        rtk_elapsed.now_ns = rtk_interrupts.alarm_ns;
+        rtk_interrupts.at_alarm();
+        RTK_ASSERT(!rtk_interrupts.alarm_ns || rtk_interrupts.alarm_ns > rtk_elapsed.now_ns);
+    }
+    pass_deadlines(time_ns);
 }

@@ -15,7 +15,6 @@ typedef struct rtk_queue_set {
     // How far early wake-ups have pushed time ahead of threads that could run. It falls again while
     // every thread is blocked.
     uint64_t ahead_ns;
-    uint64_t alarm_ns; // When the program's alarm would raise its signal, or 0.
 } rtk_queue_set;
 
 extern rtk_queue_set rtk_queues;

@@ -12,6 +12,7 @@
 #include "subject/run/site.h"
 #include "subject/sched/backend.h"
 #include "subject/sched/fairness.h"
+#include "subject/sched/interrupts.h"
 #include "subject/sched/play_listener.h"
 #include "subject/sched/queues.h"
 #include "subject/sched/spins.h"
@@ -116,7 +117,7 @@ static inline void show_step_counter(const rtk_thread *running) {
 }
 
 static inline void plan_next_stop(rtk_thread *thread) {
-    thread->stop_at = thread->sched.checkpoint;
+    thread->stop_at = thread->sched.is_interrupted ? 0 : thread->sched.checkpoint;
     if (!rtk_stops.at_accesses) return;
     uint64_t wanted = rtk_strategy_in_use->next_stop(thread);
     if (wanted < thread->stop_at) thread->stop_at = wanted;
@@ -219,6 +220,18 @@ static void end_turn(rtk_decision *decision) {
     if (other && yields) decision->can_stay = false;
 }
 
+static __attribute__((noinline, cold)) void interrupt_point(rtk_thread *self,
+                                                            const rtk_point *point) {
+    if (rtk_interrupts.watches_work) rtk_interrupts.at_work(self);
+    if (!rtk_takes_interrupt(self) || !rtk_interrupts.at_step(self, true, point->pc)) return;
+    // Another thread may come between the handler and the operation that it interrupted.
+    if (point->kind == RTK_POINT_SYNC || point->kind == RTK_POINT_CALL) rtk_step(self, *point);
+}
+
+static inline void interrupt_between_points(rtk_thread *self, uintptr_t pc) {
+    if (RTK_UNLIKELY(rtk_takes_interrupt(self))) rtk_interrupts.at_step(self, false, pc);
+}
+
 void rtk_step_with(rtk_decision *decision) {
     rtk_thread *self = decision->self;
     const rtk_point *point = &decision->point;
@@ -232,6 +245,8 @@ void rtk_step_with(rtk_decision *decision) {
         decide(decision);
         self->sched.syncs_in_a_row += point->kind == RTK_POINT_SYNC;
     }
+    if (RTK_UNLIKELY(self->sched.is_interrupted | rtk_interrupts.watches_work))
+        interrupt_point(self, point);
     // A lock's model reports its own dependence, once it knows whether it got the lock.
     if (point->effect <= RTK_EFFECT_WRITE) rtk_depend(point->address, point->effect);
 }
@@ -246,10 +261,12 @@ static inline __attribute__((always_inline)) void offer(rtk_thread *self, rtk_po
 }
 
 void rtk_stop_at_unlock(rtk_thread *self, uintptr_t pc) {
-    if (!self->sched.keeps_turn) offer(self, RTK_POINT_UNLOCK, 0, pc);
+    if (!self->sched.keeps_turn && rtk_stops.at_unlocks) offer(self, RTK_POINT_UNLOCK, 0, pc);
+    interrupt_between_points(self, pc);
 }
 
 static void look_at_batch(rtk_thread *self, uintptr_t pc) {
+    if (rtk_interrupts.watches_work) rtk_interrupts.at_work(self);
     if (rtk_spins_checking(self)) {
         spin_if_proven(self, pc);
     } else {
@@ -273,6 +290,7 @@ void rtk_stop_at_access(rtk_thread *self, uintptr_t address, uintptr_t pc) {
     if (self->sched.keeps_turn) return;
     offer(self, RTK_POINT_ACCESS, address, pc);
     if (self->steps >= self->sched.checkpoint) look_at_batch(self, pc);
+    interrupt_between_points(self, pc);
 }
 
 static void ready_pollers(void) {
@@ -284,14 +302,23 @@ static void ready_pollers(void) {
     }
 }
 
+static rtk_thread *ready_from_outside(void (*wait_until)(uint64_t), uint64_t deadline_ns) {
+    if (wait_until) wait_until(deadline_ns);
+    return rtk_queue_first(RTK_THREAD_READY);
+}
+
 static rtk_thread *successor(void) {
     if (!rtk_queue_first(RTK_THREAD_READY)) ready_pollers();
     rtk_thread *next = rtk_queue_first(RTK_THREAD_READY);
+    if (RTK_UNLIKELY(rtk_interrupts.when_idle) && !next && rtk_first_sleeper())
+        next = ready_from_outside(rtk_interrupts.when_idle,
+                                  rtk_first_sleeper()->sched.wait.deadline_ns);
     if (!next) next = rtk_first_sleeper();
     if (next) return next;
     if (rtk_run.accesses_are_steps && scheduler.idle_rounds++ < ROUNDS_BEFORE_LIVELOCK)
         ready_all_spinners();
     next = rtk_queue_first(RTK_THREAD_READY);
+    if (!next) next = ready_from_outside(rtk_interrupts.when_stuck, RTK_NEVER);
     if (!next) rtk_stuck_report();
     return next;
 }
@@ -317,10 +344,15 @@ static void stop(rtk_thread *self, rtk_thread_state state) {
     decide(&decision);
 }
 
-bool rtk_block_on(rtk_thread *self, rtk_wait wait) {
+// Returns with `wait_aside` set if the thread was interrupted.
+static inline __attribute__((always_inline)) bool block(rtk_thread *self, rtk_wait wait) {
     if (wait.deadline_ns <= rtk_elapsed.now_ns) {
         rtk_yield(self, wait.pc);
         return false;
+    }
+    if (RTK_UNLIKELY(rtk_takes_interrupt(self))) {
+        rtk_interrupts_set_aside(self, wait.key);
+        return true;
     }
     rtk_fairness_note_stop(self);
     self->sched.wait = wait;
@@ -331,6 +363,22 @@ bool rtk_block_on(rtk_thread *self, rtk_wait wait) {
     if (is_timed || !wait.takes_lock)
         rtk_depend((uintptr_t)wait.key, is_timed ? RTK_EFFECT_UNKNOWN : RTK_EFFECT_WRITE);
     return !self->sched.timed_out;
+}
+
+static __attribute__((noinline, cold)) bool go_on_waiting(rtk_thread *self, rtk_wait wait) {
+    bool is_woken = true;
+    for (rtk_wait_aside *aside; (aside = self->sched.wait_aside);) {
+        self->sched.wait_aside = NULL;
+        bool ends = wait.is_interruptible || rtk_interrupts.in_wait(self, &wait);
+        self->sched.was_cut_short = ends;
+        is_woken = rtk_interrupts_take_up(aside) || ends || block(self, wait);
+    }
+    return is_woken;
+}
+
+bool rtk_block_on(rtk_thread *self, rtk_wait wait) {
+    bool is_woken = block(self, wait);
+    return RTK_UNLIKELY(self->sched.wait_aside) ? go_on_waiting(self, wait) : is_woken;
 }
 
 bool rtk_block_loosely(rtk_thread *self, rtk_wait wait) {
@@ -344,12 +392,17 @@ bool rtk_block_loosely(rtk_thread *self, rtk_wait wait) {
 }
 
 void rtk_spin(rtk_thread *self, uintptr_t pc) {
+    if (rtk_takes_interrupt(self)) return;
+    uint64_t since_ns = rtk_elapsed.now_ns;
     rtk_fairness_note_stop(self);
     self->sched.timed_out = false;
     self->sched.wait = (rtk_wait){.deadline_ns = RTK_NEVER, .pc = pc};
     rtk_depend(0, RTK_EFFECT_UNKNOWN);
     stop(self, RTK_THREAD_SPINNING);
     rtk_depend(0, RTK_EFFECT_UNKNOWN);
+    if (rtk_interrupts.after_spin)
+        rtk_interrupts.after_spin(self, scheduler.idle_rounds ? RTK_NEVER
+                                                              : rtk_elapsed.now_ns - since_ns);
 }
 
 void rtk_retire(rtk_thread *self) {

@@ -96,7 +96,7 @@ void rtk_stop_at_unlock(rtk_thread *self, uintptr_t pc);
 // ask the strategy there.
 static inline void rtk_step_unlock(rtk_thread *self, uintptr_t pc) {
     self->steps++;
-    if (rtk_stops.at_unlocks) rtk_stop_at_unlock(self, pc);
+    if (rtk_stops.at_unlocks | self->sched.is_interrupted) rtk_stop_at_unlock(self, pc);
 }
 
 static inline void rtk_yield(rtk_thread *self, uintptr_t pc) {
@@ -110,7 +110,8 @@ static inline void rtk_step_access(rtk_thread *self, uintptr_t address, uintptr_
         rtk_stop_at_access(self, address, pc);
 }
 
-// Waits for a wake-up on the key, or for the deadline. False if the deadline came first.
+// Waits for a wake-up on the key, or for the deadline. False if the deadline came first. Like any
+// step, it may run the program's signal handlers (interrupts.h).
 bool rtk_block_on(rtk_thread *self, rtk_wait wait);
 // The same, for a call that may return with no cause, as if it had been woken.
 bool rtk_block_loosely(rtk_thread *self, rtk_wait wait);

@@ -41,7 +41,11 @@ typedef enum rtk_rare_outcome {
     RTK_RARE_SPURIOUS_WAKE,
     RTK_RARE_REUSE_AT_ONCE,
     RTK_RARE_FREES_HELD,
-    RTK_RARE_FAILED_SPAWN
+    RTK_RARE_FAILED_SPAWN,
+    RTK_RARE_LATE_INTERRUPT,    // A signal isn't delivered at the first step that it could be.
+    RTK_RARE_INTERRUPT_NOW,     // Such a signal is delivered before the next point.
+    RTK_RARE_INTERRUPT_IN_LOOP, // The same, at an instruction that it has already been put off
+                                // past.
 } rtk_rare_outcome;
 
 // What an atomic operation may do under weak memory (model/weak/memory.h). A distance counts

@@ -9,6 +9,7 @@
 #include "subject/run/finding.h"
 #include "subject/run/objects.h"
 #include "subject/run/site.h"
+#include "subject/sched/interrupts.h"
 #include "subject/sched/queues.h"
 #include "subject/sched/threads.h"
 
@@ -165,6 +166,14 @@ void rtk_stuck_at_limit(const rtk_thread *running, uintptr_t pc) {
                    ". For the last %lu s of virtual time, '%s' %s, so it may be stuck",
                    waited_ns / 1000000000, rtk_name_text(thread->name), state);
     }
+    if (!*aside && rtk_interrupts.idle_expiries > 1)
+        rtk_format(aside, sizeof aside,
+                   ". A timer has kept the run going: it expired %lu times while every thread "
+                   "waited, so the program may be stuck",
+                   rtk_interrupts.idle_expiries);
+    else if (!*aside && rtk_interrupts.expiries > 1)
+        rtk_format(aside, sizeof aside, ". A timer has expired %lu times, and may keep it going",
+                   rtk_interrupts.expiries);
     rtk_run_meet_limit(
         pc,
         "'%s' was still going at the limit of %lu steps; if it isn't in an endless loop, "

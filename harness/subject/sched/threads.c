@@ -92,11 +92,16 @@ void rtk_thread_live(rtk_thread *self) {
 }
 
 bool rtk_thread_await(rtk_thread *self, rtk_thread *thread, uint64_t deadline_ns, uintptr_t pc) {
-    rtk_wait wait = {
-        thread,   deadline_ns,       "the end of", thread->name, &thread->life.self_holder,
-        .pc = pc, .takes_lock = true};
+    rtk_wait wait = {thread,
+                     deadline_ns,
+                     "the end of",
+                     thread->name,
+                     &thread->life.self_holder,
+                     .pc = pc,
+                     .takes_lock = true,
+                     .is_cancellable = true};
     if (deadline_ns != RTK_NEVER) rtk_depend((uintptr_t)thread, RTK_EFFECT_READ);
-    if (thread->state != RTK_THREAD_ENDED && !rtk_block_on(self, wait)) return false;
+    if (thread->life.alive && (!rtk_block_on(self, wait) || thread->life.alive)) return false;
     rtk_depend((uintptr_t)thread, deadline_ns == RTK_NEVER ? RTK_EFFECT_LOCK : RTK_EFFECT_READ);
     rtk_order_acquire(self, thread);
     return true;

@@ -16,7 +16,7 @@ rtk_thread *rtk_thread_start(rtk_thread *self, rtk_thread_body *body, uintptr_t 
 // For the back end: the whole life of a thread, from its first turn.
 void rtk_thread_live(rtk_thread *self);
 
-// False if the deadline passed first.
+// False if the deadline passed first, or the waiter was cancelled.
 bool rtk_thread_await(rtk_thread *self, rtk_thread *thread, uint64_t deadline_ns, uintptr_t pc);
 // Nobody will join it now, so its stack may serve another thread once it has ended.
 void rtk_thread_detach(rtk_thread *thread);

@@ -52,7 +52,8 @@ void thrd_yield(void) {
 
 int thrd_sleep(const struct timespec *span, struct timespec *left) {
     RTK_CONTROLLED(thrd_sleep, span, left);
-    return rtk_sleep(self, CLOCK_MONOTONIC, 0, span, pc) ? -2 : 0;
+    int error = rtk_sleep(self, CLOCK_MONOTONIC, 0, span, left, pc);
+    return error == EINTR ? -1 : error ? -2 : 0;
 }
 
 int mtx_init(mtx_t *mutex, int type) {

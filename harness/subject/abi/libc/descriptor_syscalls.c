@@ -6,6 +6,7 @@
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <sys/sendfile.h>
+#include <sys/signalfd.h>
 #include <sys/timerfd.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -33,6 +34,7 @@ bool rtk_descriptor_syscall(long number, const long *argument, long *result) {
         AS(ioctl, ioctl(INT(0), SIZE(1), AT(2)));
         AS(pipe2, pipe2(AT(0), INT(1)));
         AS(eventfd2, eventfd(INT(0), INT(1)));
+        AS(signalfd4, signalfd(INT(0), AT(1), INT(3)));
         AS(timerfd_create, timerfd_create(INT(0), INT(1)));
         AS(timerfd_settime, timerfd_settime(INT(0), INT(1), AT(2), AT(3)));
         AS(timerfd_gettime, timerfd_gettime(INT(0), AT(1)));

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
+#include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "subject/abi/libc/ids.h"
@@ -23,6 +24,11 @@ int pipe2(int ends[2], int flags) {
 int eventfd(unsigned count, int flags) {
     RTK_CONTROLLED_IO(eventfd, -1, count, flags);
     return (int)rtk_returned(rtk_eventfd_create(call, count, flags));
+}
+
+int signalfd(int descriptor, const sigset_t *mask, int flags) {
+    RTK_CONTROLLED_IO(signalfd, descriptor, descriptor, mask, flags);
+    return (int)rtk_returned(rtk_signalfd_set(call, mask, flags));
 }
 
 int timerfd_create(clockid_t clock, int flags) {

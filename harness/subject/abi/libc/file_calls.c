@@ -22,8 +22,6 @@ noreturn void __chk_fail(void);
 
 ON_FILE(off_t, lseek, rtk_use_of_seek(offset, origin), (int descriptor, off_t offset, int origin),
         (descriptor, offset, origin))
-ON_FILE(int, fsync, 0, (int descriptor), (descriptor))
-ON_FILE(int, fdatasync, 0, (int descriptor), (descriptor))
 ON_FILE(int, fchmod, RTK_WRITES_CONTENTS, (int descriptor, mode_t mode), (descriptor, mode))
 ON_FILE(int, futimens, RTK_WRITES_CONTENTS, (int descriptor, const struct timespec times[2]),
         (descriptor, times))
@@ -34,7 +32,18 @@ ON_FILE(int, posix_fallocate, RTK_WRITES_CONTENTS, (int descriptor, off_t offset
 ON_FILE(ssize_t, getdents64, RTK_USE_LIST, (int descriptor, void *out, size_t size),
         (descriptor, out, size))
 
+#define FLUSHES(name)                      \
+    int name(int descriptor) {             \
+        RTK_MAY_CANCEL(RTK_CALLER);        \
+        RTK_USES_FILE(descriptor, 0);      \
+        return RTK_REAL(name)(descriptor); \
+    }
+
+FLUSHES(fsync)
+FLUSHES(fdatasync)
+
 static ssize_t read_at(int descriptor, void *out, size_t size, off_t offset, uintptr_t pc) {
+    RTK_MAY_CANCEL(pc);
     if (rtk_self) rtk_shared_files_use(rtk_self, descriptor, RTK_READS_CONTENTS, pc);
     ssize_t result = RTK_REAL(pread)(descriptor, out, size, offset);
     if (rtk_self && result == 0) rtk_shared_files_found_nothing(rtk_self, descriptor);
@@ -54,6 +63,7 @@ ssize_t __pread_chk(int descriptor, void *out, size_t size, off_t offset, size_t
 }
 
 ssize_t pwrite(int descriptor, const void *bytes, size_t size, off_t offset) {
+    RTK_MAY_CANCEL(RTK_CALLER);
     rtk_on_call_range(bytes, size, RTK_READ, RTK_CALLER);
     RTK_USES_FILE(descriptor, RTK_WRITES_CONTENTS);
     return RTK_REAL(pwrite)(descriptor, bytes, size, offset);
@@ -72,6 +82,7 @@ static void access_parts(const struct iovec *parts, int count, size_t size, rtk_
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define READS_PARTS(name, parameters, arguments)                                           \
     ssize_t name parameters {                                                              \
+        RTK_MAY_CANCEL(RTK_CALLER);                                                        \
         RTK_USES_FILE(descriptor, offset < 0 ? RTK_USE_READ : RTK_READS_CONTENTS);         \
         ssize_t result = RTK_REAL(name) arguments;                                         \
         if (result > 0) access_parts(parts, count, (size_t)result, RTK_WRITE, RTK_CALLER); \
@@ -79,6 +90,7 @@ static void access_parts(const struct iovec *parts, int count, size_t size, rtk_
     }
 #define WRITES_PARTS(name, parameters, arguments)                                    \
     ssize_t name parameters {                                                        \
+        RTK_MAY_CANCEL(RTK_CALLER);                                                  \
         if (rtk_self) access_parts(parts, count, SIZE_MAX, RTK_READ, RTK_CALLER);    \
         RTK_USES_FILE(descriptor, offset < 0 ? RTK_USE_WRITE : RTK_WRITES_CONTENTS); \
         return RTK_REAL(name) arguments;                                             \

@@ -35,33 +35,6 @@ static pid_t real_process_or_group(pid_t id) {
     return id < 0 ? -PROCESS(-id) : PROCESS(id);
 }
 
-// Any thread may take a signal for the process, so let it be the one that has the turn.
-int kill(pid_t process, int number) {
-    if (rtk_self && process == RTK_PROCESS_ID) return number ? raise(number) : 0;
-    return RTK_REAL(kill)(real_process_or_group(process), number);
-}
-
-int tgkill(pid_t process, pid_t id, int number) {
-    if (!rtk_self || process != RTK_PROCESS_ID)
-        return RTK_REAL(tgkill)(PROCESS(process), THREAD(id), number);
-    const rtk_thread *thread = rtk_identity_thread(id);
-    int error = thread && thread->life.alive ? pthread_kill(thread->handle, number) : ESRCH;
-    return error ? rtk_fail_with(error) : 0;
-}
-
-int sigqueue(pid_t process, int number, const union sigval value) {
-    if (rtk_self && process == RTK_PROCESS_ID && number) {
-        siginfo_t info = {.si_signo = number, .si_code = SI_QUEUE};
-        info.si_pid = (pid_t)RTK_SYSCALL(SYS_getpid);
-        info.si_uid = getuid();
-        info.si_value = value;
-        long error =
-            RTK_SYSCALL(SYS_rt_tgsigqueueinfo, info.si_pid, RTK_SYSCALL(SYS_gettid), number, &info);
-        return error ? rtk_fail_with((int)-error) : 0;
-    }
-    return RTK_REAL(sigqueue)(PROCESS(process), number, value);
-}
-
 // For priorities, Linux takes a "process" to be one thread.
 static id_t priority_owner(int which, id_t id) {
     return (id_t)(which == PRIO_PROCESS ? THREAD((pid_t)id) : PROCESS((pid_t)id));
@@ -187,18 +160,11 @@ static void translate(long number, long *argument) {
 }
 
 bool rtk_identity_syscall(long number, long *argument, long *result) {
-    pid_t first = (pid_t)argument[0];
     switch (number) {
     case SYS_futex: return false; // By far the commonest.
     case SYS_getpid: *result = getpid(); return true;
     case SYS_gettid: *result = gettid(); return true;
     case SYS_getppid: *result = getppid(); return true;
-    case SYS_kill: *result = kill(first, (int)argument[1]); return true;
-    case SYS_tgkill: *result = tgkill(first, (pid_t)argument[1], (int)argument[2]); return true;
-    case SYS_tkill:
-        if (first < RTK_PROCESS_ID) return false;
-        *result = tgkill(RTK_PROCESS_ID, first, (int)argument[1]);
-        return true;
     default:
         if (rtk_processors_syscall(number, argument, result)) return true;
         translate(number, argument);

@@ -36,3 +36,8 @@ int pthread_mutex_unlock(pthread_mutex_t *mutex) {
     RTK_CONTROLLED(pthread_mutex_unlock, mutex);
     return rtk_mutex_unlock(self, mutex, pc);
 }
+
+int pthread_mutex_consistent(pthread_mutex_t *mutex) {
+    RTK_CONTROLLED(pthread_mutex_consistent, mutex);
+    return rtk_mutex_make_consistent(self, mutex, pc);
+}

@@ -65,6 +65,7 @@ FILE *fopen(const char *path, const char *mode) {
 }
 
 int rtk_open_in(int folder, const char *path, int flags, mode_t mode, uintptr_t pc) {
+    RTK_MAY_CANCEL(pc);
     bool is_new_file =
         rtk_shared_paths_use((rtk_path_use){folder, path, rtk_shared_paths_how_to_open(flags)}, pc);
     RTK_FOLLOW(folder, path, use_of_flags(flags), -1,

@@ -3,7 +3,6 @@
 
 #include "subject/abi/shim.h"
 #include "subject/model/children.h"
-#include "subject/model/refusal.h"
 #include "subject/model/threads.h"
 #include "subject/model/time.h"
 #include "subject/play/devices.h"
@@ -46,11 +45,6 @@ int pthread_detach(pthread_t handle) {
 int pthread_getattr_np(pthread_t handle, pthread_attr_t *out) {
     if (!rtk_self) return RTK_REAL(pthread_getattr_np)(handle, out);
     return rtk_get_thread_attributes(handle, out);
-}
-
-int pthread_cancel(pthread_t handle) {
-    if (!rtk_self) return RTK_REAL(pthread_cancel)(handle);
-    rtk_refuse_call("pthread_cancel", "retake doesn't control cancellation");
 }
 
 int pthread_setname_np(pthread_t handle, const char *name) {

@@ -9,6 +9,7 @@
 #include "subject/abi/libc/file_syscalls.h"
 #include "subject/abi/libc/ids.h"
 #include "subject/abi/libc/mappings.h"
+#include "subject/abi/libc/signals.h"
 #include "subject/abi/shim.h"
 #include "subject/model/futex.h"
 #include "subject/model/identity.h"
@@ -37,6 +38,7 @@ long syscall(long number, ...) {
     va_end(list);
 
     long result;
+    if (rtk_signals_syscall(number, argument, &result, RTK_CALLER)) return result;
     if (rtk_identity_syscall(number, argument, &result)) return result;
     if (rtk_self && rtk_mapping_syscall(rtk_self, number, argument, &result, RTK_CALLER))
         return result;
@@ -47,7 +49,11 @@ long syscall(long number, ...) {
     case SYS_getrandom: return getrandom((void *)argument[0], argument[1], argument[2]);
     case SYS_clock_gettime:
         return clock_gettime((clockid_t)argument[0], (struct timespec *)argument[1]);
-    case SYS_nanosleep: return nanosleep(time, NULL);
+    case SYS_nanosleep: return nanosleep(time, (struct timespec *)argument[1]);
+    case SYS_clock_nanosleep:
+        return rtk_outcome(clock_nanosleep((clockid_t)argument[0], (int)argument[1],
+                                           (const struct timespec *)argument[2],
+                                           (struct timespec *)argument[3]));
     case SYS_membarrier: rtk_membarrier(rtk_self, RTK_CALLER); break;
     case SYS_sched_yield: return sched_yield();
 #ifdef SYS_fork

@@ -36,7 +36,10 @@ void _ZNSt13__future_base13_State_baseV211_Make_ready6_M_setEv(char **task) {
 }
 
 void pthread_exit(void *result) {
-    if (rtk_self) rtk_self->life.result = result;
+    if (rtk_self) {
+        rtk_self->life.result = result;
+        rtk_self->model.signals.is_ending = true;
+    }
     RTK_REAL(pthread_exit)(result);
     __builtin_unreachable();
 }

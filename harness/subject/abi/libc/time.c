@@ -42,25 +42,24 @@ clock_t clock(void) {
 int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time,
                     struct timespec *left) {
     RTK_CONTROLLED(clock_nanosleep, clock, flags, time, left);
-    return rtk_sleep(self, clock, flags, time, pc);
+    return rtk_sleep(self, clock, flags, time, left, pc);
 }
 
 int nanosleep(const struct timespec *span, struct timespec *left) {
     RTK_CONTROLLED(nanosleep, span, left);
-    return rtk_sleep(self, CLOCK_MONOTONIC, 0, span, pc) ? rtk_fail_with(EINVAL) : 0;
+    return rtk_outcome(rtk_sleep(self, CLOCK_MONOTONIC, 0, span, left, pc));
 }
 
 int usleep(useconds_t span_us) {
     RTK_CONTROLLED(usleep, span_us);
     struct timespec span = {span_us / 1000000, span_us % 1000000 * 1000L};
-    return rtk_sleep(self, CLOCK_MONOTONIC, 0, &span, pc);
+    return rtk_outcome(rtk_sleep(self, CLOCK_MONOTONIC, 0, &span, NULL, pc));
 }
 
 unsigned sleep(unsigned seconds) {
     RTK_CONTROLLED(sleep, seconds);
-    return (unsigned)rtk_sleep(self, CLOCK_MONOTONIC, 0, &(struct timespec){seconds, 0}, pc);
-}
-
-unsigned alarm(unsigned seconds) {
-    return rtk_self ? rtk_time_set_alarm(seconds) : RTK_REAL(alarm)(seconds);
+    struct timespec left = {seconds, 0};
+    return rtk_outcome(rtk_sleep(self, CLOCK_MONOTONIC, 0, &left, &left, pc))
+               ? (unsigned)left.tv_sec
+               : 0;
 }

@@ -2,6 +2,7 @@
 #include "subject/abi/shim.h"
 #include "subject/model/access.h"
 #include "subject/model/calls.h"
+#include "subject/model/signal_flags.h"
 #include "subject/run/process.h"
 
 // Every call out of here is a tail call, which spares the hook a frame.
@@ -24,12 +25,21 @@ static inline __attribute__((always_inline)) void on_access(const void *address,
         on_access(address, size, access, RTK_CALLER); \
     }
 
+#define VOLATILE_HOOK(name, size, access)                                                    \
+    void __tsan_volatile_##name##size(void *address) {                                       \
+        if ((size) <= sizeof(sig_atomic_t) && rtk_self &&                                    \
+            RTK_UNLIKELY(rtk_signal_flags_are_watched))                                      \
+            rtk_signal_flags_access(rtk_self, (uintptr_t)address, size, access, RTK_CALLER); \
+        else                                                                                 \
+            on_access(address, size, access, RTK_CALLER);                                    \
+    }
+
 #define HOOKS(size)                               \
     HOOK(read, size, RTK_READ)                    \
     HOOK(write, size, RTK_WRITE)                  \
     HOOK(read_write, size, RTK_WRITE)             \
-    HOOK(volatile_read, size, RTK_READ)           \
-    HOOK(volatile_write, size, RTK_WRITE)         \
+    VOLATILE_HOOK(read, size, RTK_READ)           \
+    VOLATILE_HOOK(write, size, RTK_WRITE)         \
     HOOK(unaligned_read, size, RTK_READ)          \
     HOOK(unaligned_write, size, RTK_WRITE)        \
     HOOK(unaligned_read_write, size, RTK_WRITE)   \

@@ -1,7 +1,9 @@
-// create.h: makes pipes, eventfds and timerfds. Each function is as the system call of its name.
+// create.h: makes pipes, eventfds, timerfds and signalfds. Each function is as the system call of
+// its name.
 #ifndef RTK_MODEL_DESCRIPTORS_CREATE_H
 #define RTK_MODEL_DESCRIPTORS_CREATE_H
 
+#include <signal.h>
 #include <sys/timerfd.h>
 
 #include "subject/model/descriptors.h"
@@ -12,5 +14,7 @@ long rtk_timerfd_create(const rtk_io *call, clockid_t clock, int flags);
 // With no `setting`, it is timerfd_gettime.
 long rtk_timerfd_set(const rtk_io *call, int flags, const struct itimerspec *setting,
                      struct itimerspec *before);
+// The call's descriptor is -1 for a new one.
+long rtk_signalfd_set(const rtk_io *call, const sigset_t *mask, int flags);
 
 #endif

@@ -58,11 +58,11 @@ static noreturn void depart(void) {
 
 static bool is_gated(const rtk_thread *thread) {
     const int *gate = walk.threads[thread->id].gate;
-    return walk.reduces && gate && *gate;
+    return walk.reduces && gate && *gate && !thread->sched.is_interrupted;
 }
 
 static bool is_spinning(const rtk_thread *thread) {
-    return walk.threads[thread->id].spins &&
+    return walk.threads[thread->id].spins && !thread->sched.is_interrupted &&
            walk.threads[thread->id].changes == rtk_effects.changes;
 }
 
@@ -242,7 +242,9 @@ static uint64_t choose(rtk_thread *self, uint64_t count) {
 
 // A run may have one spurious wake-up. With no limit the tree would be endless.
 static bool rare_outcome(rtk_thread *self, rtk_rare_outcome which) {
-    if (which == RTK_RARE_FAILED_SPAWN) return choose(self, 2);
+    if (which == RTK_RARE_FAILED_SPAWN || which == RTK_RARE_LATE_INTERRUPT ||
+        which == RTK_RARE_INTERRUPT_NOW || which == RTK_RARE_INTERRUPT_IN_LOOP)
+        return choose(self, 2);
     if (which != RTK_RARE_SPURIOUS_WAKE || rtk_schedules->is_plain) return false;
     rtk_depend((uintptr_t)&walk, walk.woke_spuriously ? RTK_EFFECT_READ : RTK_EFFECT_WRITE);
     if (walk.woke_spuriously) return false;

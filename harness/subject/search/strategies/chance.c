@@ -16,6 +16,7 @@ static struct {
     // runs should stay short.
     uint64_t last_early_wake;
     uint64_t spawns_between_failures;
+    uint64_t steps_before_interrupt; // On average, for the latest that was put off.
     bool wakes_spuriously;
 } parameters;
 
@@ -82,11 +83,24 @@ uint64_t rtk_chance_outcome(rtk_thread *self, uint64_t count) {
     return rtk_below(count);
 }
 
+enum { LOOP_DISCOUNT = 32 };
+
+// Most windows lie a few accesses after a lock or a call, and a few lie far on.
+static bool puts_off_interrupt(void) {
+    parameters.steps_before_interrupt = (uint64_t)2 << rtk_below(rtk_below(4) ? 3 : 8);
+    return rtk_below(2);
+}
+
 bool rtk_chance_rare_outcome(rtk_thread *self, rtk_rare_outcome which) {
     (void)self;
     if (which == RTK_RARE_SPURIOUS_WAKE) return parameters.wakes_spuriously && rtk_below(3) == 0;
     if (which == RTK_RARE_FAILED_SPAWN) return rtk_below(parameters.spawns_between_failures) == 0;
     if (which == RTK_RARE_FREES_HELD) return rtk_below(8) == 0;
+    if (which == RTK_RARE_LATE_INTERRUPT) return puts_off_interrupt();
+    if (which == RTK_RARE_INTERRUPT_NOW) return rtk_below(parameters.steps_before_interrupt) == 0;
+    // Or a loop would take nearly every interrupt that is meant for the code after it.
+    if (which == RTK_RARE_INTERRUPT_IN_LOOP)
+        return rtk_below(parameters.steps_before_interrupt * LOOP_DISCOUNT) == 0;
     // Once a block is reused, a use after free shows only by its consequences. So the first runs
     // never reuse one.
     return rtk_run.number > RUNS_BEFORE_REUSE && rtk_below(8) == 0;

@@ -172,6 +172,12 @@ CASE(a_fixed_mapping_over_the_shadow, "inconclusive: retake itself uses") {
     mmap((void *)(100 * GB), PAGE, BOTH, PRIVATE | MAP_FIXED_NOREPLACE, -1, 0);
 }
 
+CASE(an_address_that_starts_no_page_is_refused_as_by_linux, "ok") {
+    char *block = malloc(32);
+    assert(munmap(block + 1, PAGE) == -1);
+    free(block);
+}
+
 CASE(print_the_addresses_of_mappings, "ok") {
     char *first = map(PAGE), *taken = mmap(first, PAGE, BOTH, PRIVATE, -1, 0);
     printf("%p %p %p", taken, mremap(first, PAGE, 9 * PAGE, MREMAP_MAYMOVE), reserve(40 * GB));

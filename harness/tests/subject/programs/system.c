@@ -150,15 +150,6 @@ CASE(a_child_process, "inconclusive: read") {
     assert(read(ends[0], text, 1) == 0);
 }
 
-CASE(a_signal, "inconclusive: pause") {
-    pause();
-}
-
-CASE(an_alarm_that_comes_due, "inconclusive: alarm") {
-    alarm(5);
-    sleep(6);
-}
-
 CASE(a_skipped_test, "inconclusive: 77") {
     exit(77);
 }

@@ -360,10 +360,6 @@ CASE(frame_limiter, "ok") {
     pthread_join(thread, NULL);
 }
 
-CASE(cancellation, "inconclusive: pthread_cancel") {
-    pthread_cancel(start(raise_flags_late));
-}
-
 THREAD(load_in_short_naps) {
     for (int i = 0; i < 100; i++) usleep(1000);
     flag = 1;
