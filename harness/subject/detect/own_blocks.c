@@ -4,6 +4,7 @@
 #include "subject/detect/allocator_state.h"
 #include "subject/detect/lifetimes.h"
 #include "subject/detect/poison.h"
+#include "subject/detect/reuses.h"
 #include "subject/run/effects.h"
 #include "subject/run/objects.h"
 
@@ -56,11 +57,17 @@ void rtk_blocks_forget(rtk_heap_layer lowest, uintptr_t address, size_t size) {
 
 rtk_heap_block *rtk_blocks_made(rtk_thread *thread, rtk_heap_layer layer, uintptr_t address,
                                 size_t size, uintptr_t pc) {
+    const rtk_heap_block *old = rtk_run.detailed ? rtk_inner_starting_at(layer, address) : NULL;
+    // A `calloc` that calls `malloc` declares the block again, and its caller is the one to name.
+    rtk_moment vacated =
+        old && (old->freed || old->for_allocator) ? old->freed_at : (rtk_moment){0};
     rtk_blocks_forget(layer, address, size);
     rtk_poison_clear(address, size);
     rtk_heap_block *block = rtk_inner_add(layer, address, size);
     block->made_at = rtk_moment_of(thread, pc);
     *freeing_of(block) = (freeing){0};
+    block->freed_at = vacated;
+    if (vacated.thread) rtk_reuses_note(block, vacated, false);
     return block;
 }
 

@@ -7,6 +7,7 @@
 #include "subject/detect/lifetimes.h"
 #include "subject/detect/own_blocks.h"
 #include "subject/detect/poison.h"
+#include "subject/detect/reuses.h"
 #include "subject/run/objects.h"
 
 enum { LARGEST_SOUGHT_ITEM = 1 << 16 };
@@ -44,8 +45,11 @@ void rtk_pools_alloc(rtk_thread *thread, uintptr_t address, size_t size, uintptr
     if (!address) return;
     rtk_poison_clear(address, size);
     item *fresh = item_at(address);
-    if (fresh->freed_at.thread) rtk_object_forget(address);
+    rtk_moment vacated = fresh->freed_at;
+    if (vacated.thread) rtk_object_forget(address);
     *fresh = (item){address, size, .made_at = rtk_moment_of(thread, pc)};
+    if (vacated.thread && rtk_run.detailed)
+        rtk_reuses_note(&(rtk_heap_block){address, .made_at = fresh->made_at}, vacated, false);
 }
 
 void rtk_pools_free(rtk_thread *thread, uintptr_t address, size_t size, uintptr_t pc) {

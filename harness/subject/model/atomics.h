@@ -12,6 +12,7 @@
 #include "subject/detect/exempt.h"
 #include "subject/detect/happens_before.h"
 #include "subject/detect/returns.h"
+#include "subject/detect/reuses.h"
 #include "subject/model/weak/memory.h"
 #include "subject/model/weak/orders.h"
 #include "subject/model/weak/seq_cst.h"
@@ -94,6 +95,8 @@ RTK_INLINED void rtk_atomic_loaded(rtk_atomic it, int order) {
     if (it.size > RTK_GRANULE) rtk_depend(0, RTK_EFFECT_UNKNOWN);
     rtk_order_load(self, (const void *)it.cell, rtk_atomic_acquires(order));
     rtk_access_check(self, (uintptr_t)it.at, it.size, RTK_ATOMIC_READ, it.pc);
+    if (it.size >= sizeof(void *) && RTK_UNLIKELY(rtk_run.detailed))
+        rtk_reuses_note_read(self, it.at, it.cell, it.size);
 }
 
 // What a store and a read-modify-write have in common.
@@ -122,6 +125,13 @@ RTK_INLINED void rtk_atomic_updated(rtk_atomic it, int order, bool changed) {
     rtk_order_update(self, (const void *)it.cell, rtk_atomic_releases(order));
     if (it.size >= sizeof(void *) && !rtk_atomic_releases(order))
         rtk_returns_note_relaxed((const void *)it.cell, it.size);
+}
+
+// In place of that, for a compare-and-swap that has found `expected`.
+RTK_INLINED void rtk_atomic_swapped(rtk_atomic it, const void *expected, int order, bool changed) {
+    if (rtk_self && it.size >= sizeof(void *) && RTK_UNLIKELY(rtk_run.detailed))
+        rtk_reuses_note_swap(rtk_self, it.at, expected, it.size);
+    rtk_atomic_updated(it, order, changed);
 }
 
 // Under weak memory the order of seq_cst fences matters, so each is a step. It isn't one of those

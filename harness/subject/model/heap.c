@@ -9,6 +9,7 @@
 #include "subject/detect/own_blocks.h"
 #include "subject/detect/pools.h"
 #include "subject/detect/releases.h"
+#include "subject/detect/reuses.h"
 #include "subject/model/outside_heap.h"
 #include "subject/run/callers.h"
 #include "subject/run/effects.h"
@@ -45,6 +46,8 @@ static void *take(rtk_thread *self, size_t size, size_t alignment, int fill, uin
                            rtk_heap_form_to_judge(self, (rtk_heap_form){0}, block->by_program));
     if (block->reused && rtk_has_inner_blocks)
         rtk_blocks_forget(RTK_LAYER_MALLOC, block->address, size);
+    if (block->reused && rtk_run.detailed)
+        rtk_reuses_note(block, block->freed_at, rtk_heap_reuses_at_once());
     if (block->reused) rtk_object_forget_block(block->address, size);
     // A large fresh block keeps the kernel's zeros. Those repeat as well as the pattern does, and
     // its pages stay untouched.

@@ -77,7 +77,10 @@ static rtk_heap_block *reuse(unsigned class, size_t alignment) {
     heap.spares[class] = block->next;
     drop_saved_bytes(block);
     mark(block->address, block->size, RTK_UNIT_NO_BLOCK);
-    *block = (rtk_heap_block){.address = block->address, .size_class = class, .reused = true};
+    *block = (rtk_heap_block){.address = block->address,
+                              .size_class = class,
+                              .reused = true,
+                              .freed_at = block->freed_at};
     return block;
 }
 
@@ -167,6 +170,10 @@ void rtk_heap_wipe(void) {
 
 void rtk_heap_reuse_at_once(void) {
     heap.reuses_at_once = true;
+}
+
+bool rtk_heap_reuses_at_once(void) {
+    return heap.reuses_at_once;
 }
 
 rtk_heap_block *rtk_heap_blocks(uint32_t *count) {

@@ -43,7 +43,8 @@ typedef struct rtk_heap_block {
     bool in_group : 1;      // It can be freed along with others, as in one of mimalloc's heaps.
     uint8_t family : 2;     // An rtk_heap_family.
     bool reused : 1;        // Its memory has served before, and so isn't zero.
-    rtk_moment made_at, freed_at;
+    rtk_moment made_at;
+    rtk_moment freed_at; // For a live block, perhaps that of the last to have its address.
 } rtk_heap_block;
 
 static inline bool rtk_heap_owns(uintptr_t address) {
@@ -70,6 +71,7 @@ rtk_heap_block *rtk_heap_poisoner(uint64_t word);
 void rtk_heap_wipe(void);
 // From now on a freed block serves the next request of its size, as with a real allocator.
 void rtk_heap_reuse_at_once(void);
+bool rtk_heap_reuses_at_once(void);
 // The table of all blocks, live and freed. Those of retake's own layer are in order of address.
 rtk_heap_block *rtk_heap_blocks(uint32_t *count);
 // A new row of the table, for an inner block. Only its `next` is set.

@@ -14,7 +14,7 @@ typedef struct cause {
 } cause;
 
 static struct {
-    cause *ring;
+    cause *ring, *reuse;
     uint64_t count;
 } causes;
 
@@ -47,6 +47,14 @@ void rtk_rare_cause_add_site(const char *role, const rtk_moment *moment, const c
     va_end(arguments);
 }
 
+void rtk_rare_cause_set_reuse(const rtk_moment *vacated, const rtk_moment *reused,
+                              const char *note) {
+    if (!causes.reuse) causes.reuse = rtk_take(sizeof *causes.reuse);
+    *causes.reuse = (cause){
+        {{RTK_ROLE_REUSED, *reused, ""}, {RTK_ROLE_VACATED, *vacated, "the old block is freed"}}};
+    rtk_format(causes.reuse->sites[0].note, sizeof causes.reuse->sites[0].note, "%s", note);
+}
+
 uint32_t rtk_rare_causes_list(const rtk_rare_site *out[RTK_MOST_RARE_SITES]) {
     uint32_t count = 0;
     uint64_t first = causes.count > RTK_MOST_RARE_CAUSES ? causes.count - RTK_MOST_RARE_CAUSES : 0;
@@ -55,5 +63,6 @@ uint32_t rtk_rare_causes_list(const rtk_rare_site *out[RTK_MOST_RARE_SITES]) {
         out[count++] = &it->sites[0];
         if (it->sites[1].role) out[count++] = &it->sites[1];
     }
+    for (int i = 0; causes.reuse && i < 2; i++) out[count++] = &causes.reuse->sites[i];
     return count;
 }

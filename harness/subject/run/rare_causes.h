@@ -15,15 +15,18 @@ void rtk_rare_cause_note(const rtk_thread *self, uintptr_t pc, const char *role,
 // Gives the latest cause a second site.
 void rtk_rare_cause_add_site(const char *role, const rtk_moment *moment, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+// A run has many reuses of an address, and only one is named (detect/reuses.h). This replaces it.
+void rtk_rare_cause_set_reuse(const rtk_moment *vacated, const rtk_moment *reused,
+                              const char *note);
 
-// For finding.c: the sites of the latest causes, in order of time.
+// For finding.c: the sites of the latest causes, in order of time, and then those of the reuse.
 typedef struct rtk_rare_site {
     const char *role;
     rtk_moment moment;
     char note[RTK_MAX_NAME];
 } rtk_rare_site;
 
-enum { RTK_MOST_RARE_CAUSES = 3, RTK_MOST_RARE_SITES = RTK_MOST_RARE_CAUSES * 2 };
+enum { RTK_MOST_RARE_CAUSES = 3, RTK_MOST_RARE_SITES = (RTK_MOST_RARE_CAUSES + 1) * 2 };
 
 uint32_t rtk_rare_causes_list(const rtk_rare_site *out[RTK_MOST_RARE_SITES]);
 

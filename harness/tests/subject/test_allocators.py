@@ -106,3 +106,28 @@ def test_a_search_repeats_and_replays_on_every_back_end(retake, case):
         retake.json("replay", searches[-1]["recording"], "--backend", end) for end in BACK_ENDS
     ]
     assert len({(it["verdict"], it["trace_hash"]) for it in searches + replays}) == 1
+
+
+def reuse_named_by(retake, program, case):
+    """The comment on the line of each site of a reuse, by role."""
+    report = retake.json("explore", "--", program, case)
+    assert report["verdict"] == "assertion"
+    lines = (HERE / "reuses.c").read_text().splitlines()
+    sites = [it for it in report["findings"][0]["sites"] if it["role"] in {"reused", "vacated"}]
+    return {it["role"]: lines[it["line"] - 1].partition("// ")[2] for it in sites}
+
+
+@pytest.mark.parametrize(
+    ("case", "mark", "has_own_malloc"),
+    [
+        ("a_swap_takes_the_new_job_for_the_old", "a swap", False),
+        ("a_swap_takes_the_new_job_for_the_old", "a swap", True),
+        ("a_cache_is_keyed_by_address", "a cache", False),
+        ("the_fault_needs_no_reuse", None, False),
+        ("the_fault_needs_no_reuse", None, True),
+    ],
+)
+def test_a_reused_address_is_named_only_if_the_finding_needs_it(retake, case, mark, has_own_malloc):
+    program = build(retake, "reuses.c", "gcc", *[HERE / "free_lists.c"] * has_own_malloc)
+    expected = {role: f"{role} by {mark}" for role in ["reused", "vacated"] if mark}
+    assert reuse_named_by(retake, program, case) == expected

@@ -76,7 +76,7 @@ static bool swap_wide(size_t size, volatile void *at, void *old, const void *val
         if (swapped && sizeof *at == sizeof(void *) && rtk_atomic_acquires(order))                \
             rtk_bit_lock_note_swap(at, (uintptr_t)*old, (uintptr_t)value);                        \
         if (swapped)                                                                              \
-            rtk_atomic_updated(it, order, *old != value);                                         \
+            rtk_atomic_swapped(it, old, order, *old != value);                                    \
         else                                                                                      \
             rtk_atomic_loaded(it, failure_order);                                                 \
         return swapped;                                                                           \
@@ -173,7 +173,7 @@ LIBATOMIC(bool, compare_exchange, size_t size, void *at, void *old, void *value,
     rtk_atomic it = rtk_atomic_begin_swap(at, size, old, order, failure, RTK_CALLER);
     bool swapped = swap_wide(size, it.cell, old, value);
     if (swapped)
-        rtk_atomic_updated(it, order, memcmp(old, value, size) != 0);
+        rtk_atomic_swapped(it, old, order, memcmp(old, value, size) != 0);
     else
         rtk_atomic_loaded(it, failure);
     return swapped;
