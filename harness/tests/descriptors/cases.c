@@ -8,6 +8,7 @@
 #include <netdb.h>
 #include <poll.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
@@ -188,6 +189,27 @@ CASE(a_shutdown_ends_an_accept, "ok") {
 CASE(a_listener_that_nobody_calls, "deadlock") {
     assert(listen(listener = bound(SOCK_STREAM, 0), 1) == 0);
     join(start(greet_until_shut));
+}
+
+CASE(a_send_to_a_peer_that_has_gone, "crash") {
+    connect_ends();
+    close(ends[0]);
+    for (int i = 0; i < 2; i++) send(ends[1], "x", 1, 0); // here
+}
+
+static void on_alarm(int number) {
+    (void)number;
+}
+
+CASE(a_signal_interrupts_a_receive_and_cancelling_ends_an_accept, "ok") {
+    connect_ends();
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, NULL);
+    alarm(1);
+    assert(recv(ends[0], large, 1, 0) == -1 && errno == EINTR);
+    pthread_t thread = start(greet_until_shut);
+    assert(pthread_cancel(thread) == 0);
+    join(thread);
+    assert(close(listener) == 0);
 }
 
 // Servers

@@ -282,6 +282,7 @@ static void disconnect(tcp *it) {
     it->inet.remote.port = 0;
     it->inet.description.peer = NULL;
     if (!it->inet.chose_host) it->inet.local.host = rtk_host_any(it->inet.family);
+    rtk_description_notify(&it->inet.description, POLLERR);
 }
 
 static void close_socket(rtk_description *description) {
