@@ -70,6 +70,9 @@ static const char *name_of(Dwarf_Die *function, rtk_arena *arena) {
     rtk_text name = {0};
     if (symbol && (strncmp(symbol, "_Z", 2) == 0 || !plain)) {
         rtk_put_function_name(&name, symbol);
+    } else if (plain && strstr(plain, "._omp_fn.")) {
+        // gcc's function for an OpenMP construct is a clone, nested in the one that has the source.
+        rtk_put_function_name(&name, plain);
     } else if (plain) {
         put_scopes(function, &name); // gcc gives no symbol to what other files can't call.
         rtk_text_puts(&name, plain);

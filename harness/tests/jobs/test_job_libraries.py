@@ -82,6 +82,11 @@ def test_the_exhaustive_search_reorders_tasks(retake, build, name):
     assert report["verdict"] == "assertion"
 
 
+def test_a_task_goes_by_the_name_of_the_function_that_has_its_source(retake):
+    report = retake.json("explore", "--", openmp(retake), "omp_two_tasks_race")
+    assert report["findings"][0]["sites"][0]["function"] == "case_omp_two_tasks_race"
+
+
 def test_to_read_the_clock_of_libomp_costs_no_resets(retake):
     program = openmp(retake, "clang")
     report = retake.json("explore", "--runs", 20, "--", program, "omp_time_is_the_virtual_clock")

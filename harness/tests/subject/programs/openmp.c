@@ -1,4 +1,5 @@
 // OpenMP, through libgomp's calls under gcc and libomp's under clang.
+// The racing statements all differ, or an optimiser would merge them and keep only one's line.
 // link: -fopenmp
 #include <omp.h>
 #include <pthread.h>
@@ -107,7 +108,7 @@ CASE(omp_sections_race, "data-race") {
 #pragma omp section
         total = 1; // here
 #pragma omp section
-        total = 2;
+        cells[0] = total;
     }
 }
 
@@ -154,7 +155,7 @@ CASE(omp_critical_sections_of_two_names_race, "data-race") {
         total++; // here
     } else {
 #pragma omp critical(other)
-        total++;
+        cells[0] = total;
     }
 }
 
@@ -270,7 +271,7 @@ CASE(omp_taskwait_leaves_grandchildren_running, "data-race") {
 #pragma omp task
         {
 #pragma omp task
-            total = 1; // here
+            total = 5; // here
         }
 #pragma omp taskwait
         cells[0] = total;
@@ -305,7 +306,7 @@ CASE(omp_two_readers_of_a_dependence_race, "data-race") {
 #pragma omp single
     for (int i = 0; i < 2; i++) {
 #pragma omp task depend(in : total)
-        total++; // here
+        total += 6; // here
     }
 }
 
