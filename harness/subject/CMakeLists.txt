@@ -52,7 +52,7 @@ add_custom_command(OUTPUT ${kit}/subject.o
 add_library(retake-hooks SHARED abi/tsan/hooks.c abi/tsan/atomics.c abi/probes/probes.c
     abi/libc/strings.c abi/libc/printing.c abi/libc/loader.c abi/tsan/annotations.c
     abi/probes/ownership.c abi/tsan/accesses.c abi/tsan/allocator.c abi/tsan/reports.c
-    abi/tsan/symbols.c)
+    abi/tsan/symbols.c abi/tsan/fibers.c)
 target_include_directories(retake-hooks PRIVATE ${PROJECT_SOURCE_DIR}/runtime/include)
 target_compile_definitions(retake-hooks PRIVATE RTK_IDLE_HOOKS)
 target_compile_options(retake-hooks PRIVATE -O2 ${unfortified})

@@ -6,6 +6,7 @@
 #include "subject/detect/quick.h"
 #include "subject/detect/returns.h"
 #include "subject/run/effects.h"
+#include "subject/run/user_fibers.h"
 
 enum {
     LARGEST_LISTED_FREE = 1024,
@@ -14,6 +15,7 @@ enum {
 
 // False if the access is a fault that the user has asked to pass over.
 static bool admit(rtk_thread *thread, uintptr_t address, rtk_shadow_cell access, uintptr_t pc) {
+    rtk_notice_stack(thread);
     if (rtk_shadow_admit(address)) return true;
     rtk_lifetimes_bad_access(thread, address, access & RTK_WRITE, pc);
     return false;

@@ -7,12 +7,22 @@
 #include "subject/base/system.h"
 #include "subject/detect/shadow.h"
 #include "subject/run/heap.h"
+#include "subject/run/spare_stack.h"
 
 enum { WORD = sizeof(uintptr_t), SMALLEST_PAGE = 4096 };
 
+// The loader takes several kilobytes of stack to say that it has no such name.
+static void replace_with_address(void *name) {
+    *(const void **)name = rtk_find_global(*(const char **)name);
+}
+
 // 0 if no module has it. `known` remembers the answer, which is slow to find.
 static uintptr_t find_symbol(const char *name, uintptr_t *known) {
-    if (!*known) *known = (uintptr_t)rtk_find_global(name) | 1;
+    if (!*known) {
+        const void *found = name;
+        rtk_call_with_room(replace_with_address, (void *)&found);
+        *known = (uintptr_t)found | 1;
+    }
     return *known - 1;
 }
 

@@ -9,6 +9,7 @@
 #include "subject/base/memory.h"
 #include "subject/detect/shadow.h"
 #include "subject/run/run.h"
+#include "subject/run/user_fibers.h"
 
 // A thread that has had a slot, from `first_epoch` on. Findings get their threads' names from
 // these.
@@ -97,7 +98,7 @@ static inline void tick(rtk_thread *thread) {
                            "detector can count",
                            rtk_name_text(thread->name), RTK_CELL_MAX_EPOCH);
     thread->stamp = rtk_cell_stamp(thread->detect.slot, epoch);
-    thread->shared_depth = thread->call_depth;
+    thread->shared_depth = thread->call_depth | thread->fiber.exit_trap;
 }
 
 // A thread that takes over a slot seems to happen after the slot's last thread. That is true if its
@@ -115,23 +116,27 @@ static uint32_t find_slot(const rtk_thread *parent) {
     return order.slot_count++;
 }
 
-void rtk_order_start(rtk_thread *parent, rtk_thread *child) {
-    child->detect.slot = find_slot(parent);
-    slot *home = &order.slots[child->detect.slot];
-    RTK_ASSERT(child->detect.slot < order.slot_count && !home->taken);
+static void take_slot(rtk_thread *thread, uint32_t index) {
+    slot *home = &order.slots[index];
+    RTK_ASSERT(index < order.slot_count && !home->taken);
     tenant *fresh = rtk_take(sizeof *fresh);
-    *fresh = (tenant){child->name, home->last_epoch + 1, home->tenant};
+    *fresh = (tenant){thread->name, home->last_epoch + 1, home->tenant};
     home->tenant = fresh;
     home->taken = true;
-    home->thread = child;
+    home->thread = thread;
+    thread->detect.slot = index;
+    widen(&thread->clock, index + 1);
+    thread->clock.epochs[index] = home->last_epoch;
+    tick(thread);
+}
 
+void rtk_order_start(rtk_thread *parent, rtk_thread *child) {
     if (parent) {
+        rtk_notice_stack(parent);
         join(&child->clock, &parent->clock);
         tick(parent);
     }
-    widen(&child->clock, child->detect.slot + 1);
-    child->clock.epochs[child->detect.slot] = home->last_epoch;
-    tick(child);
+    take_slot(child, find_slot(parent));
 }
 
 static void discard(rtk_vector_clock *clock) {
@@ -178,6 +183,19 @@ void rtk_order_release(rtk_thread *thread, const void *key) {
 
 void rtk_order_release_in_epoch(rtk_thread *thread, const void *key) {
     if (!thread->observing) join(&sync_clock_of(key)->clock, &thread->clock);
+}
+
+void rtk_order_become(rtk_thread *thread, const void *key) {
+    // The thread has done nothing in the epoch that its release began, so whoever knows of that
+    // release may have the slot.
+    slot *old = &order.slots[thread->detect.slot];
+    old->last_epoch = thread->clock.epochs[thread->detect.slot] - 1;
+    old->taken = false;
+    empty(&thread->clock);
+    empty(&thread->detect.unfenced);
+    empty(&thread->detect.fenced);
+    rtk_order_acquire(thread, key);
+    take_slot(thread, find_slot(thread));
 }
 
 void rtk_order_tick(rtk_thread *thread) {
@@ -246,6 +264,7 @@ void rtk_order_load(rtk_thread *thread, const void *key, bool acquire) {
 
 void rtk_order_update(rtk_thread *thread, const void *key, bool release) {
     if (thread->observing || (!release && !thread->detect.fenced.size)) return;
+    rtk_notice_stack(thread); // If it has left a fiber, it did so before this release.
     join(&sync_clock_of(key)->clock, release ? &thread->clock : &thread->detect.fenced);
     if (release) tick(thread);
 }
@@ -263,6 +282,7 @@ void rtk_order_store(rtk_thread *thread, const void *key, bool release) {
 void rtk_order_fence(rtk_thread *thread, bool acquire, bool release) {
     if (acquire) join(&thread->clock, &thread->detect.unfenced);
     if (!release) return;
+    rtk_notice_stack(thread);
     join(&thread->detect.fenced, &thread->clock);
     tick(thread);
 }

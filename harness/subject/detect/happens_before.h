@@ -42,6 +42,10 @@ void rtk_order_move(const void *from, const void *to);
 // Makes one key carry just what another does.
 void rtk_order_copy(const void *to_key, const void *from_key);
 
+// Just after a release: the thread forgets its past, and goes on in another slot, knowing only what
+// the key carries.
+void rtk_order_become(rtk_thread *thread, const void *key);
+
 // Starts a new epoch, so that the shadow covers none of the thread's next accesses.
 void rtk_order_tick(rtk_thread *thread);
 

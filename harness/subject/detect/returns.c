@@ -5,27 +5,29 @@
 
 #include "subject/detect/happens_before.h"
 #include "subject/detect/lifetimes.h"
+#include "subject/run/callers.h"
 #include "subject/run/site.h"
 #include "subject/run/thread_table.h"
 
-enum { MOST_FRAMES = 128, LARGEST_FRAME = 1 << 20, SMALLEST_FIBER = 2048 };
+enum { MOST_FRAMES = 128, SMALLEST_FIBER = 2048 };
 
 // The latest return from a call that had these bounds.
 typedef struct frame {
     uintptr_t low, high;
-    uint32_t epoch;
+    uint32_t slot, epoch; // A fiber may have been on any thread.
     rtk_moment returned_at;
 } frame;
 
-typedef struct stack {
+typedef struct rtk_returned_frames {
     frame *frames;
-    uint32_t count, capacity, slot;
+    uint32_t count, capacity;
     uintptr_t highest;
 } stack;
 
 static struct {
     stack *items;
     uint32_t capacity;
+    uintptr_t fibers_low, fibers_high; // Around all the frames of the program's own fibers.
 } stacks;
 
 void rtk_returns_forget(const rtk_thread *thread) {
@@ -34,19 +36,20 @@ void rtk_returns_forget(const rtk_thread *thread) {
     stacks.items[thread->stack_index].highest = 0;
 }
 
-// Where the call keeps its return address, which is at or below the top of its frame.
+void rtk_returns_discard(stack *frames) {
+    if (frames) rtk_give(frames->frames, frames->capacity * sizeof *frames->frames);
+    rtk_give(frames, sizeof *frames);
+}
+
 static uintptr_t find_return_address(const rtk_thread *thread, const rtk_call *call) {
-    uintptr_t end = call->stack_pointer + LARGEST_FRAME;
-    for (uintptr_t at = call->stack_pointer; at < end && at < thread->stack_top; at += sizeof at)
-        if (*(const uintptr_t *)at == call->caller) return at;
-    return 0;
+    return rtk_callers_return_slot(call, thread->locals_low + thread->locals_size);
 }
 
 // The top of the returning call's frame. 0 if the exit hook may belong to another call, as after a
-// longjmp or a switch between the program's own fibers.
+// jump or a switch between fibers that we didn't see.
 static uintptr_t top_of(const rtk_thread *thread, const rtk_call *call, uintptr_t stack_pointer,
                         uintptr_t pc) {
-    if (call->stack_pointer - thread->stack_base >= RTK_STACK_SPAN) return 0;
+    if (call->stack_pointer - thread->locals_low >= thread->locals_size) return 0;
     if (stack_pointer == call->stack_pointer) return find_return_address(thread, call);
     if (pc != call->caller) return 0;
     // The hook was a tail call, but perhaps from the same place in another fiber.
@@ -63,6 +66,25 @@ static frame *place_for(stack *home, uintptr_t low, uintptr_t high) {
     return &home->frames[home->count++];
 }
 
+static stack *frames_for(const rtk_thread *thread, uintptr_t low, uintptr_t high) {
+    rtk_user_fiber *fiber = thread->fiber.current;
+    if (!fiber || fiber->owner) {
+        uint32_t index = (fiber ? fiber->owner : thread)->stack_index;
+        RTK_RESERVE(stacks.items, stacks.capacity, index);
+        return &stacks.items[index];
+    }
+    if (!stacks.fibers_high || low < stacks.fibers_low) stacks.fibers_low = low;
+    if (high > stacks.fibers_high) stacks.fibers_high = high;
+    if (!fiber->returns) fiber->returns = rtk_take(sizeof *fiber->returns);
+    return fiber->returns;
+}
+
+// NULL unless the address is on one of the program's own fibers.
+static rtk_user_fiber *fiber_at(uintptr_t address) {
+    bool is_near = address - stacks.fibers_low < stacks.fibers_high - stacks.fibers_low;
+    return is_near ? rtk_user_fiber_at(address) : NULL;
+}
+
 void rtk_returns_note(rtk_thread *thread, uintptr_t stack_pointer, uintptr_t pc) {
     // Many a program leaves a thread running on main's locals as it exits.
     bool is_main = thread->id == 0 && thread->call_depth == 1;
@@ -74,12 +96,11 @@ void rtk_returns_note(rtk_thread *thread, uintptr_t stack_pointer, uintptr_t pc)
     uintptr_t outer = rtk_call_at(thread, thread->call_depth - 1)->stack_pointer;
     if (outer >= low && outer < high) return;
 
-    RTK_RESERVE(stacks.items, stacks.capacity, thread->stack_index);
-    stack *home = &stacks.items[thread->stack_index];
-    home->slot = thread->detect.slot;
+    stack *home = frames_for(thread, low, high);
+    uint32_t slot = thread->detect.slot;
     if (high > home->highest) home->highest = high;
-    *place_for(home, low, high) = (frame){low, high, thread->clock.epochs[thread->detect.slot],
-                                          rtk_moment_of(thread, call->entry)};
+    *place_for(home, low, high) =
+        (frame){low, high, slot, thread->clock.epochs[slot], rtk_moment_of(thread, call->entry)};
 }
 
 void rtk_returns_note_relaxed(const void *at, size_t size) {
@@ -88,6 +109,8 @@ void rtk_returns_note_relaxed(const void *at, size_t size) {
         __builtin_memcpy(&word, (const char *)at + i, sizeof word);
         uintptr_t index = (rtk_untagged(word) - RTK_STACKS) / RTK_STACK_SPAN;
         if (index < stacks.capacity) stacks.items[index].count = 0;
+        const rtk_user_fiber *fiber = fiber_at(rtk_untagged(word));
+        if (fiber && fiber->returns) fiber->returns->count = 0;
     }
 }
 
@@ -98,15 +121,13 @@ static bool has_heard(const rtk_thread *thread, uint32_t slot, uint32_t epoch) {
            (slot < thread->detect.unfenced.size && epoch <= thread->detect.unfenced.epochs[slot]);
 }
 
-void rtk_returns_check(const rtk_thread *thread, uintptr_t address, bool write, uintptr_t pc) {
-    uintptr_t index = (address - RTK_STACKS) / RTK_STACK_SPAN;
-    if (index >= stacks.capacity || address >= stacks.items[index].highest) return;
-    if (thread->ignores_accesses) return;
-    const stack *home = &stacks.items[index];
+static void check(const rtk_thread *thread, const stack *home, uintptr_t address, bool write,
+                  uintptr_t pc) {
+    if (address >= home->highest || thread->ignores_accesses) return;
     const frame *first = NULL;
     for (const frame *at = home->frames; at < home->frames + home->count; at++)
         if (address >= at->low && address < at->high && (!first || at->epoch < first->epoch) &&
-            !has_heard(thread, home->slot, at->epoch))
+            !has_heard(thread, at->slot, at->epoch))
             first = at;
     if (!first) return;
     rtk_lifetimes_tell(
@@ -118,4 +139,19 @@ void rtk_returns_check(const rtk_thread *thread, uintptr_t address, bool write, 
                               .ended_at = &first->returned_at,
                               .ended_role = "freed",
                               .role = "use"});
+}
+
+void rtk_returns_check(const rtk_thread *thread, uintptr_t address, bool write, uintptr_t pc) {
+    uintptr_t index = (address - RTK_STACKS) / RTK_STACK_SPAN;
+    // A fiber's stack may lie in a thread's.
+    if (index < stacks.capacity && address - thread->locals_low >= thread->locals_size)
+        check(thread, &stacks.items[index], address, write, pc);
+}
+
+void rtk_returns_check_fibers(const rtk_thread *thread, uintptr_t address, bool write,
+                              uintptr_t pc) {
+    if (address - thread->fiber.window_low < thread->fiber.window_size) return;
+    const rtk_user_fiber *fiber = fiber_at(address);
+    if (fiber && fiber->returns && fiber != thread->fiber.current)
+        check(thread, fiber->returns, address, write, pc);
 }

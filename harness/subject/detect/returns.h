@@ -20,5 +20,11 @@ static inline bool rtk_is_on_other_stack(const rtk_thread *thread, uintptr_t add
 
 // For an access to another thread's stack, once it has been judged for races.
 void rtk_returns_check(const rtk_thread *thread, uintptr_t address, bool write, uintptr_t pc);
+// For any access in a program that has its own fibers.
+void rtk_returns_check_fibers(const rtk_thread *thread, uintptr_t address, bool write,
+                              uintptr_t pc);
+// For a fiber's `returns`, which may be NULL.
+struct rtk_returned_frames;
+void rtk_returns_discard(struct rtk_returned_frames *frames);
 
 #endif

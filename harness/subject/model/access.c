@@ -1,11 +1,17 @@
 // access.c: the accesses that are too rare or too large to inline into a hook.
 #include "subject/model/access.h"
 
+#include "subject/detect/returns.h"
 #include "subject/detect/virtuals.h"
+#include "subject/model/user_fibers/follow.h"
 
 void rtk_access_stop_and_make(rtk_thread *self, uintptr_t address, size_t size, rtk_access access,
                               uintptr_t pc) {
-    rtk_stop_at_access(self, address, pc);
+    bool is_followed = self->fiber.exit_trap;
+    if (is_followed) rtk_follow_call(self, (uintptr_t)__builtin_dwarf_cfa(), pc);
+    if (!is_followed || self->steps >= self->fiber.planned_stop)
+        rtk_stop_at_access(self, address, pc);
+    if (is_followed) rtk_returns_check_fibers(self, address, access & RTK_WRITE, pc);
     rtk_access_make(self, address, size, access, pc);
 }
 
@@ -22,5 +28,6 @@ void rtk_on_bytes(rtk_thread *self, uintptr_t address, size_t size, rtk_access a
                   uintptr_t pc) {
     rtk_step_access(self, address, pc);
     if (access & RTK_WRITE) rtk_note_write(self, address);
+    if (self->fiber.exit_trap) rtk_returns_check_fibers(self, address, access & RTK_WRITE, pc);
     rtk_access_range(self, address, size, access, pc);
 }

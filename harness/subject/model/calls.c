@@ -2,8 +2,10 @@
 #include "subject/model/calls.h"
 
 #include "subject/detect/returns.h"
+#include "subject/model/user_fibers/follow.h"
 
 void rtk_calls_leave_shared(rtk_thread *self, uintptr_t stack_pointer, uintptr_t pc) {
+    if (self->fiber.exit_trap) return rtk_follow_return(self, stack_pointer, pc);
     if (!self->call_depth) return;
     rtk_returns_note(self, stack_pointer, pc);
     self->shared_depth = --self->call_depth;

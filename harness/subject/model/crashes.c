@@ -7,6 +7,8 @@
 #include "subject/model/cancellation.h"
 #include "subject/model/mappings.h"
 #include "subject/model/signals.h"
+#include "subject/model/user_fibers/follow.h"
+#include "subject/model/user_fibers/overflow.h"
 #include "subject/run/callers.h"
 #include "subject/run/finding.h"
 #include "subject/run/process.h"
@@ -73,7 +75,10 @@ static bool undo_call(const rtk_thread *self, ucontext_t *context) {
 #if defined(__x86_64__)
     uintptr_t top = stack_pointer_of(context);
     bool is_readable = top - self->stack_base - RTK_BELOW_STACK < RTK_STACK_SPAN - RTK_BELOW_STACK;
-    uintptr_t caller = is_readable || rtk_heap_owns(top) ? *(const uintptr_t *)top : 0;
+    uintptr_t caller =
+        is_readable || rtk_heap_owns(top) || top - self->locals_low < self->locals_size
+            ? *(const uintptr_t *)top
+            : 0;
     if (!rtk_callers_is_code(caller)) return false;
     context->uc_mcontext.gregs[REG_RIP] = (greg_t)caller - 1;
     context->uc_mcontext.gregs[REG_RSP] += sizeof caller;
@@ -123,8 +128,8 @@ static bool is_bad_return(const fault *it, bool has_jumped) {
     const rtk_thread *self = it->thread;
     uintptr_t top = stack_pointer_of(it->context), pc = fault_pc(it->context) - 1;
     const rtk_call *left = rtk_call_at(self, self->call_depth + 1);
-    if (left->stack_pointer > top || left->stack_pointer < self->stack_base ||
-        top > self->stack_top)
+    if (left->stack_pointer > top || left->stack_pointer < self->locals_low ||
+        top > self->locals_low + self->locals_size)
         return false;
     if (has_jumped) return ((const uintptr_t *)top)[-1] == pc;
     // A compiler may jump to the hook at a function's exit, which then makes the return.
@@ -148,6 +153,12 @@ static noreturn void report_jump(const fault *it) {
                  : ": a wild pointer, or one into an unloaded library");
 }
 
+static bool is_fiber_overflow(const fault *it) {
+    return it->info->si_code > 0 && it->info->si_code != SI_KERNEL &&
+           rtk_fiber_overflow_is_fault(it->thread, (uintptr_t)it->info->si_addr,
+                                       stack_pointer_of(it->context));
+}
+
 static noreturn void report(const fault *it) {
     rtk_thread *self = it->thread;
     const siginfo_t *info = it->info;
@@ -158,6 +169,9 @@ static noreturn void report(const fault *it) {
     bool is_access = number == SIGSEGV || number == SIGBUS;
     if (is_access && info->si_code > 0 && (uintptr_t)info->si_addr + 1 == fault_pc(it->context))
         report_jump(it);
+    uintptr_t pc = fault_pc(it->context);
+    if (is_access && is_fiber_overflow(it))
+        rtk_fiber_overflow_report(self, rtk_is_own_code(pc) ? 0 : pc);
     if (is_access && is_bad_return(it, false)) report_smashed_stack(self);
     if (is_access) blame_freed_block(self, it->context);
     if (number == SIGSEGV && info->si_code == SEGV_MAPERR)
@@ -166,8 +180,7 @@ static noreturn void report(const fault *it) {
     for (; faults[i].number != number; i++) RTK_ASSERT(i + 1 < sizeof faults / sizeof *faults);
     bool is_null = number == SIGSEGV && info->si_code > 0 && info->si_code != SI_KERNEL &&
                    (uintptr_t)info->si_addr < 4096;
-    fail(self, faults[i].kind, fault_pc(it->context), faults[i].what,
-         is_null ? ", through a null pointer" : "");
+    fail(self, faults[i].kind, pc, faults[i].what, is_null ? ", through a null pointer" : "");
 }
 
 void rtk_crashes_report_handled(void) {
@@ -176,6 +189,11 @@ void rtk_crashes_report_handled(void) {
 }
 
 void rtk_crashes_handle(rtk_thread *self, const siginfo_t *info, ucontext_t *context) {
+    // A stack pointer that has left its stack says nothing of which fiber runs.
+    if (is_fiber_overflow(&(fault){self, 0, info, context}))
+        rtk_notice_stack(self);
+    else
+        rtk_follow_fault(self, stack_pointer_of(context));
     fault now = {self, self->call_depth, info, context};
     if (self->model.handled && rtk_is_on_signal_stack(stack_pointer_of(now.context)))
         report(self->model.handled);

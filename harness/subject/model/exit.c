@@ -11,6 +11,8 @@
 #include "subject/model/signals.h"
 #include "subject/run/finding.h"
 #include "subject/run/site.h"
+#include "subject/run/spare_stack.h"
+#include "subject/run/user_fibers.h"
 #include "subject/sched/scheduler.h"
 #include "subject/sched/threads.h"
 
@@ -33,12 +35,18 @@ void rtk_exit_now(int status) {
     rtk_finding_raise(finding);
 }
 
+static void report_leaks(void *unused) {
+    (void)unused;
+    if (rtk_leaks_report_blocks(rtk_threads_list())) rtk_run_end(RTK_ENDED_BY_FINDING, RTK_LEAK);
+}
+
 static void check_leaks(rtk_thread *self, bool main_returned) {
     if (rtk_run.scripted || rtk_run.request->ignored & RTK_VERDICT_BIT(RTK_LEAK)) return;
     // The thread's registers and stack are roots, but not the stack of a `main` that has returned.
     __builtin_unwind_init();
     self->stack_pointer = self->id == 0 && main_returned ? self->stack_top : rtk_stack_in_use();
-    if (rtk_leaks_report_blocks(rtk_threads_list())) rtk_run_end(RTK_ENDED_BY_FINDING, RTK_LEAK);
+    rtk_notice_stack(self);
+    rtk_call_with_room(report_leaks, NULL);
 }
 
 void rtk_exit_after_handlers(rtk_thread *self, int status, bool main_returned) {

@@ -11,6 +11,7 @@
 #include "subject/detect/releases.h"
 #include "subject/detect/reuses.h"
 #include "subject/model/outside_heap.h"
+#include "subject/model/user_fibers/stacks.h"
 #include "subject/run/callers.h"
 #include "subject/run/effects.h"
 #include "subject/run/inner_blocks.h"
@@ -106,6 +107,7 @@ static bool is_outside(const void *memory) {
 
 static void give(rtk_thread *self, rtk_heap_block *block, uintptr_t pc) {
     rtk_effects.changes += !rtk_run.scripted;
+    rtk_stacks_note_free(self, block->address, block->size, pc);
     rtk_access_free(self, block, !self->model.ignores && rtk_is_instrumented(self, pc), pc);
     rtk_lifetimes_block_freed(self, block, pc);
     if (rtk_has_inner_blocks) rtk_blocks_slab_freed(block);

@@ -11,6 +11,7 @@
 #include "subject/detect/races.h"
 #include "subject/model/mappings/ranges.h"
 #include "subject/model/shared_files.h"
+#include "subject/model/user_fibers/stacks.h"
 #include "subject/run/callers.h"
 #include "subject/sched/scheduler.h"
 
@@ -67,6 +68,7 @@ static void judge_as_free(rtk_granule *granule, uintptr_t address, void *context
 }
 
 static void note_unmapped(rtk_thread *self, uintptr_t start, size_t size, uintptr_t pc) {
+    rtk_stacks_note_free(self, start, size, pc);
     if (!self->model.ignores && rtk_is_instrumented(self, pc))
         rtk_shadow_each(start, size, judge_as_free, &(unmapping){self, pc});
     forget_accesses(start, size);

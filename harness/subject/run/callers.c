@@ -4,8 +4,10 @@
 #include <unwind.h>
 
 #include "common/base/hash.h"
+#include "subject/base/map.h"
 #include "subject/base/memory.h"
 #include "subject/base/system.h"
+#include "subject/run/spare_stack.h"
 
 enum { MOST_FRAMES = 64, MOST_STALE_CALLS = 256, LARGEST_PRINTED_STACK = 1 << 20 };
 
@@ -20,6 +22,7 @@ static const int preserved[] = {19, 20, 21, 22, 23, 24, 25, 26, 27, 28,
 uint64_t *rtk_known_callers;
 
 typedef struct walk {
+    _Unwind_Trace_Fn visit;
     uintptr_t wanted;
     uintptr_t stack_top;
     uint64_t result;
@@ -29,18 +32,22 @@ typedef struct walk {
 // Set while this thread walks its stack, which the program may have left in any state.
 static _Thread_local void **volatile escape __attribute__((tls_model("initial-exec")));
 
-static uint64_t unwind(_Unwind_Trace_Fn visit, walk state) {
-    rtk_thread *self = rtk_leave_control();
+static void walk_stack(void *argument) {
+    walk *state = argument;
     void *place[5];
-    volatile uint64_t result = 0;
     if (__builtin_setjmp(place) == 0) {
         escape = place;
-        _Unwind_Backtrace(visit, &state);
-        result = state.result;
+        _Unwind_Backtrace(state->visit, state);
     }
     escape = NULL;
+}
+
+static uint64_t unwind(_Unwind_Trace_Fn visit, walk state) {
+    rtk_thread *self = rtk_leave_control();
+    state.visit = visit;
+    rtk_call_with_room(walk_stack, &state);
     rtk_self = self;
-    return result;
+    return state.result;
 }
 
 void rtk_callers_abandon_walk(void) {
@@ -60,14 +67,45 @@ bool rtk_callers_is_code(uintptr_t pc) {
     return rtk_callers_function_of(pc) != 0;
 }
 
+bool rtk_callers_same_function(uintptr_t a, uintptr_t b) {
+    uintptr_t function = rtk_callers_function_of(a);
+    return function && function == rtk_callers_function_of(b);
+}
+
+uintptr_t rtk_callers_return_slot(const rtk_call *call, uintptr_t end) {
+    enum { LARGEST_FRAME = 1 << 20 };
+    if (end > call->stack_pointer + LARGEST_FRAME) end = call->stack_pointer + LARGEST_FRAME;
+    for (uintptr_t at = call->stack_pointer; at < end; at += sizeof at)
+        if (*(const uintptr_t *)at == call->caller) return at;
+    return 0;
+}
+
+static struct {
+    rtk_map is_listed;
+    uintptr_t *entries;
+    uint32_t count, capacity;
+} instrumented;
+
+void rtk_callers_note_instrumented(uintptr_t entry) {
+    if (!entry || rtk_map_get(&instrumented.is_listed, entry)) return;
+    *rtk_map_at(&instrumented.is_listed, entry) = true;
+    RTK_RESERVE(instrumented.entries, instrumented.capacity, instrumented.count);
+    instrumented.entries[instrumented.count++] = entry;
+}
+
 // A function is instrumented if its entry hook has put it among the thread's calls. It is nearly
-// always the innermost, but a longjmp leaves stale calls above it.
+// always the innermost, but a jump that we didn't see leaves stale calls above it.
 bool rtk_callers_classify(const rtk_thread *thread, uintptr_t pc) {
     uintptr_t function = rtk_callers_function_of(pc);
     bool found = false;
     for (uint32_t i = 0; !found && i < thread->call_depth && i < MOST_STALE_CALLS; i++)
         found =
             rtk_callers_function_of(rtk_call_at(thread, thread->call_depth - i)->entry) == function;
+    for (uint32_t i = 0; !found && i < instrumented.count; i++) {
+        uintptr_t entry = instrumented.entries[i];
+        found = entry > function && entry <= pc && rtk_callers_function_of(entry) == function;
+    }
+    found &= function != 0;
     rtk_known_callers[pc % RTK_KNOWN_CALLERS] = pc << 1 | found;
     return found;
 }
@@ -102,11 +140,15 @@ static _Unwind_Reason_Code print_frame(struct _Unwind_Context *frame, void *argu
 }
 
 uint64_t rtk_callers_fingerprint(const rtk_thread *self, uintptr_t pc) {
-    return unwind(print_frame, (walk){.wanted = pc, .stack_top = self->stack_top});
+    return unwind(print_frame,
+                  (walk){.wanted = pc, .stack_top = self->locals_low + self->locals_size});
 }
 
 void rtk_callers_prepare(void) {
     rtk_known_callers = rtk_memory_shared(RTK_KNOWN_CALLERS * sizeof *rtk_known_callers);
     // The unwinder's first use would otherwise be a step in some runs and not in others.
     unwind(find_function, (walk){.frames = MOST_FRAMES - 1});
+    // The loader binds a symbol at its first use, with more stack than a small fiber may have.
+    rtk_callers_function_of(RTK_CALLER);
+    rtk_spare_stack_prepare();
 }

@@ -3,6 +3,7 @@
 #define RTK_RUN_CALLERS_H
 
 #include "subject/run/run.h"
+#include "subject/run/user_fibers.h"
 
 enum { RTK_KNOWN_CALLERS = 4096 };
 
@@ -18,11 +19,19 @@ void rtk_callers_abandon_walk(void);
 uintptr_t rtk_callers_function_of(uintptr_t pc);
 // Whether the address lies in a function of any module.
 bool rtk_callers_is_code(uintptr_t pc);
+bool rtk_callers_same_function(uintptr_t a, uintptr_t b);
+// Where the call keeps its return address, which is at or below the top of its frame. 0 if that
+// isn't below `end`.
+uintptr_t rtk_callers_return_slot(const rtk_call *call, uintptr_t end);
+// In a program with fibers, a function may be open with its call no longer on any list. So each
+// call's `entry` is noted here.
+void rtk_callers_note_instrumented(uintptr_t entry);
 bool rtk_callers_classify(const rtk_thread *thread, uintptr_t pc);
 
 // Whether the call that returns to `pc` was made by code with the compiler's hooks. A library's own
 // memory and locks are hidden from us, so what it does can't be judged.
 static inline bool rtk_is_instrumented(const rtk_thread *thread, uintptr_t pc) {
+    rtk_notice_stack(thread);
     if (thread->call_depth == thread->call_floor) return rtk_run.scripted && thread->line;
     uint64_t known = rtk_known_callers[pc % RTK_KNOWN_CALLERS];
     return known >> 1 == pc ? known & 1 : rtk_callers_classify(thread, pc);

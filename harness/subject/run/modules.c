@@ -9,6 +9,7 @@
 #include "subject/base/map.h"
 #include "subject/base/system.h"
 #include "subject/run/run.h"
+#include "subject/run/spare_stack.h"
 
 static rtk_map sent;
 
@@ -32,9 +33,13 @@ static int send_module(struct dl_phdr_info *info, size_t size, void *unused) {
     return 0;
 }
 
+static void send_all(void *unused) {
+    dl_iterate_phdr(send_module, unused);
+}
+
 void rtk_modules_send(void) {
     rtk_thread *self = rtk_leave_control();
-    dl_iterate_phdr(send_module, NULL);
+    rtk_call_with_room(send_all, NULL);
     rtk_self = self;
 }
 

@@ -10,6 +10,7 @@
 #include "subject/run/globals.h"
 #include "subject/run/heap.h"
 #include "subject/run/run.h"
+#include "subject/run/user_fibers.h"
 
 // When a pointer lies inside a block, the nearest MADE object before it owns it, and only failing
 // that the nearest LABELLED one: a label on a member must not own the members after it. An
@@ -167,8 +168,11 @@ void rtk_object_forget_block(uintptr_t address, size_t size) {
 void rtk_object_describe(uintptr_t address, char *out, size_t size) {
     rtk_name name = rtk_object_get(rtk_object_around(address))->name;
     const rtk_heap_block *block = rtk_heap_block_before(address);
+    const rtk_user_fiber *fiber = rtk_user_fiber_at(address);
     if (name)
         rtk_format(out, size, "'%s'", rtk_name_text(name));
+    else if (fiber && !fiber->owner)
+        rtk_format(out, size, "a variable on a fiber's stack");
     else if (block)
         rtk_format(out, size, "a heap block of %lu bytes", block->size);
     else if (address - RTK_STACKS < RTK_STACKS_SIZE)

@@ -14,6 +14,7 @@
 #include "subject/run/elapsed.h"
 #include "subject/run/modules.h"
 #include "subject/run/process.h"
+#include "subject/run/spare_stack.h"
 
 rtk_run_state rtk_run;
 rtk_elapsed_state rtk_elapsed;
@@ -101,7 +102,8 @@ static void send_end(rtk_end_record *end, bool with_choices) {
     rtk_run_send(RTK_RECORD_END, end, sizeof *end);
 }
 
-static noreturn void finish(rtk_end_record *end) {
+static noreturn void wind_up(void *record) {
+    rtk_end_record *end = record;
     if (rtk_run.is_trial && end->ending != RTK_ENDED_DIVERGED)
         *end = (rtk_end_record){.ending = RTK_ENDED_NORMALLY};
     rtk_run.last_thread = rtk_leave_control();
@@ -126,6 +128,11 @@ static noreturn void finish(rtk_end_record *end) {
     search->ended = true;
     if (listeners.leave) listeners.leave();
     for (;;) RTK_SYSCALL(SYS_exit_group, 0);
+}
+
+static noreturn void finish(rtk_end_record *end) {
+    rtk_call_with_room(wind_up, end);
+    __builtin_unreachable();
 }
 
 void rtk_run_ask_for_threads(const char *deed) {

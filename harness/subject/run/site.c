@@ -14,6 +14,8 @@
 typedef struct site {
     uint32_t key, line;
     rtk_name callback;
+    uint32_t fiber; // Its number, or 0.
+    rtk_name fiber_name;
     uint32_t caller_count;
     uint64_t callers[RTK_MAX_CALLERS];
 } site;
@@ -38,7 +40,8 @@ static void list_callers(site *out, const rtk_thread *thread, uintptr_t pc, uint
     if (pc) out->callers[out->caller_count++] = pc;
     if (library_call) out->callers[out->caller_count++] = library_call;
     for (uint32_t i = 0; i < depth && out->caller_count < RTK_MAX_CALLERS; i++)
-        out->callers[out->caller_count++] = rtk_call_at(thread, thread->call_depth - i)->caller;
+        if (rtk_call_at(thread, thread->call_depth - i)->caller)
+            out->callers[out->caller_count++] = rtk_call_at(thread, thread->call_depth - i)->caller;
 }
 
 uintptr_t rtk_site_library_call(const rtk_thread *thread, uintptr_t pc) {
@@ -66,6 +69,10 @@ static uint32_t intern(const rtk_thread *thread, uintptr_t pc, uintptr_t library
     RTK_RESERVE(sites.items, sites.capacity, sites.count);
     site *fresh = &sites.items[sites.count];
     *fresh = (site){.key = key, .line = thread->line, .callback = callback};
+    if (depth && thread->fiber.current) {
+        fresh->fiber = thread->fiber.current->number;
+        fresh->fiber_name = thread->fiber.current->name;
+    }
     list_callers(fresh, thread, pc, library_call, depth);
     return sites.count;
 }
@@ -84,7 +91,14 @@ uint32_t rtk_site_key(uint32_t index) {
     return rtk_run.detailed ? sites.items[index].key : index;
 }
 
+rtk_moment rtk_moment_at(const rtk_thread *thread, uintptr_t pc) {
+    return (rtk_moment){thread->name, rtk_elapsed.frame,
+                        rtk_run.detailed ? intern(thread, pc, 0) : rtk_site_hash(thread, pc),
+                        open_callback(thread)->object};
+}
+
 rtk_moment rtk_moment_of(const rtk_thread *thread, uintptr_t pc) {
+    rtk_notice_stack(thread);
     return (rtk_moment){
         .thread = thread->name,
         .frame = rtk_elapsed.frame,
@@ -101,6 +115,14 @@ void rtk_moment_describe(const rtk_moment *moment, rtk_site_record *out) {
     if (place->callback)
         rtk_format(out->note, sizeof out->note, moment->callee ? "in %s of '%s'" : "in %s",
                    callback, rtk_name_text(moment->callee));
+    if (place->fiber) {
+        char fiber[RTK_MAX_NAME];
+        rtk_user_fiber_describe(
+            &(rtk_user_fiber){.number = place->fiber, .name = place->fiber_name}, fiber,
+            sizeof fiber);
+        size_t used = strlen(out->note);
+        rtk_format(out->note + used, sizeof out->note - used, "%son %s", used ? ", " : "", fiber);
+    }
     out->frame = moment->frame;
     out->line = place->line;
     out->caller_count = place->caller_count;

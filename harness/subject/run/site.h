@@ -65,6 +65,8 @@ static inline uint32_t rtk_site_of(const rtk_thread *thread, uintptr_t pc) {
 uint32_t rtk_site_key(uint32_t site);
 
 rtk_moment rtk_moment_of(const rtk_thread *thread, uintptr_t pc);
+// The same, by the thread's calls alone, for one that isn't on their stack now.
+rtk_moment rtk_moment_at(const rtk_thread *thread, uintptr_t pc);
 // Detailed runs only. Fills in all but the role.
 void rtk_moment_describe(const rtk_moment *moment, rtk_site_record *out);
 

@@ -47,7 +47,8 @@ typedef struct rtk_thread {
     uint64_t stamp;   // Its slot and epoch, as the shadow holds them.
     rtk_vector_clock clock;
     uintptr_t stack_base;
-    rtk_call *calls; // Of instrumented functions, by depth from 1.
+    uintptr_t locals_low, locals_size; // The stack that it is on: its own, or a user fiber's.
+    rtk_call *calls;                   // Of instrumented functions, by depth from 1.
     uint32_t call_depth;
     // The calls up to this one have made a release, so other threads may see their locals.
     uint32_t shared_depth;
@@ -80,12 +81,26 @@ typedef struct rtk_thread {
     rtk_thread_sched sched;
     rtk_thread_search search;
     rtk_thread_model model;
+    rtk_thread_fiber fiber;
     rtk_thread_life life;
     rtk_thread_backend backend;
 } rtk_thread;
 
 static inline rtk_call *rtk_call_at(const rtk_thread *thread, uint32_t depth) {
     return &thread->calls[depth % RTK_CALL_RING];
+}
+
+// `caller` is the function's return address, and `entry` an address near its start.
+static inline __attribute__((always_inline)) void
+rtk_calls_enter(rtk_thread *self, uintptr_t caller, uintptr_t entry, uintptr_t stack_pointer) {
+    const rtk_call *below = rtk_call_at(self, self->call_depth);
+    *rtk_call_at(self, ++self->call_depth) = (rtk_call){
+        .caller = caller,
+        .entry = entry,
+        .stack_pointer = stack_pointer,
+        .path = (below->path ^ caller) * 0x9e3779b97f4a7c15u + 1,
+        .near = below->near << 12 | (caller & 0xfff),
+    };
 }
 
 #define RTK_CALLER ((uintptr_t)__builtin_return_address(0))

@@ -1,7 +1,7 @@
 // thread_parts.h: what each layer keeps for a thread.
 //
 // The parts lie inside `rtk_thread`, so that a hook reaches them with no further load. Each but
-// the last two is named for the layer that owns it. test_layering.py says who else may use them.
+// the last three is named for the layer that owns it. test_layering.py says who else may use them.
 #ifndef RTK_RUN_THREAD_PARTS_H
 #define RTK_RUN_THREAD_PARTS_H
 
@@ -142,6 +142,32 @@ typedef struct rtk_thread_search {
     uintptr_t pending; // What its next operation touches.
     uint64_t priority;
 } rtk_thread_search;
+
+// What a switch between the program's own fibers has to do with happens-before.
+typedef enum rtk_switch_kind {
+    RTK_SWITCH_SEEN,      // Instrumented code makes it, so we see how the fiber was handed over.
+    RTK_SWITCH_HIDDEN,    // A library makes it, and may synchronise in ways that we can't see.
+    RTK_SWITCH_UNORDERED, // An annotation says that it orders nothing.
+} rtk_switch_kind;
+
+#define RTK_EXIT_TRAP ((uint32_t)1 << 31)
+#define RTK_NOWHERE_CALM ((uintptr_t)1 << 63)
+
+// Which of the program's own fibers it runs. model/user_fibers/follow.h has the overview.
+typedef struct rtk_thread_fiber {
+    // Its `stack_base` and 0, until it is followed. Then RTK_NOWHERE_CALM and RTK_EXIT_TRAP.
+    uintptr_t calm_base;
+    uint32_t exit_trap;
+    uint32_t checked_depth;            // The calls up to here are known to be `current`'s.
+    uint64_t planned_stop;             // What `stop_at` would be, if it weren't followed.
+    uintptr_t window_low, window_size; // A part of `current`'s stack that holds no other stack.
+    struct rtk_user_fiber *current, *home;
+    uintptr_t last_low, last_high;   // Of the stack that it left last. The first is 0 for a home.
+    struct rtk_fiber_handle *handle; // ThreadSanitizer's, for the fiber that it runs.
+    rtk_switch_kind next_switch;
+    rtk_name next_name; // Of the fiber that an annotation has said is next.
+    bool is_busy, has_switched;
+} rtk_thread_fiber;
 
 // From its start to its join. sched/threads.c and model/threads.c keep this between them.
 typedef struct rtk_thread_life {

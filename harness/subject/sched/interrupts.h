@@ -57,7 +57,7 @@ void rtk_interrupt(rtk_thread *thread);
 // The part of that which is safe in a real signal's handler. It readies no thread that waits.
 static inline void rtk_flag_interrupt(rtk_thread *thread) {
     thread->sched.is_interrupted = true;
-    thread->stop_at = 0;
+    thread->stop_at = thread->fiber.planned_stop = 0;
 }
 
 // The rest is for the scheduler.

@@ -10,6 +10,7 @@
 #include "subject/run/process.h"
 #include "subject/run/rare_causes.h"
 #include "subject/run/site.h"
+#include "subject/run/user_fibers.h"
 #include "subject/sched/backend.h"
 #include "subject/sched/fairness.h"
 #include "subject/sched/interrupts.h"
@@ -117,10 +118,13 @@ static inline void show_step_counter(const rtk_thread *running) {
 }
 
 static inline void plan_next_stop(rtk_thread *thread) {
-    thread->stop_at = thread->sched.is_interrupted ? 0 : thread->sched.checkpoint;
-    if (!rtk_stops.at_accesses) return;
-    uint64_t wanted = rtk_strategy_in_use->next_stop(thread);
-    if (wanted < thread->stop_at) thread->stop_at = wanted;
+    uint64_t stop = thread->sched.is_interrupted ? 0 : thread->sched.checkpoint;
+    if (rtk_stops.at_accesses) {
+        uint64_t wanted = rtk_strategy_in_use->next_stop(thread);
+        if (wanted < stop) stop = wanted;
+    }
+    *(RTK_UNLIKELY(thread->fiber.exit_trap) ? &thread->fiber.planned_stop : &thread->stop_at) =
+        stop;
 }
 
 static inline __attribute__((always_inline)) void decide(rtk_decision *decision) {
@@ -232,9 +236,19 @@ static inline void interrupt_between_points(rtk_thread *self, uintptr_t pc) {
     if (RTK_UNLIKELY(rtk_takes_interrupt(self))) rtk_interrupts.at_step(self, false, pc);
 }
 
+// A library may call the program back while a fiber keeps its turn, and that code may spin.
+static void bound_kept_turn(rtk_thread *self) {
+    enum { MOST_KEPT_POINTS = 1000 };
+    rtk_user_fiber *fiber = self->fiber.current;
+    if (!fiber || ++fiber->kept_points <= MOST_KEPT_POINTS) return;
+    self->sched.keeps_turn -= fiber->keeps_turn;
+    fiber->keeps_turn = 0;
+}
+
 void rtk_step_with(rtk_decision *decision) {
     rtk_thread *self = decision->self;
     const rtk_point *point = &decision->point;
+    rtk_notice_stack(self);
     if (RTK_LIKELY(!self->sched.keeps_turn) && !spin_if_proven(self, point->pc)) {
         begin_point(self, point->pc);
         scheduler.busy_points++;
@@ -244,6 +258,8 @@ void rtk_step_with(rtk_decision *decision) {
             end_turn(decision);
         decide(decision);
         self->sched.syncs_in_a_row += point->kind == RTK_POINT_SYNC;
+    } else if (self->sched.keeps_turn) {
+        bound_kept_turn(self);
     }
     if (RTK_UNLIKELY(self->sched.is_interrupted | rtk_interrupts.watches_work))
         interrupt_point(self, point);
@@ -261,11 +277,19 @@ static inline __attribute__((always_inline)) void offer(rtk_thread *self, rtk_po
 }
 
 void rtk_stop_at_unlock(rtk_thread *self, uintptr_t pc) {
-    if (!self->sched.keeps_turn && rtk_stops.at_unlocks) offer(self, RTK_POINT_UNLOCK, 0, pc);
+    bool offers = rtk_stops.at_unlocks;
+    if (RTK_UNLIKELY(self->fiber.exit_trap)) {
+        rtk_notice_stack(self);
+        // A fiber with none of the program's calls is a library's scheduler. Another thread might
+        // wait for this lock while it holds a spinlock that we can't see.
+        offers &= !self->fiber.current || self->fiber.current->owner || self->call_depth > 1;
+    }
+    if (!self->sched.keeps_turn && offers) offer(self, RTK_POINT_UNLOCK, 0, pc);
     interrupt_between_points(self, pc);
 }
 
 static void look_at_batch(rtk_thread *self, uintptr_t pc) {
+    rtk_notice_stack(self);
     if (rtk_interrupts.watches_work) rtk_interrupts.at_work(self);
     if (rtk_spins_checking(self)) {
         spin_if_proven(self, pc);
@@ -286,6 +310,10 @@ static void look_at_batch(rtk_thread *self, uintptr_t pc) {
 // Each strategy stops at different accesses, and a replay at few. So nothing here may affect a
 // later canonical decision, except at a checkpoint, where every strategy stops.
 void rtk_stop_at_access(rtk_thread *self, uintptr_t address, uintptr_t pc) {
+    if (RTK_UNLIKELY(self->fiber.exit_trap)) {
+        rtk_notice_stack(self);
+        if (self->steps < self->fiber.planned_stop) return;
+    }
     count_steps(self, pc);
     if (self->sched.keeps_turn) return;
     offer(self, RTK_POINT_ACCESS, address, pc);
@@ -325,6 +353,7 @@ static rtk_thread *successor(void) {
 
 static void stop(rtk_thread *self, rtk_thread_state state) {
     RTK_ASSERT(self->state == RTK_THREAD_RUNNING);
+    if (state != RTK_THREAD_ENDED) rtk_notice_stack(self);
     // The thread may have changed memory inside a library, where no hook counts the change.
     rtk_effects.changes +=
         state != RTK_THREAD_SPINNING && !self->sched.wait.polls && rtk_run.accesses_are_steps;

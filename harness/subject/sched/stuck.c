@@ -9,6 +9,7 @@
 #include "subject/run/finding.h"
 #include "subject/run/objects.h"
 #include "subject/run/site.h"
+#include "subject/run/user_fibers.h"
 #include "subject/sched/interrupts.h"
 #include "subject/sched/queues.h"
 #include "subject/sched/threads.h"
@@ -31,7 +32,7 @@ static uint64_t call_in_progress(const rtk_thread *thread) {
     enum { LARGEST_FUNCTION = 1 << 20 };
     const rtk_call *call = rtk_call_at(thread, thread->call_depth);
     if (thread->call_depth == thread->call_floor) return 0;
-    if (call->stack_pointer - thread->stack_base >= RTK_STACK_SPAN) return 0;
+    if (call->stack_pointer - thread->locals_low >= thread->locals_size) return 0;
     uintptr_t offset = ((const uintptr_t *)call->stack_pointer)[-1] - call->entry;
     return offset < LARGEST_FUNCTION ? offset : 0;
 #else
@@ -54,7 +55,10 @@ static void include(group *stuck, const rtk_thread *thread) {
 static const rtk_thread *holder_of(const rtk_thread *waiter) {
     const rtk_wait *wait = &waiter->sched.wait;
     if (waiter->state != RTK_THREAD_WAITING || wait->deadline_ns != RTK_NEVER) return NULL;
-    return wait->holder && *wait->holder ? rtk_thread_with_id(*wait->holder - 1) : NULL;
+    const rtk_thread *holder =
+        wait->holder && *wait->holder ? rtk_thread_with_id(*wait->holder - 1) : NULL;
+    // A lock may have gone with one of the thread's fibers, which another thread can resume.
+    return holder && holder->fiber.has_switched && holder != wait->key ? NULL : holder;
 }
 
 static rtk_name awaited_name(const rtk_thread *thread) {
@@ -74,6 +78,12 @@ static void describe(const rtk_thread *thread, char *out, size_t size) {
     if (other && other != thread->sched.wait.key)
         rtk_format(holder, sizeof holder, ", which %s holds", rtk_name_text(other->name));
     rtk_format(out, size, "waits for %s%s%s", thread->sched.wait.what, name, holder);
+}
+
+// What the threads wait for may be held, or have yet to be done, by a fiber that none of them runs.
+static void add_parked(const rtk_user_fiber *fiber, void *finding) {
+    if (!fiber->runner && !fiber->owner && fiber->call_depth > 1)
+        rtk_finding_add_site(finding, "parked", &fiber->parking.at, NULL);
 }
 
 // Returns if the kind is ignored.
@@ -99,6 +109,7 @@ static void report(rtk_verdict kind, const group *stuck) {
         rtk_finding_add_site(finding, thread->state == RTK_THREAD_SPINNING ? "spins" : "waits",
                              &moment, NULL);
     }
+    rtk_user_fibers_each(add_parked, finding);
     if (stuck->count > MOST_TOLD) rtk_finding_say(finding, "; and more threads wait");
     if (kind == RTK_LIVELOCK)
         rtk_finding_say(finding, "; no thread is left to end the endless loop");

@@ -46,7 +46,9 @@ static rtk_thread *create(rtk_thread *parent, const char *name, rtk_thread_body 
         .stack_base = rtk_stack_base(index),
         .calls = (rtk_call *)rtk_stack_base(index),
         .stack_index = index,
+        .fiber.exit_trap = parent ? parent->fiber.exit_trap : 0,
     };
+    thread->fiber.calm_base = thread->fiber.exit_trap ? RTK_NOWHERE_CALM : thread->stack_base;
     rtk_order_start(parent, thread);
     rtk_returns_forget(thread);
     return thread;
@@ -74,6 +76,8 @@ rtk_thread *rtk_thread_start(rtk_thread *self, rtk_thread_body *body, uintptr_t 
 void rtk_thread_live(rtk_thread *self) {
     rtk_self = self;
     self->stack_top = (uintptr_t)__builtin_frame_address(0);
+    self->locals_low = self->stack_base;
+    self->locals_size = self->stack_top - self->stack_base;
     rtk_stack_guard(self);
     // A step before its first instruction lets the search hold a thread back.
     rtk_step_on(self, RTK_POINT_CALL, NULL, RTK_EFFECT_NONE, (uintptr_t)self->life.start + 1);

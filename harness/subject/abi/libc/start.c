@@ -10,6 +10,7 @@
 #include "subject/model/children.h"
 #include "subject/model/exit.h"
 #include "subject/model/threads.h"
+#include "subject/model/user_fibers/follow.h"
 #include "subject/play/devices.h"
 #include "subject/play/file_names.h"
 #include "subject/run/process.h"
@@ -95,6 +96,7 @@ static void *start_controlled(void *unused) {
     rtk_allocators_require_followed();
     if (rtk_run.is_play) begin_play();
     rtk_process.under_way = true;
+    rtk_follow_prepare(rtk_self);
     // Handlers run in reverse order, so these come after every other, and after every destructor.
     on_exit(exited, NULL);
     at_quick_exit(exited_quickly);

@@ -64,8 +64,7 @@ IGNORES(__tsan_ignore_thread_begin, __tsan_ignore_thread_end)
 #define NEEDLESS(name) \
     void name(void) {}
 
-// A lock of the program's own is made of atomics that we see, and the program's own fibers share
-// their thread's vector clock.
+// A lock of the program's own is made of atomics that we see.
 NEEDLESS(__tsan_mutex_create)
 NEEDLESS(__tsan_mutex_destroy)
 NEEDLESS(__tsan_mutex_pre_lock)
@@ -75,9 +74,6 @@ NEEDLESS(__tsan_mutex_post_signal)
 NEEDLESS(__tsan_mutex_pre_divert)
 NEEDLESS(__tsan_mutex_post_divert)
 NEEDLESS(__tsan_check_no_mutexes_held)
-NEEDLESS(__tsan_switch_to_fiber)
-NEEDLESS(__tsan_destroy_fiber)
-NEEDLESS(__tsan_set_fiber_name)
 NEEDLESS(AnnotateIgnoreSyncBegin)
 NEEDLESS(AnnotateIgnoreSyncEnd)
 NEEDLESS(AnnotateRWLockCreate)
@@ -121,12 +117,3 @@ NEEDLESS(AnnotatePCQPut)
 NEEDLESS(AnnotatePublishMemoryRange)
 NEEDLESS(AnnotateUnpublishMemoryRange)
 NEEDLESS(AnnotateTraceMemory)
-
-void *__tsan_get_current_fiber(void) {
-    static char any;
-    return &any;
-}
-
-void *__tsan_create_fiber(void) {
-    return __tsan_get_current_fiber();
-}

@@ -7,6 +7,7 @@
 #include "subject/detect/stores.h"
 #include "subject/run/heap.h"
 #include "subject/run/objects.h"
+#include "subject/run/user_fibers.h"
 
 static struct {
     void (*census)(void);
@@ -60,7 +61,8 @@ static void scan_program(const rtk_thread *const *threads) {
     scan(RTK_ROOT, (uintptr_t)__data_start, (uintptr_t)_end);
     for (; *threads; threads++)
         if ((*threads)->life.alive && (*threads)->stack_pointer)
-            scan(RTK_ROOT, (*threads)->stack_pointer, (*threads)->stack_base + RTK_STACK_SPAN);
+            scan(RTK_ROOT, rtk_user_fibers_home_in_use(*threads, (*threads)->stack_pointer),
+                 (*threads)->stack_base + RTK_STACK_SPAN);
     uint32_t count;
     const rtk_heap_block *blocks = rtk_heap_blocks(&count);
     for (uint32_t i = 0; i < count; i++)

@@ -15,6 +15,7 @@
 #include "subject/run/objects.h"
 #include "subject/run/site.h"
 #include "subject/run/thread_table.h"
+#include "subject/run/user_fibers.h"
 
 enum { FEWEST_ROUNDS = 3 };
 
@@ -118,7 +119,9 @@ static void count_containers(const rtk_thread *self, uintptr_t own_stack) {
         uintptr_t start = thread == self                 ? own_stack
                           : thread && thread->life.alive ? thread->stack_pointer
                                                          : 0;
-        if (start) count_containers_in(start, thread->stack_base + RTK_STACK_SPAN, RTK_ROOT);
+        if (start)
+            count_containers_in(rtk_user_fibers_home_in_use(thread, start),
+                                thread->stack_base + RTK_STACK_SPAN, RTK_ROOT);
     }
     for (uint32_t node = 1; node < counting->node_count; node++) {
         const rtk_heap_block *block = rtk_node_block(node);

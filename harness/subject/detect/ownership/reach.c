@@ -13,6 +13,7 @@
 #include "subject/detect/ownership/stale.h"
 #include "subject/run/inner_blocks.h"
 #include "subject/run/run.h"
+#include "subject/run/user_fibers.h"
 
 enum { PAGES_AT_ONCE = 1024 };
 
@@ -132,13 +133,24 @@ static void mark_from_thread(const rtk_thread *thread) {
                                                         : thread->life.argument),
           0);
     bool has_stack = thread->state != RTK_THREAD_ENDED && thread->stack_pointer;
+    // It may be on a fiber's stack, and that may be a block.
+    if (has_stack) visit(thread->stack_pointer, 0);
     // Its TLS lies above its stack.
-    mark_from(thread->stack_pointer, has_stack ? thread->stack_base + RTK_STACK_SPAN : 0);
+    mark_from(has_stack ? rtk_user_fibers_home_in_use(thread, thread->stack_pointer) : 0,
+              has_stack ? thread->stack_base + RTK_STACK_SPAN : 0);
+}
+
+// Its stack and its other registers are in memory that is read anyway, if it can be resumed.
+static void mark_from_fiber(const rtk_user_fiber *fiber, void *unused) {
+    (void)unused;
+    if (!fiber->runner && fiber->call_depth > !fiber->owner) visit(fiber->mangled_register, 0);
+    mark_pending();
 }
 
 static void mark_from_roots(const rtk_thread *const *threads, size_t stride) {
     survey.stride = stride;
     for (; *threads; threads++) mark_from_thread(*threads);
+    rtk_user_fibers_each(mark_from_fiber, NULL);
     if (survey.missing) dl_iterate_phdr(mark_from_module, NULL);
     if (survey.missing) rtk_maps_each_private(mark_from_mapping);
 }
