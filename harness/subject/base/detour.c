@@ -14,20 +14,25 @@ RTK_APART static struct area {
     size_t used;
 } areas[MOST_AREAS];
 
-static uintptr_t map_below(uintptr_t code) {
-    enum { STRIDE = 4 * AREA };
-    for (uintptr_t at = code / AREA * AREA; at > STRIDE && code - at < RTK_JUMP_REACH - STRIDE;) {
-        at -= STRIDE;
-        long mapped = RTK_SYSCALL(SYS_mmap, at, AREA, PROT_READ | PROT_EXEC,
-                                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
-        if ((uintptr_t)mapped == at) return at;
-    }
+static bool map_at(uintptr_t at) {
+    return (uintptr_t)RTK_SYSCALL(SYS_mmap, at, AREA, PROT_READ | PROT_EXEC,
+                                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) == at;
+}
+
+// Below comes first, since libc's heap grows upward from the executable.
+static uintptr_t map_near(uintptr_t code) {
+    enum { STRIDE = 4 * AREA, FARTHEST = RTK_JUMP_REACH - STRIDE };
+    uintptr_t start = code / AREA * AREA;
+    for (uintptr_t away = STRIDE; away < FARTHEST && away < start; away += STRIDE)
+        if (map_at(start - away)) return start - away;
+    for (uintptr_t away = STRIDE; away < FARTHEST; away += STRIDE)
+        if (map_at(start + away)) return start + away;
     return 0;
 }
 
 static uint8_t *take_slot(uintptr_t code) {
     for (struct area *it = areas; it < areas + MOST_AREAS; it++) {
-        if (!it->start && !(it->start = map_below(code))) return NULL;
+        if (!it->start && !(it->start = map_near(code))) return NULL;
         uintptr_t distance = code > it->start ? code - it->start : it->start - code;
         if (distance > RTK_JUMP_REACH || it->used + SLOT > AREA) continue;
         it->used += SLOT;

@@ -63,6 +63,20 @@ def test_a_bad_free_can_be_ignored(retake):
         assert retake.json("run", "--ignore", "bad-free", "--", program, case)["verdict"] == "ok"
 
 
+def test_mimallocs_own_header_for_new_and_delete(retake):
+    source = """
+        #include <mimalloc-new-delete.h>
+        int main() {
+            int *volatile number = new int;
+            delete number;
+            return *number;
+        }
+    """
+    program = retake.build(source, ".cpp", ["-lmimalloc"])
+    # Where the libraries lie differs from process to process.
+    assert {retake.json("run", "--", program)["verdict"] for _ in range(4)} == {"use-after-free"}
+
+
 def with_malloc(retake, way):
     source = HERE / "free_lists.c"
     plain = ["cc", "-O2", "-fno-builtin", "-fPIC", source, "-o"]

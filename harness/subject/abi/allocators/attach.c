@@ -49,6 +49,8 @@ typedef struct survey {
 // Why the allocator can't be followed, or "".
 RTK_APART static char obstacle[2 * RTK_MAX_NAME];
 
+static bool stands_in; // For some function.
+
 static rtk_allocator_entry *new_entry(const rtk_allocator_row *row) {
     enum { AT_ONCE = 1024 };
     static rtk_allocator_entry *next, *end;
@@ -75,7 +77,7 @@ static void note_alias(const rtk_allocator_row *row) {
 }
 
 static void stand_in_for(const rtk_symbol *symbol, const rtk_allocator_row *row) {
-    rtk_outside_take_over();
+    stands_in = true;
     // A shared library's operators are hidden by the shims, which tell them apart.
     if (rtk_detour_is_made(symbol->address) && symbol->address < RTK_RESERVED) note_alias(row);
     if (!rtk_detour_is_made(symbol->address) &&
@@ -200,6 +202,8 @@ static void attach(int argc, char **argv, char **environment) {
     }
     if (it.is_controlled && rtk_replaced.malloc && libc)
         rtk_symbols_each(libc, true, take_libcs, NULL);
+    // Last, or its address space would take the room beside the libraries that their detours need.
+    if (stands_in) rtk_outside_take_over();
 }
 
 RTK_RUN_EARLY(attach);
