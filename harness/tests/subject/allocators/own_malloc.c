@@ -39,7 +39,8 @@ CASE(own_malloc_block_freed_from_its_middle, "bad-free: 16 bytes past its start"
 
 CASE(own_malloc_frees_a_local, "bad-free: no heap block") {
     _Alignas(16) char name[32];
-    free(name); // here
+    char *volatile chosen = name;
+    free(chosen); // here
 }
 
 CASE(own_malloc_leak, "leak") {
