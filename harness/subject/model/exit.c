@@ -9,6 +9,7 @@
 #include "subject/model/children.h"
 #include "subject/model/crashes.h"
 #include "subject/model/signals.h"
+#include "subject/model/streams.h"
 #include "subject/run/finding.h"
 #include "subject/run/site.h"
 #include "subject/run/spare_stack.h"
@@ -51,6 +52,7 @@ static void check_leaks(rtk_thread *self, bool main_returned) {
 
 void rtk_exit_after_handlers(rtk_thread *self, int status, bool main_returned) {
     rtk_crashes_report_handled();
+    rtk_streams_flush_custom(self, 0);
     rtk_blocks_settle();
     // Until the process is really gone, other threads may run, and use what has been destroyed.
     if (rtk_threads_live() > 1) rtk_yield(self, 0);

@@ -8,8 +8,10 @@
 #include "subject/base/memory.h"
 #include "subject/detect/descriptor_races.h"
 #include "subject/detect/lifetimes.h"
+#include "subject/model/descriptors.h"
 #include "subject/model/files/sharing.h"
 #include "subject/model/mutex.h"
+#include "subject/model/refusal.h"
 #include "subject/sched/scheduler.h"
 
 typedef struct stream_state {
@@ -69,16 +71,24 @@ int rtk_stream_descriptor(FILE *stream) {
     return it && it->is_custom ? it->descriptor : descriptor_in_libc(stream);
 }
 
+enum { USES_OF_STREAMS = RTK_SKIPS_LOCK | RTK_AWAITS_INPUT | RTK_IS_WIDE };
+
+// The descriptor, unless the stream has none or that is one of the run's own.
+static int file_of(FILE *stream) {
+    int descriptor = descriptor_in_libc(stream);
+    return rtk_descriptors_is_listed(descriptor) ? -1 : descriptor;
+}
+
 static rtk_stream_call lock_and_touch(rtk_thread *self, FILE *stream, unsigned use, uintptr_t pc) {
     const stream_state *known = use & RTK_SKIPS_LOCK ? NULL : state_if_any(stream);
-    rtk_stream_call call = {known ? known->lock : NULL, pc};
+    rtk_stream_call call = {known ? known->lock : NULL, .pc = pc};
     if (call.lock) rtk_mutex_take(self, call.lock, RTK_NEVER, pc);
     rtk_lifetimes_check_alive(self, (uintptr_t)stream, pc); // Another thread may have closed it.
 
-    use &= ~RTK_SKIPS_LOCK;
+    use &= ~USES_OF_STREAMS;
     // A seek, a read or a close first writes what is in the buffer.
     if (use & RTK_WRITES_OFFSET && __fpending(stream)) use |= RTK_WRITES_CONTENTS;
-    int descriptor = descriptor_in_libc(stream);
+    int descriptor = file_of(stream);
     if (descriptor >= 0) {
         rtk_shared_files_touch(self, descriptor, use);
     } else {
@@ -89,39 +99,67 @@ static rtk_stream_call lock_and_touch(rtk_thread *self, FILE *stream, unsigned u
     return call;
 }
 
+// getc_unlocked is inlined into programs as this test, so the fields can't move.
+static bool has_input(FILE *stream) {
+    return stream->_IO_read_ptr < stream->_IO_read_end || feof_unlocked(stream);
+}
+
+static void await_pipe(rtk_thread *self, FILE *stream, unsigned use, rtk_stream_call *call) {
+    call->pipe = descriptor_in_libc(stream);
+    if (!rtk_descriptors_is_listed(call->pipe)) return;
+    call->writes = use & RTK_WRITES_CONTENTS || (use & RTK_WRITES_OFFSET && __fpending(stream));
+    call->uses_pipe = call->writes || (use & RTK_AWAITS_INPUT && !has_input(stream));
+    if (call->uses_pipe)
+        rtk_descriptors_before_unseen(&(rtk_io){self, "stdio", call->pipe, call->pc}, call->writes);
+}
+
 rtk_stream_call rtk_stream_enter(rtk_thread *self, FILE *stream, unsigned use, uintptr_t pc) {
     rtk_lifetimes_check_alive(self, (uintptr_t)stream, pc);
-    int descriptor = descriptor_in_libc(stream);
-    if (descriptor >= 0)
-        rtk_shared_files_step(self, descriptor, use & ~RTK_SKIPS_LOCK, pc);
-    else
-        rtk_shared_step(self, state_of(stream)->contents.key, true, true, pc);
-    return lock_and_touch(self, stream, use, pc);
+    int descriptor = file_of(stream);
+    if (descriptor >= 0) {
+        rtk_shared_files_step(self, descriptor, use & ~USES_OF_STREAMS, pc);
+    } else {
+        const stream_state *it = state_of(stream);
+        if (use & RTK_IS_WIDE && it->is_custom && it->descriptor >= 0)
+            rtk_refuse_call("stdio", "retake can't follow wide characters on a pipe or a socket");
+        // While one reader waits for a pipe, another mustn't fill the buffer.
+        if (use & RTK_AWAITS_INPUT && descriptor_in_libc(stream) >= 0) rtk_stream_mutex(stream);
+        rtk_shared_step(self, it->contents.key, true, true, pc);
+    }
+    rtk_stream_call call = lock_and_touch(self, stream, use, pc);
+    await_pipe(self, stream, use, &call);
+    return call;
 }
 
 void rtk_stream_leave(const rtk_stream_call *call) {
-    if (call->lock && rtk_self) rtk_mutex_give(rtk_self, call->lock, call->pc);
+    rtk_thread *self = rtk_self;
+    if (self && call->uses_pipe)
+        rtk_descriptors_after_unseen(&(rtk_io){self, "stdio", call->pipe, call->pc}, call->writes);
+    if (self && call->lock) rtk_mutex_give(self, call->lock, call->pc);
 }
 
-static void give_up_descriptor(rtk_thread *self, FILE *stream) {
+static void give_up_descriptor(rtk_thread *self, FILE *stream, uintptr_t pc) {
     int descriptor = descriptor_in_libc(stream);
-    if (descriptor >= 0) rtk_shared_files_forget(self, descriptor);
+    if (rtk_descriptors_is_listed(descriptor))
+        rtk_descriptors_before_unseen_close(&(rtk_io){self, "fclose", descriptor, pc});
+    else if (descriptor >= 0)
+        rtk_shared_files_forget(self, descriptor);
 }
 
-void rtk_stream_before_reopen(rtk_thread *self, FILE *stream) {
-    int descriptor = descriptor_in_libc(stream);
+void rtk_stream_before_reopen(rtk_thread *self, FILE *stream, uintptr_t pc) {
+    int descriptor = file_of(stream);
     if (descriptor >= 0 && __fpending(stream))
         rtk_shared_files_touch(self, descriptor, RTK_USE_WRITE);
     // What threads have written to the standard output was no step, but where it goes now matters.
     rtk_depend(0, RTK_EFFECT_UNKNOWN);
-    give_up_descriptor(self, stream);
+    give_up_descriptor(self, stream, pc);
 }
 
 rtk_stream_call rtk_stream_enter_to_close(rtk_thread *self, FILE *stream, uintptr_t pc) {
     rtk_shared_step(self, 0, true, false, pc);
-    rtk_descriptor_races_close(self, rtk_stream_descriptor(stream), pc);
+    rtk_descriptor_races_close(self, descriptor_in_libc(stream), pc);
     rtk_stream_call call = lock_and_touch(self, stream, RTK_WRITES_OFFSET, pc);
-    give_up_descriptor(self, stream);
+    give_up_descriptor(self, stream, pc);
     return call;
 }
 
@@ -138,15 +176,18 @@ static const stream_state *custom_stream_to_flush(void) {
     return it;
 }
 
-void rtk_streams_flush_all(rtk_thread *self, uintptr_t pc) {
-    rtk_shared_step(self, 0, true, false, pc);
-    // libc holds the lock on its list of streams as it flushes them, so any that may wait go first.
+void rtk_streams_flush_custom(rtk_thread *self, uintptr_t pc) {
     for (const stream_state *it; (it = custom_stream_to_flush());) {
         rtk_mutex_take(self, it->lock, RTK_NEVER, pc);
         bool has_failed = it->stream && RTK_REAL(fflush_unlocked)(it->stream) != 0;
         rtk_mutex_give(self, it->lock, pc);
         if (has_failed) break;
     }
+}
+
+void rtk_streams_flush_all(rtk_thread *self, uintptr_t pc) {
+    rtk_shared_step(self, 0, true, false, pc);
+    rtk_streams_flush_custom(self, pc);
     rtk_depend(0, RTK_EFFECT_UNKNOWN);
     rtk_effects.changes++;
 }

@@ -49,7 +49,7 @@ static void note_open(const rtk_file_call *call, int descriptor, bool is_new_fil
 FILE *freopen(const char *path, const char *mode, FILE *stream) {
     RTK_ON_STREAM(stream, RTK_WRITES_OFFSET);
     bool is_new_file = path && use_with_mode(path, mode, RTK_CALLER);
-    if (rtk_self) rtk_stream_before_reopen(rtk_self, stream);
+    if (rtk_self) rtk_stream_before_reopen(rtk_self, stream, RTK_CALLER);
     RTK_FOLLOW(AT_FDCWD, path, use_of_mode(mode), NULL,
                RTK_REAL(freopen)(call.path, mode_for(&call, mode), stream));
     if (result) note_open(&call, fileno_unlocked(result), is_new_file);

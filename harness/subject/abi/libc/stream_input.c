@@ -7,7 +7,7 @@
 
 #undef fread_unlocked
 
-enum { LOCKED = RTK_USE_READ, UNLOCKED = RTK_USE_READ | RTK_SKIPS_LOCK };
+enum { LOCKED = RTK_USE_READ | RTK_AWAITS_INPUT, UNLOCKED = LOCKED | RTK_SKIPS_LOCK };
 
 static void after_read(FILE *stream, bool found_nothing, const void *out, size_t size,
                        uintptr_t pc) {
@@ -44,8 +44,8 @@ READS_ONE(int, _IO_getc, LOCKED, EOF)
 READS_ONE(int, getc_unlocked, UNLOCKED, EOF)
 READS_ONE(int, fgetc_unlocked, UNLOCKED, EOF)
 READS_ONE(int, __uflow, UNLOCKED, EOF) // An inlined getc_unlocked calls it to fill the buffer.
-READS_ONE(wint_t, getwc, LOCKED, WEOF)
-READS_ONE(wint_t, fgetwc, LOCKED, WEOF)
+READS_ONE(wint_t, getwc, LOCKED | RTK_IS_WIDE, WEOF)
+READS_ONE(wint_t, fgetwc, LOCKED | RTK_IS_WIDE, WEOF)
 READS(int, getchar, LOCKED, (void), (), stdin, EOF, NULL, 0)
 
 READS_LINE(fgets, LOCKED, (char *line, int size, FILE *stream), (line, size, stream))
@@ -54,8 +54,8 @@ READS_LINE(__fgets_chk, LOCKED, (char *line, size_t room, int size, FILE *stream
            (line, room, size, stream))
 READS_LINE(__fgets_unlocked_chk, UNLOCKED, (char *line, size_t room, int size, FILE *stream),
            (line, room, size, stream))
-READS(wchar_t *, fgetws, LOCKED, (wchar_t * line, int size, FILE *stream), (line, size, stream),
-      stream, NULL, line, (wcslen(line) + 1) * sizeof *line)
+READS(wchar_t *, fgetws, LOCKED | RTK_IS_WIDE, (wchar_t * line, int size, FILE *stream),
+      (line, size, stream), stream, NULL, line, (wcslen(line) + 1) * sizeof *line)
 
 READS_ANY_LINE(getline, (char **line, size_t *room, FILE *stream), (line, room, stream))
 READS_ANY_LINE(getdelim, (char **line, size_t *room, int last, FILE *stream),

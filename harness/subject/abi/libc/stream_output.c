@@ -25,8 +25,9 @@ enum { LOCKED = RTK_USE_WRITE, UNLOCKED = RTK_USE_WRITE | RTK_SKIPS_LOCK };
 
 #define WRITES_BYTE(name, use) \
     WRITES(int, name, use, (int byte, FILE *stream), (byte, stream), stream, NULL, 0)
-#define WRITES_WIDE(name) \
-    WRITES(wint_t, name, LOCKED, (wchar_t letter, FILE * stream), (letter, stream), stream, NULL, 0)
+#define WRITES_WIDE(name)                                                                         \
+    WRITES(wint_t, name, LOCKED | RTK_IS_WIDE, (wchar_t letter, FILE * stream), (letter, stream), \
+           stream, NULL, 0)
 #define WRITES_TEXT(name, use)                                                             \
     WRITES(int, name, use, (const char *text, FILE *stream), (text, stream), stream, text, \
            strlen(text) + 1)
@@ -47,8 +48,8 @@ WRITES_ITEMS(fwrite, LOCKED)
 WRITES_ITEMS(fwrite_unlocked, UNLOCKED)
 WRITES(int, putchar, LOCKED, (int byte), (byte), stdout, NULL, 0)
 WRITES(int, puts, LOCKED, (const char *text), (text), stdout, text, strlen(text) + 1)
-WRITES(int, fputws, LOCKED, (const wchar_t *text, FILE *stream), (text, stream), stream, text,
-       (wcslen(text) + 1) * sizeof *text)
+WRITES(int, fputws, LOCKED | RTK_IS_WIDE, (const wchar_t *text, FILE *stream), (text, stream),
+       stream, text, (wcslen(text) + 1) * sizeof *text)
 // An inlined putc_unlocked calls this when the buffer is full.
 RTK_STREAM_CALL(int, __overflow, UNLOCKED, (FILE * stream, int byte), (stream, byte))
 
@@ -68,7 +69,7 @@ static int print(FILE *stream, int level, const char *format, va_list arguments,
 
 static int print_wide(FILE *stream, int level, const wchar_t *format, va_list arguments,
                       uintptr_t pc) {
-    RTK_HOLDS_STREAM(rtk_self ? rtk_stream_enter(rtk_self, stream, LOCKED, pc)
+    RTK_HOLDS_STREAM(rtk_self ? rtk_stream_enter(rtk_self, stream, LOCKED | RTK_IS_WIDE, pc)
                               : (rtk_stream_call){0});
     return RTK_REAL(__vfwprintf_chk)(stream, level, format, arguments);
 }

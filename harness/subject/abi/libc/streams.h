@@ -7,7 +7,7 @@
 #include "subject/model/streams.h"
 
 static inline void rtk_stream_leave_if_held(const rtk_stream_call *call) {
-    if (call->lock) rtk_stream_leave(call);
+    if (call->lock || call->uses_pipe) rtk_stream_leave(call);
 }
 
 // The call lasts until the shim returns, or an exception passes through it.
