@@ -35,18 +35,28 @@ configure_file(exports.list ${kit}/exports.list COPYONLY)
 set(unfortified -U_FORTIFY_SOURCE -Wp,-U_FORTIFY_SOURCE)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/library_strings\\.c$")
 add_library(retake-subject-parts OBJECT ${sources} ../common/stream/stream.c)
-target_include_directories(retake-subject-parts PRIVATE ${PROJECT_SOURCE_DIR}/runtime/include)
-# Exceptions pass through some interceptors, and libc's names must keep their plain meaning.
-target_compile_options(retake-subject-parts PRIVATE -fexceptions ${unfortified} -UNDEBUG -fno-lto)
+# This file defines wrapped names for shared libraries, so it must stay out of the renaming.
+add_library(retake-subject-plain OBJECT abi/libc/library_strings.c)
+foreach(part retake-subject-parts retake-subject-plain)
+    target_include_directories(${part} PRIVATE ${PROJECT_SOURCE_DIR}/runtime/include)
+    # Exceptions pass through some interceptors, and libc's names must keep their plain meaning.
+    target_compile_options(${part} PRIVATE -fexceptions ${unfortified} -UNDEBUG -fno-lto)
+endforeach()
+# After a tail call from one of these, library_strings.c would take the program for a library.
+set_source_files_properties(abi/libc/strings.c abi/libc/printing.c
+    PROPERTIES COMPILE_OPTIONS -fno-optimize-sibling-calls)
 
 add_custom_command(OUTPUT ${kit}/subject.o
-    COMMAND ${CMAKE_LINKER} -r -T ${CMAKE_CURRENT_SOURCE_DIR}/own-text.ld -o whole.o
-        $<TARGET_OBJECTS:retake-subject-parts>
-    COMMAND ${CMAKE_OBJCOPY} ${unwrap} whole.o
+    COMMAND ${CMAKE_LINKER} -r -o parts.o $<TARGET_OBJECTS:retake-subject-parts>
+    COMMAND ${CMAKE_OBJCOPY} ${unwrap} parts.o
+    COMMAND ${CMAKE_LINKER} -r -T ${CMAKE_CURRENT_SOURCE_DIR}/own-text.ld -o whole.o parts.o
+        $<TARGET_OBJECTS:retake-subject-plain>
     COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DOBJCOPY=${CMAKE_OBJCOPY} -DINPUT=whole.o
         -DOUTPUT=${kit}/subject.o -P ${CMAKE_CURRENT_SOURCE_DIR}/seal.cmake
     DEPENDS retake-subject-parts $<TARGET_OBJECTS:retake-subject-parts> own-text.ld seal.cmake
+        retake-subject-plain $<TARGET_OBJECTS:retake-subject-plain>
     COMMAND_EXPAND_LISTS VERBATIM)
 
 add_library(retake-hooks SHARED abi/tsan/hooks.c abi/tsan/atomics.c abi/probes/probes.c

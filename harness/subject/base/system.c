@@ -31,11 +31,17 @@ long rtk_syscall(long number, long a, long b, long c, long d, long e, long f) {
 #endif
 }
 
+// The string functions are interceptors too, which may yet have to be found.
+__attribute__((unused)) static bool starts_with(const char *text, const char *start) {
+    while (*start && *start == *text) start++, text++;
+    return !*start;
+}
+
 static void *find_next(const char *name) {
     void *function = NULL;
 #if defined(__x86_64__)
     // Before glibc 2.36, dlsym gives the condition variables of 2002.
-    if (strncmp(name, "pthread_cond_", 13) == 0) function = dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
+    if (starts_with(name, "pthread_cond_")) function = dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
 #endif
     return function ? function : dlsym(RTLD_NEXT, name);
 }

@@ -172,6 +172,14 @@ static bool is_doubted(const rtk_thread *thread) {
            rtk_call_is_open(thread, doubt.call);
 }
 
+static void tell_of_use(rtk_thread *thread, const rtk_heap_block *block, uintptr_t address,
+                        bool writes, uintptr_t pc) {
+    const char *happened = writes ? "written after it was freed" : "read after it was freed";
+    tell(thread, block,
+         (rtk_lifetime_report){RTK_USE_AFTER_FREE, address, .happened = happened, .role = "use"},
+         pc);
+}
+
 static bool admit_to_freed(rtk_thread *thread, const rtk_heap_block *block, uintptr_t address,
                            bool writes, uintptr_t pc) {
     const freeing *it = freeing_of(block);
@@ -188,11 +196,14 @@ static bool admit_to_freed(rtk_thread *thread, const rtk_heap_block *block, uint
                                     ~address,       thread,          rtk_call_now(thread)};
         return true;
     }
-    const char *happened = writes ? "written after it was freed" : "read after it was freed";
-    tell(thread, block,
-         (rtk_lifetime_report){RTK_USE_AFTER_FREE, address, .happened = happened, .role = "use"},
-         pc);
+    tell_of_use(thread, block, address, writes, pc);
     return false;
+}
+
+void rtk_blocks_judge_library(rtk_thread *thread, uintptr_t address, bool writes, uintptr_t pc) {
+    const rtk_heap_block *block = thread->in_allocator ? NULL : rtk_inner_around(address);
+    if (block && block->freed && freeing_of(block)->is_held)
+        tell_of_use(thread, block, address, writes, pc);
 }
 
 static void note_allocators_write(rtk_thread *thread, uintptr_t address, rtk_shadow_cell bytes) {

@@ -47,6 +47,9 @@ void rtk_blocks_forget(rtk_heap_layer lowest, uintptr_t address, size_t size);
 
 // Sees an access before the race detector does. False if it is a fault that the user passes over.
 bool rtk_blocks_admit(rtk_thread *thread, uintptr_t address, rtk_shadow_cell access, uintptr_t pc);
+// For an access that a library makes through libc. That may be the allocator's own code, so it is
+// a fault only in a block whose free was held back.
+void rtk_blocks_judge_library(rtk_thread *thread, uintptr_t address, bool writes, uintptr_t pc);
 // Reports a use after free that was still in doubt, if there is one.
 void rtk_blocks_settle(void);
 

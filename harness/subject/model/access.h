@@ -5,6 +5,7 @@
 
 #include "subject/detect/access.h"
 #include "subject/detect/lifetimes.h"
+#include "subject/model/library_access.h"
 #include "subject/run/callers.h"
 #include "subject/run/effects.h"
 #include "subject/sched/scheduler.h"
@@ -52,11 +53,14 @@ static inline void rtk_on_range(const void *address, size_t size, rtk_access acc
     if (rtk_self && size) rtk_on_bytes(rtk_self, (uintptr_t)address, size, access, pc);
 }
 
-// The same, for memory that a library call reads or writes. It counts only if the call at `pc` was
-// made by instrumented code.
+// The same, for memory that a library call reads or writes. It counts in full only if the call at
+// `pc` was made by instrumented code.
 static inline void rtk_on_call_range(const void *address, size_t size, rtk_access access,
                                      uintptr_t pc) {
-    if (rtk_self && rtk_is_instrumented(rtk_self, pc)) rtk_on_range(address, size, access, pc);
+    if (rtk_self && rtk_is_instrumented(rtk_self, pc))
+        rtk_on_range(address, size, access, pc);
+    else
+        rtk_on_library_range(address, size, access, pc);
 }
 
 #endif

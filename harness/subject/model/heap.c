@@ -10,6 +10,7 @@
 #include "subject/detect/pools.h"
 #include "subject/detect/releases.h"
 #include "subject/detect/reuses.h"
+#include "subject/model/library_access.h"
 #include "subject/model/outside_heap.h"
 #include "subject/model/user_fibers/stacks.h"
 #include "subject/run/callers.h"
@@ -109,6 +110,7 @@ static void give(rtk_thread *self, rtk_heap_block *block, uintptr_t pc) {
     rtk_effects.changes += !rtk_run.scripted;
     rtk_stacks_note_free(self, block->address, block->size, pc);
     rtk_access_free(self, block, !self->model.ignores && rtk_is_instrumented(self, pc), pc);
+    rtk_library_access_note_free(self, block);
     rtk_lifetimes_block_freed(self, block, pc);
     if (rtk_has_inner_blocks) rtk_blocks_slab_freed(block);
     // If use-after-free is ignored, the program runs on after one, and needs the old bytes.

@@ -7,6 +7,7 @@
 #include "subject/base/address_set.h"
 #include "subject/base/format.h"
 #include "subject/base/map.h"
+#include "subject/run/captions.h"
 #include "subject/run/globals.h"
 #include "subject/run/heap.h"
 #include "subject/run/run.h"
@@ -173,6 +174,8 @@ void rtk_object_describe(uintptr_t address, char *out, size_t size) {
         rtk_format(out, size, "'%s'", rtk_name_text(name));
     else if (fiber && !fiber->owner)
         rtk_format(out, size, "a variable on a fiber's stack");
+    else if (rtk_caption_at(address))
+        rtk_format(out, size, "%s", rtk_caption_at(address));
     else if (block)
         rtk_format(out, size, "a heap block of %lu bytes", block->size);
     else if (address - RTK_STACKS < RTK_STACKS_SIZE)

@@ -5,6 +5,7 @@
 #include <resolv.h>
 #include <strings.h>
 
+#include "subject/abi/libc/static_results.h"
 #include "subject/abi/shim.h"
 
 int getaddrinfo(const char *name, const char *service, const struct addrinfo *hints,
@@ -36,7 +37,7 @@ int getnameinfo(const struct sockaddr *address, socklen_t size, char *host, sock
         bool is_confined = rtk_hosts_confine();                             \
         struct hostent *found = RTK_REAL(function)(__VA_ARGS__);            \
         if (is_confined && !found) rtk_hosts_note_unknown(#function, name); \
-        return found;                                                       \
+        return rtk_host_filled(found, RTK_RESULT_OF(function), RTK_CALLER); \
     }
 
 LOOKS_UP(gethostbyname, name, (const char *name), name)

@@ -1,12 +1,14 @@
-// printing.c: the memory that printf and its kin use for instrumented code. A freed name in a log
+// printing.c: the memory that printf and its kin use. A freed name in a log
 // line is among the commonest uses after free.
 #include "subject/abi/libc/printing.h"
 
+#include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "subject/abi/shim.h"
+#include "subject/model/libc_state.h"
 
 // Stops at whatever it doesn't know, such as numbered arguments.
 static void read_arguments(const char *format, va_list arguments, uintptr_t pc) {
@@ -29,10 +31,11 @@ static void read_arguments(const char *format, va_list arguments, uintptr_t pc) 
             const char *text = va_arg(arguments, const char *);
             size_t limit = precision < 0 ? SIZE_MAX / 2 : (size_t)precision;
             size_t length = text ? strnlen(text, limit) : 0;
-            if (text) rtk_on_range(text, length + (length < limit), RTK_READ, pc);
+            if (text) rtk_on_call_range(text, length + (length < limit), RTK_READ, pc);
         } else if (conversion && strchr("diouxXcpsn", conversion)) {
             (void)va_arg(arguments, long); // Each takes one register or slot, whatever its width.
         } else if (conversion && strchr("eEfFgGaA", conversion)) {
+            rtk_libc_state_obey_locale(LC_NUMERIC, pc);
             // NOLINTNEXTLINE(bugprone-branch-clone): the types differ.
             if (is_long_double)
                 (void)va_arg(arguments, long double);
@@ -45,7 +48,7 @@ static void read_arguments(const char *format, va_list arguments, uintptr_t pc) 
 }
 
 void rtk_read_format(const char *format, va_list arguments, uintptr_t pc) {
-    if (!rtk_self || !rtk_is_instrumented(rtk_self, pc)) return;
+    if (!rtk_self) return;
     va_list copy;
     va_copy(copy, arguments);
     read_arguments(format, copy, pc);

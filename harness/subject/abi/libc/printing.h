@@ -5,7 +5,7 @@
 #include <stdarg.h>
 #include <stdint.h>
 
-// Reads each `%s` of a call that instrumented code made. It leaves `arguments` as they are.
+// Reads each `%s`, as rtk_on_call_range does. It leaves `arguments` as they are.
 void rtk_read_format(const char *format, va_list arguments, uintptr_t pc);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "subject/abi/shim.h"
 #include "subject/model/entropy.h"
+#include "subject/model/libc_state.h"
 
 #if !__GLIBC_PREREQ(2, 36) // Then only libbsd has these.
 uint32_t arc4random(void);
@@ -64,5 +65,20 @@ unsigned _ZNSt3__113random_deviceclEv(void *device) {
 
 SHARED_GENERATOR(int, rand)
 SHARED_GENERATOR(long, random)
-SHARED_GENERATOR(long, lrand48)
-SHARED_GENERATOR(double, drand48)
+
+// glibc locks the generator of rand and random, but not this one.
+// NOLINTBEGIN(bugprone-macro-parentheses): `parameters` brings its own.
+#define UNLOCKED_GENERATOR(type, name, parameters, ...)                       \
+    type name parameters {                                                    \
+        if (rtk_self) rtk_entropy_use_shared_generator(rtk_self, RTK_CALLER); \
+        rtk_libc_state_use(RTK_STATE_DRAND48, RTK_WRITE, RTK_CALLER);         \
+        return RTK_REAL(name)(__VA_ARGS__);                                   \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+
+UNLOCKED_GENERATOR(long, lrand48, (void))
+UNLOCKED_GENERATOR(long, mrand48, (void))
+UNLOCKED_GENERATOR(double, drand48, (void))
+UNLOCKED_GENERATOR(void, srand48, (long seed), seed)
+UNLOCKED_GENERATOR(unsigned short *, seed48, (unsigned short seed[3]), seed)
+UNLOCKED_GENERATOR(void, lcong48, (unsigned short values[7]), values)

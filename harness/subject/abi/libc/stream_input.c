@@ -3,6 +3,7 @@
 #include <string.h>
 #include <wchar.h>
 
+#include "subject/abi/libc/locales.h"
 #include "subject/abi/libc/streams.h"
 
 #undef fread_unlocked
@@ -80,6 +81,7 @@ RTK_STREAM_CALL(wint_t, ungetwc, RTK_WRITES_OFFSET, (wint_t letter, FILE *stream
 typedef int scanner(FILE *stream, const char *format, va_list arguments);
 
 static int scan(scanner *real, FILE *stream, const char *format, va_list arguments, uintptr_t pc) {
+    rtk_scan_obeys_locale(format, pc);
     RTK_HOLDS_STREAM(rtk_self ? rtk_stream_enter(rtk_self, stream, LOCKED, pc)
                               : (rtk_stream_call){0});
     int result = real(stream, format, arguments);

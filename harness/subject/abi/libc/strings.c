@@ -1,6 +1,7 @@
 // strings.c: the accesses that libc's memory and string functions make for instrumented code.
 //
-// The linker sends only the program's own calls here (--wrap), so shared libraries never come by.
+// The linker sends the program's own calls here (--wrap), and those of its static libraries. Shared
+// libraries go to library_strings.c.
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -9,9 +10,9 @@
 #include "subject/model/allocators/observed.h"
 #include "subject/model/heap.h"
 
-#define JUDGED (rtk_self && rtk_is_instrumented(rtk_self, RTK_CALLER))
-#define READS(address, size) rtk_on_range(address, size, RTK_READ, RTK_CALLER)
-#define WRITES(address, size) rtk_on_range(address, size, RTK_WRITE, RTK_CALLER)
+#define JUDGED (rtk_self != NULL)
+#define READS(address, size) rtk_on_call_range(address, size, RTK_READ, RTK_CALLER)
+#define WRITES(address, size) rtk_on_call_range(address, size, RTK_WRITE, RTK_CALLER)
 
 // With its zero byte, if that comes within the limit.
 static size_t span_of(const char *text, size_t limit) {

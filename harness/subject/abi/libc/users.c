@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "subject/abi/libc/static_results.h"
 #include "subject/play/files.h"
 #include "subject/play/places.h"
 
@@ -52,12 +53,14 @@ static int copy_player(struct passwd *entry, struct passwd **found) {
 }
 
 struct passwd *getpwuid(uid_t user) {
-    if (!is_player(user)) return RTK_REAL(getpwuid)(user);
+    if (!is_player(user))
+        return rtk_user_filled(RTK_REAL(getpwuid)(user), RTK_RESULT_OF(getpwuid), RTK_CALLER);
     return look_up_player() ? &player : NULL;
 }
 
 struct passwd *getpwnam(const char *name) {
-    return is_players_name(name) ? &player : RTK_REAL(getpwnam)(name);
+    if (is_players_name(name)) return &player;
+    return rtk_user_filled(RTK_REAL(getpwnam)(name), RTK_RESULT_OF(getpwnam), RTK_CALLER);
 }
 
 int getpwuid_r(uid_t user, struct passwd *entry, char *room, size_t size, struct passwd **found) {
@@ -72,6 +75,8 @@ int getpwnam_r(const char *name, struct passwd *entry, char *room, size_t size,
 }
 
 char *getlogin(void) {
-    if (!rtk_files_are_followed()) return RTK_REAL(getlogin)();
-    return look_up_player() ? player.pw_name : NULL;
+    if (rtk_files_are_followed()) return look_up_player() ? player.pw_name : NULL;
+    char *name = RTK_REAL(getlogin)();
+    rtk_libc_state_fill_text(name, RTK_WRITE, RTK_RESULT_OF(getlogin), RTK_CALLER);
+    return name;
 }

@@ -1,5 +1,6 @@
-// variables.c: the environment of a play. A variable that says where things are, or who is playing,
-// is an input. Of any other that the game's own code reads, a replay can only tell that it changed.
+// variables.c: the environment, which threads share. In a play, a variable that says where things
+// are, or who is playing, is an input. Of any other that the game's own code reads, a replay can
+// only tell that it changed.
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +10,7 @@
 #include "subject/base/digest.h"
 #include "subject/base/map.h"
 #include "subject/base/memory.h"
+#include "subject/model/libc_state.h"
 #include "subject/play/files.h"
 #include "subject/play/places.h"
 #include "subject/run/callers.h"
@@ -51,18 +53,52 @@ static char *noted(const char *name, char *value, uintptr_t pc) {
     return value;
 }
 
+static char *look_up(char *(*real)(const char *name), const char *name, uintptr_t pc) {
+    rtk_libc_state_use(RTK_STATE_ENVIRONMENT, RTK_READ, pc);
+    return noted(name, real(name), pc);
+}
+
 char *getenv(const char *name) {
-    return noted(name, RTK_REAL(getenv)(name), RTK_CALLER);
+    return look_up(RTK_REAL(getenv), name, RTK_CALLER);
 }
 
 char *secure_getenv(const char *name) {
-    return noted(name, RTK_REAL(secure_getenv)(name), RTK_CALLER);
+    return look_up(RTK_REAL(secure_getenv), name, RTK_CALLER);
 }
 
 char *SDL_getenv(const char *name);
 
 char *SDL_getenv(const char *name) {
-    return name ? noted(name, RTK_REAL(getenv)(name), RTK_CALLER) : NULL;
+    return name ? look_up(RTK_REAL(getenv), name, RTK_CALLER) : NULL;
+}
+
+// glibc makes each change under a lock, which getenv doesn't take.
+static void change(bool changes, uintptr_t pc) {
+    rtk_libc_state_use(RTK_STATE_ENVIRONMENT, changes ? RTK_ATOMIC_WRITE : RTK_ATOMIC_READ, pc);
+}
+
+static bool is_set(const char *name) {
+    return name && RTK_REAL(getenv)(name);
+}
+
+int setenv(const char *name, const char *value, int replaces) {
+    change(rtk_self && (replaces || !is_set(name)), RTK_CALLER);
+    return RTK_REAL(setenv)(name, value, replaces);
+}
+
+int unsetenv(const char *name) {
+    change(rtk_self && is_set(name), RTK_CALLER);
+    return RTK_REAL(unsetenv)(name);
+}
+
+int putenv(char *assignment) {
+    change(true, RTK_CALLER);
+    return RTK_REAL(putenv)(assignment);
+}
+
+int clearenv(void) {
+    change(true, RTK_CALLER);
+    return RTK_REAL(clearenv)();
 }
 
 // The path by which the program was started may lead through a link, and so be a place of its own.

@@ -12,6 +12,8 @@
 #include "subject/detect/own_blocks.h"
 #include "subject/detect/releases.h"
 #include "subject/model/allocators/held.h"
+#include "subject/model/heap.h"
+#include "subject/model/library_access.h"
 #include "subject/model/outside_heap.h"
 #include "subject/run/callers.h"
 #include "subject/sched/scheduler.h"
@@ -243,6 +245,7 @@ static bool begin_free(frame *it, const rtk_allocator_call *call, bool by_progra
     bool is_held = by_program && call->action == RTK_FREES && !function->is_placement &&
                    rtk_held_is_wanted(self);
     rtk_effects.changes++;
+    rtk_library_access_note_free(self, block);
     rtk_blocks_freed(self, block, by_program && !self->model.ignores, is_held, call->pc);
     note_deleted(block);
     it->has_freed = true;

@@ -21,8 +21,6 @@ static struct {
     uint32_t capacity;
 } table;
 
-static const uintptr_t numbers = 2; // A key for rtk_shared_contest.
-
 static slot *slot_of(int descriptor) {
     RTK_RESERVE(table.slots, table.capacity, (uint32_t)descriptor);
     return &table.slots[descriptor];
@@ -39,7 +37,8 @@ static uint64_t bit_of(const rtk_thread *thread) {
 }
 
 static void note_numbers_change(void) {
-    if (rtk_shared_is_contested(numbers)) rtk_depend(rtk_shared_key(numbers, 0), RTK_EFFECT_WRITE);
+    if (rtk_shared_is_contested(RTK_CONTEST_NUMBERS))
+        rtk_depend(rtk_shared_key(RTK_CONTEST_NUMBERS, 0), RTK_EFFECT_WRITE);
 }
 
 rtk_open_file *rtk_open_file_at(int descriptor) {
@@ -48,7 +47,7 @@ rtk_open_file *rtk_open_file_at(int descriptor) {
     if (descriptor < 0) return NULL;
     bool is_standard = descriptor <= STDERR_FILENO && !slot_of(descriptor)->earlier_users;
     if (!is_standard && RTK_SYSCALL(SYS_fcntl, descriptor, F_GETFD) < 0) return NULL;
-    rtk_open_file *file = new_file(rtk_shared_key(numbers, (uint64_t)descriptor + 1));
+    rtk_open_file *file = new_file(rtk_shared_key(RTK_CONTEST_NUMBERS, (uint64_t)descriptor + 1));
     file->descriptors = 1;
     file->is_output = is_standard && descriptor != STDIN_FILENO;
     return slot_of(descriptor)->file = file;
@@ -57,13 +56,14 @@ rtk_open_file *rtk_open_file_at(int descriptor) {
 rtk_open_file *rtk_open_file_used(rtk_thread *self, int descriptor) {
     rtk_open_file *file = rtk_open_file_at(descriptor);
     if (!file && descriptor >= 0) {
-        rtk_shared_contest(numbers);
-        rtk_depend(0,
-                   RTK_EFFECT_UNKNOWN); // Any call that makes a descriptor might have come first.
+        rtk_shared_contest(RTK_CONTEST_NUMBERS);
+        // Any call that makes a descriptor might have come first.
+        rtk_depend(0, RTK_EFFECT_UNKNOWN);
     }
     if (!file) return NULL;
     slot *it = slot_of(descriptor);
-    if (it->earlier_users & bit_of(self) && file->opener != self->id) rtk_shared_contest(numbers);
+    if (it->earlier_users & bit_of(self) && file->opener != self->id)
+        rtk_shared_contest(RTK_CONTEST_NUMBERS);
     it->users |= bit_of(self);
     return file;
 }
@@ -85,7 +85,8 @@ void rtk_open_files_add(rtk_thread *self, int descriptor, rtk_open_file *file) {
     slot_of(descriptor)->file = file;
     slot_of(descriptor)->users = bit_of(self);
     // The program relies on getting the lowest number, to replace a standard stream.
-    if (descriptor <= STDERR_FILENO && file->descriptors == 1) rtk_shared_contest(numbers);
+    if (descriptor <= STDERR_FILENO && file->descriptors == 1)
+        rtk_shared_contest(RTK_CONTEST_NUMBERS);
     note_numbers_change();
 }
 

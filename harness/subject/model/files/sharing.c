@@ -45,8 +45,6 @@ static struct {
     bool has_changed; // A file or a name, while there was another thread.
 } sharing;
 
-static const uintptr_t quiet_calls = 1; // A key for rtk_shared_contest.
-
 static habits *habits_of(const rtk_thread *thread) {
     RTK_RESERVE(sharing.threads, sharing.capacity, thread->id);
     return &sharing.threads[thread->id];
@@ -82,7 +80,8 @@ void rtk_shared_step(rtk_thread *self, uintptr_t subject, bool changes, bool may
     bool is_quiet = !is_alone && ++own->streak > LONG_STREAK && own->streak % CALLS_FOR_A_POINT;
     if (is_alone || is_quiet) {
         rtk_step_access(self, self->stack_base, pc);
-        if (is_quiet && rtk_shared_is_contested(quiet_calls)) rtk_stop_at_unlock(self, pc);
+        if (is_quiet && rtk_shared_is_contested(RTK_CONTEST_QUIET_CALLS))
+            rtk_stop_at_unlock(self, pc);
     } else if (is_waiting) {
         rtk_yield(self, pc);
     } else {
@@ -104,7 +103,7 @@ static bool is_concurrent(const rtk_thread *self, uint64_t stamp) {
 static void watch_quiet_calls(const rtk_thread *self, rtk_shared *it, bool is_exclusive) {
     for (uint32_t i = 0; it->quiet && i < it->quiet->capacity; i++)
         if (is_concurrent(self, is_exclusive ? it->quiet->of[i].any : it->quiet->of[i].exclusive))
-            rtk_shared_contest(quiet_calls);
+            rtk_shared_contest(RTK_CONTEST_QUIET_CALLS);
     if (!habits_of(self)->is_quiet) return;
     if (!it->quiet) it->quiet = rtk_take(sizeof *it->quiet);
     RTK_RESERVE(it->quiet->of, it->quiet->capacity, self->id);
@@ -120,7 +119,7 @@ void rtk_shared_touch(rtk_thread *self, rtk_shared *it, unsigned how) {
         // A streak is one transition, which need name a key only once.
         bool is_noted = own->is_quiet && is_again && it->was_exclusive >= is_exclusive &&
                         it->noted_at == self->sched.counted_steps;
-        if (!is_noted || rtk_shared_is_contested(quiet_calls))
+        if (!is_noted || rtk_shared_is_contested(RTK_CONTEST_QUIET_CALLS))
             rtk_depend(it->key, is_exclusive ? RTK_EFFECT_WRITE : RTK_EFFECT_READ);
         it->noted_at = self->sched.counted_steps;
         watch_quiet_calls(self, it, is_exclusive);

@@ -47,6 +47,9 @@ void rtk_shared_touch(rtk_thread *self, rtk_shared *it, unsigned how);
 // waiting for another.
 void rtk_shared_note_look(rtk_thread *self, uintptr_t subject);
 
+// The keys for the two functions below.
+enum { RTK_CONTEST_QUIET_CALLS = 1, RTK_CONTEST_NUMBERS, RTK_CONTEST_LIBRARY_ACCESSES };
+
 // An exhaustive search at first takes some orders to be alike. This starts it again if it hasn't
 // yet been told of the key, and from then on rtk_shared_is_contested is true of that.
 void rtk_shared_contest(uintptr_t key);
