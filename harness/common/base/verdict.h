@@ -30,7 +30,8 @@ typedef enum rtk_aftermath {
     ROW(WRONG_THREAD, "wrong-thread", RTK_ENDS_UNLESS_IGNORED, false)           \
     ROW(ASSERTION, "assertion", RTK_ALWAYS_ENDS, false)                         \
     ROW(CRASH, "crash", RTK_ALWAYS_ENDS, false)                                 \
-    ROW(BAD_FREE, "bad-free", RTK_ENDS_UNLESS_IGNORED, false)
+    ROW(BAD_FREE, "bad-free", RTK_ENDS_UNLESS_IGNORED, false)                   \
+    ROW(UNINITIALIZED_READ, "uninitialized-read", RTK_ENDS_UNLESS_IGNORED, false)
 
 #define RTK_KIND_ENUMERATOR(NAME, ...) RTK_##NAME,
 #define RTK_KIND_NAME(NAME, name, ...) name,

@@ -55,7 +55,9 @@ typedef enum rtk_choice_kind {
     RTK_CHOICE_DECISIVE_SWITCH = 2,
     // What the atomic operation at this step does under weak memory; see subject/sched/strategy.h.
     RTK_CHOICE_WEAK = 3,
-    RTK_LAST_CHOICE_KIND = RTK_CHOICE_WEAK,
+    // A part of the story of an uninitialized-read (subject/detect/unset/story.h). These come last.
+    RTK_CHOICE_UNSET = 4,
+    RTK_LAST_CHOICE_KIND = RTK_CHOICE_UNSET,
 } rtk_choice_kind;
 
 // A point at which a run departed from the canonical schedule. Threads count from 0, in the order

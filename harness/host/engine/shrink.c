@@ -2,12 +2,39 @@
 // follows it has the same finding.
 #include "host/engine/shrink.h"
 
+#include "common/strategies.h"
+
+static bool has_schedule(const rtk_choices *choices) {
+    return choices->count && choices->items[0].kind != RTK_CHOICE_UNSET;
+}
+
+// Only a search can tell whether unset memory matters in a schedule, and at which steps. So this
+// makes a search of that one schedule, and takes its choices. If it fails it frees the given ones.
+static bool add_story(const rtk_subject *subject, rtk_choices *choices) {
+    rtk_subject following = *subject;
+    following.plan.strategy = RTK_STRATEGY_FOLLOW;
+    following.plan.prefix = choices;
+    following.progress = (rtk_progress_sink){0};
+    rtk_search search;
+    rtk_supervise_search(&following, &(rtk_budget){.runs = 1}, &search);
+    free(choices->items);
+    bool is_found =
+        search.reported.count == 1 && search.reported.items[0].verdict == RTK_UNINITIALIZED_READ;
+    if (is_found) {
+        *choices = search.reported.items[0].choices;
+        search.reported.items[0].choices = (rtk_choices){0};
+    }
+    rtk_search_free(&search);
+    return is_found;
+}
+
 bool rtk_shrink(const rtk_subject *subject, const rtk_run_result *seen, const rtk_finding *sought,
                 rtk_run_result *out) {
     rtk_choices simpler;
-    if (seen->reason || seen->choices.count == 0 ||
+    if (seen->reason || !has_schedule(&seen->choices) ||
         !rtk_supervise_shrink(subject, &seen->choices, sought->key, &simpler))
         return false;
+    if (sought->kind == RTK_UNINITIALIZED_READ && !add_story(subject, &simpler)) return false;
     rtk_supervise_once(subject, &(rtk_once_task){.follow = &simpler}, out);
     free(out->choices.items);
     out->choices = simpler;

@@ -248,6 +248,12 @@ static bool count_with_first_limited(rtk_intake *intake, uint64_t number) {
     return first != NULL;
 }
 
+// A run that has crashed or met a limit is examined afterwards, and unset memory may be the cause.
+static void drop_consequences(rtk_runs *ended, uint64_t number) {
+    if (ended->count && ended->items[ended->count - 1].schedule == number)
+        rtk_run_free(&ended->items[--ended->count]);
+}
+
 static bool take_end(rtk_intake *intake, const rtk_record *record) {
     const rtk_end_record *end = &record->end;
     rtk_run_result *run = &intake->open;
@@ -282,6 +288,8 @@ static bool take_end(rtk_intake *intake, const rtk_record *record) {
         run->play.last_step = intake->request->last_step;
     }
     run->schedule = search ? end->run : 0;
+    if (search && run->verdict == RTK_UNINITIALIZED_READ && !intake->request->keep_going)
+        drop_consequences(&intake->ended, end->run);
     RTK_PUSH(&intake->ended, *run);
     *run = (rtk_run_result){0};
     return true;

@@ -21,9 +21,14 @@ static int ascending(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
+// A run that is examined for unset memory may have a second report, which comes after its own.
+static uint64_t rank_of(const rtk_run_result *run) {
+    return run->schedule * 2 + (run->verdict == RTK_UNINITIALIZED_READ);
+}
+
 static int by_number(const void *a, const void *b) {
-    return ascending(&((const rtk_run_result *)a)->schedule,
-                     &((const rtk_run_result *)b)->schedule);
+    uint64_t left = rank_of(a), right = rank_of(b);
+    return ascending(&left, &right);
 }
 
 static bool is_known(const rtk_runs *runs, const rtk_finding *finding) {
@@ -35,7 +40,7 @@ static bool is_known(const rtk_runs *runs, const rtk_finding *finding) {
 // Drops the findings that another job reported in an earlier run. False if that leaves nothing to
 // report.
 static bool keep_news(const rtk_runs *earlier, rtk_run_result *run) {
-    if (earlier->count && earlier->items[earlier->count - 1].schedule == run->schedule)
+    if (earlier->count && rank_of(&earlier->items[earlier->count - 1]) == rank_of(run))
         return false;
     size_t kept = 0;
     for (size_t i = 0; i < run->findings.count; i++)

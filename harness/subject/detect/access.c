@@ -5,6 +5,7 @@
 #include "subject/detect/own_blocks.h"
 #include "subject/detect/quick.h"
 #include "subject/detect/returns.h"
+#include "subject/detect/suspects.h"
 #include "subject/run/effects.h"
 #include "subject/run/user_fibers.h"
 
@@ -52,11 +53,25 @@ static __attribute__((noinline)) void visit_other_stack(rtk_thread *thread, uint
     rtk_returns_check(thread, address, access & RTK_WRITE, pc);
 }
 
-void rtk_access_fresh(rtk_thread *thread, uintptr_t address, rtk_shadow_cell access, uintptr_t pc) {
+static inline __attribute__((always_inline)) void visit(rtk_thread *thread, uintptr_t address,
+                                                        rtk_shadow_cell access, uintptr_t pc) {
     if (RTK_UNLIKELY(rtk_is_on_other_stack(thread, address)))
         visit_other_stack(thread, address, access, pc);
     else
         remember(thread, address, access, pc);
+}
+
+static __attribute__((noinline)) void visit_suspect(rtk_thread *thread, uintptr_t address,
+                                                    rtk_shadow_cell access, uintptr_t pc) {
+    rtk_suspects_note(thread, pc);
+    visit(thread, address, access, pc);
+}
+
+void rtk_access_fresh(rtk_thread *thread, uintptr_t address, rtk_shadow_cell access, uintptr_t pc) {
+    if (RTK_UNLIKELY(rtk_is_suspect(address, access)))
+        visit_suspect(thread, address, access, pc);
+    else
+        visit(thread, address, access, pc);
 }
 
 void rtk_access_range(rtk_thread *thread, uintptr_t address, size_t size, rtk_access access,

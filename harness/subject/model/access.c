@@ -2,6 +2,7 @@
 #include "subject/model/access.h"
 
 #include "subject/detect/returns.h"
+#include "subject/detect/unset/watch.h"
 #include "subject/detect/virtuals.h"
 #include "subject/model/user_fibers/follow.h"
 
@@ -9,9 +10,10 @@ void rtk_access_stop_and_make(rtk_thread *self, uintptr_t address, size_t size, 
                               uintptr_t pc) {
     bool is_followed = self->fiber.exit_trap;
     if (is_followed) rtk_follow_call(self, (uintptr_t)__builtin_dwarf_cfa(), pc);
-    if (!is_followed || self->steps >= self->fiber.planned_stop)
+    if (!(is_followed || rtk_run.is_watched) || self->steps >= self->fiber.planned_stop)
         rtk_stop_at_access(self, address, pc);
     if (is_followed) rtk_returns_check_fibers(self, address, access & RTK_WRITE, pc);
+    if (rtk_run.is_watched) rtk_watch_note_access(self, address, size, access & RTK_WRITE, pc);
     rtk_access_make(self, address, size, access, pc);
 }
 
@@ -27,6 +29,7 @@ void rtk_on_vptr_store(rtk_thread *self, void **vptr, const void *table, uintptr
 void rtk_on_bytes(rtk_thread *self, uintptr_t address, size_t size, rtk_access access,
                   uintptr_t pc) {
     rtk_step_access(self, address, pc);
+    if (rtk_run.is_watched) rtk_watch_note_access(self, address, size, access & RTK_WRITE, pc);
     if (access & RTK_WRITE) rtk_note_write(self, address);
     if (self->fiber.exit_trap) rtk_returns_check_fibers(self, address, access & RTK_WRITE, pc);
     rtk_access_range(self, address, size, access, pc);

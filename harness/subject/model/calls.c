@@ -2,7 +2,12 @@
 #include "subject/model/calls.h"
 
 #include "subject/detect/returns.h"
+#include "subject/detect/unset/watch.h"
 #include "subject/model/user_fibers/follow.h"
+
+void rtk_calls_show_to_watch(const rtk_thread *self) {
+    rtk_watch_note_call(self);
+}
 
 void rtk_calls_leave_shared(rtk_thread *self, uintptr_t stack_pointer, uintptr_t pc) {
     if (self->fiber.exit_trap) return rtk_follow_return(self, stack_pointer, pc);

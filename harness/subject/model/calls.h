@@ -6,6 +6,9 @@
 #include "subject/base/system.h"
 #include "subject/run/thread.h"
 
+// In a watched run, just after rtk_calls_enter.
+void rtk_calls_show_to_watch(const rtk_thread *self);
+
 // The slow path of rtk_calls_leave, for a function whose locals another thread may know of. A
 // thread of a program that has fibers always takes it.
 void rtk_calls_leave_shared(rtk_thread *self, uintptr_t stack_pointer, uintptr_t pc);

@@ -6,6 +6,7 @@
 #include "subject/base/memory.h"
 #include "subject/detect/lifetimes.h"
 #include "subject/detect/ownership/why.h"
+#include "subject/model/output.h"
 #include "subject/run/effects.h"
 #include "subject/run/elapsed.h"
 #include "subject/run/objects.h"
@@ -29,6 +30,10 @@ static rtk_name word_of(const char *text) {
     return rtk_name_of(text && *text ? text : "event");
 }
 
+static void show_text(const char *text, uintptr_t pc) {
+    if (rtk_run.is_watched && text) rtk_output_text(text, strlen(text), pc);
+}
+
 // Returns the object's index. Memory with no name gets one, so that its events can be told apart.
 static uint32_t log_event(rtk_thread *self, rtk_name event, const void *address, const char *detail,
                           uintptr_t pc) {
@@ -38,6 +43,8 @@ static uint32_t log_event(rtk_thread *self, rtk_name event, const void *address,
     // The lifetime detector sees the order of an object's events, so any two of them conflict.
     if (index) rtk_depend((uintptr_t)address, RTK_EFFECT_WRITE);
     note_for_why(self, index, event, pc);
+    show_text(rtk_name_text(event), pc);
+    show_text(detail, pc);
     rtk_lifetimes_event(self, index, event, pc);
     rtk_run_log_event(self, event, rtk_object_get(index)->name, rtk_name_of(detail));
     return index;
@@ -75,6 +82,8 @@ void rtk_event_on_object(rtk_thread *self, const char *event, const void *object
 
 void rtk_event_on_word(rtk_thread *self, const char *event, const char *word, uintptr_t pc) {
     rtk_name name = word_of(event), about = rtk_name_of(word);
+    show_text(event, pc);
+    show_text(word, pc);
     rtk_run_log_event(self, name, about, 0);
     step_after(self, name, about, pc);
 }

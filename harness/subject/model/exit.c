@@ -6,6 +6,7 @@
 #include "subject/detect/own_blocks.h"
 #include "subject/detect/ownership/leaks.h"
 #include "subject/detect/ownership/stale.h"
+#include "subject/detect/unset/watch.h"
 #include "subject/model/children.h"
 #include "subject/model/crashes.h"
 #include "subject/model/signals.h"
@@ -22,6 +23,7 @@ void rtk_exit_now(int status) {
     rtk_crashes_report_handled();
     rtk_blocks_settle();
     status &= 0xff;
+    if (rtk_run.is_watched) rtk_watch_note_exit(rtk_self, status);
     if (status == SKIPPED)
         rtk_run_give_up("the program skipped its test: it exited with status 77");
     if (status) rtk_signals_blame_deadlock(rtk_self);

@@ -10,6 +10,7 @@
 #include "subject/detect/pools.h"
 #include "subject/detect/releases.h"
 #include "subject/detect/reuses.h"
+#include "subject/detect/unset/watch.h"
 #include "subject/model/library_access.h"
 #include "subject/model/outside_heap.h"
 #include "subject/model/user_fibers/stacks.h"
@@ -55,6 +56,7 @@ static void *take(rtk_thread *self, size_t size, size_t alignment, int fill, uin
     // its pages stay untouched.
     if (block->reused || (fill && size <= LARGEST_PATTERNED))
         memset((void *)block->address, size <= LARGEST_PATTERNED ? fill : 0, size);
+    if (rtk_run.is_watched && fill) rtk_watch_note_block(self, block->address, size, pc);
     return (void *)block->address;
 }
 

@@ -28,9 +28,13 @@ static bool is_muted(uint64_t key) {
     return false;
 }
 
+uint64_t rtk_finding_key(rtk_verdict kind, rtk_name object, uint64_t key) {
+    return rtk_hash_pair(key, (uint64_t)rtk_name_hash(object) << 8 | kind) | 1;
+}
+
 rtk_finding_record *rtk_finding_open(rtk_verdict kind, rtk_name object, uint64_t key) {
     if (rtk_run.request->ignored & RTK_VERDICT_BIT(kind)) return NULL;
-    key = rtk_hash_pair(key, (uint64_t)rtk_name_hash(object) << 8 | kind) | 1;
+    key = rtk_finding_key(kind, object, key);
     if ((*rtk_map_at(&findings.opened, key))++ || is_muted(key)) return NULL;
     rtk_run_end_trial();
 
@@ -101,6 +105,7 @@ static void add_causes(rtk_finding_record *finding) {
 
 void rtk_finding_send(rtk_finding_record *finding) {
     rtk_run.has_finding = true;
+    if (rtk_run.search->is_silent) return;
     if (rtk_run.request->mode == RTK_MODE_SHRINK) {
         rtk_run.search->found |= finding->key == rtk_run.request->sought;
         return;

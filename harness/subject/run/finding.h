@@ -16,6 +16,8 @@ extern rtk_decisive_switch rtk_decisive;
 // `key` tells this finding from others of its kind and object, and must be the same in every run.
 // NULL if the kind is ignored, or if this run has reported the same already.
 rtk_finding_record *rtk_finding_open(rtk_verdict kind, rtk_name object, uint64_t key);
+// The key by which the host would know that finding.
+uint64_t rtk_finding_key(rtk_verdict kind, rtk_name object, uint64_t key);
 // Appends to the message.
 void rtk_finding_say(rtk_finding_record *finding, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

@@ -59,7 +59,11 @@ void rtk_run_send(rtk_record_type type, const void *body, size_t size) {
 }
 
 void rtk_run_log_choice(const rtk_thread *thread, rtk_choice_kind kind, uint64_t value) {
-    rtk_choice choice = {.thread = thread->id, .kind = kind, .step = thread->steps, .value = value};
+    rtk_run_log_whole_choice(
+        (rtk_choice){.thread = thread->id, .kind = kind, .step = thread->steps, .value = value});
+}
+
+void rtk_run_log_whole_choice(rtk_choice choice) {
     if (rtk_run.request->mode == RTK_MODE_ONCE) {
         rtk_run_send(RTK_RECORD_CHOICE, &choice, sizeof choice);
         return;
@@ -123,7 +127,8 @@ static noreturn void wind_up(void *record) {
     bool is_limited = end->ending == RTK_ENDED_BY_LIMIT;
     bool is_news = search->found || search->gave_up || (is_limited && !search->limited_runs);
     search->limited_runs += is_limited;
-    if (mode == RTK_MODE_ONCE || (mode == RTK_MODE_SEARCH && (is_news || is_limited)))
+    if (mode == RTK_MODE_ONCE ||
+        (mode == RTK_MODE_SEARCH && !search->is_silent && (is_news || is_limited)))
         send_end(end, is_news);
     search->ended = true;
     if (listeners.leave) listeners.leave();

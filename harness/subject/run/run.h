@@ -25,6 +25,8 @@ typedef struct rtk_run_state {
     // fault may be of retake's own making, so it ends the run as if that had been clean.
     bool is_trial;
 
+    bool is_watched; // For unset memory (detect/unset/watch.h).
+
     // How it turns out.
     bool has_finding; // One that is neither ignored nor suppressed.
     // Why the run's end proves nothing, if the model has had to guess at the world outside. Or
@@ -43,6 +45,7 @@ static inline void rtk_run_pulse(uintptr_t address) {
 // Waits while the ring is full.
 void rtk_run_send(rtk_record_type type, const void *body, size_t size);
 void rtk_run_log_choice(const rtk_thread *thread, rtk_choice_kind kind, uint64_t value);
+void rtk_run_log_whole_choice(rtk_choice choice);
 void rtk_run_log_event(const rtk_thread *thread, rtk_name event, rtk_name object, rtk_name detail);
 
 // A search's run keeps its choices. They are valid until the next one.

@@ -17,6 +17,7 @@ typedef struct rtk_racy_places {
 typedef struct rtk_search_state {
     // The run at hand.
     uint64_t number;
+    bool is_silent;  // It repeats an earlier run, and the host hears nothing of it.
     bool ended;      // It came to rtk_run_end.
     bool found;      // It had a finding that no earlier run had, or the one that is sought.
     bool gave_up;    // It ended early, and so would any other.

@@ -158,8 +158,8 @@ typedef struct rtk_thread_fiber {
     // Its `stack_base` and 0, until it is followed. Then RTK_NOWHERE_CALM and RTK_EXIT_TRAP.
     uintptr_t calm_base;
     uint32_t exit_trap;
-    uint32_t checked_depth;            // The calls up to here are known to be `current`'s.
-    uint64_t planned_stop;             // What `stop_at` would be, if it weren't followed.
+    uint32_t checked_depth; // The calls up to here are known to be `current`'s.
+    uint64_t planned_stop;  // What `stop_at` would be, if it weren't followed or watched.
     uintptr_t window_low, window_size; // A part of `current`'s stack that holds no other stack.
     struct rtk_user_fiber *current, *home;
     uintptr_t last_low, last_high;   // Of the stack that it left last. The first is 0 for a home.

@@ -123,8 +123,8 @@ static inline void plan_next_stop(rtk_thread *thread) {
         uint64_t wanted = rtk_strategy_in_use->next_stop(thread);
         if (wanted < stop) stop = wanted;
     }
-    *(RTK_UNLIKELY(thread->fiber.exit_trap) ? &thread->fiber.planned_stop : &thread->stop_at) =
-        stop;
+    bool stops_always = thread->fiber.exit_trap || rtk_run.is_watched;
+    *(RTK_UNLIKELY(stops_always) ? &thread->fiber.planned_stop : &thread->stop_at) = stop;
 }
 
 static inline __attribute__((always_inline)) void decide(rtk_decision *decision) {

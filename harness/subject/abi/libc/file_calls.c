@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "subject/abi/libc/paths.h"
+#include "subject/model/output.h"
 #include "subject/play/files.h"
 
 noreturn void __chk_fail(void);
@@ -65,6 +66,7 @@ ssize_t __pread_chk(int descriptor, void *out, size_t size, off_t offset, size_t
 ssize_t pwrite(int descriptor, const void *bytes, size_t size, off_t offset) {
     RTK_MAY_CANCEL(RTK_CALLER);
     rtk_on_call_range(bytes, size, RTK_READ, RTK_CALLER);
+    rtk_output_bytes(bytes, size, RTK_CALLER);
     RTK_USES_FILE(descriptor, RTK_WRITES_CONTENTS);
     return RTK_REAL(pwrite)(descriptor, bytes, size, offset);
 }
@@ -74,6 +76,7 @@ static void access_parts(const struct iovec *parts, int count, size_t size, rtk_
     for (int i = 0; i < count && size; i++) {
         size_t part = parts[i].iov_len < size ? parts[i].iov_len : size;
         rtk_on_call_range(parts[i].iov_base, part, access, pc);
+        if (access == RTK_READ) rtk_output_bytes(parts[i].iov_base, part, pc);
         size -= part;
     }
 }

@@ -7,33 +7,43 @@
 
 #include "subject/abi/libc/printing.h"
 #include "subject/abi/libc/streams.h"
+#include "subject/model/output.h"
 
 #undef fwrite_unlocked
 
 enum { LOCKED = RTK_USE_WRITE, UNLOCKED = RTK_USE_WRITE | RTK_SKIPS_LOCK };
 
+#define SHOWS_TEXT(text, size) rtk_output_text(text, size, RTK_CALLER)
+#define SHOWS_BYTES(bytes, size) rtk_output_bytes(bytes, size, RTK_CALLER)
+#define SHOWS_LETTER(...) SHOWS_TEXT(&letter, sizeof letter)
+#define SHOWS_CHAR(...) SHOWS_TEXT(&(char){(char)byte}, 1)
+// Only in a file may the byte be a part of a struct.
+#define SHOWS_BYTE(...) \
+    (stream == stdout || stream == stderr ? SHOWS_CHAR() : SHOWS_BYTES(&(char){(char)byte}, 1))
+
 // `to` is the stream, and the call reads `size` bytes of `bytes`.
 // NOLINTBEGIN(bugprone-macro-parentheses): `parameters` and `arguments` bring their own.
-#define WRITES(type, name, use, parameters, arguments, to, bytes, size)                    \
+#define WRITES(type, name, use, parameters, arguments, to, bytes, size, shows)             \
     type name parameters;                                                                  \
     type name parameters {                                                                 \
         if (rtk_self && (size) != 0) rtk_on_call_range(bytes, size, RTK_READ, RTK_CALLER); \
+        if (rtk_output_is_watched()) shows(bytes, size);                                   \
         RTK_ON_STREAM(to, use);                                                            \
         return RTK_REAL(name) arguments;                                                   \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
 #define WRITES_BYTE(name, use) \
-    WRITES(int, name, use, (int byte, FILE *stream), (byte, stream), stream, NULL, 0)
+    WRITES(int, name, use, (int byte, FILE *stream), (byte, stream), stream, NULL, 0, SHOWS_BYTE)
 #define WRITES_WIDE(name)                                                                         \
     WRITES(wint_t, name, LOCKED | RTK_IS_WIDE, (wchar_t letter, FILE * stream), (letter, stream), \
-           stream, NULL, 0)
+           stream, NULL, 0, SHOWS_LETTER)
 #define WRITES_TEXT(name, use)                                                             \
     WRITES(int, name, use, (const char *text, FILE *stream), (text, stream), stream, text, \
-           strlen(text) + 1)
+           strlen(text) + 1, SHOWS_TEXT)
 #define WRITES_ITEMS(name, use)                                                             \
     WRITES(size_t, name, use, (const void *items, size_t size, size_t count, FILE *stream), \
-           (items, size, count, stream), stream, items, size *count)
+           (items, size, count, stream), stream, items, size *count, SHOWS_BYTES)
 
 WRITES_BYTE(putc, LOCKED)
 WRITES_BYTE(fputc, LOCKED)
@@ -46,10 +56,10 @@ WRITES_TEXT(fputs, LOCKED)
 WRITES_TEXT(fputs_unlocked, UNLOCKED)
 WRITES_ITEMS(fwrite, LOCKED)
 WRITES_ITEMS(fwrite_unlocked, UNLOCKED)
-WRITES(int, putchar, LOCKED, (int byte), (byte), stdout, NULL, 0)
-WRITES(int, puts, LOCKED, (const char *text), (text), stdout, text, strlen(text) + 1)
+WRITES(int, putchar, LOCKED, (int byte), (byte), stdout, NULL, 0, SHOWS_CHAR)
+WRITES(int, puts, LOCKED, (const char *text), (text), stdout, text, strlen(text) + 1, SHOWS_TEXT)
 WRITES(int, fputws, LOCKED | RTK_IS_WIDE, (const wchar_t *text, FILE *stream), (text, stream),
-       stream, text, (wcslen(text) + 1) * sizeof *text)
+       stream, text, (wcslen(text) + 1) * sizeof *text, SHOWS_TEXT)
 // An inlined putc_unlocked calls this when the buffer is full.
 RTK_STREAM_CALL(int, __overflow, UNLOCKED, (FILE * stream, int byte), (stream, byte))
 
@@ -62,6 +72,7 @@ int __vasprintf_chk(char **out, int level, const char *format, va_list arguments
 
 static int print(FILE *stream, int level, const char *format, va_list arguments, uintptr_t pc) {
     rtk_read_format(format, arguments, pc);
+    rtk_output_format(format, arguments, pc);
     RTK_HOLDS_STREAM(rtk_self ? rtk_stream_enter(rtk_self, stream, LOCKED, pc)
                               : (rtk_stream_call){0});
     return RTK_REAL(__vfprintf_chk)(stream, level, format, arguments);

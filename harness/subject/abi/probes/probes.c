@@ -7,6 +7,7 @@
 #include "subject/model/access.h"
 #include "subject/model/events.h"
 #include "subject/model/heap.h"
+#include "subject/model/output.h"
 #include "subject/play/frames.h"
 #include "subject/run/objects.h"
 
@@ -21,6 +22,7 @@ void rtk_probe_frame_end(void) {
 void rtk_probe_state(const void *memory, size_t size) {
     if (!rtk_self) return;
     rtk_on_range(memory, size, RTK_READ, RTK_CALLER);
+    rtk_output_bytes(memory, size, RTK_CALLER);
     rtk_frames_add_state(memory, size);
 }
 

@@ -79,6 +79,7 @@ void __tsan_func_entry(void *caller) {
         return;
     }
     rtk_calls_enter(self, (uintptr_t)caller, RTK_CALLER, (uintptr_t)__builtin_dwarf_cfa());
+    if (RTK_UNLIKELY(rtk_run.is_watched)) rtk_calls_show_to_watch(self);
 }
 
 void __tsan_func_exit(void) {

@@ -6,6 +6,7 @@
 #include "subject/model/access.h"
 #include "subject/model/descriptors/outside.h"
 #include "subject/model/descriptors/table.h"
+#include "subject/model/output.h"
 #include "subject/model/shared_files.h"
 
 enum { FIRST_MAPPED_ADDRESS = 4096 };
@@ -207,6 +208,8 @@ long rtk_descriptors_send(const rtk_io *call, rtk_transfer_form form, const stru
                           int flags) {
     long error = check_parts(message, form);
     if (!error) access_parts(call, message, SIZE_MAX, RTK_READ);
+    for (size_t i = 0; !error && rtk_output_is_watched() && i < message->msg_iovlen; i++)
+        rtk_output_bytes(message->msg_iov[i].iov_base, message->msg_iov[i].iov_len, call->pc);
     rtk_description *it = enter(call, true);
     if (it) {
         long result = error ? error : send_own(call, it, form, message, flags);

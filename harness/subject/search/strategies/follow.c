@@ -1,4 +1,5 @@
 // follow.c: makes the choices that the host gives, and is canonical between them.
+#include "subject/detect/unset/watch.h"
 #include "subject/run/elapsed.h"
 #include "subject/run/finding.h"
 #include "subject/run/site.h"
@@ -12,16 +13,26 @@ static struct {
     bool are_weak;
 } choices;
 
+void rtk_follow_these(const rtk_choice *first, size_t count) {
+    choices.first = choices.next = first;
+    choices.end = first + count;
+    for (size_t i = 0; i < count; i++) choices.are_weak |= first[i].kind == RTK_CHOICE_WEAK;
+}
+
+static void follow_request(void) {
+    rtk_span span = rtk_run.request->choices;
+    const rtk_choice *given = (const rtk_choice *)((const char *)rtk_run.stream + span.offset);
+    size_t count = span.size / sizeof *given;
+    rtk_story story;
+    rtk_follow_these(given, rtk_story_read(given, count, &story));
+    if (choices.end < given + count && rtk_run.request->mode == RTK_MODE_ONCE)
+        rtk_watch_story(&story, NULL);
+}
+
 static void begin(void) {
     rtk_stops.at_accesses = rtk_stops.at_unlocks = true;
-    if (!choices.first) { // Otherwise it has already brought the run to `from_frame`.
-        rtk_span span = rtk_run.request->choices;
-        choices.first = (const rtk_choice *)((const char *)rtk_run.stream + span.offset);
-        choices.next = choices.first;
-        choices.end = choices.first + span.size / sizeof(rtk_choice);
-        for (const rtk_choice *at = choices.first; at < choices.end; at++)
-            choices.are_weak |= at->kind == RTK_CHOICE_WEAK;
-    }
+    // It may have been given others, or have brought the run to `from_frame` already.
+    if (!choices.first) follow_request();
     rtk_stops.at_atomics = choices.are_weak;
 }
 

@@ -37,6 +37,8 @@ void rtk_pinned_follow(rtk_schedule schedule);
 // Under any other strategy: whether the script has begun, from where a schedule counts its steps.
 bool rtk_pinned_has_begun(void);
 bool rtk_follow_has_more(void);
+// Has rtk_strategy_follow make these choices, and not the request's. They are borrowed for the run.
+void rtk_follow_these(const rtk_choice *first, size_t count);
 
 // From chance.c, for the strategies that leave a run to chance. Held threads are passed over.
 

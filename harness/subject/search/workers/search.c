@@ -9,6 +9,8 @@
 #include "subject/search/campaign.h"
 #include "subject/search/dpor/tree.h"
 #include "subject/search/strategies/plan.h"
+#include "subject/search/unset/examine.h"
+#include "subject/search/unset/sample.h"
 
 enum {
     // A game that never ends meets the limit in every run. That is plain enough after a few runs of
@@ -33,6 +35,7 @@ static tally *costs;
 static void open_search(void) {
     costs = rtk_memory_shared(sizeof *costs);
     start_ns = rtk_real_now_ns();
+    rtk_sample_open();
     is_exhaustive = strcmp(rtk_run.request->strategy, RTK_STRATEGY_EXHAUSTIVE) == 0;
     if (is_exhaustive) rtk_tree_open(rtk_run.request->preemption_limit);
 }
@@ -85,6 +88,7 @@ static bool next(void) {
     const rtk_request *request = rtk_run.request;
     rtk_search_state *search = rtk_run.search;
     rtk_progress *progress = &rtk_run.stream->progress;
+    if (rtk_sample_goes_on()) return true;
     if (search->number && has_its_answer()) return false;
     if (search->number && request->time_ns && rtk_real_now_ns() - start_ns >= request->time_ns)
         return false;
@@ -96,9 +100,15 @@ static bool next(void) {
     return true;
 }
 
+static const rtk_strategy *plan(void) {
+    if (rtk_examination_is_under_way()) return rtk_examination_plan();
+    rtk_sample_begin_run();
+    return rtk_plan_run();
+}
+
 static bool can_repeat(void) {
     const rtk_search_state *search = rtk_run.search;
-    return !is_exhaustive && search->number > RTK_WARM_UP_RUNS &&
+    return !is_exhaustive && !rtk_examination_is_under_way() && search->number > RTK_WARM_UP_RUNS &&
            search->ending != RTK_ENDED_BY_LIMIT;
 }
 
@@ -111,5 +121,4 @@ static void close_search(void) {
                                                            : RTK_FINISHED;
 }
 
-const rtk_campaign rtk_campaign_search = {open_search, next, rtk_plan_run, can_repeat,
-                                          close_search};
+const rtk_campaign rtk_campaign_search = {open_search, next, plan, can_repeat, close_search};

@@ -14,6 +14,7 @@
 #include "subject/search/campaign.h"
 #include "subject/search/strategies/plan.h"
 #include "subject/search/strategies/strategies.h"
+#include "subject/search/unset/examine.h"
 #include "subject/search/workers/branch.h"
 #include "subject/search/workers/reset.h"
 
@@ -78,7 +79,7 @@ static __attribute__((noinline)) void work_in_place(const job *it) {
         }
         search->is_over = !it->campaign->next();
         if (search->is_over) return;
-        if (!audited || life % RUNS_BETWEEN_AUDITS) continue;
+        if (!audited || life % RUNS_BETWEEN_AUDITS || rtk_examination_is_under_way()) continue;
         if (!passes_audit(it, audited, signature)) {
             search->backend = RTK_BACKEND_FORK;
             return;
@@ -94,7 +95,8 @@ static void report_death(int status) {
     search->ending = RTK_ENDED_UNSEEN;
     rtk_end_record end = {
         .ending = RTK_ENDED_UNSEEN, .kind = (uint32_t)status, .run = search->number};
-    if (rtk_run.request->mode == RTK_MODE_SEARCH) rtk_run_send(RTK_RECORD_END, &end, sizeof end);
+    if (rtk_run.request->mode == RTK_MODE_SEARCH && !search->is_silent)
+        rtk_run_send(RTK_RECORD_END, &end, sizeof end);
 }
 
 static int wait_for(long child) {
