@@ -63,6 +63,19 @@ static void add_code_generation(builder *build, bool is_clang, bool links) {
     rtk_cc_split(build->out, "-fno-builtin -fno-finite-loops -fasynchronous-unwind-tables");
 }
 
+// Code that stands for several places in the source has only one function and one line, so a
+// finding in it would be told in the wrong place.
+static void keep_places_apart(builder *build, bool is_clang) {
+    if (is_clang)
+        rtk_cc_split(build->out, "-Xclang -mllvm -Xclang -simplifycfg-sink-common=false "
+                                 "-Xclang -mllvm -Xclang -simplifycfg-hoist-common=false "
+                                 "-Xclang -mllvm -Xclang -simplifycfg-merge-cond-stores=false "
+                                 "-Xclang -mllvm -Xclang -enable-tail-merge=false");
+    else
+        rtk_cc_split(build->out, "-fno-ipa-icf -fno-tree-tail-merge -fno-crossjumping "
+                                 "-fno-code-hoisting -fno-tree-sink -fno-tree-cselim");
+}
+
 static void add_preprocessing(builder *build, bool is_clang) {
     // Distributions define _FORTIFY_SOURCE through -Wp, which a plain -U doesn't undo.
     rtk_cc_split(build->out, "-DRETAKE -U_FORTIFY_SOURCE -Wp,-U_FORTIFY_SOURCE");
@@ -120,6 +133,7 @@ bool rtk_cc_flags(const rtk_cc_job *job, bool is_clang, rtk_cc_words *out, rtk_e
     // With -flto gcc instruments when it links. clang has done so by then, and would warn.
     if (job->compiles || !is_clang)
         add_code_generation(&build, is_clang, job->product != RTK_CC_COMPILED);
+    if (job->compiles || !is_clang) keep_places_apart(&build, is_clang);
     // gcc does so by itself, and clang from version 19. The size shows a delete as the wrong type.
     if (job->compiles && is_clang && !job->has_unsized_delete)
         rtk_cc_add(out, "-fsized-deallocation");
@@ -127,5 +141,6 @@ bool rtk_cc_flags(const rtk_cc_job *job, bool is_clang, rtk_cc_words *out, rtk_e
     if (job->compiles && !job->chose_debug_info) rtk_cc_add(out, "-g");
     if (job->product == RTK_CC_LIBRARY) add_library_link(&build);
     if (job->product == RTK_CC_PROGRAM) add_program_link(&build, job);
+    if (job->folds_code && job->product != RTK_CC_COMPILED) rtk_cc_add(out, "-Wl,--icf=none");
     return !build.failed;
 }

@@ -154,6 +154,8 @@ bool rtk_cc_job_read(char **words, size_t count, rtk_cc_job *job, rtk_error *err
         else
             note_input(&seen, word);
         job->uses_openmp |= rtk_cc_starts(word, "-fopenmp");
+        job->folds_code |= (rtk_cc_starts(word, "-Wl,") && strstr(word, "-icf=")) ||
+                           (strcmp(word, "-Xlinker") == 0 && strstr(value, "-icf="));
         job->has_unsized_delete |= rules_out_sized_delete(word);
         job->chose_debug_info |= sets_debug_level(word);
     }

@@ -21,6 +21,7 @@ typedef struct rtk_cc_job {
     bool reads_pipe;             // A source can be read only once.
     bool chose_debug_info;       // Also by -g0.
     bool uses_openmp;
+    bool folds_code;         // It asks the linker to merge identical functions.
     bool has_unsized_delete; // It was asked for, or goes with a standard before C++14.
     bool player, runtime;
     bool print; // List the additions, and run no compiler.
