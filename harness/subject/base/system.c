@@ -71,11 +71,6 @@ void *rtk_find_real(rtk_real *entry) {
     return function;
 }
 
-bool rtk_is_own_code(uintptr_t address) {
-    extern const char __start_retake_text[], __stop_retake_text[];
-    return address >= (uintptr_t)__start_retake_text && address < (uintptr_t)__stop_retake_text;
-}
-
 void *rtk_find_global(const char *name) {
     rtk_thread *self = rtk_leave_control();
     void *address = dlsym(RTLD_DEFAULT, name);

@@ -40,7 +40,10 @@ void *rtk_find_real(rtk_real *entry) __attribute__((returns_nonnull));
 void rtk_find_reals(void);
 
 // False for an interceptor that the program has replaced with its own function.
-bool rtk_is_own_code(uintptr_t address);
+static inline bool rtk_is_own_code(uintptr_t address) {
+    extern const char __start_retake_text[], __stop_retake_text[];
+    return address >= (uintptr_t)__start_retake_text && address < (uintptr_t)__stop_retake_text;
+}
 // NULL if no module has it.
 void *rtk_find_global(const char *name);
 

@@ -4,7 +4,7 @@
 // renamed to get past that. This file is linked in after the renaming, so that the executable
 // defines the plain names, and every library binds to them.
 //
-// A shim here costs a comparison or two, and never measures a string.
+// Those calls of retake's end up here too, and are passed on at once. No shim measures a string.
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,12 +20,12 @@
 
 // libc's headers rename some of these functions, so each shim names its own symbol.
 // NOLINTBEGIN(bugprone-macro-parentheses): `parameters` and `arguments` bring their own.
-#define SHIM(type, name, parameters, arguments, ...) \
-    type(name) parameters;                           \
-    type name##_shim parameters __asm__(#name);      \
-    type name##_shim parameters {                    \
-        __VA_ARGS__;                                 \
-        return RTK_REAL(name) arguments;             \
+#define SHIM(type, name, parameters, arguments, ...)   \
+    type(name) parameters;                             \
+    type name##_shim parameters __asm__(#name);        \
+    type name##_shim parameters {                      \
+        if (!rtk_is_own_code(RTK_CALLER)) __VA_ARGS__; \
+        return RTK_REAL(name) arguments;               \
     }
 #define LIST(...) __VA_ARGS__
 // With the form that _FORTIFY_SOURCE calls, as most of a distribution's libraries do.

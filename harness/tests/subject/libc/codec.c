@@ -1,5 +1,5 @@
 // A library that is built without retake, for freed_in_library.c.
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>

@@ -1,5 +1,5 @@
 // Files, streams and descriptors that threads share. Each run has private files.
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <dirent.h>
 #include <fcntl.h>
 #include <sched.h>

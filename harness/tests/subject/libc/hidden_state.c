@@ -1,5 +1,5 @@
 // The state that libc keeps for all threads. After a verdict's colon is what the finding calls it.
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <arpa/inet.h>
 #include <grp.h>
 #include <locale.h>
@@ -39,12 +39,12 @@ static void use_after_the_lock(void) {
 static void use_a_home_after_the_lock(void) {
     const char *home;
     LOCKED(home = getpwuid(0)->pw_dir);
-    sink = *home;
+    sink = *home == 0;
 }
 
 static void split(void) {
     strcpy(text, "a,b");
-    for (char *word = strtok(text, ","); word; word = strtok(NULL, ",")) sink = *word;
+    for (char *word = strtok(text, ","); word; word = strtok(NULL, ",")) sink++;
 }
 
 static void use_the_reentrant_forms(void) {
@@ -72,7 +72,7 @@ static void parse_in_a_locale_of_its_own(void) {
 // clang-format off
 TWICE(localtime_twice, "data-race: result of localtime", sink = localtime(&noon)->tm_hour)
 TOGETHER(gmtime_and_ctime, "data-race: result of localtime", sink = gmtime(&noon)->tm_min, ctime(&noon))
-TWICE(asctime_twice, "data-race: result of asctime", sink = *asctime(&(struct tm){0}))
+TWICE(asctime_twice, "data-race: result of asctime", asctime(&(struct tm){0}))
 TWICE(a_time_is_used_after_its_lock, "data-race: result of localtime", use_after_the_lock())
 TWICE(a_time_is_used_under_its_lock, "ok", LOCKED(sink = localtime(&noon)->tm_hour))
 TWICE(strtok_twice, "data-race: strtok's saved position", split())

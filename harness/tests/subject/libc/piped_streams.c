@@ -1,5 +1,5 @@
 // stdio on pipes and sockets that the program has made.
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -46,7 +46,7 @@ CASE(a_line_comes_through_a_connection_in_halves, "ok") {
     struct sockaddr_in address = {AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
     socklen_t size = sizeof address;
     int listener = socket(AF_INET, SOCK_STREAM, 0);
-    bind(listener, (struct sockaddr *)&address, size);
+    assert(bind(listener, (struct sockaddr *)&address, size) == 0);
     listen(listener, 1);
     getsockname(listener, (struct sockaddr *)&address, &size);
     ends[1] = socket(AF_INET, SOCK_STREAM, 0);
