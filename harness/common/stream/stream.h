@@ -75,6 +75,19 @@ static inline size_t rtk_tape_footprint(size_t size) {
 // learn take their profile from them.
 enum { RTK_WARM_UP_RUNS = 12 };
 
+// A finding's key covers this many return addresses of each site, and any further one that the
+// request marks (subject/run/known.h). Keys are odd and marks even, so that one list holds both.
+enum { RTK_KEY_CALLERS = 6 };
+
+// The address is as the module's file numbers it.
+static inline uint64_t rtk_mark_of(uint64_t return_address) {
+    return return_address * 2;
+}
+
+static inline bool rtk_is_mark(uint64_t item) {
+    return item % 2 == 0;
+}
+
 // The host fills in every field: the subject has no defaults.
 typedef struct rtk_request {
     uint32_t mode;
@@ -95,12 +108,17 @@ typedef struct rtk_request {
     uint8_t private_files; // Each run starts from the same files, and its changes go to copies.
     rtk_span scenario;     // Its text. Empty for a program.
     rtk_span choices;      // rtk_choice[], for `follow`.
-    rtk_span muted; // uint64_t[]: keys of findings to pass over, as if their kind were ignored.
+    // uint64_t[]: keys of findings to pass over, as if their kind were ignored; and marks.
+    rtk_span muted;
+    uint8_t has_rules;             // There are suppressions, so the run may go on past a finding.
+    uint8_t asks_host;             // ONCE: after each FINDING, wait for `progress.answers` to move.
+    uint32_t kinds_not_to_stop_at; // RTK_VERDICT_BIT of those that don't call RTK_STOP_FUNCTION.
     uint32_t stop_frame; // Call RTK_STOP_FUNCTION as this frame begins. 0: only at findings.
     uint8_t backend;     // An rtk_backend_choice.
     uint8_t pin; // ONCE with `follow`: also send the run as the lines of a `schedule` block.
     // SEARCH: after the warm-up, only the runs whose number is `share` modulo `shares`. 0: all.
     uint64_t shares, share;
+    uint64_t first_run; // SEARCH: after the warm-up, leave out the runs before this one.
     // For `exhaustive`: one more than the most preemptions that a run may have. 0: no bound.
     uint32_t preemption_limit;
     uint64_t sought;        // SHRINK: a finding's key.
@@ -152,6 +170,8 @@ typedef struct rtk_progress {
     _Atomic uint64_t last_run;
     // The host asks a live game to end: by a signal to pass on to it, or by RTK_STOP_WITH_FRAME.
     _Atomic uint32_t must_stop;
+    // For `asks_host`: how many findings the host has judged, and whether a rule named the last.
+    _Atomic uint32_t answers, is_known;
 } rtk_progress;
 
 enum { RTK_STOP_WITH_FRAME = 256 }; // No signal has this number.

@@ -8,9 +8,11 @@
 #include "common/stream/records.h"
 #include "host/binary/demangle.h"
 
+static const char before_name[] = "the global '";
+
 static void put_global(rtk_text *out, const char *symbol) {
     if (symbol) {
-        rtk_text_puts(out, "the global '");
+        rtk_text_puts(out, before_name);
         rtk_put_variable_name(out, symbol);
         rtk_text_puts(out, "'");
     } else {
@@ -28,4 +30,11 @@ void rtk_put_naming_globals(rtk_text *out, const char *text, const rtk_elf *exec
         text = end + is_whole;
     }
     rtk_text_puts(out, text);
+}
+
+const char *rtk_first_global_in(const char *text, rtk_arena *arena) {
+    const char *name = strstr(text, before_name);
+    if (!name) return NULL;
+    name += strlen(before_name);
+    return rtk_arena_copy(arena, name, strcspn(name, "'"));
 }

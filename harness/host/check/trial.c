@@ -296,7 +296,7 @@ rtk_result rtk_trial_run(const rtk_trial_setup *setup, const rtk_test *test) {
     rtk_run_free(&run);
     rtk_trace_free(trace);
     rtk_tally_free(&it.tally);
-    it.result.suppressed = it.canonical.plan.muted.count;
+    it.result.suppressed = rtk_plan_suppressed(&it.canonical.plan);
     free(it.canonical.plan.muted.items);
     it.result.spent_ns = uv_hrtime() - start_ns;
     return it.result;

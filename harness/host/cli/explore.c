@@ -153,10 +153,11 @@ const rtk_command rtk_command_explore = {
                 "  retake explore --exhaustive --preemptions 2 -- ./queue-test\n"
                 "  retake explore loader.scn --runs 1000000 --shard 2/4 --db shard2.db\n"
                 "  retake explore --runs 2000 -- ./tests --gtest_filter=Loader.*\n"
+                "  retake explore --write-suppressions known.txt -- ./tests\n"
                 "  retake explore --from play.db --frame 3000 --frames 3300\n",
     .most_operands = 1,
-    .options = RTK_OPTS_TARGET | RTK_OPTS_RUNNING | RTK_OPT(RUNS) | RTK_OPT(TIME) |
-               RTK_OPT(STRATEGY) | RTK_OPT(KEEP_GOING) | RTK_OPT(EXHAUSTIVE) |
+    .options = RTK_OPTS_TARGET | RTK_OPTS_RUNNING | RTK_OPT(WRITE_SUPPRESSIONS) | RTK_OPT(RUNS) |
+               RTK_OPT(TIME) | RTK_OPT(STRATEGY) | RTK_OPT(KEEP_GOING) | RTK_OPT(EXHAUSTIVE) |
                RTK_OPT(PREEMPTIONS) | RTK_OPT(JOBS) | RTK_OPT(SHARD) | RTK_OPT(NO_SHRINK) |
                RTK_OPTS_FROM | RTK_OPT(FRAME),
     .run = explore,

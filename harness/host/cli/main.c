@@ -7,6 +7,7 @@
 
 #include "common/base/suggest.h"
 #include "host/cli/command.h"
+#include "host/known/ledger.h"
 
 static void print_overview(FILE *out) {
     fputs("retake finds races and lifetime bugs in a game's frames, and replays them exactly.\n\n"
@@ -92,6 +93,9 @@ static rtk_exit run_command(char **words, size_t count, rtk_error *error) {
             status = RTK_EXIT_OK;
         } else if (check_operands(command, &options, error)) {
             status = command->run(&options, error);
+            if (status != RTK_EXIT_ERROR &&
+                !rtk_ledger_report(options.spec.plan.ledger, status == RTK_EXIT_OK, error))
+                status = RTK_EXIT_ERROR;
         }
     }
     rtk_options_free(&options);

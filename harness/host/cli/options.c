@@ -10,7 +10,7 @@
 #include "common/stream/stream.h"
 #include "host/base/paths.h"
 #include "host/cli/numbers.h"
-#include "host/engine/suppressions.h"
+#include "host/known/ledger.h"
 #include "host/supervise/environment.h"
 #include "host/target/from.h"
 #include <assert.h>
@@ -63,7 +63,12 @@ static bool read_variable(const option *it, const char *value, rtk_options *out,
 
 static bool read_suppressions(const option *it, const char *value, rtk_options *out,
                               rtk_error *error) {
-    return rtk_suppressions_read(value, &out->arena, field_of(it, out), error);
+    return rtk_ledger_read(field_of(it, out), value, error);
+}
+
+static bool read_new_suppressions(const option *it, const char *value, rtk_options *out,
+                                  rtk_error *error) {
+    return rtk_ledger_write_to(field_of(it, out), value, error);
 }
 
 static bool refuse_value(const option *it, const char *value, rtk_error *error) {
@@ -236,11 +241,13 @@ static option options[RTK_OPT_COUNT] = {
                                   "let every run change the real files, in one job"),
     [RTK_OPT_IGNORE] = OPTION("--ignore", "KIND,...", read_kinds, spec.plan.ignored,
                               "pass over findings of these kinds"),
-    [RTK_OPT_SUPPRESSIONS] =
-        OPTION("--suppressions", "FILE", read_suppressions, spec.plan.suppressions,
-               "pass over the findings that this file names"),
+    [RTK_OPT_SUPPRESSIONS] = OPTION("--suppressions", "FILE", read_suppressions, spec.plan,
+                                    "pass over the findings that this file names"),
+    [RTK_OPT_WRITE_SUPPRESSIONS] =
+        OPTION("--write-suppressions", "FILE", read_new_suppressions, spec.plan,
+               "add a rule for each finding to this file, and go on"),
     [RTK_OPT_GDB] =
-        OPTION("--gdb", NULL, read_flag, spec.gdb, "run it in gdb, and stop at each finding"),
+        OPTION("--gdb", NULL, read_flag, spec.gdb, "run it in gdb, and stop at the finding"),
     [RTK_OPT_FRAME] =
         OPTION("--frame", "N", read_count, spec.frame,
                "the frame at whose start --gdb first stops, or --from searches", 1, UINT32_MAX),
@@ -423,7 +430,7 @@ void rtk_options_free(rtk_options *parsed) {
     free(parsed->spec.environment.items);
     free(parsed->spec.folder);
     free(parsed->spec.plan.suppressions.items);
-    rtk_arena_free(&parsed->arena);
+    rtk_ledger_free(parsed->spec.plan.ledger);
     free(parsed->spec.program.items);
     if (parsed->spec.recorded) rtk_run_free(parsed->spec.recorded);
     free(parsed->spec.recorded);

@@ -47,6 +47,7 @@ typedef enum rtk_option {
     RTK_OPT_REAL_FILES,
     RTK_OPT_IGNORE,
     RTK_OPT_SUPPRESSIONS,
+    RTK_OPT_WRITE_SUPPRESSIONS,
     RTK_OPT_GDB,
     RTK_OPT_FRAME,
     RTK_OPT_DB,
@@ -75,8 +76,7 @@ _Static_assert(RTK_OPT_COUNT < 64,
 // The strings are borrowed from the command line. An option that wasn't given has its default.
 typedef struct rtk_options {
     rtk_option_set given;
-    rtk_spec spec;   // What to run, and how. The rest is for one command or a few.
-    rtk_arena arena; // Holds the rules of --suppressions.
+    rtk_spec spec; // What to run, and how. The rest is for one command or a few.
     rtk_strings carried;
     const char *good, *bad, *build;
     const char *golden, *goldens, *junit, *object, *format, *output;

@@ -8,6 +8,7 @@
 #include "host/cli/command.h"
 #include "host/cli/terminal.h"
 #include "host/engine/confirm.h"
+#include "host/engine/mute.h"
 #include "host/report/play.h"
 #include "host/supervise/interrupt.h"
 #include "host/target/from.h"
@@ -51,6 +52,8 @@ static rtk_exit record_target(const rtk_options *options, rtk_named_target *targ
     plan_live(options, &subject->plan);
     subject->echo = options->json ? stderr : stdout;
     rtk_once_task once = {0};
+    if (rtk_plan_has_rules(&subject->plan))
+        once.is_known = (rtk_known_test){rtk_mute_if_known, subject};
     if (!rtk_begin_recording(target->recording, &once.recorder, error)) return RTK_EXIT_ERROR;
 
     rtk_run_result run;
@@ -100,7 +103,8 @@ const rtk_command rtk_command_record = {
     .examples = "  retake record -- ./game\n"
                 "  retake record --db crash.db --ignore leak -- ./game --level 2\n",
     .most_operands = 1,
-    .options = RTK_OPT(ENV) | RTK_OPT(SEED) | RTK_OPT(FRAMES) | RTK_OPT(IGNORE) | RTK_OPT(DB) |
+    .options = RTK_OPT(ENV) | RTK_OPT(SEED) | RTK_OPT(FRAMES) | RTK_OPT(IGNORE) |
+               RTK_OPT(SUPPRESSIONS) | RTK_OPT(WRITE_SUPPRESSIONS) | RTK_OPT(DB) |
                RTK_OPT(MAX_STEPS) | RTK_OPT(MAX_MEMORY) | RTK_OPT(CORES) | RTK_OPT(REAL_FILES) |
                RTK_TAKES_PROGRAM,
     .run = record,

@@ -128,6 +128,6 @@ const rtk_command rtk_command_replay = {
     .most_operands = 1,
     .options = RTK_OPT(RUN) | RTK_OPT(DB) | RTK_OPT(TIMEOUT) | RTK_OPT(PLAYER) | RTK_OPT(GDB) |
                RTK_OPT(FRAME) | RTK_OPT(BACKEND) | RTK_OPT(INPUTS_ONLY) | RTK_OPT(REAL_FILES) |
-               RTK_TAKES_PROGRAM,
+               RTK_OPT(IGNORE) | RTK_OPT(SUPPRESSIONS) | RTK_TAKES_PROGRAM,
     .run = replay,
 };

@@ -56,6 +56,6 @@ const rtk_command rtk_command_run = {
                 "  retake run particles.scn --set COUNT=200000 --frames 3 --json\n"
                 "  retake run --seed 7 -- ./game --level 2\n",
     .most_operands = 1,
-    .options = RTK_OPTS_TARGET | RTK_OPTS_FROM | RTK_OPTS_RUNNING,
+    .options = RTK_OPTS_TARGET | RTK_OPTS_FROM | RTK_OPTS_RUNNING | RTK_OPT(WRITE_SUPPRESSIONS),
     .run = run,
 };

@@ -26,6 +26,45 @@ static void drop_limited_if_found(rtk_runs *reported) {
     reported->count = kept;
 }
 
+static bool has_only_leaks(const rtk_run_result *run) {
+    for (size_t i = 0; i < run->findings.count; i++)
+        if (run->findings.items[i].kind != RTK_LEAK) return false;
+    return run->findings.count > 0;
+}
+
+static bool has_any_finding(const rtk_search *search) {
+    for (size_t i = 0; i < search->reported.count; i++)
+        if (search->reported.items[i].findings.count) return true;
+    return false;
+}
+
+// Most programs that leak do so in every schedule, so a leak would end the search at its first. The
+// rest of the budget goes to a search that ignores leaks, and what that finds takes their place.
+static void look_past_leaks(rtk_subject *subject, const rtk_budget *budget, uint64_t start_ns,
+                            rtk_search *search) {
+    size_t count = search->reported.count;
+    if (budget->keep_going || rtk_interrupted || !count) return;
+    const rtk_run_result *last = &search->reported.items[count - 1];
+    if (!has_only_leaks(last) || last->reason) return;
+
+    rtk_budget left = rtk_budget_left(budget, start_ns);
+    left.first_run = rtk_search_clean_until(search);
+    left.stop_if_only_one = true;
+    rtk_search later;
+    subject->plan.ignored |= RTK_VERDICT_BIT(RTK_LEAK);
+    rtk_search_muting(subject, &left, &later);
+    subject->plan.ignored &= ~RTK_VERDICT_BIT(RTK_LEAK);
+    later.steps += search->steps;
+    if (has_any_finding(&later)) {
+        rtk_search_free(search);
+        *search = later;
+        return;
+    }
+    search->steps = later.steps;
+    if (later.runs > search->runs) search->runs = later.runs;
+    rtk_search_free(&later);
+}
+
 // After Ctrl-C in the search, its findings are kept as they were found.
 static void shrink_unless_interrupted(rtk_subject *subject, const rtk_explore_task *task,
                                       uint64_t start_ns, rtk_search *search) {
@@ -110,13 +149,14 @@ bool rtk_explore(rtk_subject *subject, const rtk_explore_task *task, rtk_explora
             review(subject, task, &search->reported.items[i]);
         return true;
     }
+    look_past_leaks(subject, &task->budget, start_ns, search);
     size_t limited_runs = rtk_count_limited(&search->reported);
     drop_limited_if_found(&search->reported);
     shrink_unless_interrupted(subject, task, start_ns, search);
     bool ok = confirm_all(subject, task->recording, out, error);
 
     out->outcome = judge(search, &out->confirmed);
-    out->outcome.suppressed = subject->plan.muted.count;
+    out->outcome.suppressed = rtk_plan_suppressed(&subject->plan);
     out->outcome.limited_runs = limited_runs;
     out->outcome.seed = subject->plan.seed;
     out->outcome.recording = task->recording;

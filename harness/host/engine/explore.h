@@ -2,7 +2,8 @@
 //
 //   1. Search. The subject tries schedules, and reports each run that has a new finding or ends
 //      early. If fibers prove unreliable, the search is made again on real threads (fallback.h).
-//   2. Suppress. Findings that a rule names are muted, and the search starts again (mute.h).
+//   2. Suppress. Findings that a rule names are muted, and the search goes on (mute.h). It
+//      also goes on past a leak, in case there is a worse finding.
 //   3. Shrink. Each failing schedule is traded for a simpler one with the same finding (shrink.h).
 //   4. Confirm. A fresh process makes that schedule's choices, and is recorded. A finding that
 //      doesn't come back makes the search inconclusive (confirm.h).

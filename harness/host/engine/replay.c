@@ -24,6 +24,14 @@ void rtk_stored_run_free(rtk_stored_run *stored) {
     rtk_run_free(&stored->run);
 }
 
+bool rtk_replay_may_lose_verdict(const rtk_run_result *stored, const rtk_plan *plan) {
+    if (!rtk_verdict_is_finding(stored->verdict)) return false;
+    bool has_new_rules = plan->suppressions.count > stored->plan.suppressions.count;
+    return (plan->ignored & RTK_VERDICT_BIT(stored->verdict)) ||
+           (has_new_rules && rtk_plan_suppressed(plan) &&
+            rtk_kind_aftermath(stored->verdict) != RTK_ALWAYS_ENDS);
+}
+
 bool rtk_replay(const rtk_subject *subject, const rtk_replay_task *task, rtk_replayed *out,
                 rtk_error *error) {
     bool is_play = task->stored->run.play.is_play;

@@ -10,6 +10,7 @@
 typedef struct comparison {
     const rtk_run_result *stored;
     const rtk_trace *trace; // The stored run's.
+    bool may_lose_verdict;
     size_t matched;
     rtk_text departure;
 } comparison;
@@ -55,7 +56,7 @@ static bool compare(void *context, const rtk_event *event) {
     }
     // The recorded run was cut short here, so there is nothing to compare further events with.
     if (it->stored->verdict == RTK_INCONCLUSIVE) return false;
-    depart(it, NULL, &now);
+    if (!it->may_lose_verdict) depart(it, NULL, &now);
     return true;
 }
 
@@ -74,7 +75,7 @@ static void judge(comparison *it, rtk_run_result *run) {
         rtk_run_make_inconclusive(
             run, "every recorded event came back, but that run was inconclusive: %s",
             stored->reason ? stored->reason : "it was cut short");
-    else if (!broke_off && run->verdict != stored->verdict)
+    else if (!broke_off && run->verdict != stored->verdict && !it->may_lose_verdict)
         rtk_run_make_inconclusive(
             run, "the replay departs at its end: the recorded verdict is %s, not %s",
             rtk_verdict_name(stored->verdict), rtk_verdict_name(run->verdict));
@@ -84,7 +85,9 @@ void rtk_replay_events(const rtk_subject *subject, const rtk_replay_task *task,
                        rtk_recorder *recorder, rtk_replayed *out) {
     const rtk_run_result *stored = &task->stored->run;
     rtk_run_result *run = &out->run;
-    comparison compared = {.stored = stored, .trace = task->stored->trace};
+    comparison compared = {.stored = stored,
+                           .trace = task->stored->trace,
+                           .may_lose_verdict = rtk_replay_may_lose_verdict(stored, &subject->plan)};
     rtk_once_task once = {
         .follow = &stored->choices, .recorder = recorder, .events = {compare, &compared}};
     rtk_supervise_once(subject, &once, run);

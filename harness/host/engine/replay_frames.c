@@ -21,7 +21,7 @@ static bool hashes_state(const rtk_play *play) {
 static void compare_ends(rtk_replayed *it, const rtk_run_result *stored,
                          const rtk_run_result *run) {
     if (run->verdict == RTK_INCONCLUSIVE || stored->verdict == RTK_INCONCLUSIVE) return;
-    if (run->verdict != stored->verdict)
+    if (run->verdict != stored->verdict && !rtk_replay_may_lose_verdict(stored, &run->plan))
         rtk_text_printf(&it->departure,
                         "the replay departs at its end: the recorded verdict is %s, not %s",
                         rtk_verdict_name(stored->verdict), rtk_verdict_name(run->verdict));

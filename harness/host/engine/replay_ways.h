@@ -9,4 +9,8 @@ typedef void rtk_replay_way(const rtk_subject *subject, const rtk_replay_task *t
                             rtk_recorder *recorder, rtk_replayed *out);
 rtk_replay_way rtk_replay_events, rtk_replay_frames;
 
+// Whether the user has asked to pass over what may be the recorded verdict's finding. The replay
+// may then end otherwise, and later.
+bool rtk_replay_may_lose_verdict(const rtk_run_result *stored, const rtk_plan *plan);
+
 #endif

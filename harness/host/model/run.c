@@ -1,6 +1,8 @@
 // run.c: keeps and releases what a run holds.
 #include "host/model/run.h"
 
+#include "common/stream/stream.h"
+
 #include <stdarg.h>
 #include <string.h>
 
@@ -95,4 +97,16 @@ void rtk_runs_free(rtk_runs *runs) {
     for (size_t i = 0; i < runs->count; i++) rtk_run_free(&runs->items[i]);
     free(runs->items);
     *runs = (rtk_runs){0};
+}
+
+size_t rtk_plan_suppressed(const rtk_plan *plan) {
+    size_t count = 0;
+    for (size_t i = 0; i < plan->muted.count; i++) count += !rtk_is_mark(plan->muted.items[i]);
+    return count;
+}
+
+bool rtk_plan_passes_over(const rtk_plan *plan, const rtk_finding *finding) {
+    bool is_muted = false;
+    for (size_t i = 0; i < plan->muted.count; i++) is_muted |= plan->muted.items[i] == finding->key;
+    return is_muted || (plan->ignored & RTK_VERDICT_BIT(finding->kind));
 }

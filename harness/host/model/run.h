@@ -32,6 +32,8 @@ typedef struct rtk_target {
     rtk_bytes input;       // What each run of a program reads on its standard input.
 } rtk_target;
 
+typedef struct rtk_ledger rtk_ledger;
+
 #define RTK_SETTING_FIELD(NAME, field, ...) uint64_t field;
 
 // A run's parameters. With the target and the choices, they decide everything that the run does.
@@ -39,14 +41,23 @@ typedef struct rtk_plan {
     const char *strategy;           // What made the choices. Borrowed.
     RTK_SETTINGS(RTK_SETTING_FIELD) // seed, slack_ns, frames and the other rows of settings.h
     uint32_t ignored;               // RTK_VERDICT_BIT of each kind of finding to pass over.
-    rtk_strings suppressions;       // Each is KIND:PATTERN. Borrowed.
-    rtk_keys muted;                 // Of the findings that those have matched. Borrowed.
+    rtk_strings suppressions;       // Rules, as in host/known/rule.h. Borrowed.
+    rtk_keys muted;                 // Of the findings that those have matched; and marks. Borrowed.
+    rtk_ledger *ledger;             // The command's, if it has read rules from files. Borrowed.
+    bool writes_suppressions;       // Through the ledger.
     const rtk_play *tape;           // Whose inputs the run gets. Borrowed; may be NULL.
     uint64_t last_step;             // The run ends there. 0: no limit.
     // A search makes the choices of `prefix`, if any, until `from_frame` begins. Borrowed.
     const rtk_choices *prefix;
     uint32_t from_frame;
 } rtk_plan;
+
+static inline bool rtk_plan_has_rules(const rtk_plan *plan) {
+    return plan->suppressions.count || plan->writes_suppressions;
+}
+
+// How many distinct findings its rules have matched.
+size_t rtk_plan_suppressed(const rtk_plan *plan);
 
 // A place in compiled code. Zero: not known.
 typedef struct rtk_code_place {
@@ -135,6 +146,8 @@ const char *rtk_run_keep(rtk_run_result *run, const char *text);
 // Makes the run inconclusive. It loses its findings, which nothing has confirmed.
 void rtk_run_make_inconclusive(rtk_run_result *run, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+// Whether its kind is ignored, or its key muted.
+bool rtk_plan_passes_over(const rtk_plan *plan, const rtk_finding *finding);
 // Whether it is where the decisive switch came, and so no part of the fault itself.
 bool rtk_site_is_switch(const rtk_site *site);
 // If the site tells of a rare outcome, such as a stale load, what that is called. It is "" for an

@@ -18,7 +18,7 @@ rtk_outcome rtk_outcome_of(const rtk_run_result *run, const char *recording) {
         .steps = run->steps,
         .seed = run->plan.seed,
         .limited_runs = run->met_limit,
-        .suppressed = run->plan.muted.count,
+        .suppressed = rtk_plan_suppressed(&run->plan),
         .recording = recording,
         .recorded = run,
         .recorded_count = 1,

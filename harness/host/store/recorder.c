@@ -237,16 +237,20 @@ static void write_setup(rtk_database *db, const rtk_run_result *run) {
     write_list(db, run->id, "env", &target->variables);
     write_listed_settings(db, run);
     write_list(db, run->id, "suppress", &plan->suppressions);
-    for (size_t i = 0; i < plan->muted.count; i++)
-        rtk_database_run(db, "INSERT INTO muted VALUES (?,?,?)",
-                         RTK_VALUES(rtk_sql_integer(run->id), rtk_sql_integer(i + 1),
-                                    rtk_sql_integer(plan->muted.items[i])));
     for (size_t i = 0; i < selection->set_count; i++)
         write_list_item(db, run->id, "set", i + 1, selection->sets[i]);
     size_t ignored = 0;
     for (rtk_verdict kind = RTK_OK; kind < RTK_VERDICT_COUNT; kind++)
         if (plan->ignored & RTK_VERDICT_BIT(kind))
             write_list_item(db, run->id, "ignore", ++ignored, rtk_verdict_name(kind));
+}
+
+// A live run adds to these as it goes.
+static void write_muted(rtk_database *db, const rtk_run_result *run) {
+    for (size_t i = 0; i < run->plan.muted.count; i++)
+        rtk_database_run(db, "INSERT OR REPLACE INTO muted VALUES (?,?,?)",
+                         RTK_VALUES(rtk_sql_integer(run->id), rtk_sql_integer(i + 1),
+                                    rtk_sql_integer(run->plan.muted.items[i])));
 }
 
 // Whether a live run reads its standard input is known only at its end.
@@ -282,6 +286,7 @@ static void commit(rtk_recorder *recorder, const rtk_run_result *run) {
         rtk_database_run(db, "BEGIN EXCLUSIVE", NULL, 0);
     else
         write_setup(db, run);
+    write_muted(db, run);
     write_input(db, run);
     write_choices(db, run, &recorder->choices_written);
     write_findings(db, run);

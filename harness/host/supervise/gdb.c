@@ -131,4 +131,5 @@ void rtk_launch_in_gdb(rtk_launch *launch, const rtk_debugger *debugger) {
     launch->folder = NULL;
     launch->attended = true;
     launch->stream->request.stop_frame = debugger->frame;
+    launch->stream->request.kinds_not_to_stop_at = debugger->passed_kinds;
 }

@@ -6,8 +6,9 @@
 
 typedef struct rtk_debugger {
     const char *path;
-    uint32_t frame;      // Also stop as this frame begins, unless it is 0.
-    size_t passed_stops; // Findings to run past before the first stop.
+    uint32_t frame;        // Also stop as this frame begins, unless it is 0.
+    uint32_t passed_kinds; // RTK_VERDICT_BIT of each kind of finding to run past.
+    size_t passed_stops;   // Other findings to run past before the first stop.
 } rtk_debugger;
 
 void rtk_launch_in_gdb(rtk_launch *launch, const rtk_debugger *debugger);

@@ -170,6 +170,8 @@ static bool keep_finding(rtk_intake *intake, const rtk_record *record, rtk_findi
         .sites = rtk_arena_alloc(&run->arena, sent->site_count * sizeof(rtk_site)),
         .site_count = sent->site_count,
     };
+    if (!finding.object && strstr(sent->message, RTK_GLOBAL_MARK))
+        finding.object = rtk_first_global_in(finding.message, &run->arena);
     for (size_t i = 0; i < sent->site_count; i++)
         finding.sites[i] = keep_site(intake, &sent->sites[i]);
     RTK_PUSH(list, finding);
@@ -180,7 +182,15 @@ static bool take_finding(rtk_intake *intake, const rtk_record *record) {
     uint32_t kind = record->finding.kind;
     if (kind >= RTK_VERDICT_COUNT || !rtk_verdict_is_finding(kind))
         return refuse(intake, "a finding is of no known kind");
-    return keep_finding(intake, record, &intake->open.findings);
+    rtk_findings *findings = &intake->open.findings;
+    if (!keep_finding(intake, record, findings)) return false;
+    if (!intake->request->asks_host) return true;
+    bool is_known = intake->is_known.test(intake->is_known.context, &intake->open,
+                                          &findings->items[findings->count - 1]);
+    findings->count -= is_known;
+    intake->progress->is_known = is_known;
+    intake->progress->answers++;
+    return true;
 }
 
 static bool take_why(rtk_intake *intake, const rtk_record *record) {

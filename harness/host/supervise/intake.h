@@ -12,6 +12,12 @@ typedef struct rtk_module {
     const char *path;
 } rtk_module;
 
+// Whether a suppression names a finding of the run, whose sites are not resolved yet.
+typedef struct rtk_known_test {
+    bool (*test)(void *context, rtk_run_result *run, const rtk_finding *finding);
+    void *context;
+} rtk_known_test;
+
 // Set the first group of fields, and zero the rest.
 typedef struct rtk_intake {
     const rtk_request *request; // The host's own copy.
@@ -27,6 +33,9 @@ typedef struct rtk_intake {
     // its real path. Both may be NULL.
     const rtk_elf *started;
     const char *started_path;
+    // As in rtk_once_task, if the request has `asks_host`. The answers go in `progress`.
+    rtk_known_test is_known;
+    rtk_progress *progress;
 
     rtk_runs ended;      // Each has its verdict.
     rtk_run_result open; // What has come since the last END.

@@ -55,6 +55,7 @@ static rtk_request request_for(const rtk_search_job *job) {
     rtk_request request =
         rtk_request_for(RTK_MODE_SEARCH, &job->subject, job->subject.plan.strategy);
     request.runs = budget->runs;
+    request.first_run = budget->first_run;
     request.time_ns = budget->time_ns;
     request.keep_going = budget->keep_going;
     request.stop_if_only_one = budget->stop_if_only_one;
@@ -100,6 +101,7 @@ void rtk_search_job_run(rtk_search_job *job) {
     intake.ended = (rtk_runs){0};
     out->runs = served.runs;
     out->steps = served.steps;
+    out->is_exhaustive = is_exhaustive(job);
     out->only_one = served.finished == RTK_FINISHED_ONLY_SCHEDULE;
     if (served.backend <= RTK_BACKEND_FIBERS) out->backend = served.backend;
     for (size_t i = 0; i < out->reported.count; i++) out->reported.items[i].budget = request.runs;

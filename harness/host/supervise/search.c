@@ -209,6 +209,11 @@ void rtk_supervise_search(const rtk_subject *subject, const rtk_budget *budget, 
     search_with(subject, &left, jobs, out);
 }
 
+uint64_t rtk_search_clean_until(const rtk_search *search) {
+    if (search->reported.count != 1 || search->reason.size || search->is_exhaustive) return 0;
+    return search->reported.items[0].reason ? 0 : search->reported.items[0].schedule;
+}
+
 void rtk_search_free(rtk_search *search) {
     rtk_runs_free(&search->reported);
     rtk_text_free(&search->reason);

@@ -21,6 +21,7 @@ rtk_request rtk_request_for(rtk_mode mode, const rtk_subject *subject, const cha
     rtk_request request = {
         .mode = mode,
         .ignored = plan->ignored,
+        .has_rules = rtk_plan_has_rules(plan) || plan->muted.count,
         .runs = 1,
         // The built-in player changes no file, and someone who plays a game wants it to save.
         .private_files = subject->target.binary && !subject->real_files &&
@@ -62,6 +63,7 @@ rtk_service rtk_serve_request(const rtk_subject *subject, const rtk_choices *cho
                            &subject->plan) &&
         rtk_feed_open(&launch.input, subject->has_own_input ? NULL : &subject->target.input,
                       launch.has_private_files)) {
+        intake->progress = &launch.stream->progress;
         if (subject->debugger) rtk_launch_in_gdb(&launch, subject->debugger);
         rtk_skip_scan skips = {.target = &subject->target};
         rtk_watch watch = {

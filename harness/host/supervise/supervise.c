@@ -61,6 +61,7 @@ void rtk_supervise_once(const rtk_subject *subject, const rtk_once_task *once,
     const char *strategy = once->follow ? RTK_STRATEGY_FOLLOW : subject->plan.strategy;
     rtk_request request = rtk_request_for(RTK_MODE_ONCE, subject, strategy);
     request.events = once->recorder || once->events.take || once->hashes;
+    request.asks_host = once->is_known.test != NULL;
     request.pin = once->pin != NULL;
     if (once->why) snprintf(request.why, sizeof request.why, "%s", once->why);
     bool is_live = strcmp(strategy, RTK_STRATEGY_LIVE) == 0;
@@ -80,6 +81,7 @@ void rtk_supervise_once(const rtk_subject *subject, const rtk_once_task *once,
         .hash = request.events ? rtk_trace_hash_begin() : NULL,
         .events = once->events,
         .pin = once->pin,
+        .is_known = once->is_known,
     };
     // The binary may be rebuilt before a long play ends.
     if (is_live) note_builds(&intake, &intake.open);

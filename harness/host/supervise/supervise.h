@@ -6,6 +6,7 @@
 #include "host/store/events.h"
 #include "host/store/recorder.h"
 #include "host/supervise/gdb.h"
+#include "host/supervise/intake.h"
 #include "host/supervise/process.h"
 
 // Results borrow the target's and the plan's strings.
@@ -35,6 +36,7 @@ typedef struct rtk_once_task {
     const char *why; // The name of an object, for the run's `why` to tell of.
     // May be NULL. Is set if the files were private, and the run would have changed the real ones.
     bool *would_change_files;
+    rtk_known_test is_known; // May be zero. The run waits for it, and goes on past what is known.
 } rtk_once_task;
 
 // The caller frees `out`, which has a trace hash if there was a recorder or a sink, or if asked.
@@ -47,6 +49,7 @@ bool rtk_supervise_shrink(const rtk_subject *subject, const rtk_choices *choices
 
 typedef struct rtk_budget {
     uint64_t runs, time_ns; // 0: no limit.
+    uint64_t first_run;     // Those between the warm-up and this one have been tried already.
     bool keep_going, stop_if_only_one;
     size_t jobs;               // Subjects that search at once, which changes no result. 0: one.
     bool start_solo;           // Take more than one only once the search proves long.
@@ -59,12 +62,16 @@ typedef struct rtk_search {
     uint64_t runs, steps;
     rtk_coverage coverage;
     rtk_backend_choice backend; // Of the last run.
-    bool only_one;              // There was no other schedule to try.
-    rtk_text reason;            // Why the search itself broke off, or empty.
+    bool is_exhaustive;
+    bool only_one;   // There was no other schedule to try.
+    rtk_text reason; // Why the search itself broke off, or empty.
     rtk_text output;
 } rtk_search;
 
 void rtk_supervise_search(const rtk_subject *subject, const rtk_budget *budget, rtk_search *out);
+// The number of the one run that a search reported, if it stopped there and may go on from there
+// with nothing lost. Otherwise 0.
+uint64_t rtk_search_clean_until(const rtk_search *search);
 void rtk_search_free(rtk_search *search);
 
 #endif

@@ -83,8 +83,15 @@ static bool use_gdb(const rtk_spec *spec, const rtk_run_result *stored, rtk_reco
         return rtk_hint(error, "install it, as with `apt-get install gdb`");
     }
     it->debugger = (rtk_debugger){.path = it->gdb, .frame = (uint32_t)spec->frame};
-    for (size_t i = 0; i < stored->findings.count; i++)
-        it->debugger.passed_stops += stored->findings.items[i].frame < spec->frame;
+    // If a finding ended the run, it gave the verdict, and the races before it are in the way.
+    if (stored->findings.count && rtk_kind_aftermath(stored->verdict) != RTK_CUTS_NOTHING_SHORT &&
+        !spec->inputs_only)
+        it->debugger.passed_kinds = rtk_kinds_with(RTK_CUTS_NOTHING_SHORT);
+    for (const rtk_finding *at = stored->findings.items;
+         at < stored->findings.items + stored->findings.count; at++)
+        it->debugger.passed_stops += at->frame < spec->frame &&
+                                     !rtk_plan_passes_over(&it->subject.plan, at) &&
+                                     !(it->debugger.passed_kinds & RTK_VERDICT_BIT(at->kind));
     it->subject.debugger = &it->debugger;
     return true;
 }
@@ -117,6 +124,13 @@ bool rtk_recorded_subject_load(const rtk_spec *spec, const rtk_run_result *store
     out->subject.has_own_input = false;
     rtk_plan *plan = &out->subject.plan;
     *plan = stored->plan;
+    plan->ignored |= spec->plan.ignored;
+    plan->ledger = spec->plan.ledger;
+    for (size_t i = 0; i < stored->plan.suppressions.count; i++)
+        RTK_PUSH(&out->rules, stored->plan.suppressions.items[i]);
+    for (size_t i = 0; i < spec->plan.suppressions.count; i++)
+        RTK_PUSH(&out->rules, spec->plan.suppressions.items[i]);
+    plan->suppressions = out->rules;
     if (stored->play.is_play) rtk_from_plan(spec, stored, plan);
     if (spec->inputs_only)
         rtk_subject_make_canonical(&out->subject);
@@ -130,13 +144,15 @@ bool rtk_recorded_subject_load(const rtk_spec *spec, const rtk_run_result *store
     *muted = (rtk_keys){0};
     for (size_t i = 0; i < stored->plan.muted.count && !out->changed.size; i++)
         RTK_PUSH(muted, stored->plan.muted.items[i]);
-    if (out->changed.size) rtk_mute_run(&out->subject, spec->inputs_only ? NULL : &stored->choices);
+    if (out->changed.size || spec->plan.suppressions.count)
+        rtk_mute_run(&out->subject, spec->inputs_only ? NULL : &stored->choices);
     return !spec->gdb || use_gdb(spec, stored, out, error);
 }
 
 void rtk_recorded_subject_free(rtk_recorded_subject *loaded) {
     free(loaded->executable);
     free(loaded->gdb);
+    free(loaded->rules.items);
     free(loaded->variables.items);
     free(loaded->subject.plan.muted.items);
     rtk_text_free(&loaded->changed);

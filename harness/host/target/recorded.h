@@ -10,7 +10,8 @@ typedef struct rtk_recorded_subject {
     rtk_debugger debugger;
     char *executable, *gdb;
     rtk_strings variables;
-    rtk_text changed; // Says which file isn't the build that was recorded, or is empty.
+    rtk_strings rules; // The recorded suppressions, and any more that the user gives.
+    rtk_text changed;  // Says which file isn't the build that was recorded, or is empty.
 } rtk_recorded_subject;
 
 // `-- PROGRAM` or --player takes the place of the recorded binary. The subject borrows from the

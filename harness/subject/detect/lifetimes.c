@@ -27,7 +27,7 @@ void rtk_lifetimes_tell(const rtk_thread *thread, uintptr_t pc, rtk_lifetime_rep
     if (report.made_at) rtk_finding_add_site(finding, "made", report.made_at, NULL);
     if (report.ended_at) rtk_finding_add_site(finding, report.ended_role, report.ended_at, NULL);
     rtk_finding_add_site(finding, report.role, &now, NULL);
-    rtk_finding_raise(finding);
+    rtk_finding_raise_unless_known(finding);
 }
 
 // A named object may span several blocks, and its own `new` and `free` say more than any of theirs.

@@ -46,6 +46,11 @@ __attribute__((cold)) static void report(rtk_thread *thread, uintptr_t address,
         rtk_order_note_racy_write(rtk_cell_slot(earlier), rtk_cell_epoch(earlier));
     if (now.writes)
         rtk_order_note_racy_write(thread->detect.slot, thread->clock.epochs[thread->detect.slot]);
+    // Within one epoch, the shadow would take the thread's next access here for a repeat of this
+    // one. A suppressed race would then hide a new one a few lines on.
+    if (rtk_run.request->has_rules &&
+        thread->clock.epochs[thread->detect.slot] < RTK_CELL_MAX_EPOCH / 2)
+        rtk_order_tick(thread);
     // Either order of the same two places is the same race.
     uint64_t a = rtk_site_key(rtk_cell_site(earlier)), b = rtk_site_hash(thread, pc);
     if (rtk_racy.learning) {

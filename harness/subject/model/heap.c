@@ -117,7 +117,7 @@ static void give(rtk_thread *self, rtk_heap_block *block, uintptr_t pc) {
     if (rtk_has_inner_blocks) rtk_blocks_slab_freed(block);
     // If use-after-free is ignored, the program runs on after one, and needs the old bytes.
     if (!rtk_run.scripted && !(rtk_run.request->ignored & RTK_VERDICT_BIT(RTK_USE_AFTER_FREE)))
-        rtk_heap_poison(block, rtk_run.request->muted.size != 0);
+        rtk_heap_poison(block, rtk_run.request->has_rules);
     rtk_heap_release(block);
 }
 

@@ -161,7 +161,7 @@ void rtk_script_report(rtk_verdict kind, const void *address, const char *messag
     rtk_finding_say(finding, "%s", message);
     rtk_finding_add_site(finding, "made", &object->made_at, NULL);
     rtk_finding_add_site(finding, kind == RTK_DOUBLE_FREE ? "free" : "fault", &now, NULL);
-    rtk_finding_raise(finding);
+    rtk_finding_raise_unless_known(finding);
 }
 
 void rtk_script_check_leaks(void) {

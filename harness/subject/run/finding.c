@@ -9,6 +9,7 @@
 #include "subject/base/memory.h"
 #include "subject/base/system.h"
 #include "subject/run/elapsed.h"
+#include "subject/run/known.h"
 #include "subject/run/modules.h"
 #include "subject/run/rare_causes.h"
 #include "subject/run/site.h"
@@ -20,14 +21,6 @@ static struct {
     rtk_map opened;
 } findings;
 
-static bool is_muted(uint64_t key) {
-    rtk_span span = rtk_run.request->muted;
-    const uint64_t *keys = (const uint64_t *)((const char *)rtk_run.stream + span.offset);
-    for (size_t i = 0; i < span.size / sizeof key; i++)
-        if (keys[i] == key) return true;
-    return false;
-}
-
 uint64_t rtk_finding_key(rtk_verdict kind, rtk_name object, uint64_t key) {
     return rtk_hash_pair(key, (uint64_t)rtk_name_hash(object) << 8 | kind) | 1;
 }
@@ -35,7 +28,7 @@ uint64_t rtk_finding_key(rtk_verdict kind, rtk_name object, uint64_t key) {
 rtk_finding_record *rtk_finding_open(rtk_verdict kind, rtk_name object, uint64_t key) {
     if (rtk_run.request->ignored & RTK_VERDICT_BIT(kind)) return NULL;
     key = rtk_finding_key(kind, object, key);
-    if ((*rtk_map_at(&findings.opened, key))++ || is_muted(key)) return NULL;
+    if ((*rtk_map_at(&findings.opened, key))++ || rtk_known_lists(key)) return NULL;
     rtk_run_end_trial();
 
     rtk_give(findings.record, sizeof *findings.record);
@@ -103,22 +96,32 @@ static void add_causes(rtk_finding_record *finding) {
     rtk_finding_add_site(finding, "switch", &rtk_decisive.from, rtk_name_text(rtk_decisive.to));
 }
 
-void rtk_finding_send(rtk_finding_record *finding) {
-    rtk_run.has_finding = true;
-    if (rtk_run.search->is_silent) return;
-    if (rtk_run.request->mode == RTK_MODE_SHRINK) {
-        rtk_run.search->found |= finding->key == rtk_run.request->sought;
-        return;
+// False if the host answers that a suppression names it.
+static bool report(rtk_finding_record *finding) {
+    const rtk_request *request = rtk_run.request;
+    if (rtk_run.search->is_silent) return rtk_run.has_finding = true;
+    if (request->mode == RTK_MODE_SHRINK) {
+        rtk_run.search->found |= finding->key == request->sought;
+    } else if (is_news(finding->key)) {
+        add_causes(finding);
+        rtk_finding_transmit(RTK_RECORD_FINDING, finding);
+        if (request->asks_host && rtk_known_ask()) return false;
+        rtk_run.search->found = true;
+        if (!(request->kinds_not_to_stop_at & RTK_VERDICT_BIT(finding->kind))) retake_stop();
     }
-    if (!is_news(finding->key)) return;
-    rtk_run.search->found = true;
-    add_causes(finding);
-    rtk_finding_transmit(RTK_RECORD_FINDING, finding);
-    retake_stop();
+    return rtk_run.has_finding = true;
+}
+
+void rtk_finding_send(rtk_finding_record *finding) {
+    report(finding);
+}
+
+void rtk_finding_raise_unless_known(rtk_finding_record *finding) {
+    if (rtk_run.doubt) rtk_run_meet_limit(0, "%s", rtk_run.doubt);
+    if (report(finding)) rtk_run_end(RTK_ENDED_BY_FINDING, finding->kind);
 }
 
 void rtk_finding_raise(rtk_finding_record *finding) {
-    if (rtk_run.doubt) rtk_run_meet_limit(0, "%s", rtk_run.doubt);
-    rtk_finding_send(finding);
-    rtk_run_end(RTK_ENDED_BY_FINDING, finding->kind);
+    rtk_finding_raise_unless_known(finding);
+    rtk_run_end_at_ignored(finding->kind, 0);
 }

@@ -31,7 +31,10 @@ void rtk_finding_add_line(rtk_finding_record *finding, const char *role, uint32_
 void rtk_finding_transmit(rtk_record_type type, const rtk_finding_record *finding);
 // Reports it and lets the run go on.
 void rtk_finding_send(rtk_finding_record *finding);
-// Reports it and ends the run.
+// Reports it and ends the run. But in a live run a suppression may turn out to name it, and then
+// this returns, and the caller goes on as if rtk_finding_open had given NULL.
+void rtk_finding_raise_unless_known(rtk_finding_record *finding);
+// The same, for a finding that no run can go on past.
 noreturn void rtk_finding_raise(rtk_finding_record *finding);
 
 #endif

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 #include "subject/base/control.h"
+#include "subject/run/known.h"
 #include "subject/run/names.h"
 #include "subject/run/thread_parts.h"
 
@@ -24,7 +25,12 @@ typedef struct rtk_call {
     uint64_t path;           // A hash of this caller and all those below it.
     uintptr_t stack_pointer; // Once it has made its frame.
     uint64_t near;           // The low bits of the last five, which ASLR leaves alone.
+    uint64_t marks;          // Of the calls that suppressions rest on (known.h). Also in `near`.
 } rtk_call;
+
+static inline uint64_t rtk_near_after(uint64_t near, uintptr_t caller) {
+    return near << 12 | (caller & 0xfff);
+}
 
 typedef struct rtk_callback {
     rtk_name name, object;
@@ -99,8 +105,9 @@ rtk_calls_enter(rtk_thread *self, uintptr_t caller, uintptr_t entry, uintptr_t s
         .entry = entry,
         .stack_pointer = stack_pointer,
         .path = (below->path ^ caller) * 0x9e3779b97f4a7c15u + 1,
-        .near = below->near << 12 | (caller & 0xfff),
+        .near = rtk_near_after(below->near, caller),
     };
+    if (__builtin_expect(rtk_has_marks, 0)) rtk_known_mark_call(self);
 }
 
 #define RTK_CALLER ((uintptr_t)__builtin_return_address(0))

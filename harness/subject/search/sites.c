@@ -37,7 +37,7 @@ bool rtk_access_is_racy(const rtk_decision *decision) {
 
 bool rtk_looks_past_races(void) {
     const rtk_request *request = rtk_run.request;
-    return (request->ignored & RTK_VERDICT_BIT(RTK_DATA_RACE)) || request->muted.size ||
+    return (request->ignored & RTK_VERDICT_BIT(RTK_DATA_RACE)) || request->has_rules ||
            request->keep_going;
 }
 

@@ -93,3 +93,17 @@ def test_a_missing_gdb_is_named(retake: Retake) -> None:
     done = debug(retake, "", env=retake.env | {"PATH": "/nowhere"})
     assert done.returncode == 2
     assert "--gdb needs gdb" in done.stderr
+
+
+def test_gdb_passes_the_races_before_a_crash(retake: Retake) -> None:
+    source = """
+        #include <pthread.h>
+        int beats, *volatile nowhere;
+        void *music(void *unused) { return beats++, unused; }
+        int main(void) {
+            pthread_t thread;
+            pthread_create(&thread, 0, music, 0), music(0), pthread_join(thread, 0);
+            return *nowhere;
+        }"""
+    record(retake, retake.build(source))
+    assert "main () at test.c:7" in debug(retake, "frame").stdout

@@ -85,9 +85,82 @@ def test_a_finding_behind_a_suppressed_one_is_found_and_replayed(
 
 def test_a_match_far_out_in_the_stack_hides_no_other_finding(retake: Retake) -> None:
     program = retake.build(TWO_RACES, flags=["-DDEPTH=12"])
-    done = retake("explore", *suppressing(retake, "data-race:vendor_mix"), "--", program, "both")
-    assert done.returncode == 1
-    assert "matches a finding only beyond" in done.stderr
+    words = ("explore", *suppressing(retake, "data-race:vendor_mix"), "--", program)
+    assert retake.json(*words)["verdict"] == "ok"
+    report = retake.json(*words, "both")
+    assert "game_tick" in str(report["findings"])
+    assert "vendor_mix" not in str(report["findings"])
+    assert retake.json("replay", report["recording"])["findings"] == report["findings"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "verdict"),
+    [
+        ("data-race:test.c:13", "ok"),
+        ("data-race:test.c:1", "data-race"),
+        ("data-race: volume & bump < vendor_mix & work", "ok"),
+        ("data-race: vendor_mix & game_tick", "data-race"),
+        ("data-race: bump < work", "data-race"),
+        ("data-race: vendor_mix & vendor_mix & vendor_mix", "data-race"),
+        ("data-race: `if(depth)bump(cell,depth-1);\telse ++ *cell;` # a ` in a comment", "ok"),
+        ("data-race: bump `++*cell;`", "data-race"),
+        ("race:endor_m", "ok"),
+        ("RACE:^vendor*x$", "ok"),
+        ("race:vendor_mix(void)", "ok"),
+        ("race:^endor", "data-race"),
+        ("race:vendor$", "data-race"),
+        ("race_top:bump", "ok"),
+        ("race_top:vendor_mix", "data-race"),
+        ("deadlock:*\nsignal:*\nmutex:*\nthread:*\ncalled_from_lib:libvendor.so", "data-race"),
+    ],
+)
+def test_a_rule_names_lines_and_sites_or_is_the_sanitizers(
+    retake: Retake, rule: str, verdict: str
+) -> None:
+    program = retake.build_once("cc", "-O2", "test.c", sources={"test.c": TWO_RACES})
+    assert retake.json("run", *suppressing(retake, rule), "--", program)["verdict"] == verdict
+
+
+def test_a_rule_that_matches_nothing_is_noted_on_a_pass(retake: Retake) -> None:
+    program = retake.build_once("cc", "-O2", "test.c", sources={"test.c": TWO_RACES})
+    option = suppressing(retake, "race:vendor_mix\n\nleak:gone\ndata-race:volume\n")
+    done = retake("explore", *option, "--runs", 20, "--", program)
+    assert done.stderr == "known.supp:3: note: this rule matched nothing: leak:gone\n"
+    assert retake("explore", *option, "--", program, "both").stderr == ""
+
+
+def test_a_replay_passes_over_more(retake: Retake) -> None:
+    program = retake.build_once("cc", "-O2", "test.c", sources={"test.c": TWO_RACES})
+    recording = retake.json("run", "--", program, "both")["recording"]
+    left = retake.json("replay", recording, *suppressing(retake, "data-race:vendor_mix"))
+    assert left["verdict"] == "data-race"
+    assert "vendor_mix" not in str(left["findings"])
+    assert retake.json("replay", recording, *suppressing(retake, "race:bump"))["verdict"] == "ok"
+    assert retake.json("replay", recording, "--ignore", "data-race")["verdict"] == "ok"
+
+
+STALE_READ = """
+    #include <stdio.h>
+    #include <stdlib.h>
+    __attribute__((noinline)) int peek(int *at) { return *at; }
+    int main(int argc, char **argv) {
+        int *coins = malloc(sizeof *coins);
+        *coins = 7;
+        free(coins);
+        printf("%d coins\\n", peek(coins));
+        if (argc > 1) free(coins);
+    }"""
+
+
+def test_a_live_play_goes_on_past_what_is_known_and_no_further(retake: Retake) -> None:
+    option = suppressing(retake, "use-after-free:peek")
+    program = retake.build(STALE_READ, flags=["-w"])
+    for arguments, verdict in [([], "ok"), (["twice"], "double-free")]:
+        play = retake.json("record", *option, "--", program, *arguments)
+        replay = retake.json("replay", play["recording"])
+        for report in (play, replay):
+            assert (report["verdict"], report["suppressed"]) == (verdict, 1)
+            assert "7 coins" in report["output"]
 
 
 def test_a_rebuilt_program_is_replayed_with_the_rules_and_not_the_old_keys(retake: Retake) -> None:
@@ -111,11 +184,15 @@ def test_check_counts_what_it_suppressed(retake: Retake) -> None:
     ("rules", "message"),
     [
         (
-            "# ok\n  race:mix",
-            "2:3: error: no kind of finding is named 'race'\n  hint: did you mean",
+            "# ok\n  data_race:mix",
+            "2:3: error: no kind of finding is named 'data_race'\n  hint: did you mean",
         ),
         ("vendor_mix", "1:1: error: no kind"),
         ("leak:a\ndata-race: # none", "2:11: error: a pattern must follow"),
+        (" leak:a `b", "1:9: error: this quote is never closed"),
+        ("leak:a < b `c`", "1:12: error: a caller can't have a quote"),
+        ("leak:a &", "1:9: error: a pattern must follow '&'"),
+        ("leak:a" + " & a" * 6, "1:30: error: '&' joins more than the limit of 6"),
         ("crash:mix", "1:1: error: 'crash' can't be suppressed"),
     ],
 )

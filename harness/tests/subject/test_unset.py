@@ -101,7 +101,9 @@ def test_a_suppression_hides_only_its_own_read(retake):
         """,
         "two.c",
     )
-    program = retake.build_once("cc", source, sources={source: (retake.folder / source).read_text()})
+    program = retake.build_once(
+        "cc", source, sources={source: (retake.folder / source).read_text()}
+    )
     options = ["--suppressions", retake.write(f"{KIND}:known\n", "rules"), "--", program]
     assert retake.json("explore", *options)["verdict"] == "ok"
     (finding,) = retake.json("explore", *options, "both")["findings"]

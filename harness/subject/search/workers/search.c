@@ -42,7 +42,9 @@ static void open_search(void) {
 
 static uint64_t number_after(uint64_t number) {
     const rtk_request *request = rtk_run.request;
-    if (++number <= RTK_WARM_UP_RUNS || request->shares < 2) return number;
+    if (++number <= RTK_WARM_UP_RUNS) return number;
+    if (number < request->first_run) number = request->first_run;
+    if (request->shares < 2) return number;
     return number +
            (request->share % request->shares + request->shares - number % request->shares) %
                request->shares;

@@ -13,6 +13,7 @@
 #include "subject/model/private_files.h"
 #include "subject/run/barriers.h"
 #include "subject/run/callers.h"
+#include "subject/run/known.h"
 #include "subject/search/campaign.h"
 #include "subject/search/warm_up.h"
 
@@ -58,6 +59,7 @@ void rtk_serve(rtk_thread_body *program, uintptr_t arguments) {
     rtk_warm_up_reserve();
     rtk_callers_prepare();
     rtk_barriers_prepare();
+    rtk_known_prepare();
     rtk_mode mode = rtk_run.request->mode;
     if (mode == RTK_MODE_ONCE) rtk_workers_serve_once(program);
     rtk_find_reals();

@@ -1,0 +1,109 @@
+// evidence.c: picks the sites and frames, and reads each site's line from its source file.
+#include "host/known/evidence.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+enum { LONGEST_QUOTE = 160 };
+
+// Keeps what any rule can hold: printable ASCII with single spaces, and no backtick or // comment.
+static const char *quote_of(const char *line, rtk_arena *arena) {
+    char quote[LONGEST_QUOTE];
+    size_t size = 0;
+    bool is_in_string = false;
+    for (const char *at = line; *at && size < sizeof quote; at++) {
+        is_in_string ^= *at == '"';
+        if (!is_in_string && at[0] == '/' && at[1] == '/') break;
+        bool is_blank = *at == ' ' || *at == '\t';
+        if (is_blank && size && quote[size - 1] != ' ')
+            quote[size++] = ' ';
+        else if (*at > ' ' && *at <= '~' && *at != '`')
+            quote[size++] = *at;
+    }
+    size -= size && quote[size - 1] == ' ';
+    return size ? rtk_arena_copy(arena, quote, size) : NULL;
+}
+
+// Closes the file, which may be NULL.
+static const char *quote_from(FILE *file, uint32_t number, rtk_arena *arena) {
+    if (!file) return NULL;
+    char *line = NULL;
+    size_t capacity = 0;
+    uint32_t count = 0;
+    while (count < number && getline(&line, &capacity, file) >= 0) count++;
+    const char *quote = number && count == number ? quote_of(line, arena) : NULL;
+    free(line);
+    fclose(file);
+    return quote;
+}
+
+// A program read from a pipe has a source such as /dev/stdin, which must be left alone.
+static FILE *open_source(const char *path) {
+    struct stat status;
+    return path && stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+}
+
+static bool is_same_function(const rtk_caller *a, const rtk_caller *b) {
+    return a->place.function && b->place.function &&
+           strcmp(a->place.function, b->place.function) == 0;
+}
+
+static void pick_shown(rtk_evidence_site *site) {
+    bool has_users = false;
+    for (size_t i = 0; i < site->frames.count; i++)
+        has_users |= site->frames.items[i].caller->owner == RTK_OWNER_USER;
+    const rtk_caller *last = NULL;
+    for (size_t i = 0; i < site->frames.count; i++) {
+        const rtk_caller *caller = site->frames.items[i].caller;
+        if (has_users && caller->owner != RTK_OWNER_USER) continue;
+        if (!last || !is_same_function(last, caller)) RTK_PUSH(&site->shown, site->frames.items[i]);
+        last = caller;
+    }
+}
+
+static rtk_evidence_site site_of(const rtk_target *target, const rtk_site *site, rtk_arena *arena) {
+    rtk_evidence_site it = {.role = site->role};
+    // A scenario's line stands for the site, as it does in a report.
+    if (target->scenario && site->line) {
+        rtk_caller *line = rtk_arena_alloc(arena, sizeof *line);
+        *line = (rtk_caller){.place = {NULL, target->path, site->line}, .owner = RTK_OWNER_USER};
+        RTK_PUSH(&it.frames, (rtk_evidence_frame){line, 0});
+        RTK_PUSH(&it.shown, it.frames.items[0]);
+        FILE *text = fmemopen((void *)target->scenario, strlen(target->scenario), "r");
+        it.quote = quote_from(text, site->line, arena);
+    }
+    for (size_t i = 0, depth = 0; i < site->caller_count; depth += !site->callers[i++].inlined)
+        if (site->callers[i].owner != RTK_OWNER_RETAKE)
+            RTK_PUSH(&it.frames, (rtk_evidence_frame){&site->callers[i], depth});
+    if (it.shown.count || !it.frames.count) return it;
+    pick_shown(&it);
+    const rtk_code_place *own = &it.shown.items[0].caller->place;
+    it.quote = quote_from(open_source(own->file), own->line, arena);
+    return it;
+}
+
+// To have made the memory or started the thread is no part in a fault, unless that is a leak.
+static bool is_at_fault(const rtk_finding *finding, const rtk_site *site) {
+    if (rtk_site_is_of_schedule(site)) return false;
+    return finding->kind == RTK_LEAK ||
+           (strcmp(site->role, "made") != 0 && strcmp(site->role, "started") != 0);
+}
+
+rtk_evidence rtk_evidence_of(const rtk_target *target, const rtk_finding *finding) {
+    rtk_evidence it = {.kind = finding->kind, .object = finding->object};
+    for (size_t i = 0; i < finding->site_count; i++) {
+        if (!is_at_fault(finding, &finding->sites[i])) continue;
+        rtk_evidence_site site = site_of(target, &finding->sites[i], &it.arena);
+        if (site.frames.count) RTK_PUSH(&it.sites, site);
+    }
+    return it;
+}
+
+void rtk_evidence_free(rtk_evidence *evidence) {
+    for (size_t i = 0; i < evidence->sites.count; i++) {
+        free(evidence->sites.items[i].frames.items);
+        free(evidence->sites.items[i].shown.items);
+    }
+    free(evidence->sites.items);
+    rtk_arena_free(&evidence->arena);
+}

@@ -1,0 +1,10 @@
+// match.h: whether a rule names a finding. Any thread.
+#ifndef RTK_KNOWN_MATCH_H
+#define RTK_KNOWN_MATCH_H
+
+#include "host/known/evidence.h"
+
+// If it does, adds to `used` the frames on which that rests. A rule that doesn't parse names none.
+bool rtk_rule_matches(const char *rule, const rtk_evidence *evidence, rtk_evidence_frames *used);
+
+#endif
