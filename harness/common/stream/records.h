@@ -85,6 +85,7 @@ typedef struct rtk_module_record {
 #define RTK_ROLE_MISSED "missed" // The store that one of those two didn't see.
 #define RTK_ROLE_FAILED_SWAP "weak-swap"
 #define RTK_ROLE_SPURIOUS "spurious"
+#define RTK_ROLE_SIGNAL "signal" // Where the latest handler broke in.
 #define RTK_ROLE_REUSED "reused"
 #define RTK_ROLE_VACATED "vacated" // The free that gave up the reused address.
 

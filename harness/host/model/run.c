@@ -41,6 +41,7 @@ const char *rtk_site_rare_outcome(const rtk_site *site) {
         {RTK_ROLE_SPURIOUS, "a spurious wake-up"},
         {RTK_ROLE_REUSED, "a reused address"},
         {RTK_ROLE_MISSED, ""},
+        {RTK_ROLE_SIGNAL, ""},
         {RTK_ROLE_VACATED, ""},
     };
     for (size_t i = 0; i < RTK_COUNT(outcomes); i++)

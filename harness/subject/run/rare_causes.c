@@ -2,6 +2,7 @@
 #include "subject/run/rare_causes.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 #include "subject/base/assert.h"
 #include "subject/base/format.h"
@@ -35,6 +36,12 @@ void rtk_rare_cause_note(const rtk_thread *self, uintptr_t pc, const char *role,
     va_start(arguments, format);
     describe(&fresh->sites[0], role, rtk_moment_of(self, pc), format, arguments);
     va_end(arguments);
+}
+
+void rtk_rare_cause_drop_latest(const char *role) {
+    if (!causes.count) return;
+    const cause *latest = &causes.ring[(causes.count - 1) % RTK_MOST_RARE_CAUSES];
+    causes.count -= strcmp(latest->sites[0].role, role) == 0;
 }
 
 void rtk_rare_cause_add_site(const char *role, const rtk_moment *moment, const char *format, ...) {

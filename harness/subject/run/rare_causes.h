@@ -12,6 +12,9 @@
 // common/stream/records.h. Both do nothing unless the run is detailed.
 void rtk_rare_cause_note(const rtk_thread *self, uintptr_t pc, const char *role, const char *format,
                          ...) __attribute__((format(printf, 4, 5)));
+// Forgets the latest cause if it has this role, for a kind that would crowd out the others. Note
+// another at once, to fill its place.
+void rtk_rare_cause_drop_latest(const char *role);
 // Gives the latest cause a second site.
 void rtk_rare_cause_add_site(const char *role, const rtk_moment *moment, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

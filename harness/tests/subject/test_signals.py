@@ -26,7 +26,9 @@ def case(retake):
         source = CASES[name][0]
         compiler, level = TOOLCHAINS[list(CASES).index(name) % len(TOOLCHAINS)]
         command = ["cc", "-std=gnu11"] if source.suffix == ".c" else ["c++", "-std=c++20"]
-        built = retake.build_once(*command, "-w", level, source, compiler=compiler, name=source.stem)
+        built = retake.build_once(
+            *command, "-w", level, source, compiler=compiler, name=source.stem
+        )
         return built, name
 
     return words
@@ -43,6 +45,15 @@ def test_a_case_gets_its_verdict(retake, case, name):
         assert cause in report["reason"]
     elif verdict != "ok":
         assert_found_at_a_marked_line(retake, report, source)
+
+
+def test_a_finding_names_the_call_that_a_signal_interrupted(retake, case):
+    (finding,) = retake.json("explore", "--", *case("a_semaphore_wait_forgets_eintr"))["findings"]
+    fault, signal = (
+        next(s for s in finding["sites"] if s["role"] == r) for r in ["fault", "signal"]
+    )
+    assert signal["line"] == fault["line"]
+    assert "SIGUSR1" in signal["note"]
 
 
 def search(retake, backend, jobs, *args):
@@ -79,7 +90,9 @@ def test_a_seed_finds_one_schedule_which_replays_on_every_back_end(retake, case,
     for other in others:
         assert (story(other), schedule(other)) == (story(first), schedule(first))
     for backend in ["threads", "fibers"]:
-        assert story(retake.json("replay", first["recording"], "--backend", backend)) == story(first)
+        assert story(retake.json("replay", first["recording"], "--backend", backend)) == story(
+            first
+        )
 
 
 @pytest.mark.parametrize(

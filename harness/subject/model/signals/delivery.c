@@ -21,6 +21,7 @@
 #include "subject/model/signals/pending.h"
 #include "subject/model/waits.h"
 #include "subject/run/callers.h"
+#include "subject/run/rare_causes.h"
 #include "subject/run/thread_table.h"
 #include "subject/sched/backend.h"
 #include "subject/sched/interrupts.h"
@@ -167,6 +168,14 @@ static bool must_end_at_once(const rtk_thread *self) {
     return self->model.signals.cancels_at_once && rtk_cancel_is_due(self);
 }
 
+// A finding in a handler, or after an EINTR, would otherwise not mention the signal.
+static void note_for_findings(const rtk_thread *self, int number, uintptr_t pc) {
+    char name[32];
+    rtk_signal_name(number, name, sizeof name);
+    rtk_rare_cause_drop_latest(RTK_ROLE_SIGNAL);
+    rtk_rare_cause_note(self, pc, RTK_ROLE_SIGNAL, "the handler of %s runs", name);
+}
+
 // Apart, so that only a thread with a signal to take needs the room for these locals.
 static __attribute__((noinline)) rtk_delivered deliver_one(rtk_thread *self, uint64_t mask_after,
                                                            uintptr_t pc) {
@@ -176,6 +185,7 @@ static __attribute__((noinline)) rtk_delivered deliver_one(rtk_thread *self, uin
     if (disposition == RTK_SIGNAL_IGNORED) return RTK_NO_HANDLER_RAN;
     if (disposition != RTK_SIGNAL_HANDLED) rtk_pending_report_fatal(&signal);
     struct sigaction action = rtk_action_use(self, signal.info.si_signo);
+    if (rtk_run.detailed && pc) note_for_findings(self, signal.info.si_signo, pc);
     ucontext_t context;
     fill_context(&context, self, mask_after, pc);
     call_handler(self, &action, &signal, &context, pc);

@@ -211,7 +211,7 @@ void rtk_signals_end_thread(rtk_thread *self) {
     pending.ending = NULL;
 }
 
-static void name_signal(int number, char *out, size_t size) {
+void rtk_signal_name(int number, char *out, size_t size) {
     if (number <= SIGSYS)
         rtk_format(out, size, "SIG%s", sigabbrev_np(number));
     else
@@ -226,7 +226,7 @@ void rtk_pending_report_fatal(const rtk_signal *signal) {
     };
     int number = signal->info.si_signo;
     char name[32];
-    name_signal(number, name, sizeof name);
+    rtk_signal_name(number, name, sizeof name);
     if (rtk_disposition_of(number) == RTK_SIGNAL_STOPS)
         rtk_run_give_up("%s would stop the program, and only another process could let it go on",
                         name);

@@ -76,6 +76,8 @@ typedef struct rtk_signal_watch {
 
 extern rtk_signal_watch rtk_pending_watch;
 
+// Such as "SIGTERM" or "SIGRTMIN+1".
+void rtk_signal_name(int number, char *out, size_t size);
 // Ends the run, for a signal whose default action is to kill or to stop the program.
 noreturn void rtk_pending_report_fatal(const rtk_signal *signal);
 

@@ -1,6 +1,7 @@
 // sending.c: the calls by which the program signals itself.
 #include <errno.h>
 
+#include "subject/base/assert.h"
 #include "subject/model/identity.h"
 #include "subject/model/signals/actions.h"
 #include "subject/model/signals/delivery.h"
@@ -29,6 +30,7 @@ static bool is_a_crash(const rtk_thread *self, const rtk_thread *receiver, int n
 
 static void send(rtk_thread *self, rtk_thread *receiver, siginfo_t info, rtk_signal_origin origin,
                  uintptr_t pc) {
+    RTK_ASSERT(self);
     int number = info.si_signo;
     if (is_a_crash(self, receiver, number)) {
         info.si_pid = (pid_t)RTK_SYSCALL(SYS_getpid);

@@ -89,8 +89,9 @@ CASE(a_signalfd_reads_what_is_pending, "ok") {
     for (int value = 1; value <= 2; value++) sigqueue(getpid(), SIGRTMIN, (union sigval){value});
     assert(read(signals, got, 1) == -1 && errno == EINVAL);
     assert(read(signals, got, sizeof got) == 2 * sizeof *got);
-    assert(got[1].ssi_signo == SIGRTMIN && got[1].ssi_code == SI_QUEUE && got[1].ssi_int == 2);
-    assert(got[0].ssi_pid == getpid());
+    assert(got[1].ssi_signo == (unsigned)SIGRTMIN && got[1].ssi_code == SI_QUEUE &&
+           got[1].ssi_int == 2);
+    assert(got[0].ssi_pid == (unsigned)getpid());
 
     sigset_t other = mask(SIG_BLOCK, SIGUSR1);
     raise(SIGUSR1);

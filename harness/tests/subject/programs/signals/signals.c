@@ -5,6 +5,7 @@
 #include <linux/futex.h>
 #include <setjmp.h>
 #include <sys/syscall.h>
+#include <ucontext.h>
 
 THREAD(signal_main) {
     pthread_kill(main_thread, SIGUSR1);
@@ -329,6 +330,29 @@ CASE(a_failure_after_a_timeouts_jump_is_its_own, "assertion") {
     handle(SIGALRM, jump_out, 0);
     if (!sigsetjmp(place, 1)) alarm(1), sem_wait(&semaphore);
     assert(data); // here
+}
+
+static ucontext_t scheduler, job;
+
+static void preempt(int number) {
+    swapcontext(&job, &scheduler);
+}
+
+static void run_job(void) {
+    while (count < 2) data++;
+}
+
+CASE(a_timers_handler_preempts_a_fiber, "ok") {
+    handle(SIGALRM, preempt, 0);
+    getcontext(&job);
+    job.uc_stack = (stack_t){.ss_sp = other_stack, .ss_size = sizeof other_stack};
+    makecontext(&job, run_job, 0);
+    mask(SIG_BLOCK, SIGALRM);
+    for (int turn = 0; turn < 2; turn++) {
+        ualarm(100, 0);
+        swapcontext(&scheduler, &job);
+        assert(is_blocked(SIGALRM));
+    }
 }
 
 // Waiting for a signal.
