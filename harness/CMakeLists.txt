@@ -15,6 +15,7 @@ file(GLOB_RECURSE common CONFIGURE_DEPENDS common/*.c)
 add_library(retake-common STATIC ${common})
 
 add_subdirectory(subject)
+add_subdirectory(gcc_plugin)
 add_subdirectory(player)
 add_subdirectory(host)
 add_subdirectory(bench)
@@ -23,6 +24,7 @@ add_subdirectory(tests)
 # The build folder has the shape of an installation, since `retake cc` finds these beside itself.
 configure_file(host/cc/gcc.specs ${PROJECT_BINARY_DIR}/lib/retake/gcc.specs COPYONLY)
 configure_file(host/cc/weak_swaps.h ${PROJECT_BINARY_DIR}/lib/retake/weak_swaps.h COPYONLY)
+configure_file(host/cc/gcc-bounds.specs ${PROJECT_BINARY_DIR}/lib/retake/ COPYONLY)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/retake)
 file(GLOB headers CONFIGURE_DEPENDS
     ${PROJECT_SOURCE_DIR}/runtime/include/retake/*.h player/include/retake/*.h)

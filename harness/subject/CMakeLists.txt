@@ -47,6 +47,8 @@ endforeach()
 # After a tail call from one of these, library_strings.c would take the program for a library.
 set_source_files_properties(abi/libc/strings.c abi/libc/printing.c
     PROPERTIES COMPILE_OPTIONS -fno-optimize-sibling-calls)
+# Where that is the default, each thread would touch all of its fake stack as it starts.
+set_source_files_properties(sched/threads.c PROPERTIES COMPILE_OPTIONS -fno-stack-clash-protection)
 
 add_custom_command(OUTPUT ${kit}/subject.o
     COMMAND ${CMAKE_LINKER} -r -o parts.o $<TARGET_OBJECTS:retake-subject-parts>
@@ -62,7 +64,7 @@ add_custom_command(OUTPUT ${kit}/subject.o
 add_library(retake-hooks SHARED abi/tsan/hooks.c abi/tsan/atomics.c abi/probes/probes.c
     abi/libc/strings.c abi/libc/printing.c abi/libc/loader.c abi/tsan/annotations.c
     abi/probes/ownership.c abi/tsan/accesses.c abi/tsan/allocator.c abi/tsan/reports.c
-    abi/tsan/symbols.c abi/tsan/fibers.c)
+    abi/tsan/symbols.c abi/tsan/fibers.c abi/asan/hooks.c abi/asan/annotations.c base/marks.c)
 target_include_directories(retake-hooks PRIVATE ${PROJECT_SOURCE_DIR}/runtime/include)
 target_compile_definitions(retake-hooks PRIVATE RTK_IDLE_HOOKS)
 target_compile_options(retake-hooks PRIVATE -O2 ${unfortified})

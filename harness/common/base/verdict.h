@@ -18,20 +18,21 @@ typedef enum rtk_aftermath {
 // ROW(NAME, name, aftermath, is_retention)
 //   name          What reports, recordings, --ignore, suppressions and `expect` call it.
 //   is_retention  An object is kept too long, so where it was made is part of the fault.
-#define RTK_FINDING_KINDS(ROW)                                                  \
-    ROW(USE_AFTER_FREE, "use-after-free", RTK_ENDS_UNLESS_IGNORED, false)       \
-    ROW(USE_AFTER_DISPOSE, "use-after-dispose", RTK_ENDS_UNLESS_IGNORED, false) \
-    ROW(DOUBLE_FREE, "double-free", RTK_ENDS_UNLESS_IGNORED, false)             \
-    ROW(DATA_RACE, "data-race", RTK_CUTS_NOTHING_SHORT, false)                  \
-    ROW(DEADLOCK, "deadlock", RTK_ALWAYS_ENDS, false)                           \
-    ROW(LIVELOCK, "livelock", RTK_ALWAYS_ENDS, false)                           \
-    ROW(LEAK, "leak", RTK_CUTS_NOTHING_SHORT, true)                             \
-    ROW(GROWTH, "growth", RTK_ENDS_UNLESS_IGNORED, true)                        \
-    ROW(WRONG_THREAD, "wrong-thread", RTK_ENDS_UNLESS_IGNORED, false)           \
-    ROW(ASSERTION, "assertion", RTK_ALWAYS_ENDS, false)                         \
-    ROW(CRASH, "crash", RTK_ALWAYS_ENDS, false)                                 \
-    ROW(BAD_FREE, "bad-free", RTK_ENDS_UNLESS_IGNORED, false)                   \
-    ROW(UNINITIALIZED_READ, "uninitialized-read", RTK_ENDS_UNLESS_IGNORED, false)
+#define RTK_FINDING_KINDS(ROW)                                                    \
+    ROW(USE_AFTER_FREE, "use-after-free", RTK_ENDS_UNLESS_IGNORED, false)         \
+    ROW(USE_AFTER_DISPOSE, "use-after-dispose", RTK_ENDS_UNLESS_IGNORED, false)   \
+    ROW(DOUBLE_FREE, "double-free", RTK_ENDS_UNLESS_IGNORED, false)               \
+    ROW(DATA_RACE, "data-race", RTK_CUTS_NOTHING_SHORT, false)                    \
+    ROW(DEADLOCK, "deadlock", RTK_ALWAYS_ENDS, false)                             \
+    ROW(LIVELOCK, "livelock", RTK_ALWAYS_ENDS, false)                             \
+    ROW(LEAK, "leak", RTK_CUTS_NOTHING_SHORT, true)                               \
+    ROW(GROWTH, "growth", RTK_ENDS_UNLESS_IGNORED, true)                          \
+    ROW(WRONG_THREAD, "wrong-thread", RTK_ENDS_UNLESS_IGNORED, false)             \
+    ROW(ASSERTION, "assertion", RTK_ALWAYS_ENDS, false)                           \
+    ROW(CRASH, "crash", RTK_ALWAYS_ENDS, false)                                   \
+    ROW(BAD_FREE, "bad-free", RTK_ENDS_UNLESS_IGNORED, false)                     \
+    ROW(UNINITIALIZED_READ, "uninitialized-read", RTK_ENDS_UNLESS_IGNORED, false) \
+    ROW(OUT_OF_BOUNDS, "out-of-bounds", RTK_ENDS_UNLESS_IGNORED, false)
 
 #define RTK_KIND_ENUMERATOR(NAME, ...) RTK_##NAME,
 #define RTK_KIND_NAME(NAME, name, ...) name,

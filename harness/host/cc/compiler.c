@@ -94,19 +94,28 @@ void rtk_cc_read_output(char **argv, bool is_quiet, rtk_text *output) {
     if (started) waitpid(child, NULL, 0);
 }
 
-bool rtk_cc_compiler_is_clang(const rtk_cc_compiler *compiler, bool *is_clang, rtk_error *error) {
+// Unlike the text of --version, macros are the same for every vendor and locale.
+static void read_macros(const rtk_cc_compiler *compiler, const char *plugin, rtk_text *macros) {
     rtk_cc_words argv = {0};
     for (size_t i = 0; i < compiler->command.count; i++)
         rtk_cc_add(&argv, "%s", compiler->command.items[i]);
-    // Unlike the text of --version, macros are the same for every vendor and locale.
+    if (plugin) rtk_cc_add(&argv, "-fplugin=%s", plugin);
     rtk_cc_split(&argv, "-w -E -dM -x c /dev/null");
     RTK_PUSH(&argv, NULL);
-    rtk_text macros = {0};
-    rtk_cc_read_output(argv.items, false, &macros);
-    *is_clang = strstr(rtk_text_string(&macros), "#define __clang__ ");
-    bool known = *is_clang || strstr(rtk_text_string(&macros), "#define __GNUC__ ");
-    rtk_text_free(&macros);
+    rtk_cc_read_output(argv.items, plugin != NULL, macros);
     rtk_cc_words_free(&argv);
+}
+
+bool rtk_cc_compiler_identify(const rtk_cc_compiler *compiler, const char *plugin,
+                              rtk_cc_kind *kind, rtk_error *error) {
+    static const char clang[] = "#define __clang__ ", gcc[] = "#define __GNUC__ ";
+    rtk_text macros = {0};
+    read_macros(compiler, plugin, &macros);
+    bool takes_plugins = strstr(rtk_text_string(&macros), gcc);
+    if (!takes_plugins) read_macros(compiler, NULL, &macros);
+    *kind = (rtk_cc_kind){strstr(rtk_text_string(&macros), clang), takes_plugins};
+    bool known = kind->is_clang || strstr(rtk_text_string(&macros), gcc);
+    rtk_text_free(&macros);
     if (known) return true;
     rtk_fail(error, NULL, RTK_NOWHERE, "'%s' doesn't answer as gcc or clang does",
              compiler->command.items[0]);

@@ -8,6 +8,9 @@
 #include <unistd.h>
 
 #include "common/base/text.h"
+#include "common/marks_offset.h"
+
+#define GCC_PLUGIN "retake_checks.so"
 
 // Or a frame of many megabytes would skip its stack's guard, and land in another thread's stack.
 #define PROBES_LARGE_FRAMES "-fstack-clash-protection"
@@ -76,6 +79,39 @@ static void keep_places_apart(builder *build, bool is_clang) {
                                  "-fno-code-hoisting -fno-tree-sink -fno-tree-cselim");
 }
 
+// AddressSanitizer's checks, for bounds and for locals that are gone, and
+// UndefinedBehaviorSanitizer's for an index. The driver would refuse the first beside
+// ThreadSanitizer, and link the libraries of both, so it isn't told. Each check can go on past its
+// finding, for --ignore.
+static void add_checks_of_clang(builder *build, const rtk_cc_job *job) {
+    if (!job->refuses_address_checks)
+        rtk_cc_split(build->out,
+                     "-Xclang -fsanitize=address -Xclang -fsanitize-recover=address "
+                     "-Xclang -fsanitize-address-use-after-scope "
+                     "-Xclang -mllvm -Xclang -asan-mapping-offset=" RTK_MARKS_OFFSET_TEXT " "
+                     // Or a library would put its red zone after the program's copy of a global.
+                     "-Xclang -mllvm -Xclang -asan-use-private-alias "
+                     "-Xclang -mllvm -Xclang -asan-initialization-order=0");
+    if (!job->refuses_index_checks)
+        rtk_cc_split(build->out,
+                     "-Xclang -fsanitize=array-bounds -Xclang -fsanitize-recover=array-bounds");
+}
+
+static void add_checks_of_gcc(builder *build, const rtk_cc_job *job, bool takes_plugins) {
+    if (!job->refuses_address_checks && takes_plugins) {
+        add_kit_file(build, "-fplugin=", GCC_PLUGIN);
+        rtk_cc_split(build->out, "-fsanitize-recover=address -fsanitize-address-use-after-scope");
+        // Code that reads past an object on purpose looks for this, and then turns the checks off.
+        if (job->preprocesses) rtk_cc_add(build->out, "-D__SANITIZE_ADDRESS__");
+    }
+    if (job->refuses_index_checks) return;
+    if (job->product == RTK_CC_COMPILED)
+        rtk_cc_add(build->out, "-fsanitize=bounds");
+    else
+        add_kit_file(build, "-specs=", "gcc-bounds.specs");
+    rtk_cc_add(build->out, "-fsanitize-recover=bounds");
+}
+
 static void add_preprocessing(builder *build, bool is_clang) {
     // Distributions define _FORTIFY_SOURCE through -Wp, which a plain -U doesn't undo.
     rtk_cc_split(build->out, "-DRETAKE -U_FORTIFY_SOURCE -Wp,-U_FORTIFY_SOURCE");
@@ -123,12 +159,20 @@ static void add_program_link(builder *build, const rtk_cc_job *job) {
     if (job->uses_openmp) rtk_cc_add(build->out, "-Wl,--no-as-needed");
 }
 
-bool rtk_cc_flags(const rtk_cc_job *job, bool is_clang, rtk_cc_words *out, rtk_error *error) {
+bool rtk_cc_flags(const rtk_cc_job *job, const rtk_cc_compiler *compiler, rtk_cc_words *out,
+                  rtk_error *error) {
     char self[PATH_MAX] = {0};
     if (readlink("/proc/self/exe", self, sizeof self - 1) < 0)
         return rtk_fail(error, "/proc/self/exe", RTK_NOWHERE,
                         "can't tell where retake is installed: %s", strerror(errno));
     builder build = {.out = out, .prefix = dirname(dirname(self)), .error = error};
+    rtk_cc_kind kind;
+    rtk_text plugin = {0};
+    rtk_text_printf(&plugin, "%s/lib/retake/" GCC_PLUGIN, build.prefix);
+    bool is_known = rtk_cc_compiler_identify(compiler, plugin.bytes, &kind, error);
+    rtk_text_free(&plugin);
+    if (!is_known) return false;
+    bool is_clang = kind.is_clang;
 
     // With -flto gcc instruments when it links. clang has done so by then, and would warn.
     if (job->compiles || !is_clang)
@@ -137,6 +181,8 @@ bool rtk_cc_flags(const rtk_cc_job *job, bool is_clang, rtk_cc_words *out, rtk_e
     // gcc does so by itself, and clang from version 19. The size shows a delete as the wrong type.
     if (job->compiles && is_clang && !job->has_unsized_delete)
         rtk_cc_add(out, "-fsized-deallocation");
+    if (job->compiles && is_clang) add_checks_of_clang(&build, job);
+    if (!is_clang) add_checks_of_gcc(&build, job, kind.takes_plugins);
     if (job->preprocesses) add_preprocessing(&build, is_clang);
     if (job->compiles && !job->chose_debug_info) rtk_cc_add(out, "-g");
     if (job->product == RTK_CC_LIBRARY) add_library_link(&build);

@@ -67,6 +67,14 @@ static bool rules_out_sized_delete(const char *word) {
            (version && rtk_cc_is_among(version, "++98 ++03 ++0x ++11"));
 }
 
+static bool turns_off(const char *word, const char *sanitizer) {
+    if (!rtk_cc_starts(word, "-fno-sanitize=")) return false;
+    size_t size = strlen(sanitizer);
+    for (const char *at = strchr(word, '='); at; at = strchr(at + 1, ','))
+        if (rtk_cc_starts(at + 1, sanitizer) && strchr(",", at[1 + size])) return true;
+    return false;
+}
+
 static bool sets_debug_level(const char *word) {
     return rtk_cc_is_among(word, "-g -g0 -g1 -g2 -g3 -gmlt -gline-tables-only") ||
            rtk_cc_starts(word, "-ggdb") || rtk_cc_starts(word, "-gdwarf-");
@@ -157,6 +165,8 @@ bool rtk_cc_job_read(char **words, size_t count, rtk_cc_job *job, rtk_error *err
         job->folds_code |= (rtk_cc_starts(word, "-Wl,") && strstr(word, "-icf=")) ||
                            (strcmp(word, "-Xlinker") == 0 && strstr(value, "-icf="));
         job->has_unsized_delete |= rules_out_sized_delete(word);
+        job->refuses_address_checks |= turns_off(word, "address");
+        job->refuses_index_checks |= turns_off(word, "bounds") || turns_off(word, "array-bounds");
         job->chose_debug_info |= sets_debug_level(word);
     }
     // A last `-o` would take our first word for its file, and hide the user's mistake.

@@ -23,6 +23,7 @@ typedef struct rtk_cc_job {
     bool uses_openmp;
     bool folds_code;         // It asks the linker to merge identical functions.
     bool has_unsized_delete; // It was asked for, or goes with a standard before C++14.
+    bool refuses_address_checks, refuses_index_checks; // By -fno-sanitize=address, or =bounds.
     bool player, runtime;
     bool print; // List the additions, and run no compiler.
 } rtk_cc_job;

@@ -46,9 +46,7 @@ static rtk_exit compile(rtk_cc_compiler compiler, char **words, size_t count, rt
         ok = rtk_cc_job_read(words, count, &job, error);
     }
     if (ok && job.product != RTK_CC_UNTOUCHED) {
-        bool is_clang = false;
-        ok = rtk_cc_compiler_is_clang(&compiler, &is_clang, error) &&
-             rtk_cc_flags(&job, is_clang, &additions, error);
+        ok = rtk_cc_flags(&job, &compiler, &additions, error);
         if (ok && rtk_cc_defines_allocator(&compiler, &job, &additions))
             rtk_cc_allocator_flags(&additions);
     }

@@ -28,7 +28,11 @@
 #define RTK_OWN RTK_GB(324)                    // What rtk_take hands out.
 #define RTK_RESERVED_END RTK_GB(360)
 // For the program's mappings that don't fit in RTK_MAPPINGS, as far as this machine's addresses go.
+#if defined(__x86_64__)
 #define RTK_WIDE_MAPPINGS RTK_RESERVED_END
+#else // Above the marks of marks.h.
+#define RTK_WIDE_MAPPINGS RTK_GB(33 << 10)
+#endif
 #define RTK_WIDE_MAPPINGS_END RTK_GB(1 << 16)
 
 enum { RTK_POINTER_BITS = 48 };

@@ -1,49 +1,31 @@
-// symbols.c: maps the file, and walks one of its symbol tables.
+// symbols.c: walks one of the file's symbol tables.
 #include "subject/base/symbols.h"
 
-#include <fcntl.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
+#include "subject/base/module_file.h"
 
-#include "subject/base/system.h"
-
-static bool lies_within(const ElfW(Shdr) * section, size_t file_size) {
-    return section->sh_offset <= file_size && section->sh_size <= file_size - section->sh_offset;
-}
-
-static void visit_file(const char *file, size_t size, uintptr_t bias, bool exported_only,
+static void visit_file(rtk_module_file file, uintptr_t bias, bool exported_only,
                        rtk_symbol_visitor *visit, void *context) {
-    const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)file;
-    if (size < sizeof *header || memcmp(file, ELFMAG, SELFMAG) != 0 || header->e_shoff > size ||
-        header->e_shnum > (size - header->e_shoff) / sizeof(ElfW(Shdr)))
-        return;
-    const ElfW(Shdr) *sections = (const ElfW(Shdr) *)(file + header->e_shoff), *table = NULL;
-    for (const ElfW(Shdr) *at = sections; at < sections + header->e_shnum; at++)
+    const ElfW(Shdr) *table = NULL;
+    for (const ElfW(Shdr) *at = file.sections; at < file.sections + file.section_count; at++)
         if (at->sh_type == SHT_DYNSYM ? !table : at->sh_type == SHT_SYMTAB && !exported_only)
             table = at;
-    if (!table || table->sh_link >= header->e_shnum) return;
-    const ElfW(Shdr) *names = &sections[table->sh_link];
-    if (!lies_within(table, size) || !lies_within(names, size)) return;
+    if (!table) return;
+    rtk_section names = rtk_module_section_at(file, table->sh_link);
+    rtk_section rows = rtk_module_section_at(file, (size_t)(table - file.sections));
 
-    const ElfW(Sym) *symbols = (const ElfW(Sym) *)(file + table->sh_offset);
-    for (const ElfW(Sym) *at = symbols; at < symbols + table->sh_size / sizeof *at; at++)
+    const ElfW(Sym) *symbols = (const ElfW(Sym) *)rows.bytes;
+    for (const ElfW(Sym) *at = symbols; at < symbols + rows.size / sizeof *at; at++)
         if (ELF64_ST_TYPE(at->st_info) == STT_FUNC && at->st_shndx != SHN_UNDEF &&
-            at->st_name < names->sh_size)
-            visit(&(rtk_symbol){file + names->sh_offset + at->st_name, bias + at->st_value,
+            at->st_name < names.size)
+            visit(&(rtk_symbol){(const char *)names.bytes + at->st_name, bias + at->st_value,
                                 at->st_size},
                   context);
 }
 
 void rtk_symbols_each(const struct link_map *module, bool exported_only, rtk_symbol_visitor *visit,
                       void *context) {
-    const char *path = module->l_name[0] ? module->l_name : "/proc/self/exe";
-    long descriptor = RTK_SYSCALL(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) return;
-    long size = RTK_SYSCALL(SYS_lseek, descriptor, 0, SEEK_END);
-    long file = RTK_SYSCALL(SYS_mmap, 0, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    RTK_SYSCALL(SYS_close, descriptor);
-    if (file < 0) return;
-    visit_file((const char *)file, (size_t)size, module->l_addr, exported_only, visit, context);
-    RTK_SYSCALL(SYS_munmap, file, size);
+    rtk_module_file file;
+    if (!rtk_module_file_open(module, &file)) return;
+    visit_file(file, module->l_addr, exported_only, visit, context);
+    rtk_module_file_close(file);
 }

@@ -1,6 +1,7 @@
 // access.c: splits an access into granules, and checks on the way that its memory is alive.
 #include "subject/detect/access.h"
 
+#include "subject/detect/bounds_locals.h"
 #include "subject/detect/lifetimes.h"
 #include "subject/detect/own_blocks.h"
 #include "subject/detect/quick.h"
@@ -49,6 +50,7 @@ static inline __attribute__((always_inline)) void remember(rtk_thread *thread, u
 
 static __attribute__((noinline)) void visit_other_stack(rtk_thread *thread, uintptr_t address,
                                                         rtk_shadow_cell access, uintptr_t pc) {
+    rtk_locals_check_thread(&(rtk_bad_access){thread, address, access & RTK_WRITE, pc});
     remember(thread, address, access, pc);
     rtk_returns_check(thread, address, access & RTK_WRITE, pc);
 }
@@ -79,6 +81,7 @@ void rtk_access_range(rtk_thread *thread, uintptr_t address, size_t size, rtk_ac
     bool is_noted = access == RTK_WRITE && size <= LARGEST_NOTED_STORE;
     while (size) {
         size_t room = RTK_GRANULE - address % RTK_GRANULE, part = size < room ? size : room;
+        rtk_bounds_check_small(thread, address, part, access & RTK_WRITE, pc);
         rtk_shadow_cell cell =
             (((rtk_shadow_cell)1 << part) - 1) << address % RTK_GRANULE | access | thread->stamp;
         if (!rtk_granule_covers(rtk_granule_of(address), cell))

@@ -2,6 +2,7 @@
 #ifndef RTK_DETECT_ACCESS_H
 #define RTK_DETECT_ACCESS_H
 
+#include "subject/detect/bounds.h"
 #include "subject/detect/races.h"
 #include "subject/detect/stores.h"
 
@@ -30,6 +31,8 @@ static inline __attribute__((always_inline)) void rtk_access_check(rtk_thread *t
         rtk_access_range(thread, address, size, access, pc);
         return;
     }
+    if (access & RTK_CELL_ATOMIC) // The compiler checks only the plain accesses for a mark.
+        rtk_bounds_check_small(thread, address, size, access & RTK_WRITE, pc);
     rtk_shadow_cell cell =
         (((rtk_shadow_cell)1 << size) - 1) << address % RTK_GRANULE | access | thread->stamp;
     // The other cells seldom cover it, and to remember an access again does no harm.

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "subject/base/format.h"
 #include "subject/base/map.h"
 #include "subject/detect/releases.h"
 #include "subject/run/finding.h"
@@ -40,16 +41,36 @@ static rtk_lifetime_report report_on_block(const rtk_heap_block *block, uintptr_
     return report;
 }
 
+// For an address between two blocks: the one that it is closer to.
+static const rtk_heap_block *nearest_block(uintptr_t address) {
+    enum { FURTHEST = 4096 };
+    const rtk_heap_block *before = rtk_heap_own_block_before(address);
+    size_t past = before ? address - (before->address + before->size) : FURTHEST;
+    for (size_t ahead = 1; ahead <= past && ahead <= FURTHEST; ahead++) {
+        if ((address + ahead) % RTK_HEAP_UNIT) continue;
+        const rtk_heap_block *after = rtk_heap_own_block_before(address + ahead);
+        if (after != before) return after;
+    }
+    return before;
+}
+
 void rtk_lifetimes_bad_access(rtk_thread *thread, uintptr_t address, bool write, uintptr_t pc) {
-    const rtk_heap_block *block = rtk_heap_block_before(address);
-    rtk_lifetime_report report = report_on_block(block, address);
+    bool is_freed = *rtk_unit_state_of(address) == RTK_UNIT_FREED;
+    const rtk_heap_block *block =
+        is_freed ? rtk_heap_block_before(address) : nearest_block(address);
+    rtk_lifetime_report report =
+        report_on_block(block, is_freed || !block ? address : block->address);
     report.role = "use";
-    if (*rtk_unit_state_of(address) == RTK_UNIT_FREED) {
+    char outside[64];
+    if (is_freed) {
         report.kind = RTK_USE_AFTER_FREE;
         report.happened = write ? "written after it was freed" : "read after it was freed";
     } else {
-        report.kind = RTK_CRASH;
-        report.happened = write ? "written out of bounds" : "read out of bounds";
+        rtk_format(outside, sizeof outside,
+                   block ? "%s out of bounds, at offset %ld" : "%s out of bounds",
+                   write ? "written" : "read", block ? (long)(address - block->address) : 0);
+        report.kind = RTK_OUT_OF_BOUNDS;
+        report.happened = outside;
     }
     rtk_lifetimes_tell(thread, pc, report);
     block = rtk_heap_own_block_before(address);

@@ -3,6 +3,7 @@
 #define RTK_DETECT_LIFETIMES_H
 
 #include "common/base/verdict.h"
+#include "subject/detect/bounds.h"
 #include "subject/run/heap.h"
 
 typedef struct rtk_lifetime_report {
@@ -25,6 +26,7 @@ void rtk_lifetimes_bad_access(rtk_thread *thread, uintptr_t address, bool write,
 static inline void rtk_lifetimes_check_alive(rtk_thread *thread, uintptr_t address, uintptr_t pc) {
     if (rtk_heap_owns(address) && *rtk_unit_state_of(address) == RTK_UNIT_FREED)
         rtk_lifetimes_bad_access(thread, address, false, pc);
+    rtk_bounds_check_small(thread, address, 1, false, pc);
 }
 // The live block that starts at the address. Otherwise the free is a finding, and the result NULL.
 rtk_heap_block *rtk_lifetimes_block_to_free(rtk_thread *thread, uintptr_t address,

@@ -6,6 +6,7 @@
 
 #include "subject/base/assert.h"
 #include "subject/base/map.h"
+#include "subject/base/marks.h"
 
 enum { PAGE = 4096, GRANULES_IN_PAGE = PAGE / RTK_GRANULE, RECENT_PAGES = 64 };
 
@@ -157,6 +158,7 @@ static void clear_visited(rtk_granule *granule, uintptr_t address, void *context
 }
 
 void rtk_shadow_clear(uintptr_t address, size_t size) {
+    rtk_marks_drop_poison(address, size);
     uintptr_t end = address + size;
     if (end > RTK_SHADOW) return visit_far(address, end, clear_visited, NULL);
     shadow.last_used = 0;

@@ -13,6 +13,9 @@ void rtk_access_stop_and_make(rtk_thread *self, uintptr_t address, size_t size, 
     if (!(is_followed || rtk_run.is_watched) || self->steps >= self->fiber.planned_stop)
         rtk_stop_at_access(self, address, pc);
     if (is_followed) rtk_returns_check_fibers(self, address, access & RTK_WRITE, pc);
+    // gcc has made its check already, and since then another thread may have left the function.
+    if (rtk_is_on_other_stack(self, address))
+        rtk_bounds_check(self, address, size, access & RTK_WRITE, pc);
     if (rtk_run.is_watched) rtk_watch_note_access(self, address, size, access & RTK_WRITE, pc);
     rtk_access_make(self, address, size, access, pc);
 }

@@ -7,6 +7,7 @@
 #include "subject/detect/access.h"
 #include "subject/detect/lifetimes.h"
 #include "subject/detect/own_blocks.h"
+#include "subject/detect/ownership/reach.h"
 #include "subject/detect/pools.h"
 #include "subject/detect/releases.h"
 #include "subject/detect/reuses.h"
@@ -51,6 +52,7 @@ static void *take(rtk_thread *self, size_t size, size_t alignment, int fill, uin
         rtk_blocks_forget(RTK_LAYER_MALLOC, block->address, size);
     if (block->reused && rtk_run.detailed)
         rtk_reuses_note(block, block->freed_at, rtk_heap_reuses_at_once());
+    if (RTK_UNLIKELY(self->model.excuses_leaks > 0)) rtk_reach_add_root(block->address);
     if (block->reused) rtk_object_forget_block(block->address, size);
     // A large fresh block keeps the kernel's zeros. Those repeat as well as the pattern does, and
     // its pages stay untouched.

@@ -13,6 +13,7 @@
 #include "subject/model/signals.h"
 #include "subject/model/thread_exit.h"
 #include "subject/model/waits.h"
+#include "subject/run/process.h"
 #include "subject/sched/backend.h"
 #include "subject/sched/interrupts.h"
 #include "subject/sched/scheduler.h"
@@ -127,6 +128,7 @@ static void call_start(rtk_thread *self) {
     self->model.signals.is_ending = true;
     self->model.signals.was_cancelled_at_once = false;
     self->call_depth = 0;
+    rtk_process.main_has_ended |= self->id == 0;
 }
 
 void rtk_run_thread(rtk_thread *self) {

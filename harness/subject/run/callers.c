@@ -7,9 +7,10 @@
 #include "subject/base/map.h"
 #include "subject/base/memory.h"
 #include "subject/base/system.h"
+#include "subject/run/fake_stack.h"
 #include "subject/run/spare_stack.h"
 
-enum { MOST_FRAMES = 64, MOST_STALE_CALLS = 256, LARGEST_PRINTED_STACK = 1 << 20 };
+enum { MOST_FRAMES = 64, MOST_STALE_CALLS = 256, LARGEST_PRINTED_STACK = 3 << 19 };
 
 // The registers that a call preserves, by their DWARF numbers.
 #if defined(__x86_64__)
@@ -24,7 +25,8 @@ uint64_t *rtk_known_callers;
 typedef struct walk {
     _Unwind_Trace_Fn visit;
     uintptr_t wanted;
-    uintptr_t stack_top;
+    const rtk_thread *thread;
+    uintptr_t stack_top, last_bottom, last_function;
     uint64_t result;
     int frames;
 } walk;
@@ -121,6 +123,31 @@ uintptr_t rtk_callers_library_call(const rtk_thread *self) {
     return unwind(find_function, (walk){.wanted = function});
 }
 
+// At each frame the CFA is still that of the callee, and so the frame's own stack pointer.
+static _Unwind_Reason_Code find_holder(struct _Unwind_Context *frame, void *argument) {
+    walk *state = argument;
+    // The walk may begin on a spare stack, which lies above the program's.
+    if (state->last_bottom <= state->wanted && state->wanted < _Unwind_GetCFA(frame) &&
+        state->last_function) {
+        state->result = state->last_function;
+        return _URC_END_OF_STACK;
+    }
+    state->last_bottom = _Unwind_GetCFA(frame);
+    state->last_function = _Unwind_GetRegionStart(frame);
+    return _URC_NO_REASON;
+}
+
+uintptr_t rtk_callers_function_holding(uintptr_t address) {
+    return unwind(find_holder, (walk){.wanted = address});
+}
+
+static void print_words(uintptr_t low, uintptr_t high, void *print) {
+    uint64_t hash = *(uint64_t *)print;
+    for (const uint64_t *word = (const uint64_t *)low; (uintptr_t)word < high; word++)
+        hash = rtk_hash_pair(hash, *word);
+    *(uint64_t *)print = hash;
+}
+
 static _Unwind_Reason_Code print_frame(struct _Unwind_Context *frame, void *argument) {
     walk *state = argument;
     if (++state->frames == MOST_FRAMES) return _URC_END_OF_STACK;
@@ -132,16 +159,15 @@ static _Unwind_Reason_Code print_frame(struct _Unwind_Context *frame, void *argu
     uint64_t print = bottom;
     for (size_t i = 0; i < sizeof preserved / sizeof *preserved; i++)
         print = rtk_hash_pair(print, _Unwind_GetGR(frame, preserved[i]));
-    for (const uint64_t *word = (const uint64_t *)bottom; (uintptr_t)word < state->stack_top;
-         word++)
-        print = rtk_hash_pair(print, *word);
+    rtk_fake_stack_each_in_use(state->thread, bottom, state->stack_top, print_words, &print);
     state->result = print | 1;
     return _URC_END_OF_STACK;
 }
 
 uint64_t rtk_callers_fingerprint(const rtk_thread *self, uintptr_t pc) {
-    return unwind(print_frame,
-                  (walk){.wanted = pc, .stack_top = self->locals_low + self->locals_size});
+    return unwind(
+        print_frame,
+        (walk){.wanted = pc, .thread = self, .stack_top = self->locals_low + self->locals_size});
 }
 
 void rtk_callers_prepare(void) {

@@ -5,12 +5,14 @@
 
 #include "subject/base/assert.h"
 #include "subject/base/map.h"
+#include "subject/base/marks.h"
 #include "subject/run/inner_blocks.h"
 #include "subject/run/run.h"
 
 enum {
     QUARANTINE_BYTES = 64 << 20,
     SIZE_CLASSES = 136,
+    LARGEST_GAP = 2048,
     // The heap starts this far in, so that no pair of small 32-bit integers looks like a pointer
     // into it.
     FIRST_OFFSET = 0x3b600000,
@@ -49,7 +51,9 @@ static rtk_heap_block *carve(unsigned class, size_t alignment) {
     // One unused unit separates each block from the one before. Its last 4 bytes hold the block's
     // index, as a hint for rtk_heap_block_before.
     size_t offset = (heap.used + RTK_HEAP_UNIT + alignment - 1) & ~(alignment - 1);
-    size_t end = offset + class_size(class);
+    // A larger block has larger elements, and an index one too high reaches further past it.
+    size_t gap = class_size(class) / 8 & -RTK_HEAP_UNIT;
+    size_t end = offset + class_size(class) + (gap < LARGEST_GAP ? gap : LARGEST_GAP);
     rtk_memory_charge((int64_t)(end - heap.used));
     if (end > RTK_HEAP_SIZE)
         rtk_run_meet_limit(0, "the heap is full at %lu GB", RTK_HEAP_SIZE >> 30);
@@ -92,6 +96,8 @@ rtk_heap_block *rtk_heap_allocate(size_t size, size_t alignment) {
     if (!block) block = carve(class, alignment);
     block->size = size;
     mark(block->address, size, RTK_UNIT_UNTOUCHED);
+    uintptr_t end = block->address + size;
+    rtk_marks_add_red_zone(end, end + -size % RTK_HEAP_UNIT, RTK_MARK_AFTER_BLOCK);
     return block;
 }
 
@@ -109,6 +115,9 @@ void rtk_heap_release(rtk_heap_block *block) {
     RTK_ASSERT(!block->freed);
     block->freed = true;
     mark(block->address, block->size, RTK_UNIT_FREED);
+    uintptr_t end = block->address + block->size;
+    if (end % RTK_HEAP_UNIT) *(uint16_t *)rtk_mark_of(end & -RTK_HEAP_UNIT) = 0;
+    rtk_marks_drop_poison(block->address, class_size(block->size_class));
     // A scenario's stale pointer must never come to mean another object.
     if (rtk_run.scripted) return;
 

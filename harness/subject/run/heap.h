@@ -55,6 +55,12 @@ static inline uint8_t *rtk_unit_state_of(uintptr_t address) {
     return (uint8_t *)RTK_UNIT_STATES + (address - RTK_HEAP) / RTK_HEAP_UNIT;
 }
 
+// Whether the address is past the block's end, but in its last unit. Those bytes have a mark
+// (base/marks.h), since a unit's state can't tell them from the block's own.
+static inline bool rtk_heap_is_in_tail(const rtk_heap_block *block, uintptr_t address) {
+    return address - (block->address + block->size) < -block->size % RTK_HEAP_UNIT;
+}
+
 // Blocks are valid until the next allocation. The contents are not set. `alignment` is a power of
 // two, and `size` is below RTK_IMPOSSIBLE_SIZE.
 rtk_heap_block *rtk_heap_allocate(size_t size, size_t alignment) __attribute__((returns_nonnull));

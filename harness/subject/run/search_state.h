@@ -13,6 +13,8 @@ typedef struct rtk_racy_places {
     uint64_t sites[(1 << 18) / 64], addresses[(1 << 18) / 64];
 } rtk_racy_places;
 
+enum { RTK_KNOWN_INDEX_CHECKS = 256 };
+
 // What a search and its runs tell each other. It outlives each run.
 typedef struct rtk_search_state {
     // The run at hand.
@@ -41,6 +43,7 @@ typedef struct rtk_search_state {
     uint32_t known_count;
     uint64_t known[RTK_MAX_KNOWN_FINDINGS]; // The keys of the findings so far.
     rtk_racy_places racy;
+    uint64_t index_checks[RTK_KNOWN_INDEX_CHECKS]; // trailing_arrays.c: an address, and a bit.
 } rtk_search_state;
 
 #endif

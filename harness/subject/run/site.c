@@ -108,6 +108,15 @@ rtk_moment rtk_moment_of(const rtk_thread *thread, uintptr_t pc) {
     };
 }
 
+rtk_moment rtk_moment_in_code(rtk_name thread, uintptr_t pc) {
+    rtk_moment moment = {.thread = thread, .frame = RTK_FRAME_UNKNOWN};
+    if (!rtk_run.detailed || sites.count + 1 == SITE_LIMIT) return moment;
+    moment.site = ++sites.count;
+    RTK_RESERVE(sites.items, sites.capacity, sites.count);
+    sites.items[sites.count] = (site){.caller_count = 1, .callers = {pc}};
+    return moment;
+}
+
 void rtk_moment_describe(const rtk_moment *moment, rtk_site_record *out) {
     const site *place = &sites.items[moment->site];
     rtk_format(out->thread, sizeof out->thread, "%s", rtk_name_text(moment->thread));

@@ -67,6 +67,8 @@ uint32_t rtk_site_key(uint32_t site);
 rtk_moment rtk_moment_of(const rtk_thread *thread, uintptr_t pc);
 // The same, by the thread's calls alone, for one that isn't on their stack now.
 rtk_moment rtk_moment_at(const rtk_thread *thread, uintptr_t pc);
+// For a place that the thread has been at, when its frame and its callers are no longer known.
+rtk_moment rtk_moment_in_code(rtk_name thread, uintptr_t pc);
 // Detailed runs only. Fills in all but the role.
 void rtk_moment_describe(const rtk_moment *moment, rtk_site_record *out);
 

@@ -121,6 +121,7 @@ typedef struct rtk_thread_model {
     uintptr_t bit_lock;                 // The word whose low bit its last compare-and-swap set.
     const struct rtk_fault *handled;    // By the program's own handler, unless that has jumped out.
     int ignores;                        // Annotations that have asked for `ignores_accesses`.
+    int excuses_leaks;                  // Calls of __lsan_disable that are still in force.
     bool is_aborting;
     struct rtk_allocator_frame *allocator_frame; // Its innermost call of the program's allocator.
     struct rtk_held_frees *held_frees;

@@ -6,7 +6,9 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
+#include "subject/base/marks.h"
 #include "subject/base/system.h"
+#include "subject/run/fake_stack.h"
 
 enum {
     ROOM_FOR_OWN_FRAMES = 1024,
@@ -81,7 +83,8 @@ static uintptr_t bottom_of(const rtk_thread *thread) {
 }
 
 static size_t with_margin(size_t size) {
-    return size && size < RTK_STACK_SPAN ? size + size / 8 + MARGIN : RTK_STACK_SPAN;
+    return size && size < RTK_STACK_SPAN ? size + size / 8 + rtk_fake_stack_size_for(size) + MARGIN
+                                         : RTK_STACK_SPAN;
 }
 
 // Lets the thread use this many bytes, or all that there are.
@@ -112,6 +115,15 @@ void *rtk_stack_as_seen(const rtk_thread *thread, size_t *size) {
     return (void *)(bottom_of(thread) + room - *size);
 }
 
+// What the compiler's checks have added to the frames above the address: the red zones, and about
+// as much again to align them and to keep their addresses.
+static size_t red_zones_of(const rtk_thread *thread, uintptr_t address) {
+    size_t count = 0;
+    for (uintptr_t at = address; rtk_is_on_real_stack(thread, at); at += RTK_MARKED_BYTES)
+        count += *rtk_mark_of(at) >= RTK_MARKED_BYTES && *rtk_mark_of(at) != RTK_MARK_OUT_OF_SCOPE;
+    return 2 * count * RTK_MARKED_BYTES;
+}
+
 rtk_overflow rtk_stack_judge_fault(const rtk_thread *thread, uintptr_t address, bool in_harness) {
     if (address - thread->stack_base >= RTK_BELOW_STACK + guarded[thread->stack_index])
         return RTK_OVERFLOW_NONE;
@@ -120,7 +132,8 @@ rtk_overflow rtk_stack_judge_fault(const rtk_thread *thread, uintptr_t address, 
     if (address < bottom_of(thread))
         return size > thread->stack_top - bottom_of(thread) ? RTK_OVERFLOW_OURS : RTK_OVERFLOW_REAL;
     size_t needed = thread->stack_top - address,
-           allowed = with_margin(size) + (size_t)thread->call_depth * MARGIN_OF_A_CALL;
+           allowed = with_margin(size) + (size_t)thread->call_depth * MARGIN_OF_A_CALL +
+                     red_zones_of(thread, address);
     if (needed > allowed + (in_harness ? MARGIN_IN_HARNESS : 0)) return RTK_OVERFLOW_REAL;
     open_up_to(thread, needed > allowed ? needed : allowed);
     return RTK_OVERFLOW_EXCUSED;

@@ -7,6 +7,7 @@
 #include "subject/detect/returns.h"
 #include "subject/detect/shadow.h"
 #include "subject/run/effects.h"
+#include "subject/run/fake_stack.h"
 #include "subject/run/site.h"
 #include "subject/sched/backend.h"
 #include "subject/sched/queues.h"
@@ -79,11 +80,15 @@ void rtk_thread_live(rtk_thread *self) {
     self->locals_low = self->stack_base;
     self->locals_size = self->stack_top - self->stack_base;
     rtk_stack_guard(self);
+    char *fake_stack =
+        __builtin_alloca(rtk_fake_stack_size_for(self->stack_size) + RTK_FAKE_STACK_ALIGNMENT);
+    rtk_fake_stack_begin(self, (uintptr_t)fake_stack, self->stack_base + RTK_BELOW_STACK);
     // A step before its first instruction lets the search hold a thread back.
     rtk_step_on(self, RTK_POINT_CALL, NULL, RTK_EFFECT_NONE, (uintptr_t)self->life.start + 1);
     self->life.body(self);
     RTK_ASSERT(self->state == RTK_THREAD_RUNNING && rtk_live_threads > 0);
 
+    rtk_fake_stack_end(self);
     rtk_thread_table_note_end(self);
     rtk_order_end(self);
     rtk_give(self->callbacks, self->callback_capacity * sizeof *self->callbacks);

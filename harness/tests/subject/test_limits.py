@@ -195,7 +195,7 @@ def test_the_stack_protector_gives_a_crash_in_the_function(retake):
         }
         int main(void) { return copy(); }
     """
-    program = retake.build(source, flags=["-fstack-protector-all"])
+    program = retake.build(source, flags=["-fstack-protector-all", "-fno-sanitize=address"])
     (finding,) = retake.json("run", "--", program)["findings"]
     assert (finding["kind"], finding["sites"][0]["function"]) == ("crash", "copy")
 

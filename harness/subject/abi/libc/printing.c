@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "subject/abi/shim.h"
+#include "subject/model/bounds.h"
 #include "subject/model/libc_state.h"
 
 // Stops at whatever it doesn't know, such as numbered arguments.
@@ -61,6 +62,21 @@ static int after_text(char *out, size_t size, int length, uintptr_t pc) {
     return length;
 }
 
+// An overflow could run over what is needed to report it, so the text is measured first.
+static void before_text(char *out, size_t size, const char *format, va_list arguments,
+                        uintptr_t pc) {
+    enum { LARGEST_SEARCHED = 1024 };
+    rtk_read_format(format, arguments, pc);
+    if (!rtk_self || !rtk_is_instrumented(rtk_self, pc)) return;
+    if (size <= LARGEST_SEARCHED && !rtk_marks_find((uintptr_t)out, size)) return;
+    va_list copy;
+    va_copy(copy, arguments);
+    int length = vsnprintf(NULL, 0, format, copy);
+    va_end(copy);
+    if (length >= 0)
+        rtk_on_checked_access(out, (size_t)length < size ? (size_t)length + 1 : size, true, pc);
+}
+
 // Defines the form that takes a va_list, and the form that takes `...`.
 #define PRINTS(name, list_name, body, ...)                   \
     int __wrap_##list_name(__VA_ARGS__, va_list arguments) { \
@@ -74,7 +90,7 @@ static int after_text(char *out, size_t size, int length, uintptr_t pc) {
         return length;                                       \
     }
 #define TO_TEXT(size, real) \
-    (rtk_read_format(format, arguments, RTK_CALLER), after_text(out, size, real, RTK_CALLER))
+    (before_text(out, size, format, arguments, RTK_CALLER), after_text(out, size, real, RTK_CALLER))
 
 PRINTS(sprintf, vsprintf, TO_TEXT(SIZE_MAX, vsprintf(out, format, arguments)), char *out,
        const char *format)

@@ -65,7 +65,7 @@ void quick_exit(int status) {
 static int controlled_main(int argc, char **argv, char **environment) {
     rtk_catch_thread_exit(rtk_self);
     int status = program.main(argc, argv, environment);
-    program.returned = true;
+    program.returned = rtk_process.main_has_ended = true;
     rtk_exit_begin();
     return status;
 }

@@ -8,9 +8,11 @@
 #include <sys/auxv.h>
 
 #include "subject/base/maps.h"
+#include "subject/base/marks.h"
 #include "subject/base/system.h"
 #include "subject/detect/allocator_state.h"
 #include "subject/detect/ownership/stale.h"
+#include "subject/run/fake_stack.h"
 #include "subject/run/inner_blocks.h"
 #include "subject/run/run.h"
 #include "subject/run/user_fibers.h"
@@ -26,6 +28,16 @@ static struct {
     uint32_t *pending;
     uint32_t pending_count, pending_capacity;
 } survey;
+
+static struct {
+    uintptr_t *items;
+    uint32_t count, capacity;
+} added_roots;
+
+void rtk_reach_add_root(uintptr_t address) {
+    RTK_RESERVE(added_roots.items, added_roots.capacity, added_roots.count);
+    added_roots.items[added_roots.count++] = address;
+}
 
 static void mark(const rtk_heap_block *block) {
     uint32_t index = (uint32_t)(block - survey.blocks);
@@ -125,7 +137,13 @@ static void mark_from_resident(uintptr_t start, uintptr_t end) {
 
 // The program's own mappings, and libc's heap, which libraries used before `main`.
 static void mark_from_mapping(const rtk_mapping *mapping) {
-    if (!mapping->has_file) mark_from_resident(mapping->start, mapping->end);
+    if (!mapping->has_file && !rtk_is_in_marks(mapping->start))
+        mark_from_resident(mapping->start, mapping->end);
+}
+
+static void mark_from_stack(uintptr_t start, uintptr_t end, void *unused) {
+    (void)unused;
+    mark_from(start, end);
 }
 
 static void mark_from_thread(const rtk_thread *thread) {
@@ -136,8 +154,11 @@ static void mark_from_thread(const rtk_thread *thread) {
     // It may be on a fiber's stack, and that may be a block.
     if (has_stack) visit(thread->stack_pointer, 0);
     // Its TLS lies above its stack.
-    mark_from(has_stack ? rtk_user_fibers_home_in_use(thread, thread->stack_pointer) : 0,
-              has_stack ? thread->stack_base + RTK_STACK_SPAN : 0);
+    if (has_stack)
+        rtk_fake_stack_each_in_use(thread,
+                                   rtk_user_fibers_home_in_use(thread, thread->stack_pointer),
+                                   thread->stack_base + RTK_STACK_SPAN, mark_from_stack, NULL);
+    mark_pending();
 }
 
 // Its stack and its other registers are in memory that is read anyway, if it can be resumed.
@@ -149,6 +170,7 @@ static void mark_from_fiber(const rtk_user_fiber *fiber, void *unused) {
 
 static void mark_from_roots(const rtk_thread *const *threads, size_t stride) {
     survey.stride = stride;
+    for (uint32_t i = 0; i < added_roots.count; i++) visit(added_roots.items[i], 0);
     for (; *threads; threads++) mark_from_thread(*threads);
     rtk_user_fibers_each(mark_from_fiber, NULL);
     if (survey.missing) dl_iterate_phdr(mark_from_module, NULL);

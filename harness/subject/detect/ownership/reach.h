@@ -7,5 +7,7 @@
 // For each block, whether a root leads to it. NULL if none of the program's own is lost. `threads`
 // ends in NULL, and the part of each one's stack above its `stack_pointer` is a root.
 const bool *rtk_reach_survey(const rtk_thread *const *threads);
+// The block that holds the address counts as reached, as the program has asked.
+void rtk_reach_add_root(uintptr_t address);
 
 #endif

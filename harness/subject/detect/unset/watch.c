@@ -3,6 +3,7 @@
 #include "subject/detect/unset/watch.h"
 
 #include "subject/detect/unset/frames.h"
+#include "subject/run/fake_stack.h"
 #include "subject/run/site.h"
 
 static rtk_rerun *rerun; // NULL in a run that follows a story.
@@ -51,16 +52,26 @@ static void tick(const rtk_thread *self, rtk_deed deed, uint64_t value, uintptr_
     if (!rerun) rtk_story_note_tick(self, deed, 0, 0, pc);
 }
 
+void rtk_watch_note_frame(const rtk_thread *self, uintptr_t stack_pointer, uintptr_t pc) {
+    const rtk_frame_layout *layout = rtk_frame_layout_of(pc);
+    if (!layout->part_count) return;
+    rtk_fresh frame = {.address = stack_pointer, .size = layout->size, .site = rtk_stable_pc(pc)};
+    number(self, &frame, pc);
+    for (uint32_t i = 0; i < layout->part_count; i++)
+        rtk_fill_write(&fill, &frame, layout->parts[i].from, layout->parts[i].to);
+}
+
+void rtk_watch_note_fake_frame(const rtk_thread *self, uintptr_t address, size_t size,
+                               uintptr_t pc) {
+    rtk_fresh frame = {.address = address, .size = size, .site = ~rtk_stable_pc(pc)};
+    number(self, &frame, pc);
+    rtk_fill_write(&fill, &frame, RTK_FAKE_FRAME_HEAD, size - RTK_FAKE_FRAME_TAIL);
+}
+
 void rtk_watch_note_call(const rtk_thread *self) {
     const rtk_call *call = rtk_call_at(self, self->call_depth);
     tick(self, RTK_DEED_CALL, call->entry, call->entry);
-    const rtk_frame_layout *layout = rtk_frame_layout_of(call->entry);
-    if (!layout->part_count) return;
-    rtk_fresh frame = {
-        .address = call->stack_pointer, .size = layout->size, .site = rtk_stable_pc(call->entry)};
-    number(self, &frame, call->entry);
-    for (uint32_t i = 0; i < layout->part_count; i++)
-        rtk_fill_write(&fill, &frame, layout->parts[i].from, layout->parts[i].to);
+    rtk_watch_note_frame(self, call->stack_pointer, call->entry);
 }
 
 void rtk_watch_note_access(const rtk_thread *self, uintptr_t address, size_t size, bool writes,

@@ -29,6 +29,11 @@ void rtk_watch_rerun(rtk_rerun *rerun);
 void rtk_watch_story(const rtk_story *story, rtk_story_outcome *outcome);
 
 void rtk_watch_note_block(const rtk_thread *self, uintptr_t address, size_t size, uintptr_t pc);
+// A function has made a call that returns to `pc`. If that is its first, its frame is filled.
+void rtk_watch_note_frame(const rtk_thread *self, uintptr_t stack_pointer, uintptr_t pc);
+// That function has been given this frame, for the locals whose addresses it takes.
+void rtk_watch_note_fake_frame(const rtk_thread *self, uintptr_t address, size_t size,
+                               uintptr_t pc);
 // The thread's innermost call has just begun.
 void rtk_watch_note_call(const rtk_thread *self);
 // Just before the access.

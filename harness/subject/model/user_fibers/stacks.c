@@ -8,6 +8,7 @@
 #include "subject/model/user_fibers/hand_over.h"
 #include "subject/model/user_fibers/overflow.h"
 #include "subject/run/callers.h"
+#include "subject/run/fake_stack.h"
 #include "subject/sched/stacks.h"
 
 enum {
@@ -66,6 +67,8 @@ void rtk_stacks_give_home(rtk_thread *thread) {
 
 // The depth of the call whose frame holds the address. That may be one that has used alloca.
 static uint32_t depth_of_frame(const rtk_thread *self, uintptr_t address) {
+    const rtk_fake_frame *fake = rtk_fake_frame_at(address);
+    if (fake) address = fake->stack_pointer;
     uint32_t depth = self->call_depth;
     while (depth > 1 && rtk_call_at(self, depth - 1)->stack_pointer <= address) depth--;
     const rtk_call *call = rtk_call_at(self, depth);

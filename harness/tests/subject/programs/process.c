@@ -81,8 +81,10 @@ CASE(a_thread_has_the_stack_that_it_is_told_of, "ok") {
     in_a_thread(use_the_whole_stack, 64 << 10);
 }
 
-static __attribute__((noinline)) void overrun(int byte) { // here
-    char name[16];                                        // here
+// With no red zone, as in a file that is built without them.
+__attribute__((no_sanitize_address)) static __attribute__((noinline)) void
+overrun(int byte) { // here
+    char name[16];  // here
     data = 64;
     kept = name;
     memset(kept, byte, *(volatile int *)&data);

@@ -46,7 +46,7 @@ CASE(pointer_kept_across_realloc, "use-after-free") {
     block[0] = 1; // here
 }
 
-CASE(write_past_the_end, "crash") {
+CASE(write_past_the_end, "out-of-bounds") {
     block = malloc(16);
     data = 16;
     block[data] = 1; // here

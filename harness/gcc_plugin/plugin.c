@@ -1,0 +1,88 @@
+// plugin.c: makes gcc emit AddressSanitizer's checks beside ThreadSanitizer's hooks.
+//
+// gcc's passes can do both, but it refuses the two options together, since the two libraries can't
+// share a process. It checks that as it reads its options, and again at each `optimize` attribute.
+// So this plugin gives it `-fsanitize=address` late: when the source has been parsed, and before
+// any function is lowered.
+//
+// It is built without gcc's headers, so that one file serves every version. It finds the functions
+// that gcc exports by names that include their types, and knows the layout of no structure. If one
+// is missing it does nothing, and retake then says that the program has no such checks.
+#include <dlfcn.h>
+#include <link.h>
+#include <stdalign.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "common/marks_offset.h"
+
+int plugin_is_GPL_compatible;
+
+typedef void parser(void);
+
+static struct {
+    size_t (*find_option)(const char *name, unsigned languages);
+    void (*decode_option)(size_t index, const char *argument, long value, unsigned languages,
+                          void *decoded);
+    bool (*handle_option)(void *options, void *options_set, const void *decoded, unsigned languages,
+                          int kind, unsigned long location, void *handlers, void *diagnostics,
+                          void *target_hook);
+    bool (*set_offset)(const char *text);
+    void *options, *options_set;
+    parser *parse_file;
+} gcc;
+
+static void *find(const char *name) {
+    return dlsym(RTLD_DEFAULT, name);
+}
+
+// From gcc 15 a location has 64 bits.
+#define HANDLE_OPTION(location)                                                 \
+    "_Z20common_handle_optionP11gcc_optionsS0_PK17cl_decoded_optionji" location \
+    "PK18cl_option_handlersP18diagnostic_contextPFvvE"
+
+static bool find_all(void) {
+    gcc.find_option = find("_Z8find_optPKcj");
+    gcc.decode_option = find("_Z15generate_optionmPKcljP17cl_decoded_option");
+    gcc.handle_option = find(HANDLE_OPTION("j"));
+    if (!gcc.handle_option) gcc.handle_option = find(HANDLE_OPTION("m"));
+    gcc.set_offset = find("_Z22set_asan_shadow_offsetPKc");
+    gcc.options = find("global_options");
+    gcc.options_set = find("global_options_set");
+    return gcc.find_option && gcc.decode_option && gcc.handle_option && gcc.set_offset &&
+           gcc.options && gcc.options_set;
+}
+
+static void turn_on(void) {
+    alignas(max_align_t) char decoded[512] = {0}; // Several times what any version needs.
+    gcc.decode_option(gcc.find_option("fsanitize=", ~0u), "address", 1, 0, decoded);
+    gcc.handle_option(gcc.options, gcc.options_set, decoded, 0, 0, 0, NULL, NULL, NULL);
+    gcc.set_offset(RTK_MARKS_OFFSET_TEXT);
+}
+
+static void parse_and_turn_on(void) {
+    gcc.parse_file();
+    turn_on();
+}
+
+// gcc has no event for the end of parsing, but calls the parser through a table.
+static void follow_parser(void) {
+    parser **hooks = find("lang_hooks");
+    Dl_info module;
+    const ElfW(Sym) *symbol = NULL;
+    if (!hooks || !dladdr1((void *)hooks, &module, (void **)&symbol, RTLD_DL_SYMENT) || !symbol)
+        return;
+    for (size_t i = 0; i < symbol->st_size / sizeof *hooks; i++)
+        if (hooks[i] == gcc.parse_file) hooks[i] = parse_and_turn_on;
+}
+
+int plugin_init(void *plugin, void *version) {
+    (void)plugin, (void)version;
+    if (!find_all()) return 0;
+    gcc.parse_file = find("_Z19c_common_parse_filev");
+    if (gcc.parse_file)
+        follow_parser();
+    else // With -flto, the compiler that runs at the link parses nothing.
+        turn_on();
+    return 0;
+}
