@@ -4,6 +4,8 @@ set(wrapped
     strlen strnlen strcmp strncmp strchr strrchr strstr strcpy stpcpy strncpy strcat __strcpy_chk
     strdup strndup __stpcpy_chk __strcat_chk __strncpy_chk
     sprintf snprintf vsprintf vsnprintf __sprintf_chk __snprintf_chk __vsprintf_chk __vsnprintf_chk
+    strncat stpncpy mempcpy memccpy strcasecmp strncasecmp strspn strcspn strpbrk
+    wcslen wcscpy wcscat wcsncpy wmemcpy wmemmove wmemset frexp frexpf modf modff
     dlopen dlclose dl_iterate_phdr)
 # Only where glibc has them, or a program's own test for strlcpy would find retake's.
 include(CheckSymbolExists)
@@ -45,7 +47,7 @@ foreach(part retake-subject-parts retake-subject-plain)
     target_compile_options(${part} PRIVATE -fexceptions ${unfortified} -UNDEBUG -fno-lto)
 endforeach()
 # After a tail call from one of these, library_strings.c would take the program for a library.
-set_source_files_properties(abi/libc/strings.c abi/libc/printing.c
+set_source_files_properties(abi/libc/strings.c abi/libc/more_strings.c abi/libc/printing.c
     PROPERTIES COMPILE_OPTIONS -fno-optimize-sibling-calls)
 # Where that is the default, each thread would touch all of its fake stack as it starts.
 set_source_files_properties(sched/threads.c PROPERTIES COMPILE_OPTIONS -fno-stack-clash-protection)
@@ -64,7 +66,8 @@ add_custom_command(OUTPUT ${kit}/subject.o
 add_library(retake-hooks SHARED abi/tsan/hooks.c abi/tsan/atomics.c abi/probes/probes.c
     abi/libc/strings.c abi/libc/printing.c abi/libc/loader.c abi/tsan/annotations.c
     abi/probes/ownership.c abi/tsan/accesses.c abi/tsan/allocator.c abi/tsan/reports.c
-    abi/tsan/symbols.c abi/tsan/fibers.c abi/asan/hooks.c abi/asan/annotations.c base/marks.c)
+    abi/tsan/symbols.c abi/tsan/fibers.c abi/asan/hooks.c abi/asan/annotations.c base/marks.c
+    abi/libc/more_strings.c)
 target_include_directories(retake-hooks PRIVATE ${PROJECT_SOURCE_DIR}/runtime/include)
 target_compile_definitions(retake-hooks PRIVATE RTK_IDLE_HOOKS)
 target_compile_options(retake-hooks PRIVATE -O2 ${unfortified})

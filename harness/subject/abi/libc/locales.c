@@ -11,6 +11,7 @@
 #include <string.h>
 #include <wchar.h>
 
+#include "subject/abi/libc/scanning.h"
 #include "subject/abi/shim.h"
 #include "subject/model/libc_state.h"
 
@@ -87,7 +88,7 @@ static int scan(scanner *real, const char *text, const char *format, va_list arg
                 uintptr_t pc) {
     rtk_scan_obeys_locale(format, pc);
     rtk_on_call_range(text, 1, RTK_READ, pc);
-    return real(text, format, arguments);
+    return RTK_SCAN(real, text, format, arguments, pc);
 }
 
 // libc has these functions for each C standard, as it has fscanf in stream_input.c.

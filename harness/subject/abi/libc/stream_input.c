@@ -4,6 +4,7 @@
 #include <wchar.h>
 
 #include "subject/abi/libc/locales.h"
+#include "subject/abi/libc/scanning.h"
 #include "subject/abi/libc/streams.h"
 
 #undef fread_unlocked
@@ -84,7 +85,7 @@ static int scan(scanner *real, FILE *stream, const char *format, va_list argumen
     rtk_scan_obeys_locale(format, pc);
     RTK_HOLDS_STREAM(rtk_self ? rtk_stream_enter(rtk_self, stream, LOCKED, pc)
                               : (rtk_stream_call){0});
-    int result = real(stream, format, arguments);
+    int result = RTK_SCAN(real, stream, format, arguments, pc);
     if (rtk_self) after_read(stream, result == EOF, NULL, 0, pc);
     return result;
 }

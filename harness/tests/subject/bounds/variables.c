@@ -10,6 +10,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <ucontext.h>
+#include <wchar.h>
 
 #include "../programs/cases.h"
 
@@ -121,6 +122,35 @@ CASE(printed_far_over_the_return_address, "out-of-bounds: at offset 8 of its 8 b
 CASE(appended_past_a_local, "out-of-bounds: the local 'path'") {
     char path[8] = "maps/";
     strcat(blur(path), "one"); // here
+}
+
+CASE(appended_with_a_wrong_limit, "out-of-bounds: the local 'path'") {
+    char path[8] = "maps/";
+    strncat(blur(path), "one", sizeof path); // here
+}
+
+CASE(a_word_scanned_past_a_local, "out-of-bounds: the local 'word'") {
+    char word[4];
+    int number;
+    sscanf("1 2 [] door", "%*d %d %*[][] %s", &number, blur(word)); // here
+}
+
+CASE(a_double_scanned_into_a_float, "out-of-bounds: the local 'speed'") {
+    float speed;
+    sscanf("1.5", "%lf", (double *)blur(&speed)); // here
+}
+
+CASE(each_call_may_fill_its_buffer, "ok") {
+    char text[4] = "a", letter, tiny;
+    short small;
+    int taken;
+    wchar_t wide[3];
+    sscanf("7 % 8 x abc", "%hhd %% %hd %c%n %3s %d", &tiny, &small, &letter, &taken, text, &taken);
+    assert(strcasecmp(text, "ABC") == 0 && strspn(text, "abc") == 3);
+    assert(strncasecmp(blur(digits), "01234", 5) == 0 && strcspn(blur(digits), "4") == 4);
+    text[1] = 0;
+    strncat(text, blur(digits), 2);
+    wcscat(wcscpy(wide, L"a"), L"b");
 }
 
 CASE(an_atomic_past_a_local, "out-of-bounds: the local 'counts'") {
