@@ -7,7 +7,7 @@
 //
 // It is built without gcc's headers, so that one file serves every version. It finds the functions
 // that gcc exports by names that include their types, and knows the layout of no structure. If one
-// is missing it does nothing, and retake then says that the program has no such checks.
+// is missing it fails to start, and `retake cc` does without it.
 #include <dlfcn.h>
 #include <link.h>
 #include <stdalign.h>
@@ -66,23 +66,25 @@ static void parse_and_turn_on(void) {
 }
 
 // gcc has no event for the end of parsing, but calls the parser through a table.
-static void follow_parser(void) {
+static bool follow_parser(void) {
     parser **hooks = find("lang_hooks");
     Dl_info module;
     const ElfW(Sym) *symbol = NULL;
     if (!hooks || !dladdr1((void *)hooks, &module, (void **)&symbol, RTLD_DL_SYMENT) || !symbol)
-        return;
-    for (size_t i = 0; i < symbol->st_size / sizeof *hooks; i++)
-        if (hooks[i] == gcc.parse_file) hooks[i] = parse_and_turn_on;
+        return false;
+    for (size_t i = 0; i < symbol->st_size / sizeof *hooks; i++) {
+        if (hooks[i] != gcc.parse_file) continue;
+        hooks[i] = parse_and_turn_on;
+        return true;
+    }
+    return false;
 }
 
 int plugin_init(void *plugin, void *version) {
     (void)plugin, (void)version;
-    if (!find_all()) return 0;
+    if (!find_all()) return 1;
     gcc.parse_file = find("_Z19c_common_parse_filev");
-    if (gcc.parse_file)
-        follow_parser();
-    else // With -flto, the compiler that runs at the link parses nothing.
-        turn_on();
+    if (gcc.parse_file) return !follow_parser();
+    turn_on(); // With -flto, the compiler that runs at the link parses nothing.
     return 0;
 }

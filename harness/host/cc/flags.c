@@ -9,6 +9,7 @@
 
 #include "common/base/text.h"
 #include "common/marks_offset.h"
+#include "host/binary/checks.h"
 
 #define GCC_PLUGIN "retake_checks.so"
 
@@ -187,6 +188,9 @@ bool rtk_cc_flags(const rtk_cc_job *job, const rtk_cc_compiler *compiler, rtk_cc
     if (job->compiles && !job->chose_debug_info) rtk_cc_add(out, "-g");
     if (job->product == RTK_CC_LIBRARY) add_library_link(&build);
     if (job->product == RTK_CC_PROGRAM) add_program_link(&build, job);
+    bool is_unchecked = job->refuses_address_checks || !(is_clang || kind.takes_plugins);
+    if (job->product == RTK_CC_PROGRAM && is_unchecked)
+        rtk_cc_add(out, "-Wl,--defsym=" RTK_UNCHECKED_SYMBOL "=1");
     if (job->folds_code && job->product != RTK_CC_COMPILED) rtk_cc_add(out, "-Wl,--icf=none");
     return !build.failed;
 }

@@ -4,6 +4,7 @@
 
 #include "common/strategies.h"
 #include "host/base/words.h"
+#include "host/binary/checks.h"
 #include "host/cli/command.h"
 #include "host/cli/terminal.h"
 #include "host/engine/explore.h"
@@ -87,6 +88,8 @@ static rtk_exit explore_target(const rtk_options *options, rtk_named_target *tar
                                 is_weak(&target->subject)};
     if (outcome.reason || outcome.limited_runs) outcome.claim.coverage = RTK_COVERED_SOME;
     if (search->backend) outcome.backend = rtk_backend_names[search->backend];
+    if (outcome.verdict == RTK_OK && !outcome.note)
+        outcome.note = rtk_note_on_checks(target->subject.executable);
     rtk_text detail = {0};
     describe_search(options, &outcome, &detail);
     outcome.detail = detail.bytes;

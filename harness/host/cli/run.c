@@ -1,5 +1,6 @@
 // run.c: `retake run`: one run, printed and recorded.
 #include "common/strategies.h"
+#include "host/binary/checks.h"
 #include "host/cli/command.h"
 #include "host/cli/terminal.h"
 #include "host/engine/confirm.h"
@@ -27,6 +28,7 @@ static rtk_exit run_target(const rtk_options *options, rtk_named_target *target,
     rtk_progress_clear(&progress);
 
     rtk_outcome outcome = rtk_outcome_of(&run, target->recording);
+    if (outcome.verdict == RTK_OK) outcome.note = rtk_note_on_checks(subject->executable);
     outcome.always_show_output = !subject->target.scenario;
     rtk_exit status = rtk_conclude(options->json, trace, &outcome, ok ? NULL : error);
     rtk_trace_free(trace);

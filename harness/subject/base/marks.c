@@ -43,7 +43,7 @@ void rtk_marks_reserve(void) {
 
 void rtk_marks_fill(uintptr_t address, size_t size, uint8_t mark) {
     enum { PAGE = 4096 };
-    uint8_t *at = rtk_mark_of(address), *end = rtk_mark_of(address + size + RTK_MARKED_BYTES - 1);
+    uint8_t *at = rtk_mark_at(address), *end = rtk_mark_at(address + size + RTK_MARKED_BYTES - 1);
     if (mark || end - at <= PAGE) {
         memset(at, mark, (size_t)(end - at));
         return;
@@ -54,9 +54,9 @@ void rtk_marks_fill(uintptr_t address, size_t size, uint8_t mark) {
 }
 
 void rtk_marks_add_red_zone(uintptr_t end, uintptr_t limit, rtk_mark mark) {
-    uint8_t *at = rtk_mark_of(end);
+    uint8_t *at = rtk_mark_at(end);
     if (end % RTK_MARKED_BYTES) *at++ = end % RTK_MARKED_BYTES;
-    while (at < rtk_mark_of(limit)) *at++ = mark;
+    while (at < rtk_mark_at(limit)) *at++ = mark;
 }
 
 static struct { uintptr_t low, high; } poisoned;
@@ -76,7 +76,7 @@ uintptr_t rtk_marks_find(uintptr_t address, size_t size) {
     if (!size || address >= rtk_marks_limit) return 0;
     uintptr_t end = size < rtk_marks_limit - address ? address + size : rtk_marks_limit;
     for (uintptr_t at = address & -RTK_MARKED_BYTES; at < end; at += RTK_MARKED_BYTES) {
-        uint8_t mark = *rtk_mark_of(at);
+        uint8_t mark = *rtk_mark_at(at);
         uintptr_t first = mark < RTK_MARKED_BYTES ? at + mark : at;
         if (mark && first < end) return first > address ? first : address;
     }
@@ -84,6 +84,6 @@ uintptr_t rtk_marks_find(uintptr_t address, size_t size) {
 }
 
 rtk_mark rtk_marks_reason(uintptr_t address) {
-    const uint8_t *mark = rtk_mark_of(address);
+    const uint8_t *mark = rtk_mark_at(address);
     return *mark < RTK_MARKED_BYTES ? mark[1] : *mark;
 }

@@ -38,7 +38,7 @@ typedef enum rtk_mark {
 // No address from here up has a mark, or can be mapped. 0 until the marks are reserved.
 extern uintptr_t rtk_marks_limit __attribute__((visibility("hidden")));
 
-static inline uint8_t *rtk_mark_of(uintptr_t address) {
+static inline uint8_t *rtk_mark_at(uintptr_t address) {
     return (uint8_t *)RTK_MARKS_OFFSET + address / RTK_MARKED_BYTES;
 }
 
@@ -48,7 +48,7 @@ static inline bool rtk_is_in_marks(uintptr_t address) {
 
 // For any address. False if all the 8 bytes around it may be accessed.
 static inline bool rtk_is_marked(uintptr_t address) {
-    return address < rtk_marks_limit && *rtk_mark_of(address);
+    return address < rtk_marks_limit && *rtk_mark_at(address);
 }
 
 // Before any code with checks runs. It ends the process if there is no room.

@@ -42,7 +42,7 @@ void rtk_bounds_check(rtk_thread *thread, uintptr_t address, size_t size, bool w
     uintptr_t end = address + size < address ? UINTPTR_MAX : address + size;
     for (uintptr_t bad = address; (bad = rtk_marks_find(bad, end - bad));) {
         if (judge(&(rtk_bad_access){thread, bad, write, pc})) return;
-        *rtk_mark_of(bad) = 0;
+        *rtk_mark_at(bad) = 0;
     }
 }
 

@@ -50,8 +50,8 @@ void rtk_locals_add_alloca(uintptr_t address, size_t size, uintptr_t pc) {
 void rtk_locals_note_jump(const rtk_thread *thread, uintptr_t stack_pointer) {
     rtk_fake_stack_note_jump(thread);
     if (!rtk_is_on_real_stack(thread, stack_pointer)) return;
-    const uint8_t *end = rtk_mark_of(rtk_fake_stack_low(thread));
-    for (uint8_t *at = rtk_mark_of(stack_pointer); at < end; at++)
+    const uint8_t *end = rtk_mark_at(rtk_fake_stack_low(thread));
+    for (uint8_t *at = rtk_mark_at(stack_pointer); at < end; at++)
         if (*at == RTK_MARK_OUT_OF_SCOPE || *at == RTK_MARK_BEFORE_ALLOCA) *at = 0;
 }
 
@@ -110,7 +110,7 @@ static bool judge_live(const rtk_bad_access *access, const header *frame, rtk_na
         rtk_tell_outside(access, &variable);
         return true;
     }
-    if (!trusts_scopes || *rtk_mark_of(access->address) != RTK_MARK_OUT_OF_SCOPE) return false;
+    if (!trusts_scopes || *rtk_mark_at(access->address) != RTK_MARK_OUT_OF_SCOPE) return false;
     rtk_tell_dead(access, &variable,
                   variable.name ? "after its block had ended" : "after its lifetime had ended");
     return true;
@@ -165,7 +165,7 @@ static bool judge_fake(const rtk_bad_access *access) {
 static const header *header_below(uintptr_t address, uintptr_t floor) {
     uintptr_t at = address & -RTK_MARKED_BYTES;
     for (; at >= floor; at -= RTK_MARKED_BYTES) {
-        uint8_t mark = *rtk_mark_of(at);
+        uint8_t mark = *rtk_mark_at(at);
         bool is_start = mark == RTK_MARK_FRAME_START || mark == RTK_MARK_BEFORE_ALLOCA;
         if (is_start && is_whole((const header *)at)) return (const header *)at;
     }

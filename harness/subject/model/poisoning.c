@@ -7,7 +7,7 @@
 
 // How many of the 8 bytes at this address may be accessed.
 static size_t open_bytes(uintptr_t at) {
-    uint8_t mark = *rtk_mark_of(at);
+    uint8_t mark = *rtk_mark_at(at);
     return !mark ? RTK_MARKED_BYTES : mark < RTK_MARKED_BYTES ? mark : 0;
 }
 
@@ -18,7 +18,7 @@ void rtk_on_poison(uintptr_t address, size_t size) {
     uintptr_t end = address + size;
     for (uintptr_t at = address & -RTK_MARKED_BYTES; at < end; at += RTK_MARKED_BYTES) {
         size_t open = open_bytes(at), kept = at < address ? address - at : 0;
-        if (kept < open && at + open <= end) *rtk_mark_of(at) = kept ? kept : RTK_MARK_POISONED;
+        if (kept < open && at + open <= end) *rtk_mark_at(at) = kept ? kept : RTK_MARK_POISONED;
     }
 }
 
@@ -27,7 +27,7 @@ void rtk_on_unpoison(uintptr_t address, size_t size) {
     uintptr_t end = address + size;
     for (uintptr_t at = address & -RTK_MARKED_BYTES; at < end; at += RTK_MARKED_BYTES) {
         size_t wanted = end - at < RTK_MARKED_BYTES ? end - at : RTK_MARKED_BYTES;
-        if (open_bytes(at) < wanted) *rtk_mark_of(at) = wanted % RTK_MARKED_BYTES;
+        if (open_bytes(at) < wanted) *rtk_mark_at(at) = wanted % RTK_MARKED_BYTES;
     }
 }
 

@@ -166,7 +166,7 @@ uintptr_t rtk_fake_stack_take(const rtk_thread *thread, size_t size, uintptr_t s
                               pc,      rtk_effects.changes, it->jumps,     thread->name};
     it->innermost = link;
     for (uintptr_t at = address; at < address + size; at += sizeof(uint64_t) * RTK_MARKED_BYTES)
-        *(volatile uint64_t *)rtk_mark_of(at) = 0; // Mostly one or two, and not worth a call.
+        *(volatile uint64_t *)rtk_mark_at(at) = 0; // Mostly one or two, and not worth a call.
     *(uintptr_t *)address = 0;
     *flag_of(address) = 1;
     ((uint8_t **)(address + size))[-1] = flag_of(address); // Where the function looks for it.

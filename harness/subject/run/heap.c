@@ -116,7 +116,7 @@ void rtk_heap_release(rtk_heap_block *block) {
     block->freed = true;
     mark(block->address, block->size, RTK_UNIT_FREED);
     uintptr_t end = block->address + block->size;
-    if (end % RTK_HEAP_UNIT) *(uint16_t *)rtk_mark_of(end & -RTK_HEAP_UNIT) = 0;
+    if (end % RTK_HEAP_UNIT) *(uint16_t *)rtk_mark_at(end & -RTK_HEAP_UNIT) = 0;
     rtk_marks_drop_poison(block->address, class_size(block->size_class));
     // A scenario's stale pointer must never come to mean another object.
     if (rtk_run.scripted) return;

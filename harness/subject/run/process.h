@@ -5,8 +5,7 @@
 #include <stdbool.h>
 
 typedef struct rtk_process_state {
-    bool has_hooks;  // Some of the program was compiled with them.
-    bool has_checks; // Some of it checks the bounds and lifetimes of its variables.
+    bool has_hooks; // Some of the program was compiled with them.
     bool main_has_ended;
     bool under_way;    // The run's main thread has started, and no fork is in progress.
     bool outsider_ran; // Instrumented code ran on a thread outside control.

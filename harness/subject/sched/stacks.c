@@ -120,7 +120,7 @@ void *rtk_stack_as_seen(const rtk_thread *thread, size_t *size) {
 static size_t red_zones_of(const rtk_thread *thread, uintptr_t address) {
     size_t count = 0;
     for (uintptr_t at = address; rtk_is_on_real_stack(thread, at); at += RTK_MARKED_BYTES)
-        count += *rtk_mark_of(at) >= RTK_MARKED_BYTES && *rtk_mark_of(at) != RTK_MARK_OUT_OF_SCOPE;
+        count += *rtk_mark_at(at) >= RTK_MARKED_BYTES && *rtk_mark_at(at) != RTK_MARK_OUT_OF_SCOPE;
     return 2 * count * RTK_MARKED_BYTES;
 }
 

@@ -7,7 +7,6 @@
 #include "subject/base/early.h"
 #include "subject/base/marks.h"
 #include "subject/model/bounds.h"
-#include "subject/run/process.h"
 
 #ifdef RTK_IDLE_HOOKS
 #define TELL(call) ((void)sizeof((call), 0))
@@ -38,15 +37,12 @@ RTK_RUN_EARLY(reserved);
 #define STACK_POINTER ((uintptr_t)__builtin_dwarf_cfa())
 #define ALIAS(name, target) __typeof__(target) name __attribute__((alias(#target)));
 
-void __asan_init(void) {
-    TELL(rtk_process.has_checks = true);
-}
-
-void __asan_version_mismatch_check_v8(void) {}
+void __asan_init(void) {}
+ALIAS(__asan_version_mismatch_check_v8, __asan_init)
 // The order of globals' constructors isn't checked.
-ALIAS(__asan_before_dynamic_init, __asan_version_mismatch_check_v8)
-ALIAS(__asan_after_dynamic_init, __asan_version_mismatch_check_v8)
-ALIAS(__asan_poison_cxx_array_cookie, __asan_version_mismatch_check_v8)
+ALIAS(__asan_before_dynamic_init, __asan_init)
+ALIAS(__asan_after_dynamic_init, __asan_init)
+ALIAS(__asan_poison_cxx_array_cookie, __asan_init)
 
 size_t __asan_load_cxx_array_cookie(const size_t *cookie) {
     return *cookie;
@@ -144,7 +140,7 @@ void __asan_poison_stack_memory(uintptr_t address, size_t size) {
 
 void __asan_unpoison_stack_memory(uintptr_t address, size_t size) {
     rtk_marks_fill(address, size, 0);
-    if (size % RTK_MARKED_BYTES) *rtk_mark_of(address + size) = size % RTK_MARKED_BYTES;
+    if (size % RTK_MARKED_BYTES) *rtk_mark_at(address + size) = size % RTK_MARKED_BYTES;
 }
 
 #define SETS(mark)                                            \
