@@ -16,12 +16,12 @@ static rtk_finding_record *open_finding(rtk_verdict kind, const rtk_bad_access *
     return finding;
 }
 
-static noreturn void raise_finding(rtk_finding_record *finding, const rtk_bad_access *access,
-                                   const rtk_variable *variable, const char *role) {
+static void raise_finding(rtk_finding_record *finding, const rtk_bad_access *access,
+                          const rtk_variable *variable, const char *role) {
     rtk_moment now = rtk_moment_of(access->thread, access->pc);
     rtk_finding_add_site(finding, role, &variable->function, NULL);
     rtk_finding_add_site(finding, "use", &now, NULL);
-    rtk_finding_raise(finding);
+    rtk_finding_raise_unless_known(finding);
 }
 
 void rtk_tell_outside(const rtk_bad_access *access, const rtk_variable *variable) {

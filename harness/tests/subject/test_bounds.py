@@ -63,7 +63,12 @@ def test_ok_says_so_if_gcc_takes_no_plugins(retake):
     compiler = retake.folder / retake.write(script, "plain-gcc")
     compiler.chmod(0o755)
     source = retake.write("int main(void) {}", "empty.c")
-    assert retake("cc", source, "-o", "empty", env={"RETAKE_CC": str(compiler)}).returncode == 0
+    assert (
+        retake(
+            "cc", source, "-o", "empty", env=retake.env | {"RETAKE_CC": str(compiler)}
+        ).returncode
+        == 0
+    )
     for command in ["run", "explore"]:
         assert "this build has no red zones" in retake(command, "--", "./empty").stdout
 
@@ -84,9 +89,17 @@ def test_a_librarys_globals_have_bounds_wherever_they_lie(retake, library, progr
         }
     """
     words = ["-shared", "-fPIC", retake.write(shared, "shared.c"), "-o", "libshared.so"]
-    assert retake("cc", *words, env={"RETAKE_CC": library}).returncode == 0
+    assert retake("cc", *words, env=retake.env | {"RETAKE_CC": library}).returncode == 0
     words = [retake.write(main, "main.c"), retake.folder / "libshared.so", "-o", "main"]
-    assert retake("cc", *words, env={"RETAKE_CC": program}).returncode == 0
+    assert retake("cc", *words, env=retake.env | {"RETAKE_CC": program}).returncode == 0
     assert retake.json("run", "--", "./main")["verdict"] == "ok"
     (finding,) = retake.json("run", "--", "./main", "further")["findings"]
     assert "the global 'own' was read out of bounds" in finding["message"]
+
+
+def test_a_program_may_have_its_own_strtol(retake):
+    program = retake.build("""
+        long strtol(const char *text, char **end, int base) { return 0; }
+        int main(void) { return strtol("1", 0, 10); }
+    """)
+    assert retake.json("run", "--", program)["verdict"] == "ok"

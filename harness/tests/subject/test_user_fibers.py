@@ -70,7 +70,7 @@ def test_a_case_on_boost_gets_its_verdict(retake, boost, name, verdict):
     assert report["verdict"] == verdict, report
     if verdict != "ok":
         lines = BOOST.read_text().splitlines()
-        sites = [s for s in report["findings"][0]["sites"] if s["file"].endswith(BOOST.name)]
+        sites = [s for s in report["findings"][0]["sites"] if BOOST.name in (s["file"] or "")]
         assert any("// here" in lines[site["line"] - 1] for site in sites)
 
 

@@ -25,7 +25,7 @@ static void do_nothing(void) {}
 
 // The program's own early functions come before any of ours, and have checks. But the loader calls
 // the resolver of an indirect function sooner still, as it relocates the program.
-static early_function *reserve(void) {
+__attribute__((used)) static early_function *reserve(void) {
     rtk_marks_reserve();
     return do_nothing;
 }
@@ -35,6 +35,7 @@ RTK_RUN_EARLY(reserved);
 #endif
 
 #define STACK_POINTER ((uintptr_t)__builtin_dwarf_cfa())
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is being declared.
 #define ALIAS(name, target) __typeof__(target) name __attribute__((alias(#target)));
 
 void __asan_init(void) {}
@@ -174,7 +175,7 @@ typedef struct index_check {
     const checked_type *array, *index;
 } index_check;
 
-static int64_t value_of(const checked_type *type, uintptr_t value) {
+__attribute__((unused)) static int64_t value_of(const checked_type *type, uintptr_t value) {
     unsigned bits = 1u << (type->info >> 1);
     if (bits > 64) return *(const int64_t *)value;
     return type->info & 1 ? (int64_t)(value << (64 - bits)) >> (64 - bits) : (int64_t)value;

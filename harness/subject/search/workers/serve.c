@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "common/strategies.h"
+#include "subject/base/early.h"
 #include "subject/base/memory.h"
 #include "subject/base/system.h"
 #include "subject/model/private_files.h"
@@ -20,7 +21,8 @@
 bool rtk_serve_attach(void) {
     const char *variable = getenv(RTK_STREAM_VARIABLE);
     if (!variable) return false;
-    long descriptor = strtol(variable, NULL, 10),
+    // Not by strtol, which the program may have replaced.
+    long descriptor = rtk_early_stream_descriptor(environ),
          size = RTK_SYSCALL(SYS_lseek, descriptor, 0, SEEK_END);
     long mapping =
         RTK_SYSCALL(SYS_mmap, 0, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
