@@ -129,6 +129,12 @@ static const header *header_of(const rtk_fake_frame *frame) {
     return NULL;
 }
 
+bool rtk_locals_find(uintptr_t address, rtk_variable *out) {
+    const rtk_fake_frame *place = rtk_fake_frame_at(address);
+    const header *frame = place ? header_of(place) : NULL;
+    return frame && find_variable(frame, address, out) && is_inside(out, address);
+}
+
 // NULL if that thread has ended.
 static const rtk_thread *owner_of(uintptr_t address) {
     // A thread's handle lies in its stack's span, so any address in the span finds the thread.

@@ -15,6 +15,9 @@ void rtk_locals_add_alloca(uintptr_t address, size_t size, uintptr_t pc);
 // The thread, which has this stack pointer, is calling a function that doesn't return.
 void rtk_locals_note_jump(const rtk_thread *thread, uintptr_t stack_pointer);
 
+// Names the variable that holds the address. False unless that is in a fake frame.
+bool rtk_locals_find(uintptr_t address, rtk_variable *out);
+
 // Reports the access, and returns if that is ignored. False if its mark is stale.
 bool rtk_locals_judge(const rtk_bad_access *access);
 // For an access to another thread's stack, which needs no mark: that thread may have ended.

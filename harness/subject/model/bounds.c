@@ -20,13 +20,10 @@ void rtk_on_no_return(uintptr_t stack_pointer) {
 }
 
 uintptr_t rtk_on_frame_wanted(size_t size, uintptr_t stack_pointer, uintptr_t pc) {
-    rtk_thread *self = rtk_self;
-    if (!self) return 0;
-    uintptr_t frame = rtk_fake_stack_take(self, size, stack_pointer, pc);
-    if (RTK_UNLIKELY(rtk_run.is_watched)) {
-        rtk_watch_note_frame(self, stack_pointer, pc); // This call may come before the entry hook.
-        if (frame) rtk_watch_note_fake_frame(self, frame, size, pc);
-    }
+    uintptr_t frame = rtk_self ? rtk_fake_stack_take(rtk_self, size, stack_pointer, pc) : 0;
+    if (frame && rtk_run.is_watched)
+        rtk_watch_note_locals(rtk_self, frame + RTK_FAKE_FRAME_HEAD,
+                              size - RTK_FAKE_FRAME_HEAD - RTK_FAKE_FRAME_TAIL, pc);
     return frame;
 }
 
@@ -36,6 +33,7 @@ void rtk_on_frame_returned(uintptr_t frame, size_t size) {
 
 void rtk_on_alloca(uintptr_t address, size_t size, uintptr_t pc) {
     rtk_locals_add_alloca(address, size, pc);
+    if (rtk_self && rtk_run.is_watched) rtk_watch_note_locals(rtk_self, address, size, pc);
 }
 
 void rtk_on_globals_loaded(const void *table, size_t count) {

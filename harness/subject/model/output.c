@@ -5,7 +5,9 @@
 #include <stdio.h>
 
 #include "subject/base/digest.h"
+#include "subject/base/system.h"
 #include "subject/detect/unset/watch.h"
+#include "subject/run/callers.h"
 
 void rtk_output_bytes(const void *bytes, size_t size, uintptr_t pc) {
     if (rtk_output_is_watched() && bytes) rtk_watch_note_output(rtk_self, bytes, size, pc);
@@ -13,6 +15,12 @@ void rtk_output_bytes(const void *bytes, size_t size, uintptr_t pc) {
 
 void rtk_output_text(const void *text, size_t size, uintptr_t pc) {
     if (rtk_output_is_watched()) rtk_watch_note_text(rtk_self, rtk_digest(0, text, size), pc);
+}
+
+void rtk_output_copy(const void *bytes, size_t size, uintptr_t pc) {
+    if (!rtk_output_is_watched() || rtk_self->call_depth == rtk_self->call_floor) return;
+    if (!rtk_is_own_code(pc) && !rtk_is_instrumented(rtk_self, pc))
+        rtk_watch_note_library_copy(rtk_self, (uintptr_t)bytes, size, pc);
 }
 
 void rtk_output_format(const char *format, va_list arguments, uintptr_t pc) {

@@ -15,6 +15,8 @@ static inline bool rtk_output_is_watched(void) {
 void rtk_output_bytes(const void *bytes, size_t size, uintptr_t pc);
 // Bytes of which every one counts.
 void rtk_output_text(const void *text, size_t size, uintptr_t pc);
+// For any memcpy or memmove, which may be a library's on the way to a file.
+void rtk_output_copy(const void *bytes, size_t size, uintptr_t pc);
 void rtk_output_format(const char *format, va_list arguments, uintptr_t pc);
 
 #endif

@@ -42,7 +42,7 @@ def marks_of(report, source):
 @pytest.mark.parametrize(("source", "compiler", "level"), BUILDS)
 def test_each_case_gets_its_verdict_and_lines(retake, source, compiler, level):
     program = build(retake, source, compiler, level)
-    cases = dict(re.findall(r'^CASE\((\w+), "(.*)"\)', source.read_text(), re.MULTILINE))
+    cases = dict(re.findall(r'^CASE\((\w+), "(.+)"\)', source.read_text(), re.MULTILINE))
     reports = {name: retake.json("explore", *BRIEFLY, "--", program, name) for name in cases}
     assert {name: report["verdict"] for name, report in reports.items()} == cases
     marks = {name: marks_of(reports[name], source) for name in cases if cases[name] == KIND}
@@ -62,6 +62,17 @@ def test_a_finding_tells_of_the_bytes_and_their_copy(retake):
     (finding,) = retake.json("explore", "--", build(retake), "a_copy_is_used_later")["findings"]
     assert [site["role"] for site in finding["sites"]] == ["made", "copied", "read", "use"]
     assert re.search("the byte at offset [4-7] of a heap block of 40 bytes", finding["message"])
+
+
+def test_a_finding_names_its_local(retake):
+    (finding,) = retake.json("explore", "--", build(retake), "an_item_of_a_local_array")["findings"]
+    assert "offset 20 of the local 'points'" in finding["message"]
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_a_local_with_no_hook_is_seen_without_optimisation(retake, compiler):
+    words = ["--", build(retake, READS, compiler, "-O0"), "a_plain_local"]
+    assert retake.json("explore", *words)["verdict"] == KIND
 
 
 def test_the_number_of_jobs_changes_nothing(retake):

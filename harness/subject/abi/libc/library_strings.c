@@ -13,6 +13,7 @@
 
 #include "subject/abi/libc/printing.h"
 #include "subject/abi/shim.h"
+#include "subject/model/output.h"
 
 #define READS(address, size) rtk_on_library_range(address, size, RTK_READ, RTK_CALLER)
 #define WRITES(address, size) rtk_on_library_range(address, size, RTK_WRITE, RTK_CALLER)
@@ -36,6 +37,10 @@
 #define COPIES(name, unit)                                                                \
     FORTIFIED(unit *, name, (unit * to, const unit *from, size_t size), (to, from, size), \
               READS(from, size), WRITES(to, size))
+#define COPIES_BYTES(name)                                                               \
+    FORTIFIED(void *, name, (void *to, const void *from, size_t size), (to, from, size), \
+              READS(from, size), WRITES(to, size);                                       \
+              if (rtk_output_is_watched()) rtk_output_copy(from, size, RTK_CALLER))
 #define COPIES_TEXT(name, unit)                                                           \
     FORTIFIED(unit *, name, (unit * to, const unit *from), (to, from), READS(from, TEXT), \
               WRITES(to, TEXT))
@@ -56,8 +61,8 @@
     SHIM(type, name, (const char *text, char **end, int base), (text, end, base), READS(text, TEXT))
 // NOLINTEND(bugprone-macro-parentheses)
 
-COPIES(memcpy, void)
-COPIES(memmove, void)
+COPIES_BYTES(memcpy)
+COPIES_BYTES(memmove)
 COPIES(mempcpy, void)
 COPIES(strncpy, char)
 COPIES(stpncpy, char)

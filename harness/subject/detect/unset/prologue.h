@@ -32,6 +32,7 @@ typedef struct rtk_known_value {
         RTK_VALUE_NUMBER,
         RTK_VALUE_IN_FRAME, // `value` is an offset.
         RTK_VALUE_ABOVE,    // It points above the top, from before the stack pointer was aligned.
+        RTK_VALUE_MARK,     // It is a part of the address of a local's mark (base/marks.h).
     } kind;
     int64_t value;
 } rtk_known_value;
@@ -39,6 +40,7 @@ typedef struct rtk_known_value {
 // False if the store might be anywhere.
 static inline bool rtk_prologue_store(rtk_prologue *out, rtk_known_value base, int64_t offset,
                                       int64_t size) {
+    if (base.kind == RTK_VALUE_MARK) return true;
     if (base.kind == RTK_VALUE_ABOVE) return offset >= 0;
     if (base.kind != RTK_VALUE_IN_FRAME || out->store_count == RTK_PROLOGUE_STORES) return false;
     out->stores[out->store_count].from = base.value + offset;

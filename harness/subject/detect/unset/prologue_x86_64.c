@@ -17,9 +17,10 @@ typedef struct instruction {
 } instruction;
 
 typedef struct reader {
-    const uint8_t *at;
+    const uint8_t *at, *end;
     rtk_known_value registers[RTK_PROLOGUE_REGISTERS];
     rtk_known_value compared; // With the stack pointer, in a loop that probes a large frame.
+    bool has_tested_byte;     // In the last test or comparison.
     rtk_prologue *out;
 } reader;
 
@@ -66,18 +67,24 @@ static bool take_opcode(reader *it, instruction *out) {
     return true;
 }
 
+static bool is_mark(const reader *it, int number) {
+    return it->registers[number].kind == RTK_VALUE_MARK;
+}
+
 static void take_operands(reader *it, instruction *out) {
     int modrm = *it->at++, mode = modrm >> 6, base = modrm & 7;
-    bool has_index = false;
+    int index = RSP; // Which stands for none.
     out->reg = (modrm >> 3 & 7) | out->high_reg;
     out->is_memory = mode != 3;
     if (out->is_memory && base == RSP) {
         int sib = *it->at++;
         base = sib & 7;
-        has_index = ((sib >> 3 & 7) | out->high_index) != RSP;
+        index = (sib >> 3 & 7) | out->high_index;
     }
     bool has_no_base = mode == 0 && base == 5;
-    out->base = has_no_base || has_index ? NO_REGISTER : base | out->high_base;
+    out->base = has_no_base ? NO_REGISTER : base | out->high_base;
+    if (index != RSP && !is_mark(it, out->base))
+        out->base = is_mark(it, index) ? index : NO_REGISTER;
     out->displacement = take_signed(it, mode == 2 || has_no_base ? 4 : mode == 1);
 }
 
@@ -87,12 +94,18 @@ static bool forget(reader *it, int number) {
     return number != RSP;
 }
 
+static bool make_mark(reader *it, int number) {
+    it->registers[number].kind = RTK_VALUE_MARK;
+    return number != RSP;
+}
+
 // With no REX prefix, 4 to 7 stand for AH to BH.
 static int byte_register(const instruction *in, int number) {
     return in->has_rex ? number : number & 3;
 }
 
 static bool assign(reader *it, const instruction *in, int to, int from, int64_t offset) {
+    if (is_mark(it, from)) return make_mark(it, to);
     if (!in->is_wide || it->registers[from].kind != RTK_VALUE_IN_FRAME) return forget(it, to);
     it->registers[to] = (rtk_known_value){RTK_VALUE_IN_FRAME, it->registers[from].value + offset};
     return true;
@@ -124,6 +137,7 @@ static bool push(reader *it) {
 static bool apply_immediate(reader *it, const instruction *in, int64_t value, int size) {
     enum { ADD, OR, AND = 4, SUB, CMP = 7 };
     int operation = in->reg & 7;
+    it->has_tested_byte &= operation != CMP;
     if (operation == CMP || (operation == OR && value == 0)) return true;
     if (in->is_memory || size != 8) return write_operand(it, in, size);
     if (operation == ADD || operation == SUB)
@@ -133,17 +147,36 @@ static bool apply_immediate(reader *it, const instruction *in, int64_t value, in
     return true;
 }
 
-// A short jump ahead skips the saving of a variadic function's vector registers. One back closes a
-// loop that lowers the stack pointer page by page, until it meets another register.
+// A local's mark lies at an eighth of its address, and a constant.
+static bool shift(reader *it, const instruction *in, int count) {
+    enum { RIGHT = 5 };
+    if (in->is_memory || (in->reg & 7) != RIGHT || count != 3 ||
+        it->registers[in->base].kind != RTK_VALUE_IN_FRAME)
+        return write_operand(it, in, integer_size(in));
+    return make_mark(it, in->base);
+}
+
+// A jump ahead after a test of AL skips the saving of a variadic function's vector registers. Any
+// other goes around gcc's call for a fake frame, or to it; the way without that call makes the most
+// stores to the real frame. A jump back closes a loop that lowers the stack pointer page by page,
+// until it meets another register.
 static bool follow_jump(reader *it, int opcode, int64_t distance) {
     enum { JUMP_IF_EQUAL = 4, JUMP_IF_UNEQUAL = 5 };
-    if ((opcode & 0xf) == JUMP_IF_EQUAL) return distance >= 0;
-    if ((opcode & 0xf) != JUMP_IF_UNEQUAL || distance >= 0) return false;
+    bool if_equal = (opcode & 0xf) == JUMP_IF_EQUAL;
+    if (!if_equal && (opcode & 0xf) != JUMP_IF_UNEQUAL) return false;
+    if (distance >= 0 && it->has_tested_byte) return if_equal;
+    if (distance >= 0 && if_equal) {
+        if (distance > it->end - it->at) return false;
+        it->at += distance;
+    }
+    if (distance >= 0 || if_equal) return distance >= 0;
     it->registers[RSP] = it->compared;
     return it->compared.kind == RTK_VALUE_IN_FRAME;
 }
 
 static bool follow_vector(reader *it, instruction *in) {
+    static const uint8_t harmless[] = {0x10, 0x12, 0x14, 0x15, 0x16, 0x1e, 0x1f,
+                                       0x28, 0x57, 0x62, 0x6c, 0x6e, 0x6f, 0xef};
     int whole = in->is_long_vector ? 32 : 16;
     take_operands(it, in);
     switch (in->opcode & 0xff) {
@@ -163,9 +196,7 @@ static bool follow_vector(reader *it, instruction *in) {
         it->at++;
         return true; // Shuffles.
     // Loads, exclusive ors and unpacks write only a vector register. 1E and 1F write nothing.
-    default:
-        return memchr("\x10\x12\x14\x15\x16\x1e\x1f\x28\x57\x62\x6c\x6e\x6f\xef", in->opcode & 0xff,
-                      14);
+    default: return memchr(harmless, in->opcode & 0xff, sizeof harmless);
     }
 }
 
@@ -180,8 +211,11 @@ static bool follow_with_operands(reader *it, instruction *in) {
     case 0x8d: return assign(it, in, in->reg, in->base, in->displacement);
     case 0x39: it->compared = it->registers[in->base == RSP ? in->reg : in->base]; return true;
     case 0x84:
-    case 0x85: return true;
+    case 0x85: it->has_tested_byte = in->opcode == 0x84; return true;
     case 0x01:
+        if (!in->is_memory && (is_mark(it, in->reg) || is_mark(it, in->base)))
+            return make_mark(it, in->base);
+        return write_operand(it, in, size);
     case 0x09:
     case 0x21:
     case 0x29:
@@ -194,7 +228,7 @@ static bool follow_with_operands(reader *it, instruction *in) {
     case 0x80: return apply_immediate(it, in, take_signed(it, 1), 1);
     case 0x81: return apply_immediate(it, in, take_signed(it, immediate_size(in)), size);
     case 0x83: return apply_immediate(it, in, take_signed(it, 1), size);
-    case 0xc1: it->at++; return write_operand(it, in, size);
+    case 0xc1: return shift(it, in, *it->at++);
     case 0xc6: it->at++; return write_operand(it, in, 1);
     case 0xc7: it->at += immediate_size(in); return write_operand(it, in, size);
     case 0xff: return (in->reg & 7) == 6 && push(it);
@@ -225,14 +259,15 @@ bool rtk_prologue_read_x86_64(const uint8_t *code, size_t size, rtk_prologue *ou
     // In a copy, an instruction that is misread can't lead past the end.
     uint8_t copy[LONGEST + 2 * LONGEST_INSTRUCTION] = {0};
     memcpy(copy, code, size);
-    reader it = {.at = copy, .registers[RSP].kind = RTK_VALUE_IN_FRAME, .out = out};
+    reader it = {
+        .at = copy, .end = copy + size, .registers[RSP].kind = RTK_VALUE_IN_FRAME, .out = out};
     out->store_count = 0;
-    while (it.at < copy + size) {
+    while (it.at < it.end) {
         instruction in = {0};
         if (!take_opcode(&it, &in)) return false;
         out->bottom = it.registers[RSP].value;
-        if (in.opcode == CALL) return it.at + 4 == copy + size;
-        if (in.opcode == 0xff && *it.at == 0x15) return it.at + 5 == copy + size; // With -fno-plt.
+        if (in.opcode == CALL) return it.at + 4 == it.end;
+        if (in.opcode == 0xff && *it.at == 0x15) return it.at + 5 == it.end; // With -fno-plt.
         if (!follow(&it, &in)) return false;
     }
     return false;

@@ -17,7 +17,7 @@ static struct {
     size_t last_listed_size;
     uint64_t last_tick; // Of any read, which ended at `last_end`.
     uintptr_t last_end;
-    uintptr_t last_bytes[BYTE_READERS]; // Where each place in the code last read a single byte.
+    uint64_t last_bytes[BYTE_READERS]; // Where each place in the code last read a single byte.
 } own;
 
 static rtk_listed_read *listed(uint64_t index) {
@@ -43,21 +43,23 @@ static bool is_all(const uint8_t *bytes, size_t size, uint8_t byte) {
 }
 
 // A loop that copies a struct byte by byte reads the padding by itself too.
-static bool walks_bytes(uintptr_t address, uintptr_t pc) {
-    uintptr_t *last = &own.last_bytes[pc % BYTE_READERS], before = *last;
-    *last = address;
-    return before + 1 == address;
+static bool walks_bytes(uintptr_t address, uint64_t reader) {
+    // With the reader added, two that share a place in the table aren't taken for one.
+    uint64_t hash = rtk_hash_mix(reader), *last = &own.last_bytes[hash % BYTE_READERS],
+             before = *last;
+    *last = hash + address;
+    return before + 1 == *last;
 }
 
-static bool is_unset_field(uintptr_t address, size_t size, uintptr_t pc) {
+static bool is_unset_field(uintptr_t address, size_t size, uint64_t reader) {
     if (size > sizeof(uint64_t) || size & (size - 1)) return false;
-    if (size == 1 && walks_bytes(address, pc)) return false;
+    if (size == 1 && walks_bytes(address, reader)) return false;
     return is_all((const uint8_t *)address, size, RTK_HEAP_PATTERN);
 }
 
-static void list_read(uint64_t tick, uintptr_t address, size_t size, uintptr_t pc) {
+static void list_read(uint64_t tick, uintptr_t address, size_t size, uint64_t reader) {
     const void *bytes = (const void *)address;
-    bool is_of_field = is_unset_field(address, size, pc),
+    bool is_of_field = is_unset_field(address, size, reader),
          is_of_culprit = own.culprit && own.culprit - address < size;
     if (!is_of_field && !is_of_culprit &&
         !(reads->lists_all && memchr(bytes, RTK_HEAP_PATTERN, size)))
@@ -103,9 +105,9 @@ static void compare_read(uint64_t tick, uintptr_t address, size_t size) {
     if (is_all(bytes, size, RTK_STAINED_FILL)) stain(address, size);
 }
 
-void rtk_unset_reads_note_read(uint64_t tick, uintptr_t address, size_t size, uintptr_t pc) {
+void rtk_unset_reads_note_read(uint64_t tick, uintptr_t address, size_t size, uint64_t reader) {
     if (!own.is_reference) return compare_read(tick, address, size);
-    list_read(tick, address, size, pc);
+    list_read(tick, address, size, reader);
     look_for_padding(tick, address, size);
 }
 

@@ -49,8 +49,8 @@ typedef struct rtk_unset_reads {
 void rtk_unset_reads_begin(rtk_unset_reads *reads, bool is_reference);
 // The byte that is known to matter has come to be at this address.
 void rtk_unset_reads_note_culprit(uintptr_t address);
-// Each comes before the access, and after its tick.
-void rtk_unset_reads_note_read(uint64_t tick, uintptr_t address, size_t size, uintptr_t pc);
+// Each comes before the access, and after its tick. `reader` stands for the place in the code.
+void rtk_unset_reads_note_read(uint64_t tick, uintptr_t address, size_t size, uint64_t reader);
 void rtk_unset_reads_note_write(uint64_t tick, uintptr_t address);
 
 #endif

@@ -1,7 +1,9 @@
 // story.c: notes each part of a story as its tick comes, and raises the finding at the last.
 #include "subject/detect/unset/story.h"
 
+#include "subject/detect/bounds_locals.h"
 #include "subject/detect/unset/trail.h"
+#include "subject/run/callers.h"
 #include "subject/run/finding.h"
 #include "subject/run/objects.h"
 #include "subject/run/site.h"
@@ -16,6 +18,8 @@ static struct {
     rtk_fresh memory;
     size_t offset, size; // In the memory, of what was read. The size is 0 if that isn't known.
     rtk_name object;
+    bool is_local_named;
+    rtk_variable local;
     uint64_t key;
 } own;
 
@@ -44,7 +48,12 @@ void rtk_story_note_fresh(const rtk_thread *self, const rtk_fresh *fresh, uintpt
     if (!own.last_tick || rtk_trail_ticks() != own.story.ticks[RTK_STORY_MADE] ||
         offset >= fresh->size)
         return;
-    own.moments[RTK_STORY_MADE] = rtk_moment_of(self, pc);
+    // A function may ask for its fake frame before it is among the thread's calls.
+    bool is_open = rtk_heap_owns(fresh->address) ||
+                   rtk_callers_function_of(pc) ==
+                       rtk_callers_function_of(rtk_call_at(self, self->call_depth)->entry);
+    own.moments[RTK_STORY_MADE] =
+        is_open ? rtk_moment_of(self, pc) : rtk_moment_in_code(self->name, pc);
     own.memory = *fresh;
     own.offset = offset;
     own.key = fresh->site;
@@ -62,7 +71,10 @@ static void note_read(const rtk_thread *self, uintptr_t address, size_t size, ui
 
 static void say_what(rtk_finding_record *finding) {
     if (!rtk_heap_owns(own.memory.address)) {
-        rtk_finding_say(finding, "a local variable");
+        size_t offset = own.memory.address + own.offset - own.local.start;
+        if (own.is_local_named && own.local.size > sizeof(uint64_t) && offset < own.local.size)
+            rtk_finding_say(finding, "offset %lu of ", offset);
+        rtk_finding_say(finding, "%s", own.is_local_named ? own.local.what : "a local variable");
         return;
     }
     if (own.size > 1)
@@ -121,6 +133,9 @@ void rtk_story_note_tick(const rtk_thread *self, rtk_deed deed, uintptr_t addres
                          uintptr_t pc) {
     uint64_t tick = rtk_trail_ticks();
     if (tick > own.last_tick) return;
+    // By the next tick a function has written its frame's header.
+    if (tick == own.story.ticks[RTK_STORY_MADE] + 1 && own.moments[RTK_STORY_MADE].thread)
+        own.is_local_named = rtk_locals_find(own.story.places[RTK_STORY_MADE], &own.local);
     for (int part = RTK_STORY_COPIED; part < RTK_STORY_PARTS; part++) {
         if (own.story.ticks[part] != tick) continue;
         uint64_t place = (uint64_t)rtk_stable_pc(pc) + 1, *recorded = &own.story.places[part];

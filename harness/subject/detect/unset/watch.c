@@ -3,7 +3,6 @@
 #include "subject/detect/unset/watch.h"
 
 #include "subject/detect/unset/frames.h"
-#include "subject/run/fake_stack.h"
 #include "subject/run/site.h"
 
 static rtk_rerun *rerun; // NULL in a run that follows a story.
@@ -47,42 +46,57 @@ void rtk_watch_note_block(const rtk_thread *self, uintptr_t address, size_t size
     rtk_fill_write(&fill, &block, 0, size);
 }
 
+void rtk_watch_note_locals(const rtk_thread *self, uintptr_t address, size_t size, uintptr_t pc) {
+    rtk_fresh locals = {.address = address, .size = size, .site = rtk_stable_pc(pc)};
+    number(self, &locals, pc);
+    rtk_fill_write(&fill, &locals, 0, size);
+}
+
 static void tick(const rtk_thread *self, rtk_deed deed, uint64_t value, uintptr_t pc) {
     rtk_trail_tick(value + (self->steps << 40));
     if (!rerun) rtk_story_note_tick(self, deed, 0, 0, pc);
 }
 
-void rtk_watch_note_frame(const rtk_thread *self, uintptr_t stack_pointer, uintptr_t pc) {
-    const rtk_frame_layout *layout = rtk_frame_layout_of(pc);
+void rtk_watch_note_call(const rtk_thread *self) {
+    const rtk_call *call = rtk_call_at(self, self->call_depth);
+    tick(self, RTK_DEED_CALL, call->entry, call->entry);
+    const rtk_frame_layout *layout = rtk_frame_layout_of(call->entry);
     if (!layout->part_count) return;
-    rtk_fresh frame = {.address = stack_pointer, .size = layout->size, .site = rtk_stable_pc(pc)};
-    number(self, &frame, pc);
+    rtk_fresh frame = {
+        .address = call->stack_pointer, .size = layout->size, .site = rtk_stable_pc(call->entry)};
+    number(self, &frame, call->entry);
     for (uint32_t i = 0; i < layout->part_count; i++)
         rtk_fill_write(&fill, &frame, layout->parts[i].from, layout->parts[i].to);
 }
 
-void rtk_watch_note_fake_frame(const rtk_thread *self, uintptr_t address, size_t size,
-                               uintptr_t pc) {
-    rtk_fresh frame = {.address = address, .size = size, .site = ~rtk_stable_pc(pc)};
-    number(self, &frame, pc);
-    rtk_fill_write(&fill, &frame, RTK_FAKE_FRAME_HEAD, size - RTK_FAKE_FRAME_TAIL);
-}
-
-void rtk_watch_note_call(const rtk_thread *self) {
-    const rtk_call *call = rtk_call_at(self, self->call_depth);
-    tick(self, RTK_DEED_CALL, call->entry, call->entry);
-    rtk_watch_note_frame(self, call->stack_pointer, call->entry);
-}
-
-void rtk_watch_note_access(const rtk_thread *self, uintptr_t address, size_t size, bool writes,
-                           uintptr_t pc) {
+static void note_access(const rtk_thread *self, uintptr_t address, size_t size, bool writes,
+                        uintptr_t pc, uint64_t reader) {
     rtk_trail_tick(address + ((size * 2 + writes) << 48));
     if (!rerun)
         rtk_story_note_tick(self, RTK_DEED_ACCESS, address, size, pc);
     else if (writes)
         rtk_unset_reads_note_write(rtk_trail_ticks(), address);
     else
-        rtk_unset_reads_note_read(rtk_trail_ticks(), address, size, pc);
+        rtk_unset_reads_note_read(rtk_trail_ticks(), address, size, reader);
+}
+
+void rtk_watch_note_access(const rtk_thread *self, uintptr_t address, size_t size, bool writes,
+                           uintptr_t pc) {
+    note_access(self, address, size, writes, pc, rtk_place_in_code(self, pc));
+}
+
+// Only what may be a single field counts. When its buffer is full a stream takes one byte by other
+// means, and may copy its buffer. What it copies next is the rest of something, and may be padding.
+void rtk_watch_note_library_copy(const rtk_thread *self, uintptr_t address, size_t size,
+                                 uintptr_t pc) {
+    static uintptr_t ends[2];
+    bool is_rest = address == ends[0] + 1 || address == ends[1] + 1;
+    ends[1] = ends[0];
+    ends[0] = address + size;
+    if (is_rest || !size || size > sizeof(uint64_t) || address >= RTK_SHADOW) return;
+    // One place in the library serves all its callers, so each copy counts as a reader of its own.
+    note_access(self, address, size, false, pc, rtk_trail_ticks());
+    tick(self, RTK_DEED_ACCESS, 0, pc);
 }
 
 void rtk_watch_note_text(const rtk_thread *self, uint64_t hash, uintptr_t pc) {

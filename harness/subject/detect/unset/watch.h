@@ -29,16 +29,16 @@ void rtk_watch_rerun(rtk_rerun *rerun);
 void rtk_watch_story(const rtk_story *story, rtk_story_outcome *outcome);
 
 void rtk_watch_note_block(const rtk_thread *self, uintptr_t address, size_t size, uintptr_t pc);
-// A function has made a call that returns to `pc`. If that is its first, its frame is filled.
-void rtk_watch_note_frame(const rtk_thread *self, uintptr_t stack_pointer, uintptr_t pc);
-// That function has been given this frame, for the locals whose addresses it takes.
-void rtk_watch_note_fake_frame(const rtk_thread *self, uintptr_t address, size_t size,
-                               uintptr_t pc);
+// A fake frame (run/fake_stack.h), or an alloca. gcc asks for the first before the entry hook.
+void rtk_watch_note_locals(const rtk_thread *self, uintptr_t address, size_t size, uintptr_t pc);
 // The thread's innermost call has just begun.
 void rtk_watch_note_call(const rtk_thread *self);
 // Just before the access.
 void rtk_watch_note_access(const rtk_thread *self, uintptr_t address, size_t size, bool writes,
                            uintptr_t pc);
+// A library with no hooks is about to copy these bytes, as it does for `ostream::write`.
+void rtk_watch_note_library_copy(const rtk_thread *self, uintptr_t address, size_t size,
+                                 uintptr_t pc);
 // Output that is known to be text, by its hash.
 void rtk_watch_note_text(const rtk_thread *self, uint64_t hash, uintptr_t pc);
 void rtk_watch_note_output(const rtk_thread *self, const void *bytes, size_t size, uintptr_t pc);

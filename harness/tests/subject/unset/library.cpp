@@ -38,6 +38,13 @@ CASE(a_member_goes_to_a_text_file, "uninitialized-read") {
     std::ofstream("save") << tower->range;   // here
 }
 
+CASE(a_member_goes_to_a_binary_file, "uninitialized-read") {
+    std::unique_ptr<Tower> tower(new Tower); // made
+    std::ofstream file("save", std::ios::binary);
+    file.write(&tower->level, sizeof tower->level);
+    file.write(reinterpret_cast<char *>(&tower->range), sizeof tower->range); // here
+}
+
 CASE(a_local_is_copied_into_a_vector, "uninitialized-read") { // made
     std::vector<Tower> towers;
     Tower tower; // made
@@ -95,4 +102,7 @@ CASE(padding_goes_to_a_binary_file, "ok") {
     std::sort(records.begin(), records.end(), [](auto &a, auto &b) { return a.id > b.id; });
     std::ofstream file("save", std::ios::binary);
     file.write(reinterpret_cast<char *>(records.data()), records.size() * sizeof(Record));
+    std::ostringstream packet;
+    for (int i = 0; i < 200; i++) packet.write(reinterpret_cast<char *>(&records[0]), 21 + i % 4);
+    file << packet.str();
 }

@@ -183,6 +183,14 @@ CASE(an_item_of_a_local_array, "uninitialized-read") {
     score(sink + 5);
 }
 
+// An optimiser may do as it likes with this one.
+CASE(a_plain_local, "") {
+    int damage, roll = sink;
+    hide(&roll);
+    if (roll > 3) damage = 2 * roll;
+    printf("%d\n", damage);
+}
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static unit *published;
 
