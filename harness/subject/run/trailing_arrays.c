@@ -58,7 +58,7 @@ static uint64_t read_fixed(const uint8_t **at, size_t size) {
 static const char forms[] = "?8?BD248sLA11l4l41248l?4L0ll44g480ll812341234";
 
 static bool read_value(const uint8_t **at, uint64_t form, uint64_t *out) {
-    char kind = form < sizeof forms - 1 ? forms[form] : '?';
+    int kind = form < sizeof forms - 1 ? (uint8_t)forms[form] : '?';
     if (kind == '?') return false;
     if (kind == 's') {
         *at += strlen((const char *)*at) + 1;

@@ -1,5 +1,5 @@
 // Bounds and lifetimes in C. A case's text is its verdict, and then words of its finding.
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <alloca.h>
 #include <malloc.h>
 #include <pthread.h>
