@@ -21,7 +21,10 @@ static rtk_trace *load(const side *it) {
     return trace;
 }
 
-static bool put_diff(rtk_arena *arena, side before, side after, bool colour, rtk_text *out) {
+static bool put_diff(const rtk_bisection *bisection, side good, side bad, bool colour,
+                     rtk_text *out) {
+    rtk_arena *arena = &bisection->goal->tester->tree->arena;
+    side before = bisection->seeks_fix ? bad : good, after = bisection->seeks_fix ? good : bad;
     rtk_trace *a = load(&before), *b = load(&after);
     bool differ = a && b && !rtk_trace_equal(a, b);
     if (differ) {
@@ -38,14 +41,14 @@ static bool put_diff(rtk_arena *arena, side before, side after, bool colour, rtk
 }
 
 static void put_difference(const rtk_bisection *bisection, bool colour, rtk_text *out) {
-    rtk_arena *arena = &bisection->goal->tester->tree->arena;
-    const rtk_commit_test *good = &bisection->before, *bad = &bisection->after;
+    const rtk_commit_test *good = &bisection->nearest_good, *bad = &bisection->nearest_bad;
     side before = {good->commit, good->canonical, "canonical", 0};
-    if (put_diff(arena, before, (side){bad->commit, bad->canonical, "canonical", 0}, colour, out))
+    if (put_diff(bisection, before, (side){bad->commit, bad->canonical, "canonical", 0}, colour,
+                 out))
         return;
     if (good->replayed) before = (side){good->commit, good->replayed, "the same", 0};
     side failing = {bad->commit, bad->found.recording, "failing", bad->found.run};
-    put_diff(arena, before, failing, colour, out);
+    put_diff(bisection, before, failing, colour, out);
 }
 
 static void put_text(const rtk_bisection *bisection, const char *finding, const char *diff,
@@ -60,8 +63,10 @@ static void put_text(const rtk_bisection *bisection, const char *finding, const 
     }
     if (out->size) rtk_text_puts(out, "\n");
     if (!bisection->reason) {
-        rtk_text_printf(out, "first bad commit: %s\n  ", bisection->after.commit);
-        rtk_put_printable(out, rtk_worktree_title(tree, bisection->after.commit));
+        const char *commit = rtk_bisection_newer(bisection)->commit;
+        rtk_text_printf(out, "%s: %s\n  ", bisection->seeks_fix ? "fixed by" : "first bad commit",
+                        commit);
+        rtk_put_printable(out, rtk_worktree_title(tree, commit));
         rtk_text_puts(out, "\n");
         return;
     }
@@ -82,13 +87,16 @@ static void put_json(const rtk_bisection *bisection, const char *finding, const 
     rtk_json json = {.out = open_memstream(&bytes, &size)};
     if (!json.out) json.out = stdout;
     rtk_json_begin_object(&json, NULL);
-    rtk_json_string(&json, "commit", bisection->reason ? NULL : bisection->after.commit);
+    rtk_json_string(&json, "commit",
+                    bisection->reason ? NULL : rtk_bisection_newer(bisection)->commit);
+    rtk_json_bool(&json, "is_fix", bisection->seeks_fix);
     rtk_json_begin_array(&json, "candidates");
     for (size_t i = 0; i < bisection->candidates.count; i++)
         rtk_json_string(&json, NULL, bisection->candidates.items[i]);
     rtk_json_end_array(&json);
     rtk_json_string(&json, "reason", bisection->reason);
-    rtk_json_string(&json, "kind", finding ? rtk_verdict_name(bisection->after.found.kind) : NULL);
+    rtk_json_string(&json, "kind",
+                    finding ? rtk_verdict_name(bisection->nearest_bad.found.kind) : NULL);
     rtk_json_string(&json, "finding", finding);
     rtk_json_string(&json, "diff", diff);
     rtk_json_string(&json, "recording", kept);
@@ -112,8 +120,8 @@ void rtk_answer_format(const rtk_bisection *bisection, const char *kept, rtk_tex
     bool json = tester->task->json;
     rtk_text finding = {0}, diff = {0};
     if (bisection->candidates.count) {
-        if (bisection->after.found.report)
-            rtk_tester_put_text(tester, bisection->after.found.report, &finding);
+        if (bisection->nearest_bad.found.report)
+            rtk_tester_put_text(tester, bisection->nearest_bad.found.report, &finding);
         put_difference(bisection, !json && tester->task->colour, &diff);
     }
     (json ? put_json : put_text)(bisection, finding.bytes, diff.bytes, kept, out);

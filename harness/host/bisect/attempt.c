@@ -25,11 +25,29 @@ static rtk_exit run_canonical(rtk_named_target *target, rtk_error *error) {
     return status;
 }
 
-static rtk_exit search(rtk_named_target *target, const rtk_budget *budget, rtk_error *error) {
-    rtk_explore_task task = {.budget = *budget, .recording = target->recording};
+static bool has_mostly_ended(const rtk_exploration *explored) {
+    const rtk_search *search = &explored->search;
+    for (size_t i = 0; i < search->reported.count; i++)
+        if (!search->reported.items[i].met_limit || search->reported.items[i].findings.count)
+            return false;
+    return !search->reason.size && !rtk_interrupted &&
+           explored->outcome.limited_runs * 2 < search->runs;
+}
+
+static rtk_exit search(rtk_named_target *target, const rtk_attempt *attempt, rtk_error *error) {
+    // A dozen commits may each have the finding, and only one's is shown.
+    const uint64_t shrinking_ns = UINT64_C(2000000000);
+    for (size_t i = 0; i < attempt->muted.count; i++)
+        RTK_PUSH(&target->subject.plan.muted, attempt->muted.items[i]);
+    rtk_explore_task task = {.budget = attempt->budget,
+                             .shrinking_ns = shrinking_ns,
+                             .stops_at_leaks = true,
+                             .recording = target->recording};
     rtk_exploration explored;
     bool ok = rtk_explore(&target->subject, &task, &explored, error);
-    rtk_exit status = conclude(ok, explored.outcome.verdict, explored.outcome.reason);
+    rtk_exit status = ok && has_mostly_ended(&explored)
+                          ? RTK_EXIT_OK
+                          : conclude(ok, explored.outcome.verdict, explored.outcome.reason);
     rtk_exploration_free(&explored);
     return status;
 }
@@ -39,7 +57,7 @@ static rtk_exit run_or_search(const rtk_attempt *attempt, rtk_error *error) {
     rtk_exit status = RTK_EXIT_ERROR;
     if (rtk_named_target_load(&attempt->spec, &target, error)) {
         rtk_interrupt_catch();
-        status = attempt->kind == RTK_ATTEMPT_SEARCH ? search(&target, &attempt->budget, error)
+        status = attempt->kind == RTK_ATTEMPT_SEARCH ? search(&target, attempt, error)
                                                      : run_canonical(&target, error);
         rtk_interrupt_release();
     }

@@ -66,10 +66,10 @@ static bool refuse_end(rtk_bisection *it, bool is_bad, const rtk_commit_test *st
         is_bad ? FORMAT(it, "--bad %s", task->bad) : FORMAT(it, "--good %s", task->good);
     if (step->unbuilt) {
         rtk_fail(error, NULL, RTK_NOWHERE, "%s can't be tested: %s", name, step->why);
-        return rtk_hint(error, task->build
-                                   ? "--build must use `retake cc`, and --carry PATH brings a test "
-                                     "or a build file that the commit lacks"
-                                   : "each commit starts with no build, so give --build CMD");
+        return rtk_hint(
+            error, task->build ? "--build must use `retake cc`; --carry PATH brings a file that "
+                                 "the commit lacks, and --patch FILE changes one"
+                               : "each commit starts with no build, so give --build CMD");
     }
     if (step->mark == RTK_MARK_SKIP) {
         it->reason = FORMAT(it, "%s can't be judged: %s", name, step->why);
@@ -77,9 +77,12 @@ static bool refuse_end(rtk_bisection *it, bool is_bad, const rtk_commit_test *st
     }
     rtk_fail(error, NULL, RTK_NOWHERE, "%s %s: %s", name, is_bad ? "isn't bad" : "is bad too",
              step->why);
+    if (is_bad && it->seeks_fix)
+        return rtk_hint(error, "with --bad the older, retake seeks a fix; are the ends swapped?");
     if (task->golden) return rtk_hint(error, "give the golden as it was at the good commit");
     return rtk_hint(error, is_bad ? "search further with --runs N, or commit the change that fails"
-                                  : "name an older commit");
+                           : it->seeks_fix ? "name a newer commit, from after the fix"
+                                           : "name an older commit");
 }
 
 static bool check_end(rtk_bisection *it, rtk_occasion end, rtk_commit_test *step,
@@ -112,16 +115,31 @@ static bool has_ended(const rtk_child *git) {
     return git->status == 2 || git->status == 3;
 }
 
-// Runs git's bisection from the good end to `after`, which it moves, as it does `before`.
+// git calls the newer side bad, whichever it is.
+static const char *git_mark(const rtk_bisection *it, rtk_commit_mark mark) {
+    if (it->seeks_fix && mark != RTK_MARK_SKIP)
+        mark = mark == RTK_MARK_GOOD ? RTK_MARK_BAD : RTK_MARK_GOOD;
+    return rtk_mark_name(mark);
+}
+
+static bool start(const rtk_bisection *it, rtk_child *git) {
+    const char *bad = it->nearest_bad.commit;
+    if (!RTK_GIT(git, "update-ref", "--no-deref", "HEAD", it->good)) return false;
+    return it->seeks_fix
+               ? RTK_GIT(git, "bisect", "start", "--no-checkout", it->good, bad, it->bad, "--")
+               : RTK_GIT(git, "bisect", "start", "--no-checkout", bad, it->good, "--");
+}
+
+// Runs git's bisection between the good end and the nearest bad commit, and moves both nearest
+// ones.
 static bool narrow(rtk_bisection *it, rtk_error *error) {
     rtk_child git = {.folder = tree_of(it)->top};
     rtk_strings marked = {0};
     RTK_PUSH(&marked, it->good);
-    RTK_PUSH(&marked, it->after.commit);
+    RTK_PUSH(&marked, it->nearest_bad.commit);
     // BISECT_HEAD stays at HEAD if there is nothing to test, and later at the last commit marked.
     bool tested = true;
-    bool ok = RTK_GIT(&git, "update-ref", "--no-deref", "HEAD", it->good) &&
-              RTK_GIT(&git, "bisect", "start", "--no-checkout", it->after.commit, it->good, "--");
+    bool ok = start(it, &git);
     while (ok && (ok = RTK_GIT(&git, "rev-parse", "--verify", "BISECT_HEAD"))) {
         const char *commit = FORMAT(it, "%s", rtk_text_string(&git.out));
         if (is_marked_since(&marked, commit)) break;
@@ -129,9 +147,9 @@ static bool narrow(rtk_bisection *it, rtk_error *error) {
         rtk_commit_test step;
         tested = test(it, commit, RTK_AT_MIDDLE, &step, error);
         if (!tested) break;
-        if (step.mark == RTK_MARK_BAD) it->after = step;
-        if (step.mark == RTK_MARK_GOOD) it->before = step;
-        ok = RTK_GIT(&git, "bisect", rtk_mark_name(step.mark), commit);
+        if (step.mark == RTK_MARK_BAD) it->nearest_bad = step;
+        if (step.mark == RTK_MARK_GOOD) it->nearest_good = step;
+        ok = RTK_GIT(&git, "bisect", git_mark(it, step.mark), commit);
     }
     if (tested)
         ok = ((ok || has_ended(&git)) && list_candidates(it, &git) &&
@@ -144,41 +162,42 @@ static bool narrow(rtk_bisection *it, rtk_error *error) {
 
 // Across a merge, the last commit that was marked good need not be next to the answer.
 static const char *neighbour(rtk_bisection *it) {
+    if (it->seeks_fix) return it->nearest_good.commit;
     rtk_error unused;
-    const char *name = FORMAT(it, "%s^", it->after.commit);
+    const char *name = FORMAT(it, "%s^", it->nearest_bad.commit);
     const char *parent =
         it->candidates.count == 1 ? rtk_worktree_resolve(tree_of(it), "", name, &unused) : NULL;
-    return parent ? parent : it->before.commit;
+    return parent ? parent : it->nearest_good.commit;
 }
 
-// A search can miss, and one false `good` would blame a later commit. So the commit before the
-// answer is searched again, and if it proves bad, no other `good` but the end's is trusted.
+// A search can miss, and one false `good` would name the wrong commit. So the good commit at the
+// boundary is searched again, and if it proves bad, no other `good` but the end's is trusted.
 static bool close_in(rtk_bisection *it, rtk_error *error) {
     const rtk_bisect_task *task = it->goal->tester->task;
-    for (const rtk_commit_test good_end = it->before;; it->before = good_end) {
+    for (const rtk_commit_test good_end = it->nearest_good;; it->nearest_good = good_end) {
         if (!narrow(it, error)) return false;
         if (!it->candidates.count) {
             rtk_fail(error, NULL, RTK_NOWHERE,
                      "--good %s was bad too until a fix on its own branch", task->good);
             return rtk_hint(error, "name a good commit from before %.12s, where the two branch off",
-                            it->after.commit);
+                            it->nearest_bad.commit);
         }
         const char *commit = neighbour(it);
-        if (task->golden && strcmp(commit, it->before.commit) == 0) return true;
+        if (task->golden && strcmp(commit, it->nearest_good.commit) == 0) return true;
         rtk_commit_test step;
         if (!test(it, commit, RTK_AT_RECHECK, &step, error)) return false;
-        if (step.mark == RTK_MARK_GOOD) it->before = step;
+        if (step.mark == RTK_MARK_GOOD) it->nearest_good = step;
         if (step.mark != RTK_MARK_GOOD && strcmp(commit, it->good) == 0)
             return refuse_end(it, false, &step, error);
         if (step.mark != RTK_MARK_BAD) return true;
-        it->after = step;
+        it->nearest_bad = step;
     }
 }
 
 rtk_exit rtk_bisection_run(rtk_bisection *bisection, rtk_error *error) {
-    bool ok = check_end(bisection, RTK_AT_BAD_END, &bisection->after, error) &&
-              check_end(bisection, RTK_AT_GOOD_END, &bisection->before, error);
-    if (ok) bisection->after.found = bisection->goal->known;
+    bool ok = check_end(bisection, RTK_AT_BAD_END, &bisection->nearest_bad, error) &&
+              check_end(bisection, RTK_AT_GOOD_END, &bisection->nearest_good, error);
+    if (ok) bisection->nearest_bad.found = bisection->goal->known;
     ok = ok && close_in(bisection, error);
     if (!ok) bisection->candidates.count = 0;
     if (!ok && rtk_interrupted) bisection->reason = "interrupted";

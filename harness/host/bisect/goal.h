@@ -39,6 +39,9 @@ typedef struct rtk_bisect_goal {
     rtk_sightings ends;   // Every finding at the bad end.
     rtk_sighting known;   // The finding that is sought, as it was last seen.
     rtk_sightings others; // Findings seen at the same commits as `known`, so different bugs.
+    // The good end has a finding that looks like a reworking of the one sought, so such likeness
+    // proves nothing here.
+    bool has_look_alike;
 
     rtk_trace *golden;
     size_t departure;    // The index of the first event in which the bad end differs from it.

@@ -14,7 +14,10 @@ static void widen(rtk_bisect_goal *it, const rtk_sighting *seen) {
 }
 
 static rtk_effort effort_of(const rtk_bisect_goal *it, uint32_t ignored, bool keep_going) {
-    return (rtk_effort){it->tester->task->spec->plan.seed, it->runs, ignored, keep_going};
+    return (rtk_effort){.seed = it->tester->task->spec->plan.seed,
+                        .runs = it->runs,
+                        .ignored = ignored,
+                        .keep_going = keep_going};
 }
 
 static void aim_at(rtk_bisect_goal *it, rtk_sighting sought, const rtk_sightings *beside) {
@@ -64,6 +67,12 @@ static void judge_bad_end(rtk_bisect_goal *it, rtk_commit_test *step) {
     }
 }
 
+static const rtk_sighting *find_reworked(const rtk_sightings *all, const rtk_sighting *wanted) {
+    for (size_t i = 0; i < all->count; i++)
+        if (rtk_sighting_reworked(&all->items[i], wanted)) return &all->items[i];
+    return NULL;
+}
+
 // Seeks the bad end's first finding that the good end lacks.
 static void judge_good_end(rtk_bisect_goal *it, rtk_commit_test *step) {
     rtk_evidence seen = {0};
@@ -77,6 +86,7 @@ static void judge_good_end(rtk_bisect_goal *it, rtk_commit_test *step) {
         rtk_commit_test_mark(step, RTK_MARK_SKIP, seen.doubt);
     } else {
         aim_at(it, it->ends.items[i], &it->ends);
+        it->has_look_alike = find_reworked(&seen.found, &it->known);
         mark_good(it, step, runs);
     }
     free(seen.found.items);
@@ -85,6 +95,10 @@ static void judge_good_end(rtk_bisect_goal *it, rtk_commit_test *step) {
 static bool is_found(rtk_bisect_goal *it, rtk_commit_test *step, const rtk_evidence *seen,
                      const char *how) {
     const rtk_sighting *same = rtk_sightings_find(&seen->found, &it->known);
+    if (!same && !it->has_look_alike) {
+        same = find_reworked(&seen->found, &it->known);
+        how = "in another form";
+    }
     if (!same) return false;
     mark_bad(it, step, same, how);
     // This commit lies nearer to those that are left, so its schedule is likelier to fit them.
@@ -92,38 +106,56 @@ static bool is_found(rtk_bisect_goal *it, rtk_commit_test *step, const rtk_evide
     return true;
 }
 
-typedef struct strangers {
-    const rtk_sighting *akin; // The first finding that resembles the sought one, or NULL.
-    uint32_t hiding;          // Kinds of finding that may have ended a run before the sought one.
-} strangers;
+static bool may_hide(const rtk_bisect_goal *it, const rtk_sighting *one) {
+    rtk_aftermath aftermath = rtk_kind_aftermath(one->kind);
+    if (aftermath != RTK_ALWAYS_ENDS) return aftermath == RTK_ENDS_UNLESS_IGNORED;
+    return !rtk_sightings_find(&it->others, one) && !rtk_sighting_akin(one, &it->known);
+}
 
-static strangers sort_out(const rtk_bisect_goal *it, const rtk_evidence *seen, uint32_t ignored) {
-    strangers out = {0};
-    for (size_t i = seen->found.count; i-- > 0;) {
+static const rtk_sighting *find_akin(const rtk_bisect_goal *it, const rtk_evidence *seen) {
+    for (const rtk_sighting *one = seen->found.items; one < seen->found.items + seen->found.count;
+         one++)
+        if (!rtk_sightings_find(&it->others, one) && rtk_sighting_akin(one, &it->known)) return one;
+    return NULL;
+}
+
+// Has later searches pass over each finding, from `first` on, that may have ended a run before the
+// sought one. It returns the last of those, or NULL.
+static const rtk_sighting *pass_over(const rtk_bisect_goal *it, const rtk_evidence *seen,
+                                     size_t first, rtk_effort *effort) {
+    const rtk_sighting *last = NULL;
+    for (size_t i = first; i < seen->found.count; i++) {
         const rtk_sighting *one = &seen->found.items[i];
-        if (rtk_sightings_find(&it->others, one)) continue;
-        if (rtk_sighting_akin(one, &it->known))
-            out.akin = one;
+        if (!may_hide(it, one)) continue;
+        if (one->kind == it->known.kind)
+            RTK_PUSH(&effort->muted, one->key);
         else
-            out.hiding |=
-                RTK_VERDICT_BIT(one->kind) & ~(rtk_kinds_with(RTK_CUTS_NOTHING_SHORT) | ignored);
+            effort->ignored |= RTK_VERDICT_BIT(one->kind);
+        last = one;
     }
-    return out;
+    return last;
 }
 
 // True if the sought finding turns up. If another comes first, searches again with `keep_going`,
-// and ignores each kind that may have ended a run too soon.
+// and passes over those that end runs. Where no run can go on past them, they count as unfinished
+// runs (attempt.h), and `hiding` gets their kind.
 static bool search(rtk_bisect_goal *it, rtk_commit_test *step, rtk_effort *effort,
-                   rtk_evidence *seen) {
-    uint32_t own = RTK_VERDICT_BIT(it->known.kind);
-    uint32_t passable = rtk_kinds_with(RTK_ENDS_UNLESS_IGNORED);
-    for (;; effort->keep_going = true) {
-        size_t count = seen->found.count;
+                   rtk_evidence *seen, rtk_verdict *hiding) {
+    enum { MOST_SEARCHES = 8 };
+    for (size_t searches = 0, passed = 0;; effort->keep_going = true) {
+        const rtk_sighting *stranger = pass_over(it, seen, passed, effort);
+        if (stranger) *hiding = stranger->kind;
+        if (searches++ == MOST_SEARCHES) {
+            seen->doubt = "other findings keep coming";
+            return false;
+        }
+        passed = seen->found.count;
         rtk_tester_search(it->tester, effort, seen);
         if (is_found(it, step, seen, NULL)) return true;
-        uint32_t more = sort_out(it, seen, effort->ignored).hiding & passable & ~own;
-        if (!more && (effort->keep_going || seen->found.count == count)) return false;
-        effort->ignored |= more;
+        bool has_more = !effort->keep_going && seen->found.count > passed;
+        for (size_t i = passed; i < seen->found.count; i++)
+            has_more |= may_hide(it, &seen->found.items[i]);
+        if (!has_more) return false;
     }
 }
 
@@ -141,22 +173,27 @@ static void judge_between(rtk_bisect_goal *it, bool recheck, rtk_commit_test *st
     rtk_tester_replay(it->tester, &it->known, seen);
     if (is_found(it, step, seen, "in the known schedule")) return;
     step->replayed = seen->doubt ? NULL : seen->recording;
-    if (search(it, step, &effort, seen)) return;
+    rtk_verdict hiding = RTK_OK;
+    bool is_bad = search(it, step, &effort, seen, &hiding);
+    free(effort.muted.items);
+    if (is_bad) return;
 
     // A finding that is only similar to the sought one may be another bug, since fixed. So it
     // counts only on the recheck: if it vanishes in the very commit in which the sought one
     // appears, the two are the same bug, and that commit only reworded the code.
-    strangers met = sort_out(it, seen, effort.ignored);
-    if (met.akin && recheck) {
-        mark_bad(it, step, met.akin, "before its code was reworded");
+    const rtk_sighting *akin = find_akin(it, seen);
+    if (akin && !recheck) {
+        mark_good(it, step, effort.runs);
+    } else if (akin) {
+        mark_bad(it, step, akin, "with its code reworded");
         it->others.count = 0;
-        aim_at(it, *met.akin, &seen->found);
+        aim_at(it, *akin, &seen->found);
+    } else if (seen->doubt && hiding) {
+        rtk_commit_test_mark(
+            step, RTK_MARK_SKIP,
+            FORMAT(it, "another finding may hide it: %s", rtk_verdict_name(hiding)));
     } else if (seen->doubt) {
         rtk_commit_test_mark(step, RTK_MARK_SKIP, seen->doubt);
-    } else if (met.hiding) {
-        const char *kind = rtk_verdict_name((rtk_verdict)__builtin_ctz(met.hiding));
-        rtk_commit_test_mark(step, RTK_MARK_SKIP,
-                             FORMAT(it, "another finding may hide it: %s", kind));
     } else {
         mark_good(it, step, effort.runs);
     }

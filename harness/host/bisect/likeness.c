@@ -36,12 +36,16 @@ static const char *code_at(const rtk_code_place *place, const char *folder, rtk_
     return code;
 }
 
-// Where the memory was allocated or the thread was started is no part of a fault, unless the fault
-// is that the object was kept too long.
-static bool is_at_fault(const rtk_finding *finding, const rtk_site *site) {
-    if (rtk_site_is_of_schedule(site)) return false;
-    return rtk_kind_is_retention(finding->kind) ||
-           (strcmp(site->role, "made") != 0 && strcmp(site->role, "started") != 0);
+static rtk_landmark landmark_of(const rtk_site *site, const char *folder, rtk_arena *arena) {
+    rtk_landmark it = {.scenario_line = site->line,
+                       .function = without(isspace, site->native.function, arena),
+                       .code = code_at(&site->native, folder, arena)};
+    size_t seen = 0;
+    for (size_t i = 0; i < site->caller_count && it.caller_count < RTK_LANDMARK_CALLERS; i++)
+        if (site->callers[i].owner == RTK_OWNER_USER && seen++)
+            it.callers[it.caller_count++] =
+                without(isspace, site->callers[i].place.function, arena);
+    return it;
 }
 
 rtk_sighting rtk_sighting_of(const char *recording, const rtk_run_result *run,
@@ -51,6 +55,7 @@ rtk_sighting rtk_sighting_of(const char *recording, const rtk_run_result *run,
     rtk_finding_format(run, finding, false, &report);
     rtk_sighting it = {
         .kind = finding->kind,
+        .key = finding->key,
         .object = rtk_arena_copy(arena, object, strcspn(object, "#")),
         .message = without(is_numbering, finding->message, arena),
         .sites = rtk_arena_alloc(arena, (finding->site_count + 1) * sizeof *it.sites),
@@ -62,10 +67,8 @@ rtk_sighting rtk_sighting_of(const char *recording, const rtk_run_result *run,
     rtk_text_free(&report);
     for (size_t i = 0; i < finding->site_count; i++) {
         const rtk_site *site = &finding->sites[i];
-        if (rtk_site_is_hint(site) || !is_at_fault(finding, site)) continue;
-        it.sites[it.site_count++] =
-            (rtk_landmark){site->line, without(isspace, site->native.function, arena),
-                           code_at(&site->native, folder, arena)};
+        if (rtk_site_is_at_fault(finding, site))
+            it.sites[it.site_count++] = landmark_of(site, folder, arena);
     }
     return it;
 }
@@ -79,10 +82,19 @@ static bool is_same_site(const rtk_landmark *a, const rtk_landmark *b) {
            strcmp(a->code, b->code) == 0;
 }
 
+static bool is_called_by(const rtk_landmark *site, const char *function) {
+    for (size_t i = 0; i < site->caller_count; i++)
+        if (is_known_and_equal(site->callers[i], function)) return true;
+    return false;
+}
+
+// The line may have been reworded, or its function renamed, or it may have moved into a helper or
+// out of one.
 static bool is_akin_site(const rtk_landmark *a, const rtk_landmark *b) {
     if (a->scenario_line || b->scenario_line) return a->scenario_line == b->scenario_line;
     return is_same_site(a, b) || is_known_and_equal(a->function, b->function) ||
-           is_known_and_equal(a->code, b->code);
+           is_known_and_equal(a->code, b->code) || is_called_by(a, b->function) ||
+           is_called_by(b, a->function);
 }
 
 typedef bool site_test(const rtk_landmark *a, const rtk_landmark *b);
@@ -110,13 +122,28 @@ bool rtk_sighting_same(const rtk_sighting *a, const rtk_sighting *b) {
     return has_code(a) || a->kind == RTK_DATA_RACE || strcmp(a->message, b->message) == 0;
 }
 
+static bool share_a_site(const rtk_sighting *a, const rtk_sighting *b) {
+    for (size_t i = 0; i < a->site_count; i++)
+        for (size_t j = 0; j < b->site_count; j++)
+            if (is_same_site(&a->sites[i], &b->sites[j])) return true;
+    return false;
+}
+
+bool rtk_sighting_reworked(const rtk_sighting *a, const rtk_sighting *b) {
+    if (!has_code(a) || !has_code(b) || a->site_count < 2 || b->site_count < 2) return false;
+    // One early free spoils every field, but each variable has races of its own.
+    if (a->kind == RTK_DATA_RACE && strcmp(a->object, b->object) != 0) return false;
+    return share_a_site(a, b) && match(a, b, is_akin_site);
+}
+
 bool rtk_sighting_akin(const rtk_sighting *a, const rtk_sighting *b) {
     if (a->kind != b->kind) return false;
     // One function may hold many assertions.
     if (a->kind == RTK_ASSERTION)
         return a->site_count && b->site_count &&
                is_known_and_equal(a->sites[0].code, b->sites[0].code);
-    return (a->site_count && match(a, b, is_akin_site)) || is_known_and_equal(a->object, b->object);
+    return (a->site_count && match(a, b, is_akin_site)) || (has_code(a) && share_a_site(a, b)) ||
+           is_known_and_equal(a->object, b->object);
 }
 
 const rtk_sighting *rtk_sightings_find(const rtk_sightings *all, const rtk_sighting *wanted) {

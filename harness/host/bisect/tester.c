@@ -8,6 +8,7 @@
 #include "host/base/paths.h"
 #include "host/bisect/attempt.h"
 #include "host/bisect/carry.h"
+#include "host/bisect/patches.h"
 #include "host/bisect/submodules.h"
 #include "host/report/outcome.h"
 #include "host/store/folders.h"
@@ -43,6 +44,7 @@ bool rtk_tester_open(rtk_tester *out, const rtk_bisect_task *task, rtk_worktree 
     find_binary(out);
     for (size_t i = 0; i < task->carried.count; i++)
         if (!rtk_carry_keep(tree, task->carried.items[i], error)) return false;
+    if (!rtk_patches_keep(tree, &task->patches, error)) return false;
     if (task->spec->operands.count) {
         out->scenario = FORMAT(out, "%s/test.scn", tree->scratch);
         if (!rtk_copy_file(task->spec->operands.items[0], out->scenario, error)) return false;
@@ -52,6 +54,10 @@ bool rtk_tester_open(rtk_tester *out, const rtk_bisect_task *task, rtk_worktree 
         out->play = FORMAT(out, "%s", play);
         free(play);
     }
+    // Without this, ccache may give an object from another folder, whose debug information leads
+    // to that folder's source lines.
+    unsetenv("CCACHE_NOHASHDIR");
+    setenv("CCACHE_HASHDIR", "1", 1);
     return offer_self(out, error);
 }
 
@@ -78,7 +84,8 @@ bool rtk_tester_build(rtk_tester *it, const char *commit, const char **failure, 
         return true;
     }
     if (!rtk_carry_in(it->tree, error)) return false;
-    *failure = build(it);
+    *failure = rtk_patches_apply(it->tree, &it->task->patches);
+    if (!*failure) *failure = build(it);
     return true;
 }
 
@@ -158,6 +165,7 @@ void rtk_tester_search(rtk_tester *it, const rtk_effort *effort, rtk_evidence *o
     rtk_attempt attempt = {
         .kind = RTK_ATTEMPT_SEARCH,
         .spec = spec_in_worktree(it),
+        .muted = effort->muted,
         .budget = {.runs = effort->runs,
                    .time_ns = it->task->time_ns,
                    .keep_going = effort->keep_going,

@@ -12,6 +12,7 @@ typedef struct rtk_bisect_task {
     const char *good, *bad; // The two ends, as the user names them.
     const char *build;      // A shell command, or NULL.
     rtk_strings carried;    // Paths to copy from the user's checkout into each commit.
+    rtk_strings patches;    // Files to apply to each commit, after those.
     const char *golden;     // If a change of trace is sought, and not a finding.
     uint64_t time_ns, jobs; // For each search, or 0.
     bool json, colour;
@@ -38,6 +39,7 @@ typedef struct rtk_evidence {
 typedef struct rtk_effort {
     uint64_t seed, runs; // If `runs` is 0, --time is the only limit.
     uint32_t ignored;
+    rtk_keys muted; // Findings of this build to pass over.
     bool keep_going;
 } rtk_effort;
 

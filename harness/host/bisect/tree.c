@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/base/hash.h"
 #include "host/base/paths.h"
 
 static const char *ask(rtk_worktree *tree, const char *option, rtk_error *error) {
@@ -80,8 +81,14 @@ const char *rtk_worktree_place_of(rtk_worktree *tree, const char *path) {
 static bool make_scratch(rtk_worktree *tree, rtk_error *error) {
     const char *parent = getenv("TMPDIR");
     if (!parent || !parent[0]) parent = "/tmp";
+    // ccache knows an object by its folder too. So each bisection of a repository gets the same
+    // one, unless that is in use.
+    const char *usual =
+        rtk_format_in(&tree->arena, "%s/retake-bisect-%06x", parent,
+                      (unsigned)(rtk_hash_bytes(tree->home, strlen(tree->home)) & 0xffffff));
     char *pattern = rtk_path_join(parent, "retake-bisect-XXXXXX");
-    char *real = mkdtemp(pattern) ? realpath(pattern, NULL) : NULL;
+    const char *made = mkdir(usual, 0700) == 0 ? usual : mkdtemp(pattern);
+    char *real = made ? realpath(made, NULL) : NULL;
     if (real) {
         tree->scratch = rtk_format_in(&tree->arena, "%s", real);
     } else {

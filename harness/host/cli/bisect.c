@@ -1,4 +1,6 @@
 // bisect.c: `retake bisect`: checks its input before any build, and leaves no worktree behind.
+#include <string.h>
+
 #include "host/bisect/answer.h"
 #include "host/cli/command.h"
 #include "host/cli/terminal.h"
@@ -52,20 +54,23 @@ static bool find_ends(const rtk_options *options, rtk_worktree *tree, rtk_bisect
     bisection->bad =
         bisection->good ? rtk_worktree_resolve(tree, "--bad", options->bad, error) : NULL;
     if (!bisection->bad) return false;
+    if (strcmp(bisection->good, bisection->bad) == 0) {
+        rtk_fail(error, NULL, RTK_NOWHERE, "--bad %s and --good %s are the same commit",
+                 options->bad, options->good);
+        return rtk_hint(error,
+                        "--bad has the fault, and --good is from before it or after its fix");
+    }
     rtk_child git = {0};
-    bool backwards = RTK_GIT(&git, "--git-dir", tree->git_dir, "merge-base", "--is-ancestor",
-                             bisection->bad, bisection->good);
+    bisection->seeks_fix = RTK_GIT(&git, "--git-dir", tree->git_dir, "merge-base", "--is-ancestor",
+                                   bisection->bad, bisection->good);
     rtk_child_free(&git);
-    if (!backwards) return true;
-    rtk_fail(error, NULL, RTK_NOWHERE, "--bad %s is no later than --good %s", options->bad,
-             options->good);
-    return rtk_hint(error, "--good is the older commit, from before the fault");
+    return true;
 }
 
 // A recording that can't be kept takes nothing from the answer.
 static const char *keep_recording(const rtk_bisection *bisection) {
     rtk_tester *tester = bisection->goal->tester;
-    const rtk_commit_test *bad = &bisection->after;
+    const rtk_commit_test *bad = &bisection->nearest_bad;
     if (!tester->task->spec->db || !bisection->candidates.count) return NULL;
     rtk_error error;
     if (rtk_tester_keep(tester, bad->found.recording ? bad->found.recording : bad->canonical,
@@ -84,6 +89,7 @@ static rtk_exit bisect_in_worktree(const rtk_options *options, rtk_bisect_goal *
         .bad = options->bad,
         .build = options->build,
         .carried = options->carried,
+        .patches = options->patches,
         .golden = options->golden,
         .time_ns = options->time_ns,
         .jobs = options->jobs,
@@ -125,20 +131,22 @@ static rtk_exit bisect(const rtk_options *options, rtk_error *error) {
 const rtk_command rtk_command_bisect = {
     .name = "bisect",
     .operands = "FILE.scn",
-    .summary = "name the commit that brought a finding or a change of trace",
+    .summary = "name the commit that brought or fixed a finding or a change of trace",
     .description =
         "Runs git's bisect in a temporary worktree, and leaves your checkout alone. It seeks\n"
         "the first finding that --bad has and --good lacks, or with --golden the first change\n"
         "of trace. A commit that doesn't build, or can't be judged, is skipped; if that leaves\n"
-        "several candidates, they are listed and the exit status is 3.\n",
+        "several candidates, they are listed and the exit status is 3.\n"
+        "If --bad is the older end, it names the commit that fixed the finding.\n",
     .examples = "  retake bisect --good v1 --bad HEAD --build 'make CC=\"retake cc\"' -- ./test\n"
                 "  retake bisect --good v1 --bad HEAD --build ./build.sh --carry tests -- ./test\n"
+                "  retake bisect --bad v1 --good HEAD --build make --patch cc.patch -- ./test\n"
                 "  retake bisect --good v1 --bad HEAD --build make loader.scn --player ./player\n"
                 "  retake bisect --good v1 --bad HEAD --build make --golden a.golden -- ./game\n"
                 "  retake bisect --good v1 --bad HEAD --build make --from crash.db -- ./game\n",
     .most_operands = 1,
-    .options = RTK_OPT(GOOD) | RTK_OPT(BAD) | RTK_OPT(BUILD) | RTK_OPT(CARRY) | RTK_OPT(GOLDEN) |
-               (RTK_OPTS_TARGET & ~RTK_OPT(ENGINE)) | RTK_OPTS_RUNNING | RTK_OPT(RUNS) |
-               RTK_OPT(TIME) | RTK_OPT(STRATEGY) | RTK_OPT(JOBS) | RTK_OPTS_FROM,
+    .options = RTK_OPT(GOOD) | RTK_OPT(BAD) | RTK_OPT(BUILD) | RTK_OPT(CARRY) | RTK_OPT(PATCH) |
+               RTK_OPT(GOLDEN) | (RTK_OPTS_TARGET & ~RTK_OPT(ENGINE)) | RTK_OPTS_RUNNING |
+               RTK_OPT(RUNS) | RTK_OPT(TIME) | RTK_OPT(STRATEGY) | RTK_OPT(JOBS) | RTK_OPTS_FROM,
     .run = bisect,
 };

@@ -188,6 +188,7 @@ static option options[RTK_OPT_COUNT] = {
         OPTION("--build", "CMD", read_text, build, "the shell command that builds a commit"),
     [RTK_OPT_CARRY] = OPTION("--carry", "PATH", read_item, carried,
                              "copy this from your checkout into each commit"),
+    [RTK_OPT_PATCH] = OPTION("--patch", "FILE", read_item, patches, "apply this to each commit"),
     [RTK_OPT_VARIANT] = OPTION("--variant", "NAME", read_text, spec.variant, "take this variant"),
     [RTK_OPT_ENGINE] = OPTION("--engine", "ENGINE", read_text, spec.engine,
                               "use this engine, with any options: cna,lock=none"),
@@ -427,6 +428,7 @@ void rtk_options_free(rtk_options *parsed) {
     free(parsed->spec.operands.items);
     free(parsed->spec.sets.items);
     free(parsed->carried.items);
+    free(parsed->patches.items);
     free(parsed->spec.environment.items);
     free(parsed->spec.folder);
     free(parsed->spec.plan.suppressions.items);

@@ -19,6 +19,7 @@ typedef enum rtk_option {
     RTK_OPT_BAD,
     RTK_OPT_BUILD,
     RTK_OPT_CARRY,
+    RTK_OPT_PATCH,
     RTK_OPT_VARIANT,
     RTK_OPT_ENGINE,
     RTK_OPT_SET,
@@ -77,7 +78,7 @@ _Static_assert(RTK_OPT_COUNT < 64,
 typedef struct rtk_options {
     rtk_option_set given;
     rtk_spec spec; // What to run, and how. The rest is for one command or a few.
-    rtk_strings carried;
+    rtk_strings carried, patches;
     const char *good, *bad, *build;
     const char *golden, *goldens, *junit, *object, *format, *output;
     uint64_t jobs, runs, time_ns, preemptions;

@@ -71,7 +71,9 @@ static void shrink_unless_interrupted(rtk_subject *subject, const rtk_explore_ta
     if (atomic_exchange(&rtk_interrupted, 0)) {
         rtk_mute_reported(subject, search);
     } else if (!task->no_shrink) {
-        if (task->budget.time_ns)
+        if (task->shrinking_ns)
+            subject->shrink_until_ns = uv_hrtime() + task->shrinking_ns;
+        else if (task->budget.time_ns)
             subject->shrink_until_ns =
                 uv_hrtime() + rtk_budget_left(&task->budget, start_ns).time_ns;
         rtk_shrink_all(subject, task->budget.keep_going, &search->reported);
@@ -149,7 +151,7 @@ bool rtk_explore(rtk_subject *subject, const rtk_explore_task *task, rtk_explora
             review(subject, task, &search->reported.items[i]);
         return true;
     }
-    look_past_leaks(subject, &task->budget, start_ns, search);
+    if (!task->stops_at_leaks) look_past_leaks(subject, &task->budget, start_ns, search);
     size_t limited_runs = rtk_count_limited(&search->reported);
     drop_limited_if_found(&search->reported);
     shrink_unless_interrupted(subject, task, start_ns, search);

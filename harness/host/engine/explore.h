@@ -29,6 +29,9 @@ typedef struct rtk_reviewer {
 typedef struct rtk_explore_task {
     rtk_budget budget;
     bool no_shrink;
+    bool stops_at_leaks; // As at any other finding.
+    uint64_t
+        shrinking_ns; // If not 0, the most time for that, in place of what the budget has left.
     const char *recording;        // Gets the confirmed runs. May be NULL.
     const rtk_reviewer *reviewer; // NULL: every finding is shrunk, confirmed and recorded.
 } rtk_explore_task;

@@ -19,14 +19,14 @@ static bool add_once(rtk_keys *keys, uint64_t key) {
 
 // Adds to `marks` those that the finding's key lacks. It may be NULL.
 static bool is_known(const rtk_subject *subject, const rtk_finding *finding, rtk_keys *marks) {
-    rtk_evidence evidence = rtk_evidence_of(&subject->target, finding);
-    rtk_evidence_frames used = {0};
-    bool is_named = rtk_ledger_knows(&subject->plan, &evidence, &used);
+    rtk_traits traits = rtk_traits_of(&subject->target, finding);
+    rtk_traits_frames used = {0};
+    bool is_named = rtk_ledger_knows(&subject->plan, &traits, &used);
     for (size_t i = 0; is_named && marks && i < used.count; i++)
         if (used.items[i].depth >= RTK_KEY_CALLERS)
             add_once(marks, rtk_mark_of(used.items[i].caller->offset));
     free(used.items);
-    rtk_evidence_free(&evidence);
+    rtk_traits_free(&traits);
     return is_named;
 }
 

@@ -68,22 +68,21 @@ static bool write_rule(rtk_ledger *it, const rtk_text *rule) {
     return is_written;
 }
 
-bool rtk_ledger_knows(const rtk_plan *plan, const rtk_evidence *evidence,
-                      rtk_evidence_frames *used) {
+bool rtk_ledger_knows(const rtk_plan *plan, const rtk_traits *traits, rtk_traits_frames *used) {
     bool is_known = false;
     for (size_t i = 0; i < plan->suppressions.count; i++) {
         size_t used_before = used->count;
-        if (!rtk_rule_matches(plan->suppressions.items[i], evidence, used)) continue;
+        if (!rtk_rule_matches(plan->suppressions.items[i], traits, used)) continue;
         if (plan->ledger) note_match(plan->ledger, plan->suppressions.items[i]);
         if (is_known) used->count = used_before; // The first rule is reason enough.
         is_known = true;
     }
     if (is_known || !plan->writes_suppressions) return is_known;
     rtk_text rule = {0};
-    rtk_put_narrow_rule(&rule, evidence);
+    rtk_put_narrow_rule(&rule, traits);
     // The rule for a kind that can't be suppressed doesn't parse, and so doesn't match.
-    is_known = rule.size && rtk_rule_matches(rule.bytes, evidence, used) &&
-               write_rule(plan->ledger, &rule);
+    is_known =
+        rule.size && rtk_rule_matches(rule.bytes, traits, used) && write_rule(plan->ledger, &rule);
     rtk_text_free(&rule);
     return is_known;
 }

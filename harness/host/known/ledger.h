@@ -5,7 +5,7 @@
 #define RTK_KNOWN_LEDGER_H
 
 #include "common/base/error.h"
-#include "host/known/evidence.h"
+#include "host/known/traits.h"
 
 // For --suppressions and --write-suppressions. Each gives the plan a ledger if it has none, and
 // adds the file's rules to it. The path is borrowed.
@@ -14,8 +14,7 @@ bool rtk_ledger_write_to(rtk_plan *plan, const char *path, rtk_error *error);
 
 // Whether a rule of the plan names the finding, or one has now been written for it. If so, adds to
 // `used` the frames on which that rests. Any thread.
-bool rtk_ledger_knows(const rtk_plan *plan, const rtk_evidence *evidence,
-                      rtk_evidence_frames *used);
+bool rtk_ledger_knows(const rtk_plan *plan, const rtk_traits *traits, rtk_traits_frames *used);
 
 // Notes on standard error what was written, and if the command has `passed`, which rules matched
 // nothing. False if a rule couldn't be written. Both take NULL.

@@ -59,8 +59,8 @@ static bool is_lone(const rtk_rule_part *part) {
     return part->count == 1 && !part->quote;
 }
 
-static bool matches_lone(const rtk_rule *rule, const char *pattern, const rtk_evidence_site *site,
-                         rtk_evidence_frames *used) {
+static bool matches_lone(const rtk_rule *rule, const char *pattern, const rtk_traits_site *site,
+                         rtk_traits_frames *used) {
     size_t count = rule->reach == RTK_REACH_ANY_FRAME ? site->frames.count : 1;
     for (size_t i = 0; i < count; i++) {
         const rtk_caller *caller = site->frames.items[i].caller;
@@ -74,7 +74,7 @@ static bool matches_lone(const rtk_rule *rule, const char *pattern, const rtk_ev
 }
 
 static bool matches_site(const rtk_rule *rule, const rtk_rule_part *part,
-                         const rtk_evidence_site *site, rtk_evidence_frames *used) {
+                         const rtk_traits_site *site, rtk_traits_frames *used) {
     if (rule->role && strcmp(rule->role, site->role) != 0) return false;
     if (is_lone(part)) return matches_lone(rule, part->patterns[0], site, used);
     if (part->count > site->shown.count) return false;
@@ -88,33 +88,33 @@ static bool matches_site(const rtk_rule *rule, const rtk_rule_part *part,
 
 // `taken` has a bit for each site that an earlier part has, and the next bit for the object.
 // NOLINTNEXTLINE(misc-no-recursion): once for each part.
-static bool matches_from(const rtk_rule *rule, size_t index, const rtk_evidence *evidence,
-                         uint32_t taken, rtk_evidence_frames *used) {
+static bool matches_from(const rtk_rule *rule, size_t index, const rtk_traits *traits,
+                         uint32_t taken, rtk_traits_frames *used) {
     _Static_assert(RTK_MAX_SITES < 32, "a bit for each");
     if (index == rule->part_count) return true;
     const rtk_rule_part *part = &rule->parts[index];
-    size_t site_count = evidence->sites.count, used_before = used->count;
+    size_t site_count = traits->sites.count, used_before = used->count;
     uint32_t object_bit = (uint32_t)1 << RTK_MAX_SITES;
     bool may_be_object = is_lone(part) && rule->reach == RTK_REACH_ANY_FRAME && !rule->role;
-    if (may_be_object && !(taken & object_bit) && matches(part->patterns[0], evidence->object) &&
-        matches_from(rule, index + 1, evidence, taken | object_bit, used))
+    if (may_be_object && !(taken & object_bit) && matches(part->patterns[0], traits->object) &&
+        matches_from(rule, index + 1, traits, taken | object_bit, used))
         return true;
     for (size_t i = 0; i < site_count && i < RTK_MAX_SITES; i++) {
-        if (!(taken >> i & 1) && matches_site(rule, part, &evidence->sites.items[i], used) &&
-            matches_from(rule, index + 1, evidence, taken | (uint32_t)1 << i, used))
+        if (!(taken >> i & 1) && matches_site(rule, part, &traits->sites.items[i], used) &&
+            matches_from(rule, index + 1, traits, taken | (uint32_t)1 << i, used))
             return true;
         used->count = used_before;
     }
     return false;
 }
 
-bool rtk_rule_matches(const char *text, const rtk_evidence *evidence, rtk_evidence_frames *used) {
+bool rtk_rule_matches(const char *text, const rtk_traits *traits, rtk_traits_frames *used) {
     rtk_arena arena = {0};
     rtk_rule rule;
     rtk_error unused;
     bool is_match = rtk_rule_parse(text, &arena, &rule, &unused) &&
-                    (rule.kinds & RTK_VERDICT_BIT(evidence->kind)) &&
-                    matches_from(&rule, 0, evidence, 0, used);
+                    (rule.kinds & RTK_VERDICT_BIT(traits->kind)) &&
+                    matches_from(&rule, 0, traits, 0, used);
     rtk_arena_free(&arena);
     return is_match;
 }

@@ -2,9 +2,9 @@
 #ifndef RTK_KNOWN_MATCH_H
 #define RTK_KNOWN_MATCH_H
 
-#include "host/known/evidence.h"
+#include "host/known/traits.h"
 
 // If it does, adds to `used` the frames on which that rests. A rule that doesn't parse names none.
-bool rtk_rule_matches(const char *rule, const rtk_evidence *evidence, rtk_evidence_frames *used);
+bool rtk_rule_matches(const char *rule, const rtk_traits *traits, rtk_traits_frames *used);
 
 #endif

@@ -42,7 +42,7 @@ static void put_frame(rtk_text *out, const rtk_caller *caller) {
         put_name(out, basename(place->file ? place->file : caller->module));
 }
 
-static void put_site(rtk_text *out, const rtk_evidence_site *site) {
+static void put_site(rtk_text *out, const rtk_traits_site *site) {
     const rtk_caller *own = site->shown.items[0].caller;
     if (!site->quote && own->place.file && own->place.line) {
         put_name(out, basename(own->place.file));
@@ -61,16 +61,16 @@ static int by_bytes(const void *a, const void *b) {
     return strcmp(((const rtk_text *)a)->bytes, ((const rtk_text *)b)->bytes);
 }
 
-void rtk_put_narrow_rule(rtk_text *out, const rtk_evidence *evidence) {
+void rtk_put_narrow_rule(rtk_text *out, const rtk_traits *traits) {
     rtk_text parts[RTK_MOST_PARTS] = {0};
-    size_t first_site = evidence->object && *evidence->object, count = first_site;
-    if (first_site) put_name(&parts[0], evidence->object);
-    for (size_t i = 0; i < evidence->sites.count && count < RTK_MOST_PARTS; i++)
-        put_site(&parts[count++], &evidence->sites.items[i]);
+    size_t first_site = traits->object && *traits->object, count = first_site;
+    if (first_site) put_name(&parts[0], traits->object);
+    for (size_t i = 0; i < traits->sites.count && count < RTK_MOST_PARTS; i++)
+        put_site(&parts[count++], &traits->sites.items[i]);
     // Either order of a race's two sites gives the same rule.
     qsort(parts + first_site, count - first_site, sizeof *parts, by_bytes);
     for (size_t i = 0; i < count; i++) {
-        if (i == 0) rtk_text_printf(out, "%s:", rtk_verdict_name(evidence->kind));
+        if (i == 0) rtk_text_printf(out, "%s:", rtk_verdict_name(traits->kind));
         rtk_text_printf(out, "%s %s", i ? " &" : "", parts[i].bytes);
         rtk_text_free(&parts[i]);
     }

@@ -25,6 +25,12 @@ void rtk_run_make_inconclusive(rtk_run_result *run, const char *format, ...) {
     run->findings.count = 0;
 }
 
+bool rtk_site_is_at_fault(const rtk_finding *finding, const rtk_site *site) {
+    if (rtk_site_is_of_schedule(site) || rtk_site_is_hint(site)) return false;
+    return rtk_kind_is_retention(finding->kind) ||
+           (strcmp(site->role, "made") != 0 && strcmp(site->role, "started") != 0);
+}
+
 bool rtk_site_is_hint(const rtk_site *site) {
     return site->note && strcmp(site->role, "hint") == 0;
 }

@@ -157,6 +157,9 @@ const char *rtk_site_rare_outcome(const rtk_site *site);
 bool rtk_site_is_of_schedule(const rtk_site *site);
 // Whether it is only advice, in its note.
 bool rtk_site_is_hint(const rtk_site *site);
+// Whether it has a part in the fault. To have made the memory or started the thread is none, unless
+// the fault is that the object is kept too long.
+bool rtk_site_is_at_fault(const rtk_finding *finding, const rtk_site *site);
 // Matches on kind and key.
 bool rtk_run_has_finding(const rtk_run_result *run, const rtk_finding *finding);
 // The first finding of `seen` that `again` lacks, or NULL.

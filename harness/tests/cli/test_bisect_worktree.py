@@ -144,7 +144,7 @@ def test_a_signal_ends_the_build_and_removes_the_worktree(history: History, numb
     [
         (["--good", "nowhere"], "--good: no commit is named 'nowhere'"),
         (["--bad=--all"], "--bad: no commit is named '--all'"),
-        (["--good", "HEAD", "--bad", "HEAD~"], "is no later than"),
+        (["--good", "HEAD", "--bad", "HEAD"], "are the same commit"),
         (["--carry", "missing.c"], "missing.c: error: can't carry this"),
         (["--carry", ".."], "--carry takes a part of the checkout"),
         (["--carry", ".git/config"], "--carry takes a part of the checkout"),

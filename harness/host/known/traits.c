@@ -1,5 +1,5 @@
-// evidence.c: picks the sites and frames, and reads each site's line from its source file.
-#include "host/known/evidence.h"
+// traits.c: picks the sites and frames, and reads each site's line from its source file.
+#include "host/known/traits.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -48,7 +48,7 @@ static bool is_same_function(const rtk_caller *a, const rtk_caller *b) {
            strcmp(a->place.function, b->place.function) == 0;
 }
 
-static void pick_shown(rtk_evidence_site *site) {
+static void pick_shown(rtk_traits_site *site) {
     bool has_users = false;
     for (size_t i = 0; i < site->frames.count; i++)
         has_users |= site->frames.items[i].caller->owner == RTK_OWNER_USER;
@@ -61,20 +61,20 @@ static void pick_shown(rtk_evidence_site *site) {
     }
 }
 
-static rtk_evidence_site site_of(const rtk_target *target, const rtk_site *site, rtk_arena *arena) {
-    rtk_evidence_site it = {.role = site->role};
+static rtk_traits_site site_of(const rtk_target *target, const rtk_site *site, rtk_arena *arena) {
+    rtk_traits_site it = {.role = site->role};
     // A scenario's line stands for the site, as it does in a report.
     if (target->scenario && site->line) {
         rtk_caller *line = rtk_arena_alloc(arena, sizeof *line);
         *line = (rtk_caller){.place = {NULL, target->path, site->line}, .owner = RTK_OWNER_USER};
-        RTK_PUSH(&it.frames, (rtk_evidence_frame){line, 0});
+        RTK_PUSH(&it.frames, (rtk_traits_frame){line, 0});
         RTK_PUSH(&it.shown, it.frames.items[0]);
         FILE *text = fmemopen((void *)target->scenario, strlen(target->scenario), "r");
         it.quote = quote_from(text, site->line, arena);
     }
     for (size_t i = 0, depth = 0; i < site->caller_count; depth += !site->callers[i++].inlined)
         if (site->callers[i].owner != RTK_OWNER_RETAKE)
-            RTK_PUSH(&it.frames, (rtk_evidence_frame){&site->callers[i], depth});
+            RTK_PUSH(&it.frames, (rtk_traits_frame){&site->callers[i], depth});
     if (it.shown.count || !it.frames.count) return it;
     pick_shown(&it);
     const rtk_code_place *own = &it.shown.items[0].caller->place;
@@ -82,28 +82,21 @@ static rtk_evidence_site site_of(const rtk_target *target, const rtk_site *site,
     return it;
 }
 
-// To have made the memory or started the thread is no part in a fault, unless that is a leak.
-static bool is_at_fault(const rtk_finding *finding, const rtk_site *site) {
-    if (rtk_site_is_of_schedule(site)) return false;
-    return finding->kind == RTK_LEAK ||
-           (strcmp(site->role, "made") != 0 && strcmp(site->role, "started") != 0);
-}
-
-rtk_evidence rtk_evidence_of(const rtk_target *target, const rtk_finding *finding) {
-    rtk_evidence it = {.kind = finding->kind, .object = finding->object};
+rtk_traits rtk_traits_of(const rtk_target *target, const rtk_finding *finding) {
+    rtk_traits it = {.kind = finding->kind, .object = finding->object};
     for (size_t i = 0; i < finding->site_count; i++) {
-        if (!is_at_fault(finding, &finding->sites[i])) continue;
-        rtk_evidence_site site = site_of(target, &finding->sites[i], &it.arena);
+        if (!rtk_site_is_at_fault(finding, &finding->sites[i])) continue;
+        rtk_traits_site site = site_of(target, &finding->sites[i], &it.arena);
         if (site.frames.count) RTK_PUSH(&it.sites, site);
     }
     return it;
 }
 
-void rtk_evidence_free(rtk_evidence *evidence) {
-    for (size_t i = 0; i < evidence->sites.count; i++) {
-        free(evidence->sites.items[i].frames.items);
-        free(evidence->sites.items[i].shown.items);
+void rtk_traits_free(rtk_traits *traits) {
+    for (size_t i = 0; i < traits->sites.count; i++) {
+        free(traits->sites.items[i].frames.items);
+        free(traits->sites.items[i].shown.items);
     }
-    free(evidence->sites.items);
-    rtk_arena_free(&evidence->arena);
+    free(traits->sites.items);
+    rtk_arena_free(&traits->arena);
 }
