@@ -191,6 +191,10 @@ static bool close_in(rtk_bisection *it, rtk_error *error) {
             return refuse_end(it, false, &step, error);
         if (step.mark != RTK_MARK_BAD) return true;
         it->nearest_bad = step;
+        if (it->seeks_fix || !rtk_worktree_is_ancestor(tree_of(it), commit, it->good)) continue;
+        rtk_fail(error, NULL, RTK_NOWHERE, "--good %s comes after %.12s, which is bad: %s",
+                 task->good, commit, step.why);
+        return rtk_hint(error, "name an older commit");
     }
 }
 

@@ -53,6 +53,13 @@ const char *rtk_worktree_resolve(rtk_worktree *tree, const char *option, const c
     return NULL;
 }
 
+bool rtk_worktree_is_ancestor(const rtk_worktree *tree, const char *commit, const char *of) {
+    rtk_child git = {0};
+    bool is = RTK_GIT(&git, "--git-dir", tree->git_dir, "merge-base", "--is-ancestor", commit, of);
+    rtk_child_free(&git);
+    return is;
+}
+
 const char *rtk_path_within(const char *top, const char *path) {
     size_t size = strcmp(top, "/") == 0 ? 0 : strlen(top);
     if (strncmp(path, top, size) != 0 || (path[size] && path[size] != '/')) return NULL;

@@ -20,6 +20,7 @@ bool rtk_worktree_find(rtk_worktree *out, rtk_error *error);
 // The full hash, or NULL on an error. `option` is for the message.
 const char *rtk_worktree_resolve(rtk_worktree *tree, const char *option, const char *name,
                                  rtk_error *error);
+bool rtk_worktree_is_ancestor(const rtk_worktree *tree, const char *commit, const char *of);
 // Makes the worktree, with no file in it yet.
 bool rtk_worktree_create(rtk_worktree *tree, const char *commit, rtk_error *error);
 // Leaves just the commit's own files, and nothing of an earlier build.

@@ -60,10 +60,7 @@ static bool find_ends(const rtk_options *options, rtk_worktree *tree, rtk_bisect
         return rtk_hint(error,
                         "--bad has the fault, and --good is from before it or after its fix");
     }
-    rtk_child git = {0};
-    bisection->seeks_fix = RTK_GIT(&git, "--git-dir", tree->git_dir, "merge-base", "--is-ancestor",
-                                   bisection->bad, bisection->good);
-    rtk_child_free(&git);
+    bisection->seeks_fix = rtk_worktree_is_ancestor(tree, bisection->bad, bisection->good);
     return true;
 }
 

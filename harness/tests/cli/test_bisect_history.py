@@ -74,6 +74,17 @@ def test_with_the_bad_end_the_older_it_names_the_fix(history):
     assert done.stdout.splitlines()[-2] == f"fixed by: {commits[3]}"
 
 
+def test_a_good_end_that_only_has_the_bug_reworded_is_refused_across_a_merge(history):
+    history.commit(RACY)
+    history.git("checkout", "--quiet", "-b", "side")
+    history.commit({"a": "1"})
+    history.git("checkout", "--quiet", "main")
+    good = history.commit(game(True, name="points"))[-1]
+    history.git("merge", "--quiet", "--no-commit", "side")
+    history.commit(RACY)
+    assert "name an older commit" in history.refusal("--good", good)
+
+
 def test_ends_that_are_only_swapped_are_refused(history):
     commits = history.commit(FINE, RACY)
     assert "are the ends swapped?" in history.refusal("--bad", commits[0], "--good", commits[1])
