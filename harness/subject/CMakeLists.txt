@@ -67,7 +67,7 @@ add_library(retake-hooks SHARED abi/tsan/hooks.c abi/tsan/atomics.c abi/probes/p
     abi/libc/strings.c abi/libc/printing.c abi/libc/loader.c abi/tsan/annotations.c
     abi/probes/ownership.c abi/tsan/accesses.c abi/tsan/allocator.c abi/tsan/reports.c
     abi/tsan/symbols.c abi/tsan/fibers.c abi/asan/hooks.c abi/asan/annotations.c base/marks.c
-    abi/libc/more_strings.c)
+    abi/libc/more_strings.c abi/tsan/locks.c)
 target_include_directories(retake-hooks PRIVATE ${PROJECT_SOURCE_DIR}/runtime/include)
 target_compile_definitions(retake-hooks PRIVATE RTK_IDLE_HOOKS)
 target_compile_options(retake-hooks PRIVATE -O2 ${unfortified})

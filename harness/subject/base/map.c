@@ -36,6 +36,14 @@ uint64_t *rtk_map_at(rtk_map *map, uint64_t key) {
     return &at->value;
 }
 
+bool rtk_map_next(const rtk_map *map, uint32_t *at, uint64_t *key, uint64_t *value) {
+    while (*at < map->capacity && !map->entries[*at].key) ++*at;
+    if (*at == map->capacity) return false;
+    *key = map->entries[*at].key;
+    *value = map->entries[(*at)++].value;
+    return true;
+}
+
 void rtk_map_clear(rtk_map *map) {
     rtk_give(map->entries, map->capacity * sizeof(entry));
     *map = (rtk_map){0};

@@ -152,6 +152,7 @@ void rtk_order_end(rtk_thread *thread) {
     order.slots[thread->detect.slot].last_epoch = thread->clock.epochs[thread->detect.slot];
     order.slots[thread->detect.slot].taken = false;
     rtk_order_forget(thread);
+    thread->ignores_order = false;
     rtk_order_release(thread, thread);
     discard(&thread->clock);
     discard(&thread->detect.unfenced);
@@ -254,8 +255,8 @@ void rtk_order_copy(const void *to_key, const void *from_key) {
 }
 
 void rtk_order_load(rtk_thread *thread, const void *key, bool acquire) {
-    if (thread->observing) {
-        thread->ignores_accesses |= acquire;
+    if (RTK_UNLIKELY(thread->observing | thread->ignores_order)) {
+        thread->ignores_accesses |= acquire && thread->observing;
         return;
     }
     const sync_clock *known = sync_clock_if_any(key);
@@ -263,13 +264,15 @@ void rtk_order_load(rtk_thread *thread, const void *key, bool acquire) {
 }
 
 void rtk_order_update(rtk_thread *thread, const void *key, bool release) {
-    if (thread->observing || (!release && !thread->detect.fenced.size)) return;
+    if (thread->observing | thread->ignores_order || (!release && !thread->detect.fenced.size))
+        return;
     rtk_notice_stack(thread); // If it has left a fiber, it did so before this release.
     join(&sync_clock_of(key)->clock, release ? &thread->clock : &thread->detect.fenced);
     if (release) tick(thread);
 }
 
 void rtk_order_store(rtk_thread *thread, const void *key, bool release) {
+    if (RTK_UNLIKELY(thread->ignores_order)) return;
     // A store ends the release sequence, unless the same thread began the sequence.
     sync_clock *known = release ? sync_clock_of(key) : sync_clock_if_any(key);
     if (known && known->releaser != thread->id + 1) {
@@ -280,6 +283,7 @@ void rtk_order_store(rtk_thread *thread, const void *key, bool release) {
 }
 
 void rtk_order_fence(rtk_thread *thread, bool acquire, bool release) {
+    if (thread->ignores_order) return;
     if (acquire) join(&thread->clock, &thread->detect.unfenced);
     if (!release) return;
     rtk_notice_stack(thread);

@@ -6,6 +6,7 @@
 #include "subject/detect/allocator_state.h"
 #include "subject/detect/exempt.h"
 #include "subject/detect/happens_before.h"
+#include "subject/detect/labels.h"
 #include "subject/detect/poison.h"
 #include "subject/detect/pools.h"
 #include "subject/detect/racy.h"
@@ -58,6 +59,9 @@ __attribute__((cold)) static void report(rtk_thread *thread, uintptr_t address,
         rtk_racy_add_site((uint32_t)b);
         rtk_racy_add_address(address);
     }
+    // The first byte that the two accesses share.
+    uintptr_t shared = address - address % RTK_GRANULE + __builtin_ctzll(earlier & RTK_CELL_BYTES);
+    if (rtk_labels_is_benign(shared > address ? shared : address)) return;
     rtk_name object = rtk_object_get(rtk_object_around(address))->name;
     rtk_finding_record *finding =
         rtk_finding_open(RTK_DATA_RACE, object, a < b ? a << 32 | b : b << 32 | a);
@@ -74,6 +78,8 @@ __attribute__((cold)) static void report(rtk_thread *thread, uintptr_t address,
     rtk_finding_say(finding, "%s %s %s and %s %s it, with nothing to order the two",
                     rtk_name_text(first.thread), verb_of(earlier).past, what,
                     rtk_name_text(second.thread), now.past);
+    if (rtk_labels_kind(address))
+        rtk_finding_say(finding, "; its type is %s", rtk_name_text(rtk_labels_kind(address)));
     rtk_finding_add_site(finding, verb_of(earlier).role, &first, NULL);
     rtk_finding_add_site(finding, now.role, &second, NULL);
     rtk_finding_send(finding);

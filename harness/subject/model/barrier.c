@@ -2,14 +2,17 @@
 // without waiting.
 #include "subject/model/barrier.h"
 
+#include <errno.h>
 #include <string.h>
 
+#include "subject/detect/locks.h"
 #include "subject/model/primitives.h"
 #include "subject/model/refusal.h"
 #include "subject/model/sync.h"
 
 typedef struct barrier_state {
     unsigned arrived, round, count;
+    rtk_hold last_arrival;
 } barrier_state;
 
 static barrier_state *state_of(const pthread_barrier_t *barrier) {
@@ -17,8 +20,22 @@ static barrier_state *state_of(const pthread_barrier_t *barrier) {
     return rtk_primitive_state(&barriers, barrier, sizeof(barrier_state));
 }
 
-void rtk_barrier_initialized(const pthread_barrier_t *barrier, unsigned count) {
-    *state_of(barrier) = (barrier_state){.count = count};
+int rtk_barrier_init(rtk_thread *self, pthread_barrier_t *barrier,
+                     const pthread_barrierattr_t *attributes, unsigned count, uintptr_t pc) {
+    rtk_touch(self, barrier, RTK_WRITE, pc);
+    int error = RTK_REAL(pthread_barrier_init)(barrier, attributes, count);
+    // The rounds and their clocks go on, since a thread may have yet to leave the old barrier.
+    barrier_state *it = state_of(barrier);
+    if (!error) *it = (barrier_state){.round = it->round, .count = count};
+    return error;
+}
+
+int rtk_barrier_destroy(rtk_thread *self, pthread_barrier_t *barrier, uintptr_t pc) {
+    rtk_touch(self, barrier, RTK_WRITE, pc);
+    const barrier_state *it = state_of(barrier);
+    if (!it->arrived) return RTK_REAL(pthread_barrier_destroy)(barrier);
+    rtk_locks_report_awaited(self, barrier, &it->last_arrival, pc);
+    return EBUSY;
 }
 
 // For a barrier that was made before control began: the count for which libc makes the same bytes.
@@ -33,13 +50,14 @@ static unsigned count_of(const pthread_barrier_t *barrier) {
 
 bool rtk_barrier_wait(rtk_thread *self, pthread_barrier_t *barrier, uintptr_t pc) {
     rtk_sync_step(self, barrier, pc);
-    rtk_lifetimes_check_alive(self, (uintptr_t)barrier, pc);
+    rtk_touch(self, barrier, RTK_ATOMIC_READ, pc);
     barrier_state *it = state_of(barrier);
     if (!it->count) it->count = count_of(barrier);
     // Rounds alternate between two keys. With one, a thread that is slow to leave this round would
     // acquire what a fast thread has released on arriving at the next.
     const char *key = (const char *)barrier + it->round % 2;
     rtk_sync_release(self, key);
+    rtk_hold_begin(&it->last_arrival, self, pc);
     bool is_last = ++it->arrived == it->count;
     if (is_last) {
         it->arrived = 0;

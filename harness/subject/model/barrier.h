@@ -7,7 +7,9 @@
 #include "subject/run/thread.h"
 
 // After libc has initialized the barrier for `count` threads.
-void rtk_barrier_initialized(const pthread_barrier_t *barrier, unsigned count);
+int rtk_barrier_init(rtk_thread *self, pthread_barrier_t *barrier,
+                     const pthread_barrierattr_t *attributes, unsigned count, uintptr_t pc);
+int rtk_barrier_destroy(rtk_thread *self, pthread_barrier_t *barrier, uintptr_t pc);
 // Waits for the round's other threads. True for the last to arrive.
 bool rtk_barrier_wait(rtk_thread *self, pthread_barrier_t *barrier, uintptr_t pc);
 

@@ -19,7 +19,7 @@ static void make_with_clock(pthread_cond_t *cond, clockid_t clock) {
     pthread_condattr_t attributes;
     pthread_condattr_init(&attributes);
     pthread_condattr_setclock(&attributes, clock);
-    pthread_cond_init(cond, &attributes);
+    RTK_REAL(pthread_cond_init)(cond, &attributes);
     pthread_condattr_destroy(&attributes);
 }
 
@@ -67,7 +67,14 @@ static bool has_waiter(const pthread_cond_t *cond) {
     return false;
 }
 
+int rtk_cond_init(rtk_thread *self, pthread_cond_t *cond, const pthread_condattr_t *attributes,
+                  uintptr_t pc) {
+    rtk_sync_make(self, cond, pc);
+    return RTK_REAL(pthread_cond_init)(cond, attributes);
+}
+
 int rtk_cond_destroy(rtk_thread *self, pthread_cond_t *cond, uintptr_t pc) {
+    rtk_touch(self, cond, RTK_WRITE, pc);
     rtk_depend((uintptr_t)cond, RTK_EFFECT_WRITE);
     for (destroyers++; has_waiter(cond);)
         rtk_block_on(

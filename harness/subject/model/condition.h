@@ -17,5 +17,7 @@ int rtk_cond_signal(rtk_thread *self, pthread_cond_t *cond, bool all, uintptr_t 
 // Blocks until no thread waits on the condition variable, as glibc does. That is how the destructor
 // of a static condition variable can hang a program's exit.
 int rtk_cond_destroy(rtk_thread *self, pthread_cond_t *cond, uintptr_t pc);
+int rtk_cond_init(rtk_thread *self, pthread_cond_t *cond, const pthread_condattr_t *attributes,
+                  uintptr_t pc);
 
 #endif

@@ -7,6 +7,7 @@
 #include "subject/detect/ownership/leaks.h"
 #include "subject/detect/ownership/stale.h"
 #include "subject/detect/unset/watch.h"
+#include "subject/model/annotations.h"
 #include "subject/model/children.h"
 #include "subject/model/crashes.h"
 #include "subject/model/signals.h"
@@ -56,6 +57,7 @@ void rtk_exit_after_handlers(rtk_thread *self, int status, bool main_returned) {
     rtk_crashes_report_handled();
     rtk_streams_flush_custom(self, 0);
     rtk_blocks_settle();
+    if (main_returned && status == 0) rtk_annotate_end_thread(self);
     // Until the process is really gone, other threads may run, and use what has been destroyed.
     if (rtk_threads_live() > 1) rtk_yield(self, 0);
     if ((status & 0xff) == 0) check_leaks(self, main_returned);

@@ -5,10 +5,13 @@
 #include <errno.h>
 #include <string.h>
 
+#include "subject/detect/locks.h"
 #include "subject/model/primitives.h"
 #include "subject/model/sync.h"
 #include "subject/run/effects.h"
+#include "subject/run/elapsed.h"
 #include "subject/run/thread_table.h"
+#include "subject/sched/threads.h"
 
 bool rtk_has_tried_lock;
 
@@ -27,7 +30,10 @@ typedef struct mutex_state {
     bool is_wanted;  // An attempt to take the mutex has failed since it was last free.
     bool was_initialized, was_destroyed;
     robustness robustness;
+    rtk_hold last_hold; // Which may have ended.
 } mutex_state;
+
+static rtk_primitives mutexes;
 
 // The robust mutexes that are held, so that a thread which ends can find its own.
 static struct {
@@ -45,7 +51,6 @@ static bool is_as_initialized(const pthread_mutex_t *mutex) {
 }
 
 static inline mutex_state *state_of(const pthread_mutex_t *mutex) {
-    static rtk_primitives mutexes;
     return rtk_primitive_state(&mutexes, mutex, sizeof(mutex_state));
 }
 
@@ -99,6 +104,8 @@ static inline int attempt(rtk_thread *self, pthread_mutex_t *mutex, rtk_effect e
                           uintptr_t pc) {
     rtk_lifetimes_check_alive(self, (uintptr_t)mutex, pc);
     mutex_state *it = current_state_of(mutex);
+    // The unlock is an access too, but by then the mutex itself has ordered its making before us.
+    if (it->last_hold.thread != self->id + 1) rtk_touch(self, mutex, RTK_ATOMIC_READ, pc);
     int error = try_in_libc(mutex, it);
     if (error == EINVAL && it->was_destroyed)
         rtk_lifetimes_destroyed_lock_used(self, (uintptr_t)mutex, pc);
@@ -118,6 +125,7 @@ static inline int attempt(rtk_thread *self, pthread_mutex_t *mutex, rtk_effect e
     rtk_depend((uintptr_t)mutex, effect);
     it->holds = 1;
     it->holder = self->id + 1;
+    rtk_hold_begin(&it->last_hold, self, pc);
     rtk_order_acquire(self, mutex);
     return RTK_UNLIKELY(it->robustness) ? note_robust_held(mutex, it) : 0;
 }
@@ -133,6 +141,14 @@ static bool checks_for_errors(pthread_mutex_t *held) {
     return RTK_REAL(pthread_mutex_timedlock)(held, &(struct timespec){.tv_sec = -1}) == EDEADLK;
 }
 
+// A program may use a mutex as a signal: main locks it twice, and another thread unlocks it. That
+// unlock is the fault, so it gets some time to come before the wait counts as a deadlock. Any other
+// thread's wait counts at once, or the program might end first.
+static void await_wrong_unlock(rtk_thread *self, const pthread_mutex_t *mutex, uintptr_t pc) {
+    const uint64_t patience_ns = UINT64_C(10000000000);
+    rtk_block_on(self, (rtk_wait){mutex, rtk_elapsed.now_ns + patience_ns, "the lock", .pc = pc});
+}
+
 int rtk_mutex_take(rtk_thread *self, pthread_mutex_t *mutex, uint64_t deadline_ns, uintptr_t pc) {
     rtk_effect effect = deadline_ns == RTK_NEVER ? RTK_EFFECT_LOCK : RTK_EFFECT_TRY;
     rtk_has_tried_lock |= effect == RTK_EFFECT_TRY;
@@ -140,6 +156,11 @@ int rtk_mutex_take(rtk_thread *self, pthread_mutex_t *mutex, uint64_t deadline_n
     for (uint32_t losses = 0; (error = attempt(self, mutex, effect, pc)) == EBUSY; losses++) {
         const mutex_state *it = state_of(mutex);
         if (it->holder == self->id + 1 && checks_for_errors(mutex)) return EDEADLK;
+        if (it->holder == self->id + 1 && self->id == 0 && !losses && deadline_ns == RTK_NEVER &&
+            !rtk_run.scripted && rtk_threads_live() > 1) {
+            await_wrong_unlock(self, mutex, pc);
+            continue;
+        }
         rtk_wait wait = {mutex,       deadline_ns, "the lock",         0,
                          &it->holder, .pc = pc,    .takes_lock = true, .losses = losses};
         if (!rtk_block_on(self, wait)) return ETIMEDOUT;
@@ -147,16 +168,47 @@ int rtk_mutex_take(rtk_thread *self, pthread_mutex_t *mutex, uint64_t deadline_n
     return error;
 }
 
+// The program has asked for error numbers, so a misuse is its own to handle.
+static bool gives_errors(const pthread_mutex_t *mutex, const mutex_state *it) {
+    static const pthread_mutex_t plain = PTHREAD_MUTEX_INITIALIZER,
+                                 checking = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP,
+                                 adaptive = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+    return it->robustness || (rtk_primitive_has(mutex, &checking, &plain, sizeof plain) &&
+                              !rtk_primitive_has(mutex, &adaptive, &checking, sizeof plain));
+}
+
+// For an unlock by a thread that the model doesn't know as the holder.
+static __attribute__((cold)) void judge_unlock(rtk_thread *self, pthread_mutex_t *mutex,
+                                               uintptr_t pc) {
+    static const pthread_mutex_t plain = PTHREAD_MUTEX_INITIALIZER,
+                                 recursive = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    const mutex_state *it = current_state_of(mutex);
+    if (gives_errors(mutex, it)) return;
+    if (it->holds) {
+        // A fiber may have brought it here, but libc ties a recursive mutex to its thread.
+        if (rtk_primitive_has(mutex, &recursive, &plain, sizeof plain) ||
+            !rtk_hold_is_own(&it->last_hold, self))
+            rtk_locks_report(self, mutex, "unlocked", &it->last_hold, pc);
+    } else if (RTK_REAL(pthread_mutex_trylock)(mutex) == 0) {
+        // If libc refuses, it was taken outside control.
+        RTK_REAL(pthread_mutex_unlock)(mutex);
+        // libc also lets the holder of a recursive one in, so that is left to the unlock itself.
+        if (!rtk_primitive_has(mutex, &recursive, &plain, sizeof plain))
+            rtk_locks_report(self, mutex, "unlocked", NULL, pc);
+    }
+}
+
 int rtk_mutex_give(rtk_thread *self, pthread_mutex_t *mutex, uintptr_t pc) {
     rtk_lifetimes_check_alive(self, (uintptr_t)mutex, pc);
     mutex_state *it = state_of(mutex);
+    if (RTK_UNLIKELY(it->holder != self->id + 1)) judge_unlock(self, mutex, pc);
     int error = RTK_REAL(pthread_mutex_unlock)(mutex);
+    if (error == EPERM && !it->holds && !gives_errors(mutex, it))
+        rtk_locks_report(self, mutex, "unlocked", NULL, pc);
     if (error == EINVAL && it->was_destroyed) {
         rtk_lifetimes_destroyed_lock_used(self, (uintptr_t)mutex, pc);
         return error;
     }
-    // Only the unlock counts as an access. Every lock is followed by an unlock, so a race with a
-    // destroy or a free still shows.
     rtk_touch(self, mutex, RTK_ATOMIC_READ, pc);
     if (error || (it->holds && --it->holds)) return error;
     rtk_depend((uintptr_t)mutex, RTK_EFFECT_UNLOCK);
@@ -193,8 +245,7 @@ int rtk_mutex_make_consistent(rtk_thread *self, pthread_mutex_t *mutex, uintptr_
 
 int rtk_mutex_init(rtk_thread *self, pthread_mutex_t *mutex, const pthread_mutexattr_t *attributes,
                    uintptr_t pc) {
-    rtk_touch(self, mutex, RTK_WRITE, pc);
-    rtk_order_forget(mutex);
+    rtk_sync_make(self, mutex, pc);
     int kind = PTHREAD_MUTEX_STALLED;
     if (attributes) pthread_mutexattr_getrobust(attributes, &kind);
     *state_of(mutex) =
@@ -207,6 +258,8 @@ int rtk_mutex_destroy(rtk_thread *self, pthread_mutex_t *mutex, uintptr_t pc) {
     rtk_step_on(self, RTK_POINT_CALL, mutex, RTK_EFFECT_WRITE, pc);
     rtk_touch(self, mutex, RTK_WRITE, pc);
     mutex_state *it = current_state_of(mutex);
+    if (it->holds && !gives_errors(mutex, it))
+        rtk_locks_report(self, mutex, "destroyed", &it->last_hold, pc);
     int error = it->holds ? EBUSY : RTK_REAL(pthread_mutex_destroy)(mutex);
     if (error) return error;
     *it = (mutex_state){.was_destroyed = true};
@@ -230,4 +283,13 @@ int rtk_mutex_unlock(rtk_thread *self, pthread_mutex_t *mutex, uintptr_t pc) {
     int error = rtk_mutex_give(self, mutex, pc);
     if (gives_way) rtk_yield(self, pc);
     return error;
+}
+
+void rtk_mutex_require_none(const rtk_thread *self, uintptr_t pc) {
+    uint64_t mutex, state;
+    for (uint32_t at = 0; rtk_map_next(&mutexes.by_address, &at, &mutex, &state);) {
+        const mutex_state *it = (const mutex_state *)state;
+        if (it->holds && rtk_hold_is_own(&it->last_hold, self))
+            rtk_locks_report_held(self, (const void *)mutex, &it->last_hold, pc);
+    }
 }

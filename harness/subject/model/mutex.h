@@ -28,4 +28,7 @@ void rtk_mutex_end_thread(rtk_thread *self);
 int rtk_mutex_take(rtk_thread *self, pthread_mutex_t *mutex, uint64_t deadline_ns, uintptr_t pc);
 int rtk_mutex_give(rtk_thread *self, pthread_mutex_t *mutex, uintptr_t pc);
 
+// A finding if the thread holds any mutex.
+void rtk_mutex_require_none(const rtk_thread *self, uintptr_t pc);
+
 #endif

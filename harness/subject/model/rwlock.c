@@ -5,6 +5,7 @@
 #include <errno.h>
 
 #include "subject/base/assert.h"
+#include "subject/detect/locks.h"
 #include "subject/model/primitives.h"
 #include "subject/model/sync.h"
 #include "subject/run/effects.h"
@@ -52,6 +53,7 @@ static bool try_take(rtk_thread *self, pthread_rwlock_t *lock, bool write, uintp
         return false;
     }
     it->writer = write ? self->id + 1 : 0;
+    rtk_holds_add(self, lock, write, pc);
     rtk_order_acquire(self, lock);
     if (write) rtk_order_acquire(self, readers_key(lock));
     return true;
@@ -85,7 +87,9 @@ int rtk_rwlock_try(rtk_thread *self, pthread_rwlock_t *lock, bool write, uintptr
 int rtk_rwlock_unlock(rtk_thread *self, pthread_rwlock_t *lock, uintptr_t pc) {
     rtk_sync_enter(self, RTK_POINT_CALL, lock, pc);
     rwlock_state *it = state_of(lock);
-    if (is_free(lock)) return EPERM;
+    bool was_free = is_free(lock);
+    rtk_holds_end(self, lock, was_free, pc);
+    if (was_free) return EPERM;
     rtk_order_release(self, it->writer ? lock : readers_key(lock));
     it->writer = 0;
     RTK_REAL(pthread_rwlock_unlock)(lock);
@@ -95,4 +99,19 @@ int rtk_rwlock_unlock(rtk_thread *self, pthread_rwlock_t *lock, uintptr_t pc) {
     rtk_wake_all(lock);
     rtk_sync_end_turn(self, pc);
     return 0;
+}
+
+int rtk_rwlock_init(rtk_thread *self, pthread_rwlock_t *lock,
+                    const pthread_rwlockattr_t *attributes, uintptr_t pc) {
+    rtk_sync_make(self, lock, pc);
+    rtk_order_forget(readers_key(lock));
+    rtk_holds_of(lock)->count = 0;
+    return RTK_REAL(pthread_rwlock_init)(lock, attributes);
+}
+
+// It takes no step: libc's does nothing, and a race with it is found in either order.
+int rtk_rwlock_destroy(rtk_thread *self, pthread_rwlock_t *lock, uintptr_t pc) {
+    rtk_touch(self, lock, RTK_WRITE, pc);
+    rtk_holds_destroy(self, lock, is_free(lock), pc);
+    return RTK_REAL(pthread_rwlock_destroy)(lock);
 }

@@ -13,5 +13,8 @@ int rtk_rwlock_lock(rtk_thread *self, pthread_rwlock_t *lock, bool write, clocki
                     const struct timespec *time, uintptr_t pc);
 int rtk_rwlock_try(rtk_thread *self, pthread_rwlock_t *lock, bool write, uintptr_t pc);
 int rtk_rwlock_unlock(rtk_thread *self, pthread_rwlock_t *lock, uintptr_t pc);
+int rtk_rwlock_init(rtk_thread *self, pthread_rwlock_t *lock,
+                    const pthread_rwlockattr_t *attributes, uintptr_t pc);
+int rtk_rwlock_destroy(rtk_thread *self, pthread_rwlock_t *lock, uintptr_t pc);
 
 #endif

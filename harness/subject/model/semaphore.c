@@ -51,6 +51,12 @@ int rtk_semaphore_value(rtk_thread *self, sem_t *semaphore, int *value, uintptr_
     return RTK_REAL(sem_getvalue)(semaphore, value) == 0 ? 0 : errno;
 }
 
+int rtk_semaphore_init(rtk_thread *self, sem_t *semaphore, int is_shared, unsigned value,
+                       uintptr_t pc) {
+    rtk_sync_make(self, semaphore, pc);
+    return RTK_REAL(sem_init)(semaphore, is_shared, value) == 0 ? 0 : errno;
+}
+
 // It takes no step: libc's does nothing that another thread could notice, and a race with it is
 // found in either order.
 int rtk_semaphore_destroy(rtk_thread *self, sem_t *semaphore, uintptr_t pc) {

@@ -14,5 +14,7 @@ int rtk_semaphore_try(rtk_thread *self, sem_t *semaphore, uintptr_t pc);
 int rtk_semaphore_post(rtk_thread *self, sem_t *semaphore, uintptr_t pc);
 int rtk_semaphore_value(rtk_thread *self, sem_t *semaphore, int *value, uintptr_t pc);
 int rtk_semaphore_destroy(rtk_thread *self, sem_t *semaphore, uintptr_t pc);
+int rtk_semaphore_init(rtk_thread *self, sem_t *semaphore, int is_shared, unsigned value,
+                       uintptr_t pc);
 
 #endif

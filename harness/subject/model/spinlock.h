@@ -10,5 +10,7 @@
 int rtk_spinlock_lock(rtk_thread *self, pthread_spinlock_t *lock, uintptr_t pc);
 int rtk_spinlock_try(rtk_thread *self, pthread_spinlock_t *lock, uintptr_t pc);
 int rtk_spinlock_unlock(rtk_thread *self, pthread_spinlock_t *lock, uintptr_t pc);
+int rtk_spinlock_init(rtk_thread *self, pthread_spinlock_t *lock, int sharing, uintptr_t pc);
+int rtk_spinlock_destroy(rtk_thread *self, pthread_spinlock_t *lock, uintptr_t pc);
 
 #endif

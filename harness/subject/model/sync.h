@@ -36,6 +36,12 @@ static inline void rtk_sync_enter(rtk_thread *self, rtk_point_kind kind,
     rtk_touch(self, object, RTK_ATOMIC_READ, pc);
 }
 
+// For the call that makes the object anew. What was released on it before orders nothing more.
+static inline void rtk_sync_make(rtk_thread *self, const volatile void *object, uintptr_t pc) {
+    rtk_touch(self, object, RTK_WRITE, pc);
+    rtk_order_forget((const void *)object);
+}
+
 // Tries to take the object, and never waits. It does nothing else to the run, except that it may
 // count a change.
 typedef bool rtk_sync_attempt(void *object);

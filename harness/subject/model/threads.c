@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "subject/detect/happens_before.h"
+#include "subject/model/annotations.h"
 #include "subject/model/cancellation.h"
 #include "subject/model/mutex.h"
 #include "subject/model/processors.h"
@@ -83,15 +84,19 @@ int rtk_get_thread_attributes(pthread_t handle, pthread_attr_t *out) {
     return pthread_attr_setstack(out, bottom, size);
 }
 
+void rtk_rename_thread(rtk_thread *thread, const char *name) {
+    if (rtk_name_hash(thread->name) == rtk_name_hash(rtk_name_of(name))) return;
+    thread->name = rtk_name_next(RTK_SERIES_THREADS, name);
+    rtk_order_rename(thread);
+}
+
 int rtk_set_thread_name(pthread_t handle, const char *name) {
     enum { LONGEST_NAME = 15 };
     if (strlen(name) > LONGEST_NAME) return ERANGE;
     rtk_thread *thread = rtk_thread_with_handle(handle);
     if (!thread || thread->state == RTK_THREAD_ENDED) return thread ? 0 : ESRCH;
     thread->given_name = rtk_name_of(name);
-    if (rtk_name_hash(thread->name) == rtk_name_hash(thread->given_name)) return 0;
-    thread->name = rtk_name_next(RTK_SERIES_THREADS, name);
-    rtk_order_rename(thread);
+    rtk_rename_thread(thread, name);
     return 0;
 }
 
@@ -135,6 +140,7 @@ void rtk_run_thread(rtk_thread *self) {
     static const char last_exit;
     call_start(self);
     rtk_thread_exit_run_destructors(self);
+    rtk_annotate_end_thread(self);
     rtk_signals_end_thread(self);
     rtk_mutex_end_thread(self);
 

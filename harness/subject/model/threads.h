@@ -12,6 +12,8 @@ int rtk_create(rtk_thread *self, pthread_t *handle, const pthread_attr_t *attrib
 int rtk_join(rtk_thread *self, pthread_t handle, void **result, uint64_t deadline_ns, uintptr_t pc);
 int rtk_detach(pthread_t handle);
 int rtk_get_thread_attributes(pthread_t handle, pthread_attr_t *out);
+// In reports alone.
+void rtk_rename_thread(rtk_thread *thread, const char *name);
 int rtk_set_thread_name(pthread_t handle, const char *name);
 int rtk_get_thread_name(pthread_t handle, char *out, size_t size);
 

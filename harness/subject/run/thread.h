@@ -12,14 +12,6 @@
 
 enum { RTK_MAX_LIVE_THREADS = 1024, RTK_CALL_RING = 1 << 16 };
 
-// Who did something, when and where. `site` is filled in only in a run that reports its findings.
-typedef struct rtk_moment {
-    rtk_name thread;
-    uint32_t frame;
-    uint32_t site;
-    rtk_name callee; // The object whose callback was running.
-} rtk_moment;
-
 typedef struct rtk_call {
     uintptr_t caller, entry; // Where it returns to, and an address in the function itself.
     uint64_t path;           // A hash of this caller and all those below it.
@@ -59,6 +51,7 @@ typedef struct rtk_thread {
     // The calls up to this one have made a release, so other threads may see their locals.
     uint32_t shared_depth;
     bool observing;        // In a query that must order nothing.
+    bool ignores_order;    // An annotation says that its acquires and releases order nothing.
     bool ignores_accesses; // That query took a lock, so what it reads is not judged.
     bool in_allocator;     // In a call of the program's own, which retake observes.
 

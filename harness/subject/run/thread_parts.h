@@ -12,6 +12,14 @@
 
 struct rtk_thread;
 
+// Who did something, when and where. `site` is filled in only in a run that reports its findings.
+typedef struct rtk_moment {
+    rtk_name thread;
+    uint32_t frame;
+    uint32_t site;
+    rtk_name callee; // The object whose callback was running.
+} rtk_moment;
+
 // For each thread slot, the latest of its epochs that is known to have happened before.
 typedef struct rtk_vector_clock {
     uint32_t *epochs;
@@ -115,13 +123,27 @@ typedef struct rtk_thread_signals {
     size_t other_stack_size;
 } rtk_thread_signals;
 
+// What an annotation can ask us to pass over, for a stretch of a thread's code.
+typedef enum rtk_ignored {
+    RTK_IGNORED_ACCESSES,
+    RTK_IGNORED_ORDER,
+    RTK_IGNORED_LOCK_CODE, // Both of those.
+    RTK_IGNORED_COUNT,
+} rtk_ignored;
+
+typedef struct rtk_ignores {
+    uint32_t depths[RTK_IGNORED_COUNT];
+    rtk_moment begun_at; // Of the outermost stretch.
+} rtk_ignores;
+
 typedef struct rtk_thread_model {
     void *exit_buffer;                  // Of its innermost pthread_cleanup_push.
     struct rtk_destructor *destructors; // Of its `thread_local` objects.
     uintptr_t bit_lock;                 // The word whose low bit its last compare-and-swap set.
     const struct rtk_fault *handled;    // By the program's own handler, unless that has jumped out.
-    int ignores;                        // Annotations that have asked for `ignores_accesses`.
-    int excuses_leaks;                  // Calls of __lsan_disable that are still in force.
+    bool ignores;                       // An annotation has asked for `ignores_accesses`.
+    rtk_ignores ignoring;
+    int excuses_leaks; // Calls of __lsan_disable that are still in force.
     bool is_aborting;
     struct rtk_allocator_frame *allocator_frame; // Its innermost call of the program's allocator.
     struct rtk_held_frees *held_frees;

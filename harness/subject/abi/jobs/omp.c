@@ -103,7 +103,7 @@ RTK_SHIM(void, omp_fulfill_event, (rtk_omp_task * event), (event),
              rtk_jobs_lock_take(self, (rtk_jobs_claim){it, "the lock", .owner = (task)}, pc)) \
     RTK_SHIM(int, omp_test_##kind, (void *it), (it),                                          \
              rtk_jobs_lock_take(self, (rtk_jobs_claim){it, .owner = (task)}, pc))             \
-    RTK_SHIM(void, omp_unset_##kind, (void *it), (it), rtk_jobs_lock_give(self, it, pc))
+    RTK_SHIM(void, omp_unset_##kind, (void *it), (it), rtk_jobs_lock_give_own(self, it, pc))
 
 LOCK(lock, NULL)
 LOCK(nest_lock, rtk_omp_self()->task)

@@ -94,6 +94,11 @@ void mtx_destroy(mtx_t *mutex) {
         RTK_REAL(mtx_destroy)(mutex);
 }
 
+int cnd_init(cnd_t *cond) {
+    RTK_CONTROLLED(cnd_init, cond);
+    return outcome(rtk_cond_init(self, (pthread_cond_t *)cond, NULL, pc));
+}
+
 int cnd_wait(cnd_t *cond, mtx_t *mutex) {
     RTK_CONTROLLED(cnd_wait, cond, mutex);
     return outcome(rtk_cond_wait(self, (pthread_cond_t *)cond, (pthread_mutex_t *)mutex,

@@ -33,3 +33,8 @@ int pthread_cond_destroy(pthread_cond_t *cond) {
     RTK_CONTROLLED(pthread_cond_destroy, cond);
     return rtk_cond_destroy(self, cond, pc);
 }
+
+int pthread_cond_init(pthread_cond_t *cond, const pthread_condattr_t *attributes) {
+    RTK_CONTROLLED(pthread_cond_init, cond, attributes);
+    return rtk_cond_init(self, cond, attributes, pc);
+}

@@ -28,3 +28,13 @@ int pthread_rwlock_unlock(pthread_rwlock_t *lock) {
     RTK_CONTROLLED(pthread_rwlock_unlock, lock);
     return rtk_rwlock_unlock(self, lock, pc);
 }
+
+int pthread_rwlock_init(pthread_rwlock_t *lock, const pthread_rwlockattr_t *attributes) {
+    RTK_CONTROLLED(pthread_rwlock_init, lock, attributes);
+    return rtk_rwlock_init(self, lock, attributes, pc);
+}
+
+int pthread_rwlock_destroy(pthread_rwlock_t *lock) {
+    RTK_CONTROLLED(pthread_rwlock_destroy, lock);
+    return rtk_rwlock_destroy(self, lock, pc);
+}

@@ -58,3 +58,8 @@ int sem_unlink(const char *name) {
     if (rtk_self && result == 0) rtk_outsiders_note_name(false);
     return result;
 }
+
+int sem_init(sem_t *semaphore, int is_shared, unsigned value) {
+    RTK_CONTROLLED(sem_init, semaphore, is_shared, value);
+    return rtk_outcome(rtk_semaphore_init(self, semaphore, is_shared, value, pc));
+}

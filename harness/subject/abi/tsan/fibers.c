@@ -1,6 +1,6 @@
 // fibers.c: the annotations by which a program tells a sanitizer of its own fibers.
 #include "subject/abi/shim.h"
-#include "subject/model/user_fibers/annotations.h"
+#include "subject/model/fiber_annotations.h"
 
 #define STACK_POINTER ((uintptr_t)__builtin_dwarf_cfa())
 

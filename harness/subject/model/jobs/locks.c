@@ -2,6 +2,7 @@
 // readers on a second key that only writers acquire, so that readers don't order each other.
 #include "subject/model/jobs/locks.h"
 
+#include "subject/detect/locks.h"
 #include "subject/model/mutex.h"
 #include "subject/model/primitives.h"
 #include "subject/model/sync.h"
@@ -12,6 +13,7 @@ typedef struct lock_state {
     const void *owner;
     bool is_shared, is_upgrading, was_destroyed;
     bool has_had_readers; // Its address is the readers' key.
+    rtk_hold last_hold;
 } lock_state;
 
 static lock_state *state_of(const void *lock) {
@@ -30,7 +32,9 @@ void rtk_jobs_lock_init(rtk_thread *self, const void *lock, uintptr_t pc) {
 void rtk_jobs_lock_destroy(rtk_thread *self, const void *lock, uintptr_t pc) {
     rtk_step_on(self, RTK_POINT_CALL, lock, RTK_EFFECT_WRITE, pc);
     rtk_touch(self, lock, RTK_WRITE, pc);
-    state_of(lock)->was_destroyed = true;
+    lock_state *it = state_of(lock);
+    if (it->holds) rtk_locks_report(self, lock, "destroyed", &it->last_hold, pc);
+    it->was_destroyed = true;
     rtk_lifetimes_lock_destroyed(self, (uintptr_t)lock, pc);
 }
 
@@ -58,12 +62,13 @@ int rtk_jobs_lock_take(rtk_thread *self, rtk_jobs_claim claim, uintptr_t pc) {
         if (it->was_destroyed) rtk_lifetimes_destroyed_lock_used(self, (uintptr_t)claim.lock, pc);
         if (admits(it, claim)) break;
         if (!claim.what) return 0;
-        // Both OpenMP libraries let one thread unset what another has set, so a thread that waits
-        // for its own lock is stuck only if every other thread is.
+        // With `lock-misuse` ignored, one thread may unset what another has set. So a thread that
+        // waits for its own lock is stuck only if every other thread is.
         const uint32_t *holder = it->holder == self->id + 1 ? NULL : &it->holder;
         rtk_block_on(self, (rtk_wait){claim.lock, RTK_NEVER, claim.what, .holder = holder, .pc = pc,
                                       .losses = losses});
     }
+    if (!it->holds) rtk_hold_begin(&it->last_hold, self, pc);
     hold(self, it, claim);
     return it->holds;
 }
@@ -80,6 +85,14 @@ void rtk_jobs_lock_give(rtk_thread *self, const void *lock, uintptr_t pc) {
     bool gives_way = rtk_has_losing_waiter(lock);
     let_go(self, lock, state_of(lock));
     if (gives_way) rtk_yield(self, pc);
+}
+
+void rtk_jobs_lock_give_own(rtk_thread *self, const void *lock, uintptr_t pc) {
+    const lock_state *it = state_of(lock);
+    rtk_lifetimes_check_alive(self, (uintptr_t)lock, pc);
+    if (!it->holds || !rtk_hold_is_own(&it->last_hold, self))
+        rtk_locks_report(self, lock, "unlocked", it->holds ? &it->last_hold : NULL, pc);
+    rtk_jobs_lock_give(self, lock, pc);
 }
 
 bool rtk_jobs_lock_upgrade(rtk_thread *self, const void *lock, uintptr_t pc) {

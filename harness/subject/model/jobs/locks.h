@@ -17,6 +17,8 @@ void rtk_jobs_lock_destroy(rtk_thread *self, const void *lock, uintptr_t pc);
 // How many holds the lock then has, or 0 for a failure.
 int rtk_jobs_lock_take(rtk_thread *self, rtk_jobs_claim claim, uintptr_t pc);
 void rtk_jobs_lock_give(rtk_thread *self, const void *lock, uintptr_t pc);
+// The same, for a lock that only its holder may give.
+void rtk_jobs_lock_give_own(rtk_thread *self, const void *lock, uintptr_t pc);
 // From shared to exclusive. False if the lock was given up on the way.
 bool rtk_jobs_lock_upgrade(rtk_thread *self, const void *lock, uintptr_t pc);
 void rtk_jobs_lock_downgrade(rtk_thread *self, const void *lock, uintptr_t pc);

@@ -12,6 +12,7 @@
 
 #include "subject/detect/happens_before.h"
 #include "subject/detect/shadow.h"
+#include "subject/model/annotations.h"
 #include "subject/model/calls.h"
 #include "subject/model/cancellation.h"
 #include "subject/model/identity.h"
@@ -38,6 +39,7 @@ typedef struct rtk_handler_frame {
     const rtk_standstill *standstill;
     uint32_t call_depth;
     bool is_on_other_stack;
+    rtk_ignores ignores; // What annotations hide of the interrupted code, and not of the handler.
 } handler_frame;
 
 // The thread has let go of an interrupt, or has seen to it.
@@ -120,6 +122,7 @@ static void leave_handler(const handler_frame *frame) {
     it->call_mask = frame->interrupted.call_mask;
     it->has_call_mask = frame->interrupted.has_call_mask;
     self->call_depth = frame->call_depth;
+    rtk_annotate_set_ignores(self, frame->ignores);
 }
 
 // `pc` is where the thread was interrupted, or 0.
@@ -129,8 +132,9 @@ static void call_handler(rtk_thread *self, const struct sigaction *action, rtk_s
     int number = signal->info.si_signo;
     bool is_on_other_stack = other_stack_of(self).ss_flags == SS_ONSTACK ||
                              (action->sa_flags & SA_ONSTACK && it->other_stack_size);
-    __attribute__((cleanup(leave_handler)))
-    handler_frame frame = {self, *it, &signal->standstill, self->call_depth, is_on_other_stack};
+    __attribute__((cleanup(leave_handler))) handler_frame frame = {
+        self, *it, &signal->standstill, self->call_depth, is_on_other_stack, self->model.ignoring};
+    rtk_annotate_set_ignores(self, (rtk_ignores){0});
     it->handler = &frame;
     it->awaited = it->has_call_mask = false;
     rtk_signal_flags_are_watched = true;

@@ -111,11 +111,14 @@ void rtk_hand_over(rtk_thread *self, rtk_user_fiber *next) {
     rtk_user_fiber *last = self->fiber.current;
     rtk_parking parking = last->parking = parking_of(self, last);
     judge(self, next, &parking, "resumed");
+    bool ignores_order = self->ignores_order; // A fiber never races with itself.
+    self->ignores_order = false;
     park(self, last);
     take_up(self, next);
     self->sched.keeps_turn += next->keeps_turn - last->keeps_turn;
     // Where the hand-over was hidden, this keeps the fiber from racing with itself.
     if (parking.kind != RTK_SWITCH_UNORDERED) rtk_order_acquire(self, next);
+    self->ignores_order = ignores_order;
     self->fiber.next_switch = RTK_SWITCH_SEEN;
     self->fiber.has_switched = true;
     self->fiber.last_low = last->owner ? 0 : last->floor ? last->floor : last->low;

@@ -35,9 +35,13 @@ static void flush(void) {
     flushes++;
 }
 
+void rtk_weak_flush(void) {
+    if (rtk_memory_is_weak()) flush();
+}
+
 void rtk_membarrier(rtk_thread *self, uintptr_t pc) {
     rtk_step_call(self, pc);
-    if (rtk_memory_is_weak()) flush();
+    rtk_weak_flush();
 }
 
 // We can't tell whether a barrier in assembly comes before the operation or after it. So there is a
@@ -62,7 +66,7 @@ static bool has_seen(const rtk_vector_clock *clock, const rtk_store *store) {
 
 // Leaves out what a seq_cst store means to a seq_cst access.
 static bool is_visible(const rtk_thread *self, const rtk_store *store, int order) {
-    if (store->flushes != flushes) return true;
+    if (store->flushes != flushes || self->ignores_order) return true;
     if (has_seen(&self->clock, store) || has_seen(rtk_fences_view(self->clock.fences), store))
         return true;
     if (rtk_atomic_is_seq_cst(store->order) && store->fences < self->clock.fences) return true;

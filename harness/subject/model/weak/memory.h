@@ -52,6 +52,7 @@ volatile void *rtk_weak_swap(rtk_thread *self, volatile void *at, size_t size, c
 // Whether the weak compare-and-swap that comes next fails by chance. Call it in every run.
 bool rtk_weak_swap_fails(rtk_thread *self, uintptr_t pc);
 
+void rtk_weak_flush(void);
 // The system call of that name, which is a flush.
 void rtk_membarrier(rtk_thread *self, uintptr_t pc);
 

@@ -1,16 +1,17 @@
-// annotations.h: what a program tells the sanitizers of its fibers.
+// fiber_annotations.h: what a program tells the sanitizers of its fibers.
 //
 // To ThreadSanitizer each fiber is a thread of its own, and a switch orders the two unless it asks
 // not to. Here a switch that orders needs no second slot in the vector clocks, so a program may
 // have any number of fibers. Which stack is running is follow.h's matter, and not the annotations'.
-#ifndef RTK_MODEL_USER_FIBERS_ANNOTATIONS_H
-#define RTK_MODEL_USER_FIBERS_ANNOTATIONS_H
+#ifndef RTK_MODEL_FIBER_ANNOTATIONS_H
+#define RTK_MODEL_FIBER_ANNOTATIONS_H
 
 #include "subject/run/thread.h"
 
 // What ThreadSanitizer's functions know a fiber by. Its address is the key of the fiber's clock.
 typedef struct rtk_fiber_handle {
     rtk_name name;
+    rtk_ignores ignores; // While it is parked.
 } rtk_fiber_handle;
 
 rtk_fiber_handle *rtk_fiber_handle_current(rtk_thread *self);

@@ -1,10 +1,10 @@
-// annotations.c: a parked fiber's clock is a sync clock, as a lock's is.
-#include "subject/model/user_fibers/annotations.h"
+// fiber_annotations.c: a parked fiber's clock is a sync clock, as a lock's is.
+#include "subject/model/fiber_annotations.h"
 
 #include "subject/detect/happens_before.h"
+#include "subject/model/annotations.h"
 #include "subject/model/user_fibers/follow.h"
 #include "subject/model/user_fibers/stacks.h"
-#include "subject/run/callers.h"
 #include "subject/run/thread_table.h"
 #include "subject/sched/stacks.h"
 
@@ -36,17 +36,18 @@ void rtk_fiber_handle_switch(rtk_thread *self, rtk_fiber_handle *next, bool orde
     rtk_follow_call(self, stack_pointer, pc);
     rtk_fiber_handle *last = rtk_fiber_handle_current(self);
     if (next == last) return;
+    last->ignores = self->model.ignoring;
+    rtk_annotate_set_ignores(self, (rtk_ignores){0});
     rtk_order_release(self, last);
     if (orders)
         rtk_order_acquire(self, next);
     else
         rtk_order_become(self, next);
+    rtk_annotate_set_ignores(self, next->ignores);
     self->fiber.handle = next;
     self->fiber.next_name = next->name;
-    if (!orders)
-        self->fiber.next_switch = RTK_SWITCH_UNORDERED;
-    else if (!rtk_is_instrumented(self, pc))
-        self->fiber.next_switch = RTK_SWITCH_HIDDEN;
+    // The annotation vouches for the hand-over, however the program has synchronised it.
+    self->fiber.next_switch = orders ? RTK_SWITCH_HIDDEN : RTK_SWITCH_UNORDERED;
 }
 
 void rtk_annotate_next_stack(rtk_thread *self, const void *bottom, size_t size,
