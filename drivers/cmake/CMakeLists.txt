@@ -1,7 +1,9 @@
 include(CMakePackageConfigHelpers)
 
 set(package ${PROJECT_BINARY_DIR}/lib/cmake/retake)
-configure_file(retakeConfig.cmake ${package}/retakeConfig.cmake COPYONLY)
+foreach(script IN ITEMS retakeConfig.cmake retakeDiscover.cmake)
+    configure_file(${script} ${package}/${script} COPYONLY)
+endforeach()
 write_basic_package_version_file(${package}/retakeConfigVersion.cmake
     COMPATIBILITY SameMinorVersion)
 

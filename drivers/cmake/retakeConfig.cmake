@@ -95,46 +95,98 @@ function(retake_instrument)
     endforeach()
 endfunction()
 
-# retake_add_test(<target> [NAME <name>] [RUNS <n>] [SEED <n>] [TIME <span>] [GOLDEN <file>]
-#                 [IGNORE <kind>...] [WORKING_DIRECTORY <folder>] [OPTIONS <option>...]
-#                 [ARGS <argument>...])
-function(retake_add_test target)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "NAME;RUNS;SEED;TIME;GOLDEN;WORKING_DIRECTORY"
-        "IGNORE;OPTIONS;ARGS")
+# What the two functions below share. It reads their `arg_` variables, and sets `options`.
+function(_retake_prepare_test caller target)
     if(DEFINED arg_UNPARSED_ARGUMENTS)
-        message(FATAL_ERROR "retake_add_test: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
-    elseif(arg_KEYWORDS_MISSING_VALUES MATCHES "NAME|RUNS|SEED|TIME|GOLDEN|WORKING_DIRECTORY")
-        message(FATAL_ERROR "retake_add_test: ${CMAKE_MATCH_0} needs a value")
+        message(FATAL_ERROR "${caller}: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
+    elseif(arg_KEYWORDS_MISSING_VALUES MATCHES "NAME|PREFIX|RUNS|SEED|TIME|GOLDEN|SUPPRESSIONS|WORKING_DIRECTORY")
+        message(FATAL_ERROR "${caller}: ${CMAKE_MATCH_0} needs a value")
     endif()
     retake_instrument(${target})
     get_target_property(type ${target} TYPE)
     if(NOT type STREQUAL "EXECUTABLE")
-        message(FATAL_ERROR "retake_add_test: '${target}' isn't an executable")
+        message(FATAL_ERROR "${caller}: '${target}' isn't an executable")
     endif()
+    if(NOT DEFINED arg_WORKING_DIRECTORY)
+        set(arg_WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" PARENT_SCOPE)
+    endif()
+    if(DEFINED arg_SUPPRESSIONS)
+        cmake_path(ABSOLUTE_PATH arg_SUPPRESSIONS)
+    endif()
+
+    set(options "")
+    list(JOIN arg_IGNORE "," arg_IGNORE)
+    foreach(option IN ITEMS RUNS SEED TIME IGNORE SUPPRESSIONS)
+        if(NOT "${arg_${option}}" STREQUAL "")
+            string(TOLOWER ${option} name)
+            list(APPEND options --${name} "${arg_${option}}")
+        endif()
+    endforeach()
+    set(options "${options}" PARENT_SCOPE)
+endfunction()
+
+# retake_add_test(<target> [NAME <name>] [RUNS <n>] [SEED <n>] [TIME <span>] [GOLDEN <file>]
+#                 [IGNORE <kind>...] [SUPPRESSIONS <file>] [WORKING_DIRECTORY <folder>]
+#                 [OPTIONS <option>...] [ARGS <argument>...])
+function(retake_add_test target)
+    cmake_parse_arguments(PARSE_ARGV 1 arg ""
+        "NAME;RUNS;SEED;TIME;GOLDEN;SUPPRESSIONS;WORKING_DIRECTORY" "IGNORE;OPTIONS;ARGS")
+    _retake_prepare_test(retake_add_test ${target})
     if(NOT DEFINED arg_NAME)
         set(arg_NAME ${target}.retake)
     endif()
-    if(NOT DEFINED arg_WORKING_DIRECTORY)
-        set(arg_WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
-    endif()
-
     set(words explore)
     if(DEFINED arg_GOLDEN)
         cmake_path(ABSOLUTE_PATH arg_GOLDEN)
         set(words check --golden "${arg_GOLDEN}")
     endif()
-    list(JOIN arg_IGNORE "," arg_IGNORE)
-    foreach(option IN ITEMS RUNS SEED TIME IGNORE)
-        if(NOT "${arg_${option}}" STREQUAL "")
-            string(TOLOWER ${option} name)
-            list(APPEND words --${name} "${arg_${option}}")
-        endif()
-    endforeach()
 
     add_test(NAME "${arg_NAME}"
-        COMMAND retake::retake ${words} ${arg_OPTIONS} -- $<TARGET_FILE:${target}> ${arg_ARGS}
+        COMMAND retake::retake ${words} ${options} ${arg_OPTIONS}
+            -- $<TARGET_FILE:${target}> ${arg_ARGS}
         WORKING_DIRECTORY "${arg_WORKING_DIRECTORY}")
     set_tests_properties("${arg_NAME}" PROPERTIES LABELS retake)
+endfunction()
+
+# retake_discover_tests(<target> [PREFIX <text>] [RUNS <n>] [SEED <n>] [TIME <span>]
+#                       [FILTER <glob>...] [IGNORE <kind>...] [SUPPRESSIONS <file>]
+#                       [WORKING_DIRECTORY <folder>] [OPTIONS <option>...] [ARGS <argument>...]
+#                       [PROPERTIES <name> <value>...])
+#
+# CTest lists the tests each time it starts, so the list is never stale, and a build runs nothing.
+function(retake_discover_tests target)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "PREFIX;RUNS;SEED;TIME;SUPPRESSIONS;WORKING_DIRECTORY"
+        "FILTER;IGNORE;OPTIONS;ARGS;PROPERTIES")
+    _retake_prepare_test(retake_discover_tests ${target})
+    list(APPEND options "${arg_OPTIONS}")
+    list(TRANSFORM arg_FILTER PREPEND --filter=)
+    get_target_property(retake retake::retake IMPORTED_LOCATION)
+    set(program "$<TARGET_FILE:${target}>")
+
+    set(script "")
+    foreach(name IN ITEMS retake target program options arg_PREFIX arg_FILTER arg_ARGS
+            arg_PROPERTIES arg_WORKING_DIRECTORY)
+        string(APPEND script "set(${name} [====[${${name}}]====])\n")
+    endforeach()
+    string(SHA1 hash "${script}")
+    string(SUBSTRING ${hash} 0 8 hash)
+    string(APPEND script "include([====[${CMAKE_CURRENT_FUNCTION_LIST_DIR}/retakeDiscover.cmake]====])\n")
+
+    set(stem "${CMAKE_CURRENT_BINARY_DIR}/retake-tests-${hash}")
+    get_property(has_several GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+    if(has_several)
+        file(GENERATE OUTPUT "${stem}-$<CONFIG>.cmake" CONTENT "${script}")
+        file(WRITE "${stem}.cmake" "\
+set(retake_script \"${stem}-\${CTEST_CONFIGURATION_TYPE}.cmake\")
+if(EXISTS \"\${retake_script}\")
+    include(\"\${retake_script}\")
+else()
+    add_test(${target}.retake NOT_AVAILABLE)
+endif()\n")
+    else()
+        file(GENERATE OUTPUT "${stem}.cmake" CONTENT "${script}")
+    endif()
+    set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${stem}.cmake")
 endfunction()
 
 cmake_policy(POP)

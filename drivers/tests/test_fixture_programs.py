@@ -31,7 +31,7 @@ def test_a_program_gets_its_own_arguments(retake, program):
 
 
 def test_a_search_gives_a_programs_finding_its_line(retake, program):
-    assert retake.explore_program(program, "a", runs=5).runs == 5
+    assert retake.explore_program(program, "a", runs=5, args=["--every-run"]).runs == 5
     [finding] = retake.explore_program(program, "a", "b").findings
     assert ("use", 7) in [(site.role, site.line) for site in finding.sites]
 

@@ -9,8 +9,19 @@ HARNESS = Path(__file__).resolve().parents[1]
 LAYERS = {
     "subject": ["abi", "play", "search", "model", "sched", "detect", "run", "base"],
     "host": [
-        *("cli", "bisect", "check", "cc", "target", "engine", "known", "timeline", "report"),
-        *("golden", "supervise", "files", "store", "binary", "model", "base"),
+        *(
+            "cli",
+            "bisect",
+            "suite",
+            "check",
+            "cc",
+            "target",
+            "engine",
+            "known",
+            "timeline",
+            "report",
+        ),
+        *("golden", "supervise", "frameworks", "files", "store", "binary", "model", "base"),
     ],
     "player": [],
     "common": [],

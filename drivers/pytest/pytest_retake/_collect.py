@@ -59,7 +59,7 @@ class VariantItem(ScenarioItem):
         try:
             check = self._command.call("check", *self._arguments())
         except RetakeError as error:
-            _fail(str(error))
+            fail(str(error))
 
         for result in check["results"]:
             if result["golden_status"] == "written":
@@ -68,7 +68,7 @@ class VariantItem(ScenarioItem):
             if orphan["deleted"]:
                 self.user_properties.append((UPDATED, f"deleted {orphan['golden']}"))
         if check["status"] != "passed":
-            _fail("".join(part["report"] for part in check["results"] + check["orphans"]))
+            fail("".join(part["report"] for part in check["results"] + check["orphans"]))
 
     def _arguments(self) -> list[str]:
         arguments = [self._command.operand(self.path)]
@@ -76,9 +76,7 @@ class VariantItem(ScenarioItem):
             arguments.append(f"--variant={self._variant}")
         if self.config.getoption("retake_update"):
             arguments.append("--update")
-        arguments += self.config.getini("retake_args")
-        arguments += self.config.getoption("retake_args")
-        return arguments
+        return arguments + further_options(self.config)
 
 
 class OrphanItem(ScenarioItem):
@@ -89,12 +87,16 @@ class OrphanItem(ScenarioItem):
         self._golden = golden
 
     def runtest(self) -> None:
-        _fail(
+        fail(
             f"{self._golden}: no variant of {self.path.name} has this golden\n"
             f"to delete it: rm {shlex.quote(self._golden)}"
         )
 
 
-def _fail(report: str) -> NoReturn:
+def further_options(config: pytest.Config) -> list[str]:
+    return [*config.getini("retake_args"), *config.getoption("retake_args")]
+
+
+def fail(report: str) -> NoReturn:
     # The report is the whole story; the driver's own traceback would only bury it.
     raise pytest.fail.Exception(report.rstrip(), pytrace=False) from None

@@ -65,6 +65,11 @@ class Command:
         relative = str(path.relative_to(self.folder))
         return f"./{relative}" if relative.startswith("-") else relative
 
+    def program(self, path: Path) -> str:
+        """The same, with a slash, since a bare name would be looked up in PATH."""
+        spelling = self.operand(path)
+        return spelling if os.sep in spelling else f"./{spelling}"
+
     def call(self, verb: str, *args: str) -> dict[str, Any]:
         """Run `retake VERB --json ARGS`, and return the object that it prints."""
         __tracebackhide__ = True

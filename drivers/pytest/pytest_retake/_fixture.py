@@ -101,13 +101,8 @@ class Retake:
     def _program(
         self, program: str | os.PathLike[str], arguments: Iterable[str | os.PathLike[str]]
     ) -> list[str]:
-        path = self._operand(program)
-        # A bare name would be looked up in PATH.
-        return [
-            "--",
-            path if os.sep in path else f"./{path}",
-            *(os.fspath(word) for word in arguments),
-        ]
+        path = self._command.program(self._item.config.rootpath / program)
+        return ["--", path, *(os.fspath(word) for word in arguments)]
 
     def _call(self, verb: str, words: list[str]) -> Result:
         __tracebackhide__ = True
@@ -141,6 +136,8 @@ def _describe(result: Result) -> str:
         for site in finding.sites:
             place = f"{site.file}:{site.line}" if site.file else site.function or ""
             lines.append(f"  {site.role:6} {site.thread}  {place}".rstrip())
+    if result.output:
+        lines += ["output:", *(f"  {line}" for line in result.output.splitlines())]
     lines.append(f"verdict: {result.verdict}" + (f" ({result.reason})" if result.reason else ""))
     if result.replay:
         lines.append(f"replay: {result.replay}")

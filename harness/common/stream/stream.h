@@ -94,8 +94,10 @@ typedef struct rtk_request {
     char strategy[16];        // A name from common/strategies.h.
     uint8_t events;           // Send NAME, OBJECT and EVENT records. ONCE only.
     uint8_t keep_going;       // SEARCH only.
-    uint8_t stop_if_only_one; // SEARCH only: stop if the first run had no choice to make.
-    uint32_t ignored;         // RTK_VERDICT_BIT of each kind of finding to pass over.
+    uint8_t stop_if_only_one; // SEARCH only: stop after a few runs if there is only one schedule.
+    uint8_t stop_if_several;  // With that: also stop as soon as there proves to be more.
+    uint8_t asks_after_first_run; // SEARCH only: then wait for `progress.after_first_run`.
+    uint32_t ignored;             // RTK_VERDICT_BIT of each kind of finding to pass over.
     uint64_t seed;
     uint64_t runs;    // 0: no limit.
     uint64_t time_ns; // No run starts after this much real time. 0: no limit.
@@ -151,7 +153,11 @@ typedef enum rtk_finish {
     RTK_FINISHED,
     RTK_FINISHED_ONLY_SCHEDULE, // By `stop_if_only_one`.
     RTK_FINISHED_AT_LIMITS,     // Its runs keep meeting a limit.
+    RTK_FINISHED_AS_ASKED,      // By `stop_if_several`, or RTK_FIRST_RUN_IS_ENOUGH.
 } rtk_finish;
+
+// The subject writes the first of these, and the host answers with one of the others.
+enum { RTK_FIRST_RUN_ASKS = 1, RTK_FIRST_RUN_GO_ON, RTK_FIRST_RUN_IS_ENOUGH };
 
 // What the host watches while it waits.
 typedef struct rtk_progress {
@@ -172,6 +178,7 @@ typedef struct rtk_progress {
     _Atomic uint32_t must_stop;
     // For `asks_host`: how many findings the host has judged, and whether a rule named the last.
     _Atomic uint32_t answers, is_known;
+    _Atomic uint32_t after_first_run;
 } rtk_progress;
 
 enum { RTK_STOP_WITH_FRAME = 256 }; // No signal has this number.

@@ -33,14 +33,14 @@ static void put_file(rtk_text *out, const char *file) {
     free(absolute);
 }
 
-void rtk_annotate(FILE *out, const char *file, const char *variant, uint32_t line,
+void rtk_annotate(FILE *out, const char *command, const rtk_test_label *label,
                   const rtk_result *result) {
     rtk_text text = {0};
     rtk_text_puts(&text, "::error file=");
-    put_file(&text, file);
-    if (line) rtk_text_printf(&text, ",line=%" PRIu32, line);
-    rtk_text_puts(&text, ",title=retake check ");
-    put_escaped(&text, variant ? variant : basename(file), IN_PROPERTY);
+    put_file(&text, label->file ? label->file : label->group);
+    if (label->line) rtk_text_printf(&text, ",line=%" PRIu32, label->line);
+    rtk_text_printf(&text, ",title=retake %s ", command);
+    put_escaped(&text, label->name, IN_PROPERTY);
     rtk_text_puts(&text, "::");
     put_escaped(&text, rtk_text_string(&result->report), IN_MESSAGE);
     rtk_text_puts(&text, "\n");

@@ -5,8 +5,8 @@
 #include "host/check/trial.h"
 
 bool rtk_wants_annotations(void);
-// Prints one line. `variant` may be NULL, and `line` 0.
-void rtk_annotate(FILE *out, const char *file, const char *variant, uint32_t line,
+// Prints one line.
+void rtk_annotate(FILE *out, const char *command, const rtk_test_label *label,
                   const rtk_result *result);
 
 #endif

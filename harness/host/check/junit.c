@@ -58,21 +58,40 @@ static void put_failure(rtk_text *out, const rtk_result *result) {
     rtk_text_puts(out, "]]</system-out>\n");
 }
 
-void rtk_junit_add(rtk_junit *junit, const char *file, const char *variant, uint32_t line,
-                   const rtk_result *result) {
+// With its value left out, --junit would take the scenario that follows for its file.
+bool rtk_junit_may_replace(const char *path, rtk_error *error) {
+    struct stat status;
+    if (!path || stat(path, &status) != 0 || !S_ISREG(status.st_mode)) return true;
+    FILE *file = fopen(path, "rb");
+    int first = file ? fgetc(file) : EOF;
+    if (file) fclose(file);
+    if (first == '<' || first == EOF) return true;
+    rtk_fail(error, path, RTK_NOWHERE, "--junit would overwrite this, which is not XML");
+    return rtk_hint(error, "name the report's own file, as in --junit results.xml");
+}
+
+static void put_skip(rtk_text *out, const rtk_result *result) {
+    rtk_text_puts(out, "      <skipped");
+    put_attribute(out, "message", rtk_text_string(&result->report),
+                  rtk_result_headline_size(result));
+    rtk_text_puts(out, "/>\n");
+}
+
+void rtk_junit_add(rtk_junit *junit, const rtk_test_label *label, const rtk_result *result) {
     rtk_text *out = &junit->cases;
-    const char *name = variant ? variant : basename(file);
     junit->counts[result->status]++;
+    junit->skipped += result->is_skipped;
     junit->spent_ns += result->spent_ns;
     rtk_text_puts(out, "    <testcase");
-    put_attribute(out, "classname", file, strlen(file));
-    put_attribute(out, "name", name, strlen(name));
-    put_attribute(out, "file", file, strlen(file));
-    if (line) rtk_text_printf(out, " line=\"%" PRIu32 "\"", line);
+    put_attribute(out, "classname", label->group, strlen(label->group));
+    put_attribute(out, "name", label->name, strlen(label->name));
+    if (label->file) put_attribute(out, "file", label->file, strlen(label->file));
+    if (label->line) rtk_text_printf(out, " line=\"%" PRIu32 "\"", label->line);
     put_time(out, result->spent_ns);
-    rtk_text_puts(out, result->status == RTK_PASSED ? "/>\n" : ">\n");
-    if (result->status == RTK_PASSED) return;
-    put_failure(out, result);
+    bool is_bare = result->status == RTK_PASSED && !result->is_skipped;
+    rtk_text_puts(out, is_bare ? "/>\n" : ">\n");
+    if (is_bare) return;
+    (result->is_skipped ? put_skip : put_failure)(out, result);
     rtk_text_puts(out, "    </testcase>\n");
 }
 
@@ -85,8 +104,8 @@ static bool write_document(const rtk_junit *junit, FILE *out) {
     put_time(&totals, junit->spent_ns);
     fprintf(out,
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites %s>\n"
-            "  <testsuite %s skipped=\"0\">\n%s  </testsuite>\n</testsuites>\n",
-            totals.bytes, totals.bytes, rtk_text_string(&junit->cases));
+            "  <testsuite %s skipped=\"%zu\">\n%s  </testsuite>\n</testsuites>\n",
+            totals.bytes, totals.bytes, junit->skipped, rtk_text_string(&junit->cases));
     rtk_text_free(&totals);
     bool written = !ferror(out);
     return fclose(out) == 0 && written;

@@ -1,4 +1,5 @@
-// junit.h: the results of `check` as JUnit XML, which is valid whatever the names and reports hold.
+// junit.h: the results of `check` or `suite` as JUnit XML, which is valid whatever the names and
+// reports hold.
 #ifndef RTK_CHECK_JUNIT_H
 #define RTK_CHECK_JUNIT_H
 
@@ -8,12 +9,13 @@
 typedef struct rtk_junit {
     rtk_text cases;
     size_t counts[RTK_FAILED + 1]; // Of each status.
+    size_t skipped;                // Of those that count as passed.
     uint64_t spent_ns;
 } rtk_junit;
 
-// `variant` may be NULL, and `line` 0.
-void rtk_junit_add(rtk_junit *junit, const char *file, const char *variant, uint32_t line,
-                   const rtk_result *result);
+// Refuses a file that isn't XML. `path` may be NULL.
+bool rtk_junit_may_replace(const char *path, rtk_error *error);
+void rtk_junit_add(rtk_junit *junit, const rtk_test_label *label, const rtk_result *result);
 // Makes its folders. A regular file appears whole or not at all.
 bool rtk_junit_save(const rtk_junit *junit, const char *path, rtk_error *error);
 void rtk_junit_free(rtk_junit *junit);

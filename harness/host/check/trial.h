@@ -24,6 +24,7 @@ typedef struct rtk_trial_setup {
 
 typedef struct rtk_result {
     rtk_status status;
+    bool is_skipped; // Only in `suite`. The status is then RTK_PASSED, and the report says why.
     rtk_golden_status golden;
     uint64_t runs; // Of the search.
     uint64_t spent_ns;
@@ -31,6 +32,13 @@ typedef struct rtk_result {
     rtk_text report;   // Whole lines that say why it didn't pass.
     char *recording;   // Holds the runs that the report names, or is NULL.
 } rtk_result;
+
+// How a CI system is to name and place a test.
+typedef struct rtk_test_label {
+    const char *group, *name;
+    const char *file; // May be NULL.
+    uint32_t line;    // May be 0.
+} rtk_test_label;
 
 // Whatever goes wrong is in the result, which the caller frees.
 rtk_result rtk_trial_run(const rtk_trial_setup *setup, const rtk_test *test);

@@ -1,14 +1,13 @@
 // check.c: `retake check`: tests every variant against its golden and its `expect`.
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "host/base/pool.h"
 #include "host/base/words.h"
 #include "host/check/annotate.h"
 #include "host/check/expect.h"
 #include "host/check/junit.h"
-#include "host/check/pool.h"
 #include "host/cli/command.h"
 #include "host/cli/terminal.h"
 #include "host/supervise/interrupt.h"
@@ -32,19 +31,28 @@ static const char *const golden_statuses[] = {
 typedef struct checking {
     rtk_trial_setup setup;
     const rtk_suite *suite;
-    rtk_json json; // Its file is NULL for text.
+    rtk_result *results; // One for each test.
+    rtk_json json;       // Its file is NULL for text.
     rtk_junit junit;
     FILE *annotations; // May be NULL.
     size_t passed, failed;
     rtk_status worst;
 } checking;
 
+// Trials share nothing, so --jobs changes no result.
+static void try_test(void *context, size_t index) {
+    checking *it = context;
+    it->results[index] = rtk_trial_run(&it->setup, &it->suite->tests.items[index]);
+}
+
 static void count(checking *it, const char *file, const rtk_config *config,
                   const rtk_result *result) {
     rtk_status status = result->status;
-    rtk_junit_add(&it->junit, file, config->variant, config->at.line, result);
+    rtk_test_label label = {file, config->variant ? config->variant : basename(file), file,
+                            config->at.line};
+    rtk_junit_add(&it->junit, &label, result);
     if (it->annotations && status != RTK_PASSED)
-        rtk_annotate(it->annotations, file, config->variant, config->at.line, result);
+        rtk_annotate(it->annotations, "check", &label, result);
     it->passed += status == RTK_PASSED;
     it->failed += status != RTK_PASSED;
     if (status > it->worst) it->worst = status;
@@ -100,8 +108,8 @@ static void report_tests(checking *it, rtk_pool *pool) {
     size_t total = it->suite->tests.count, cut_short = 0;
     rtk_progress_line progress = rtk_progress_begin();
     for (size_t i = 0; i < total; i++) {
-        const rtk_result *result;
-        while ((result = rtk_pool_poll(pool, i)) == NULL)
+        const rtk_result *result = &it->results[i];
+        while (!rtk_pool_poll(pool, i))
             rtk_progress_show(&progress, "checking: %zu of %zu done", rtk_pool_done(pool), total);
         rtk_progress_clear(&progress);
         const rtk_test *test = &it->suite->tests.items[i];
@@ -185,8 +193,13 @@ static rtk_exit check_suite(const rtk_options *options, const rtk_check_task *ta
     };
     if (annotated) it.annotations = options->json ? stderr : stdout;
     rtk_interrupt_catch();
-    rtk_pool *pool = rtk_pool_start(&it.setup, suite, error);
-    if (!pool) return RTK_EXIT_ERROR;
+    it.results = rtk_alloc((suite->tests.count + 1) * sizeof *it.results);
+    rtk_pool *pool =
+        rtk_pool_start(&(rtk_pool_task){try_test, &it, suite->tests.count, task->jobs}, error);
+    if (!pool) {
+        free(it.results);
+        return RTK_EXIT_ERROR;
+    }
     // JSON is held back, since an error must leave standard output empty.
     char *held = NULL;
     size_t held_size = 0;
@@ -194,6 +207,8 @@ static rtk_exit check_suite(const rtk_options *options, const rtk_check_task *ta
     (options->json ? report_json : report_text)(&it, pool);
     if (it.json.out) fclose(it.json.out);
     rtk_pool_free(pool);
+    for (size_t i = 0; i < suite->tests.count; i++) rtk_result_free(&it.results[i]);
+    free(it.results);
     bool saved = !options->junit || rtk_junit_save(&it.junit, options->junit, error);
     rtk_interrupt_release();
     if (saved && held) fwrite(held, 1, held_size, stdout);
@@ -212,23 +227,10 @@ static bool check_update(const rtk_options *options, rtk_error *error) {
     return rtk_hint(error, "update the goldens on your own machine, review them and commit them");
 }
 
-// With its value left out, --junit would take the scenario that follows for its file.
-static bool check_junit(const rtk_options *options, rtk_error *error) {
-    struct stat status;
-    if (!options->junit || stat(options->junit, &status) != 0 || !S_ISREG(status.st_mode))
-        return true;
-    FILE *file = fopen(options->junit, "rb");
-    int first = file ? fgetc(file) : EOF;
-    if (file) fclose(file);
-    if (first == '<' || first == EOF) return true;
-    rtk_fail(error, options->junit, RTK_NOWHERE, "--junit would overwrite this, which is not XML");
-    return rtk_hint(error, "name the report's own file, as in --junit results.xml");
-}
-
 static rtk_exit check(const rtk_options *options, rtk_error *error) {
     rtk_check_task task = rtk_options_check_task(options);
     rtk_suite suite = {0};
-    bool ready = check_update(options, error) && check_junit(options, error) &&
+    bool ready = check_update(options, error) && rtk_junit_may_replace(options->junit, error) &&
                  rtk_from_check_play(options->spec.from, options->spec.recorded, error) &&
                  rtk_suite_load(&task, &suite, error) &&
                  (!options->spec.db || rtk_recorder_can_open(options->spec.db, error)) &&

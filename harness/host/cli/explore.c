@@ -1,11 +1,11 @@
 // explore.c: `retake explore`: searches schedules, then confirms and records those that failed.
 #include <inttypes.h>
-#include <string.h>
 
 #include "common/strategies.h"
 #include "host/base/words.h"
 #include "host/binary/checks.h"
 #include "host/cli/command.h"
+#include "host/cli/searching.h"
 #include "host/cli/terminal.h"
 #include "host/engine/explore.h"
 #include "host/supervise/interrupt.h"
@@ -13,32 +13,18 @@
 #include "host/target/target.h"
 
 static rtk_budget budget_for(const rtk_options *options, const rtk_config *config) {
-    rtk_budget budget = {
-        .runs = options->runs,
-        .time_ns = options->time_ns,
-        .keep_going = options->keep_going,
-    };
-    if (options->exhaustive) {
-        if (options->given & RTK_OPT(PREEMPTIONS))
-            budget.preemption_limit = (uint32_t)options->preemptions + 1;
-        return budget;
-    }
+    rtk_budget budget = rtk_budget_of(options, config->runs);
+    if (options->exhaustive) return budget;
     rtk_budget_set_jobs(&budget, options->jobs);
     budget.shard = options->shard;
     budget.shards = options->shards;
-    if (!budget.runs && !budget.time_ns) budget.runs = config->runs;
     return budget;
-}
-
-// A scenario has no binary of its own if it runs on the built-in loop.
-static bool is_weak(const rtk_subject *subject) {
-    return subject->plan.memory_model == RTK_MEMORY_C11 && subject->target.binary &&
-           strcmp(subject->plan.strategy, RTK_STRATEGY_CANONICAL) != 0;
 }
 
 static void describe_search(const rtk_options *options, const rtk_outcome *outcome, rtk_text *out) {
     rtk_text_puts(out, outcome->verdict == RTK_OK ? "no finding in " : "after ");
-    rtk_put_count(out, outcome->runs, "schedule");
+    rtk_put_count(out, outcome->runs, outcome->claim.is_only_schedule ? "run" : "schedule");
+    if (outcome->claim.is_only_schedule) rtk_text_puts(out, " of the only schedule,");
     rtk_text_printf(out, " from seed %" PRIu64, outcome->seed);
     if (options->spec.frame) rtk_text_printf(out, " and frame %" PRIu64, options->spec.frame);
     if (options->shards > 1)
@@ -83,11 +69,6 @@ static rtk_exit explore_target(const rtk_options *options, rtk_named_target *tar
     rtk_progress_clear(&progress);
 
     rtk_outcome outcome = explored.outcome;
-    const rtk_search *search = &explored.search;
-    outcome.claim = (rtk_claim){options->exhaustive, search->coverage, budget.preemption_limit,
-                                is_weak(&target->subject)};
-    if (outcome.reason || outcome.limited_runs) outcome.claim.coverage = RTK_COVERED_SOME;
-    if (search->backend) outcome.backend = rtk_backend_names[search->backend];
     if (outcome.verdict == RTK_OK && !outcome.note)
         outcome.note = rtk_note_on_checks(target->subject.executable);
     rtk_text detail = {0};
@@ -119,13 +100,8 @@ static bool check_from(const rtk_options *options, rtk_error *error) {
 }
 
 static bool check_usage(const rtk_options *options, rtk_error *error) {
-    if (!check_from(options, error)) return false;
-    if (!options->exhaustive)
-        return !(options->given & RTK_OPT(PREEMPTIONS)) ||
-               rtk_fail(error, NULL, RTK_NOWHERE, "--preemptions needs --exhaustive");
-    if (options->given & RTK_OPT(STRATEGY))
-        return rtk_fail(error, NULL, RTK_NOWHERE, "--exhaustive can't be used with --strategy");
-    if (options->shards == 1) return true;
+    if (!check_from(options, error) || !rtk_check_search_usage(options, error)) return false;
+    if (!options->exhaustive || options->shards == 1) return true;
     rtk_fail(error, NULL, RTK_NOWHERE, "--exhaustive can't be used with --shard");
     return rtk_hint(error, "each run follows from those before it; --preemptions makes them fewer");
 }
@@ -159,9 +135,6 @@ const rtk_command rtk_command_explore = {
                 "  retake explore --write-suppressions known.txt -- ./tests\n"
                 "  retake explore --from play.db --frame 3000 --frames 3300\n",
     .most_operands = 1,
-    .options = RTK_OPTS_TARGET | RTK_OPTS_RUNNING | RTK_OPT(WRITE_SUPPRESSIONS) | RTK_OPT(RUNS) |
-               RTK_OPT(TIME) | RTK_OPT(STRATEGY) | RTK_OPT(KEEP_GOING) | RTK_OPT(EXHAUSTIVE) |
-               RTK_OPT(PREEMPTIONS) | RTK_OPT(JOBS) | RTK_OPT(SHARD) | RTK_OPT(NO_SHRINK) |
-               RTK_OPTS_FROM | RTK_OPT(FRAME),
+    .options = RTK_OPTS_TARGET | RTK_OPTS_SEARCHING | RTK_OPTS_FROM | RTK_OPT(FRAME),
     .run = explore,
 };

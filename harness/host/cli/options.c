@@ -162,11 +162,6 @@ static bool read_word(const option *it, const char *value, rtk_options *out, rtk
     return refuse_name(it, value, it->choices, error);
 }
 
-const char *const rtk_backend_names[] = {[RTK_BACKEND_AUTO] = "auto",
-                                         [RTK_BACKEND_THREADS] = "threads",
-                                         [RTK_BACKEND_FORK] = "fork",
-                                         [RTK_BACKEND_FIBERS] = "fibers",
-                                         NULL};
 static const char *const formats[] = {"text", "json", "perfetto", "html", NULL};
 
 // Filled in by complete_table.
@@ -206,6 +201,10 @@ static option options[RTK_OPT_COUNT] = {
                                "where the goldens are (default: beside scenarios/)"),
     [RTK_OPT_UPDATE] = OPTION("--update", NULL, read_flag, update,
                               "write goldens that changed, and delete orphaned ones"),
+    [RTK_OPT_FILTER] = OPTION("--filter", "GLOB", read_item, filters,
+                              "only the tests with such a name; may be repeated"),
+    [RTK_OPT_LIST] =
+        OPTION("--list", NULL, read_flag, list, "print the tests' names, and search none"),
     [RTK_OPT_JUNIT] =
         OPTION("--junit", "FILE", read_text, junit, "also write the results as JUnit XML"),
     [RTK_OPT_JOBS] = OPTION("--jobs", "N", read_count, jobs,
@@ -233,6 +232,8 @@ static option options[RTK_OPT_COUNT] = {
                "with --exhaustive, only schedules with at most N preemptions", 0, 1000000),
     [RTK_OPT_KEEP_GOING] = OPTION("--keep-going", NULL, read_flag, keep_going,
                                   "collect every distinct finding, not only the first"),
+    [RTK_OPT_EVERY_RUN] = OPTION("--every-run", NULL, read_flag, every_run,
+                                 "use the whole budget, even if there is only one schedule"),
     [RTK_OPT_NO_SHRINK] = OPTION("--no-shrink", NULL, read_flag, no_shrink,
                                  "record a failing schedule as it was found"),
     [RTK_OPT_BACKEND] =
@@ -429,6 +430,7 @@ void rtk_options_free(rtk_options *parsed) {
     free(parsed->spec.sets.items);
     free(parsed->carried.items);
     free(parsed->patches.items);
+    free(parsed->filters.items);
     free(parsed->spec.environment.items);
     free(parsed->spec.folder);
     free(parsed->spec.plan.suppressions.items);

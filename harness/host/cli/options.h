@@ -30,6 +30,8 @@ typedef enum rtk_option {
     RTK_OPT_GOLDEN,
     RTK_OPT_GOLDENS,
     RTK_OPT_UPDATE,
+    RTK_OPT_FILTER,
+    RTK_OPT_LIST,
     RTK_OPT_JUNIT,
     RTK_OPT_JOBS,
     RTK_OPT_SHARD,
@@ -43,6 +45,7 @@ typedef enum rtk_option {
     RTK_OPT_EXHAUSTIVE,
     RTK_OPT_PREEMPTIONS,
     RTK_OPT_KEEP_GOING,
+    RTK_OPT_EVERY_RUN,
     RTK_OPT_NO_SHRINK,
     RTK_OPT_BACKEND,
     RTK_OPT_REAL_FILES,
@@ -78,16 +81,13 @@ _Static_assert(RTK_OPT_COUNT < 64,
 typedef struct rtk_options {
     rtk_option_set given;
     rtk_spec spec; // What to run, and how. The rest is for one command or a few.
-    rtk_strings carried, patches;
+    rtk_strings carried, patches, filters;
     const char *good, *bad, *build;
     const char *golden, *goldens, *junit, *object, *format, *output;
     uint64_t jobs, runs, time_ns, preemptions;
     uint64_t shard, shards; // The first counts from 0.
-    bool update, exhaustive, keep_going, no_shrink, json, help;
+    bool update, exhaustive, keep_going, every_run, list, no_shrink, json, help;
 } rtk_options;
-
-// As --backend spells each rtk_backend_choice. Ends with NULL.
-extern const char *const rtk_backend_names[];
 
 // Every command takes --json and --help. Whatever this returns, the caller frees `out`.
 bool rtk_options_parse(const char *command, rtk_option_set allowed, char *const *words,

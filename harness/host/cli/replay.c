@@ -1,8 +1,10 @@
 // replay.c: `retake replay`: a recorded run again, from the recording alone.
-#include "host/engine/replay.h"
+#include <string.h>
+
 #include "host/base/words.h"
 #include "host/cli/command.h"
 #include "host/cli/terminal.h"
+#include "host/engine/replay.h"
 #include "host/report/finding.h"
 #include "host/report/play.h"
 #include "host/target/from.h"
@@ -23,6 +25,15 @@ static void introduce(const rtk_run_result *stored, const rtk_recorded_subject *
     fflush(stdout);
 }
 
+// Whoever has seen the finding has no need to run on, so that is told as no early end.
+static void accept_leaving_gdb(rtk_outcome *outcome) {
+    if (!rtk_verdict_is_finding(outcome->verdict) || !outcome->reason ||
+        strcmp(outcome->reason, RTK_REASON_LEFT_GDB) != 0)
+        return;
+    outcome->reason = NULL;
+    outcome->detail = "replayed up to where you left gdb";
+}
+
 static void print_run(const rtk_options *options, const rtk_recorded_subject *loaded,
                       const rtk_stored_run *stored, const rtk_replayed *replayed) {
     const rtk_run_result *run = &replayed->run;
@@ -40,6 +51,7 @@ static void print_run(const rtk_options *options, const rtk_recorded_subject *lo
     rtk_text_printf(&detail, " as recorded, trace hash %s", run->trace_hash);
     bool same = replayed->departure.size == 0;
     if (same) outcome.detail = detail.bytes;
+    accept_leaving_gdb(&outcome);
     rtk_print_outcome(options->json, same && !options->spec.gdb ? stored->trace : NULL, &outcome);
     rtk_text_free(&detail);
 }
@@ -62,6 +74,7 @@ static void print_play(const rtk_options *options, const rtk_recorded_subject *l
                     options->spec.inputs_only ? " on the recorded input" : " as recorded",
                     run->trace_hash);
     if (run->verdict != RTK_INCONCLUSIVE) outcome.detail = detail.bytes;
+    accept_leaving_gdb(&outcome);
     rtk_print_outcome(options->json, NULL, &outcome);
     rtk_text_free(&detail);
 }

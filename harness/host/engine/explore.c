@@ -2,8 +2,10 @@
 #include "host/engine/explore.h"
 
 #include <assert.h>
+#include <string.h>
 #include <uv.h>
 
+#include "common/strategies.h"
 #include "host/engine/confirm.h"
 #include "host/engine/fallback.h"
 #include "host/engine/mute.h"
@@ -68,7 +70,7 @@ static void look_past_leaks(rtk_subject *subject, const rtk_budget *budget, uint
 // After Ctrl-C in the search, its findings are kept as they were found.
 static void shrink_unless_interrupted(rtk_subject *subject, const rtk_explore_task *task,
                                       uint64_t start_ns, rtk_search *search) {
-    if (atomic_exchange(&rtk_interrupted, 0)) {
+    if (!task->is_one_of_many && atomic_exchange(&rtk_interrupted, 0)) {
         rtk_mute_reported(subject, search);
     } else if (!task->no_shrink) {
         if (task->shrinking_ns)
@@ -77,7 +79,7 @@ static void shrink_unless_interrupted(rtk_subject *subject, const rtk_explore_ta
             subject->shrink_until_ns =
                 uv_hrtime() + rtk_budget_left(&task->budget, start_ns).time_ns;
         rtk_shrink_all(subject, task->budget.keep_going, &search->reported);
-        rtk_interrupted = 0;
+        if (!task->is_one_of_many) rtk_interrupted = 0;
     }
 }
 
@@ -162,7 +164,24 @@ bool rtk_explore(rtk_subject *subject, const rtk_explore_task *task, rtk_explora
     out->outcome.limited_runs = limited_runs;
     out->outcome.seed = subject->plan.seed;
     out->outcome.recording = task->recording;
+    rtk_outcome_claim(subject, &task->budget, search, &out->outcome);
     return ok;
+}
+
+void rtk_outcome_claim(const rtk_subject *subject, const rtk_budget *budget,
+                       const rtk_search *search, rtk_outcome *outcome) {
+    const rtk_plan *plan = &subject->plan;
+    bool is_whole = !outcome->reason && !outcome->limited_runs;
+    outcome->claim = (rtk_claim){
+        .systematic = strcmp(plan->strategy, RTK_STRATEGY_EXHAUSTIVE) == 0,
+        .coverage = is_whole ? search->coverage : RTK_COVERED_SOME,
+        .preemption_limit = budget->preemption_limit,
+        // A scenario has no binary of its own if it runs on the built-in loop.
+        .is_weak = plan->memory_model == RTK_MEMORY_C11 && subject->target.binary &&
+                   strcmp(plan->strategy, RTK_STRATEGY_CANONICAL) != 0,
+        .is_only_schedule = is_whole && search->only_one,
+    };
+    if (search->backend) outcome->backend = rtk_backend_names[search->backend];
 }
 
 void rtk_exploration_free(rtk_exploration *exploration) {

@@ -31,7 +31,8 @@ typedef struct rtk_explore_task {
     bool no_shrink;
     bool stops_at_leaks; // As at any other finding.
     uint64_t
-        shrinking_ns; // If not 0, the most time for that, in place of what the budget has left.
+        shrinking_ns;    // If not 0, the most time for that, in place of what the budget has left.
+    bool is_one_of_many; // Ctrl-C ends all of it, and rtk_interrupted stays set for the others.
     const char *recording;        // Gets the confirmed runs. May be NULL.
     const rtk_reviewer *reviewer; // NULL: every finding is shrunk, confirmed and recorded.
 } rtk_explore_task;
@@ -46,9 +47,13 @@ typedef struct rtk_exploration {
 // Adds to the subject's muted keys, and may change its back end. False only if the recording can't
 // be written. Whatever this returns, `out` has the findings, and the caller frees it.
 //
-// With no reviewer, Ctrl-C ends only the stage that is under way, and rtk_interrupted is cleared.
+// With no reviewer, and unless it is one of many, Ctrl-C ends only the stage that is under way, and
+// rtk_interrupted is cleared.
 bool rtk_explore(rtk_subject *subject, const rtk_explore_task *task, rtk_exploration *out,
                  rtk_error *error);
+// Gives the outcome what the search may claim, and its back end.
+void rtk_outcome_claim(const rtk_subject *subject, const rtk_budget *budget,
+                       const rtk_search *search, rtk_outcome *outcome);
 void rtk_exploration_free(rtk_exploration *exploration);
 
 // Sets the budget's jobs. 0: one at first, and one a core once the search proves long.

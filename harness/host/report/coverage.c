@@ -43,6 +43,7 @@ void rtk_claim_describe(const rtk_claim *claim, rtk_text *out) {
 
 void rtk_claim_json(rtk_json *json, const rtk_claim *claim) {
     rtk_json_bool(json, "exhaustive", claim->coverage == RTK_COVERED_ALL);
+    rtk_json_bool(json, "only_schedule", claim->is_only_schedule);
     rtk_json_string(json, "coverage", names[claim->coverage]);
     rtk_json_optional_number(json, "preemption_bound", (uint64_t)claim->preemption_limit - 1,
                              UINT64_MAX);

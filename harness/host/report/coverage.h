@@ -12,6 +12,7 @@ typedef struct rtk_claim {
     rtk_coverage coverage;
     uint32_t preemption_limit; // As in a request.
     bool is_weak;              // Its runs could have C11's weak outcomes.
+    bool is_only_schedule;     // The search ended early, since there was no other to try.
 } rtk_claim;
 
 // Appends clauses, each after a semicolon.

@@ -116,6 +116,7 @@ void rtk_launch_in_gdb(rtk_launch *launch, const rtk_debugger *debugger) {
     RTK_PUSH(&it.argv, "-q");
     add_plain(&it, "set startup-with-shell on");
     add_plain(&it, "set print thread-events off");
+    add_plain(&it, "set confirm off"); // To quit, or to start again, loses nothing.
     if (launch->folder) add(&it, "set cwd ", launch->folder);
     add_environment(&it, environment.items, launch->environment.items);
     add_arguments(&it, launch->argv.items + 1, launch->input.descriptor >= 0);

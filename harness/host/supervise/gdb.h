@@ -4,6 +4,8 @@
 
 #include "host/supervise/launch.h"
 
+#define RTK_REASON_LEFT_GDB "you left gdb before the run's end, so the rest wasn't replayed"
+
 typedef struct rtk_debugger {
     const char *path;
     uint32_t frame;        // Also stop as this frame begins, unless it is 0.

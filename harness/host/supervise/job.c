@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/strategies.h"
+#include "host/supervise/listing.h"
 #include "host/supervise/service.h"
 #include "host/supervise/skips.h"
 
@@ -44,6 +45,8 @@ static bool was_finished(const rtk_search_job *job, const rtk_service *served) {
     if (served->runs == 0 || served->end.fate != RTK_FATE_ENDED || served->end.status != 0)
         return false;
     if (served->finished == RTK_FINISHED_ONLY_SCHEDULE) return job->budget.stop_if_only_one;
+    if (served->finished == RTK_FINISHED_AS_ASKED)
+        return job->budget.stop_if_several || served->skipped;
     if (served->finished == RTK_FINISHED_AT_LIMITS) return rtk_first_limited(&job->result.reported);
     return served->finished == RTK_FINISHED &&
            (job->budget.time_ns || is_exhaustive(job) || has_reached(job, job->budget.runs) ||
@@ -59,6 +62,8 @@ static rtk_request request_for(const rtk_search_job *job) {
     request.time_ns = budget->time_ns;
     request.keep_going = budget->keep_going;
     request.stop_if_only_one = budget->stop_if_only_one;
+    request.stop_if_several = budget->stop_if_several;
+    request.asks_after_first_run = !job->subject.target.scenario;
     request.preemption_limit = budget->preemption_limit;
     request.shares = job->shares > 1 ? job->shares : 0;
     request.share = job->share;
@@ -110,14 +115,17 @@ void rtk_search_job_run(rtk_search_job *job) {
     if (overtaken) drop_reports_past(*job->last_run, &out->reported);
     bool fell_short = !overtaken && (!was_finished(job, &served) || intake.open.findings.count > 0);
     drop_skipped_reports(served.skipped, &out->reported);
+    if (!fell_short && !overtaken && !out->reported.count && !served.skipped && !served.has_summary)
+        served.skipped = rtk_find_silent_skip(&job->subject);
     if (fell_short)
         rtk_explain_service(&job->subject, &served, intake.fault, &intake.open, &out->reason);
     else if (served.skipped && out->reported.count == 0)
         rtk_text_puts(&out->reason, served.skipped);
 
+    // A skip beside other tests ends nothing: another job may yet have a finding in those.
     if (final_report(job))
         end_search_at(job, final_report(job)->schedule);
-    else if (out->reason.size || out->only_one || served.finished == RTK_FINISHED_AT_LIMITS)
+    else if (fell_short || (served.finished != RTK_FINISHED && !overtaken))
         end_search_at(job, served.runs);
     else if (is_exhaustive(job) && served.coverage <= RTK_COVERED_ALL)
         out->coverage = served.coverage;

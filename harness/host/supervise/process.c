@@ -159,11 +159,23 @@ static bool has_had_time_to_stop(supervision *it, uint64_t now_ns) {
     return true;
 }
 
+// The subject has printed all of its first run by the time it asks.
+static void answer_after_first_run(supervision *it) {
+    _Atomic uint32_t *answer = &it->stream->progress.after_first_run;
+    if (*answer != RTK_FIRST_RUN_ASKS) return;
+    drain_output(it);
+    const rtk_skip_scan *skips = it->watch->skips;
+    bool is_enough = skips && skips->reason &&
+                     (it->watch->stops_at_any_skip || rtk_skip_scan_ran_nothing(skips));
+    *answer = is_enough ? RTK_FIRST_RUN_IS_ENOUGH : RTK_FIRST_RUN_GO_ON;
+}
+
 static void on_tick(uv_timer_t *timer) {
     supervision *it = timer->data;
     uint64_t cursor = it->cursor;
     drain_records(it, RECORDS_PER_TICK);
     bool heard = drain_output(it) || it->cursor != cursor;
+    answer_after_first_run(it);
     it->quiet_ticks = heard ? 0 : it->quiet_ticks + 1;
     uv_timer_set_repeat(timer, it->quiet_ticks < TICKS_UNTIL_QUIET ? TICK_MS : QUIET_TICK_MS);
 

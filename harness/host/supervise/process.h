@@ -21,6 +21,7 @@ typedef struct rtk_watch {
     bool is_live;         // It may wait for its player for ever, and is asked before it is killed.
     FILE *echo;           // Gets the output as it comes. May be NULL.
     rtk_skip_scan *skips; // Gets all the output. May be NULL.
+    bool stops_at_any_skip; // A search ends with a first run that skips a test, even beside others.
     rtk_progress_sink progress;
     const _Atomic uint64_t *last_run; // Unless NULL or 0, no later run matters. It may change.
     bool (*take)(void *context, const rtk_record *record); // False: kill the subject.

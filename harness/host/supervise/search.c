@@ -105,6 +105,9 @@ static void gather(rtk_search_job *jobs, size_t count, rtk_search *out) {
     for (rtk_search_job *job = jobs; job < jobs + count; job++)
         if (job->ended_at && (!decisive->ended_at || job->ended_at < decisive->ended_at))
             decisive = job;
+    // Otherwise any job that saw a skip speaks for all.
+    for (rtk_search_job *job = jobs; job < jobs + count && !decisive->ended_at; job++)
+        if (job->result.reason.size) decisive = job;
     // Ctrl-C stops each job wherever it is, and must lose no job's findings.
     uint64_t last = decisive->ended_at && !rtk_interrupted ? decisive->ended_at : UINT64_MAX;
     rtk_runs reported = {0};

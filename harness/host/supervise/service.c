@@ -70,6 +70,7 @@ rtk_service rtk_serve_request(const rtk_subject *subject, const rtk_choices *cho
             .timeout_ns = subject->timeout_ns,
             .patient = subject->patient,
             .skips = subject->target.scenario ? NULL : &skips,
+            .stops_at_any_skip = subject->is_one_test,
             .progress = subject->progress,
             .last_run = last_run,
             .is_live = intake->open.play.was_live,
@@ -92,7 +93,8 @@ rtk_service rtk_serve_request(const rtk_subject *subject, const rtk_choices *cho
                                last->steps,
                                skips.reason,
                                has_read && launch.input.withheld,
-                               has_read ? launch.input.bytes : (rtk_bytes){0}};
+                               has_read ? launch.input.bytes : (rtk_bytes){0},
+                               skips.has_summary};
     } else {
         result.end = (rtk_process_end){.fate = RTK_FATE_NOT_STARTED, .status = errno};
     }

@@ -14,6 +14,7 @@ typedef struct rtk_service {
     const char *skipped;
     bool lacked_input; // It read a standard input that was withheld.
     rtk_bytes input;   // Its standard input, if it read that.
+    bool has_summary;  // A test framework has said what it ran.
 } rtk_service;
 
 // For one run.

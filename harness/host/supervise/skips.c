@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "host/binary/build.h"
+#include "host/frameworks/framework.h"
 
 // Catch2 exits with a status of its own for the first two. But it may also exit with the number of
 // failed assertions, so once a test has failed the reason is the third, which explains no status.
@@ -13,6 +14,9 @@ static const char catch_ran_none[] = "Catch2 found no test to run; is the filter
 static const char catch_skipped[] =
     "Catch2 skipped a test; a filter such as '~NAME' can leave it out";
 static const char catch_also_failed[] = "Catch2 skipped a test or found none, and another failed";
+
+static const char googletest_skipped[] =
+    "GoogleTest skipped a test; --gtest_filter can leave it out";
 
 static bool starts(const char *line, const char *prefix) {
     return strncmp(line, prefix, strlen(prefix)) == 0;
@@ -36,35 +40,17 @@ static const char *judge_googletest(const char *line) {
     const char *skipped = strstr(line, ": Skipped");
     bool at_place = skipped && skipped > line && isdigit((unsigned char)skipped[-1]) &&
                     strcmp(skipped, ": Skipped") == 0;
-    if (at_place || strstr(line, "[  SKIPPED ] "))
-        return "GoogleTest skipped a test; --gtest_filter can leave it out";
+    if (at_place || strstr(line, "[  SKIPPED ] ")) return googletest_skipped;
     if (strstr(line, "[==========] 0 tests from "))
         return "GoogleTest ran no test; is --gtest_filter right?";
     return NULL;
 }
 
-static bool is_doctest_filter(const char *word) {
-    static const char *const filters[] = {"tc=",          "tce=",
-                                          "ts=",          "tse=",
-                                          "sf=",          "sfe=",
-                                          "f=",           "l=",
-                                          "test-case=",   "test-case-exclude=",
-                                          "test-suite=",  "test-suite-exclude=",
-                                          "source-file=", "source-file-exclude=",
-                                          "first=",       "last="};
-    word += strspn(word, "-");
-    if (starts(word, "dt-")) word += strlen("dt-");
-    for (size_t i = 0; i < RTK_COUNT(filters); i++)
-        if (starts(word, filters[i])) return true;
-    return false;
-}
-
 // A script may give the program arguments of its own.
 static bool may_be_filtered(const rtk_target *target) {
     if (!target || !target->binary) return true;
-    for (size_t i = 0; i < target->arguments.count; i++)
-        if (is_doctest_filter(target->arguments.items[i])) return true;
-    return !rtk_build_is_instrumented(target->binary);
+    return rtk_framework_has_word(&rtk_framework_doctest, &target->arguments, RTK_WORD_FILTER) ||
+           !rtk_build_is_instrumented(target->binary);
 }
 
 // doctest also counts as skipped the tests that a filter leaves out, which the user has asked for.
@@ -78,8 +64,7 @@ static const char *judge_doctest(const char *line, const rtk_target *target) {
     if (ran_none) return "doctest ran no test; is the filter right, or is each one skipped?";
     bool skipped = is_xml ? strstr(line, " skipped=\"") && !strstr(line, " skipped=\"0\"")
                           : count_of(line, " skipped") > 0;
-    if (skipped && !may_be_filtered(target))
-        return "doctest skipped a test; a filter such as -tce=NAME can leave it out";
+    if (skipped && !may_be_filtered(target)) return RTK_REASON_DOCTEST_SKIPPED;
     return NULL;
 }
 
@@ -92,7 +77,30 @@ static const char *judge_catch(const char *line, bool *has_failure) {
     return count_of(line, " skipped") ? catch_skipped : NULL;
 }
 
+static void note_summary(rtk_skip_scan *scan) {
+    const char *line = scan->line;
+    bool is_doctests = starts(line, "[doctest] test cases:"),
+         is_catchs = starts(line, "test cases: ");
+    bool is_googletests = starts(line, "[  PASSED  ] ");
+    scan->has_summary |=
+        is_doctests || is_catchs || is_googletests || starts(line, "All tests passed");
+    scan->has_failure |=
+        starts(line, "[  FAILED  ] ") || (is_doctests && count_of(line, " failed"));
+    if (is_doctests || is_catchs) scan->passed_none = count_of(line, " passed") == 0;
+    if (is_googletests) scan->passed_none = starts(line, "[  PASSED  ] 0 ");
+    scan->passed_none |= starts(line, "No tests ran");
+}
+
+bool rtk_skip_scan_ran_nothing(const rtk_skip_scan *scan) {
+    return scan->reason && scan->passed_none && !scan->has_failure;
+}
+
+bool rtk_reason_is_skip(const char *reason) {
+    return strcmp(reason, googletest_skipped) == 0 || strcmp(reason, catch_skipped) == 0;
+}
+
 static void judge(rtk_skip_scan *scan) {
+    note_summary(scan);
     const char *catch_reason = judge_catch(scan->line, &scan->has_failure);
     if (!scan->reason) scan->reason = catch_reason;
     if (!scan->reason) scan->reason = judge_googletest(scan->line);

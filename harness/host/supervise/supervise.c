@@ -6,8 +6,15 @@
 
 #include "common/strategies.h"
 #include "host/binary/build.h"
+#include "host/supervise/listing.h"
 #include "host/supervise/service.h"
 #include "host/supervise/skips.h"
+
+const char *const rtk_backend_names[] = {[RTK_BACKEND_AUTO] = "auto",
+                                         [RTK_BACKEND_THREADS] = "threads",
+                                         [RTK_BACKEND_FORK] = "fork",
+                                         [RTK_BACKEND_FIBERS] = "fibers",
+                                         NULL};
 
 static void note_build(rtk_run_result *run, const char *path) {
     for (size_t i = 0; i < run->builds.count; i++)
@@ -30,7 +37,7 @@ static void note_builds(const rtk_intake *intake, rtk_run_result *run) {
 }
 
 static void leave_unfinished(rtk_run_result *run) {
-    run->reason = "gdb ended before the run did";
+    run->reason = RTK_REASON_LEFT_GDB;
     run->verdict =
         run->findings.count ? run->findings.items[run->findings.count - 1].kind : RTK_INCONCLUSIVE;
 }
@@ -99,6 +106,8 @@ void rtk_supervise_once(const rtk_subject *subject, const rtk_once_task *once,
     if (once->recorder) note_builds(&intake, out);
     for (size_t i = 0; out->findings.count && i < intake.modules.count; i++)
         RTK_PUSH(&out->modules, rtk_run_keep(out, intake.modules.items[i].path));
+    if (ended && out->verdict == RTK_OK && !served.skipped && !served.has_summary && !is_live)
+        served.skipped = rtk_find_silent_skip(subject);
     bool is_cut = is_live && !ended;
     char unused[RTK_HASH_TEXT];
     if (intake.hash) rtk_trace_hash_end(intake.hash, is_cut ? unused : out->trace_hash);

@@ -9,6 +9,9 @@
 #include "host/supervise/intake.h"
 #include "host/supervise/process.h"
 
+// As --backend spells each rtk_backend_choice. Ends with NULL.
+extern const char *const rtk_backend_names[];
+
 // Results borrow the target's and the plan's strings.
 typedef struct rtk_subject {
     const char *executable; // The program, or the player.
@@ -17,6 +20,7 @@ typedef struct rtk_subject {
     rtk_backend_choice backend;
     bool real_files;    // Its runs change the user's files, and not private copies.
     bool has_own_input; // It reads this command's standard input, and not the target's.
+    bool is_one_test;   // Its arguments choose one listed test, or ask for the list.
     uint64_t timeout_ns;
     bool patient;                 // Wait for the whole timeout, even if every thread sleeps.
     const rtk_debugger *debugger; // May be NULL. A run that is left unfinished keeps its findings.
@@ -51,6 +55,7 @@ typedef struct rtk_budget {
     uint64_t runs, time_ns; // 0: no limit.
     uint64_t first_run;     // Those between the warm-up and this one have been tried already.
     bool keep_going, stop_if_only_one;
+    bool stop_if_several;      // As in a request.
     size_t jobs;               // Subjects that search at once, which changes no result. 0: one.
     bool start_solo;           // Take more than one only once the search proves long.
     uint64_t shard, shards;    // Leave out the other shards' runs. The first counts from 0.

@@ -6,8 +6,10 @@
 #include <sys/stat.h>
 #include <time.h>
 
+#include "common/frameworks.h"
 #include "subject/base/memory.h"
 #include "subject/base/system.h"
+#include "subject/model/frameworks.h"
 #include "subject/model/outsiders.h"
 #include "subject/model/signals.h"
 #include "subject/run/process.h"
@@ -71,6 +73,10 @@ static void in_child(void) {
     rtk_process.under_way = true;
     rtk_process.outsider_ran = is_decided = false;
     rtk_signals_leave_to_kernel();
+}
+
+void rtk_children_note_caller(uintptr_t pc) {
+    if (rtk_self && rtk_framework_starts_death_test(pc)) rtk_run_give_up(RTK_REASON_DEATH_TEST);
 }
 
 void rtk_children_watch(void) {

@@ -7,10 +7,13 @@
 #define RTK_MODEL_CHILDREN_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 // Calls one of libc's forks, and returns as that does.
 pid_t rtk_children_fork(pid_t (*real_fork)(void), bool runs_handlers);
+// The call at `pc` is about to fork. If it is a death test's, the run ends with that reason.
+void rtk_children_note_caller(uintptr_t pc);
 // Registers our fork handlers, which also see the forks that libc makes by itself, as in `forkpty`.
 // Call it once, before the first run.
 void rtk_children_watch(void);

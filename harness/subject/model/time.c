@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "subject/model/entropy.h"
 #include "subject/model/waits.h"
 #include "subject/run/elapsed.h"
 #include "subject/sched/play_listener.h"
@@ -23,7 +24,7 @@ static uint64_t origin_ns(clockid_t clock) {
     if (!is_wall(clock)) return SINCE_BOOT * SECOND_NS;
     if (wall_origin) return wall_origin * SECOND_NS;
     wall_origin = rtk_run.is_play ? rtk_current_play.date_s()
-                                  : START_OF_2020 + rtk_draw(rtk_self, RTK_START_TIMES);
+                                  : START_OF_2020 + rtk_draw_in_passing(rtk_self, RTK_START_TIMES);
     return wall_origin * SECOND_NS;
 }
 
@@ -37,6 +38,7 @@ static uint64_t nanoseconds(const struct timespec *time) {
 uint64_t rtk_deadline_at(clockid_t clock, const struct timespec *time) {
     uint64_t ns = time ? nanoseconds(time) : RTK_NEVER;
     if (ns == RTK_NEVER) return RTK_NEVER;
+    rtk_run.search->had_choice |= is_wall(clock);
     return ns > origin_ns(clock) ? ns - origin_ns(clock) : 0;
 }
 
@@ -52,6 +54,7 @@ struct timespec rtk_time_on(rtk_thread *self, clockid_t clock, uintptr_t pc) {
     read_ns += RTK_CLOCK_READ_NS;
     bool counts_work =
         clock < 0 || clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID;
+    if (is_wall(clock)) rtk_entropy_note_use(pc);
     ns = counts_work ? read_ns : ns + origin_ns(clock);
     return (struct timespec){(time_t)(ns / SECOND_NS), (long)(ns % SECOND_NS)};
 }

@@ -148,6 +148,17 @@ static void print_words(uintptr_t low, uintptr_t high, void *print) {
     *(uint64_t *)print = hash;
 }
 
+static _Unwind_Reason_Code find_caller(struct _Unwind_Context *frame, void *argument) {
+    walk *state = argument;
+    if (!state->wanted) state->result = _Unwind_GetIP(frame);
+    if (_Unwind_GetIP(frame) == state->wanted) state->wanted = 0;
+    return state->result || ++state->frames == MOST_FRAMES ? _URC_END_OF_STACK : _URC_NO_REASON;
+}
+
+uintptr_t rtk_callers_caller_of(uintptr_t pc) {
+    return unwind(find_caller, (walk){.wanted = pc});
+}
+
 static _Unwind_Reason_Code print_frame(struct _Unwind_Context *frame, void *argument) {
     walk *state = argument;
     if (++state->frames == MOST_FRAMES) return _URC_END_OF_STACK;

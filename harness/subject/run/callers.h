@@ -43,6 +43,8 @@ uintptr_t rtk_callers_library_call(const rtk_thread *self);
 // The start of the function whose frame, among the running thread's, holds the address. 0 if that
 // can't be found.
 uintptr_t rtk_callers_function_holding(uintptr_t address);
+// Where the open function that `pc` lies in will return to. 0 if that can't be found.
+uintptr_t rtk_callers_caller_of(uintptr_t pc);
 // A hash of the running thread's registers and stack, as they will be when the call that it is in
 // returns to `pc`. 0 if they can't be read.
 uint64_t rtk_callers_fingerprint(const rtk_thread *self, uintptr_t pc);

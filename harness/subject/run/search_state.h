@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { RTK_MAX_KNOWN_FINDINGS = 4096 };
+enum { RTK_MAX_KNOWN_FINDINGS = 4096, RTK_KNOWN_CALLER_KINDS = 61 };
 
 // Where the runs that learn have seen races, as a bit for each hash. detect/racy.h has the calls.
 typedef struct rtk_racy_places {
@@ -14,6 +14,17 @@ typedef struct rtk_racy_places {
 } rtk_racy_places;
 
 enum { RTK_KNOWN_INDEX_CHECKS = 256 };
+
+// For a search that may have only one schedule to try (search/workers/only_schedule.h).
+typedef struct rtk_only_schedule {
+    bool is_possible; // No run has had a choice, other than those below.
+    bool is_counting; // That holds, and the run at hand is no rerun.
+    // One-off choices are those that change a whole run, such as to reuse freed blocks at once.
+    uint32_t one_offs;     // How many the run at hand has met.
+    uint32_t odd_one_off;  // Which of them gets the rare outcome, from 1. 0: none.
+    bool framework_drew;   // A test framework has read the date, or drawn a seed.
+    bool framework_seeded; // It was a seed, which it may have given to srand.
+} rtk_only_schedule;
 
 // What a search and its runs tell each other. It outlives each run.
 typedef struct rtk_search_state {
@@ -32,6 +43,9 @@ typedef struct rtk_search_state {
     // The runs so far.
     uint64_t limited_runs; // That met a limit.
     uint64_t step_limit;   // If not 0, it takes the place of a higher one in the request.
+
+    rtk_only_schedule only;
+    uint64_t caller_kinds[RTK_KNOWN_CALLER_KINDS]; // The cache of model/frameworks.c.
 
     // The workers.
     uint32_t backend;

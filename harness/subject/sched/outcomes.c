@@ -57,8 +57,12 @@ uint64_t rtk_choose(rtk_thread *self, uint64_t count) {
 
 bool rtk_chance(rtk_thread *self, rtk_rare_outcome which) {
     self->steps++;
-    rtk_run.search->had_choice = true;
+    rtk_search_state *search = rtk_run.search;
+    search->had_choice |= which != RTK_RARE_REUSE_AT_ONCE && which != RTK_RARE_FREES_HELD;
     bool odd = rtk_strategy_in_use->rare_outcome && rtk_strategy_in_use->rare_outcome(self, which);
+    if (search->only.is_counting && !search->had_choice)
+        odd = ++search->only.one_offs == search->only.odd_one_off &&
+              rtk_strategy_in_use->rare_outcome;
     if (odd) rtk_run_log_choice(self, RTK_CHOICE_DRAW, 1);
     rtk_plan_next_stop(self);
     return odd;
@@ -79,9 +83,13 @@ uint32_t rtk_choose_weak(rtk_thread *self, uint64_t outcomes) {
 }
 
 uint64_t rtk_draw(rtk_thread *self, uint64_t bound) {
+    rtk_run.search->had_choice = true;
+    return rtk_draw_in_passing(self, bound);
+}
+
+uint64_t rtk_draw_in_passing(rtk_thread *self, uint64_t bound) {
     self->steps++;
     rtk_effects.changes++;
-    rtk_run.search->had_choice = true;
     uint64_t value =
         bound ? rtk_random_below(&rtk_program_random, bound) : rtk_random_next(&rtk_program_random);
     if (rtk_strategy_in_use->draw) value = rtk_strategy_in_use->draw(self, bound, value);

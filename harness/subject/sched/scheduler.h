@@ -139,6 +139,8 @@ uint32_t rtk_choose_weak(rtk_thread *self, uint64_t outcomes);
 extern rtk_random rtk_program_random;
 // A random number below the bound, or of 64 bits for a bound of 0.
 uint64_t rtk_draw(rtk_thread *self, uint64_t bound);
+// The same, but the caller says whether the run has had a choice.
+uint64_t rtk_draw_in_passing(rtk_thread *self, uint64_t bound);
 enum { RTK_CLOCK_READ_NS = 1000 };
 // Reading the clock is a step, and takes that long.
 uint64_t rtk_read_clock_ns(rtk_thread *self, uintptr_t pc);

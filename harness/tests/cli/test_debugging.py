@@ -33,6 +33,8 @@ def test_gdb_stops_in_the_users_frame_at_the_finding(retake: Retake) -> None:
     assert f"test.c:{line_of(FRAMES, 'use')}\n" in done.stdout
     assert "$1 = 3\n" in done.stdout
     assert (done.returncode, done.stdout.count("verdict: use-after-free")) == (1, 1)
+    assert "(replayed up to where you left gdb)" in done.stdout
+    assert "ended early" not in done.stdout
 
 
 def test_gdb_stops_at_a_frame_and_then_at_the_finding(retake: Retake) -> None:
@@ -48,7 +50,7 @@ def test_to_leave_before_the_end_is_no_pass(retake: Retake) -> None:
     record(retake, retake.build(FRAMES))
     done = debug(retake, "", "--frame", 2)
     assert done.returncode == 3
-    assert "gdb ended before the run did" in done.stdout
+    assert "you left gdb before the run's end" in done.stdout
 
 
 def test_gdb_stops_at_a_crash(retake: Retake) -> None:

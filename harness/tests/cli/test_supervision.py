@@ -105,7 +105,14 @@ def test_an_interrupted_search_is_not_a_pass(retake: Retake) -> None:
 
 
 def test_an_interrupted_search_keeps_its_findings(retake: Retake) -> None:
-    args = ("explore", retake.write("main { assert 0 }"), "--time", "1h", "--keep-going")
+    args = (
+        "explore",
+        retake.write("main { assert 0 }"),
+        "--time",
+        "1h",
+        "--keep-going",
+        "--every-run",
+    )
     with under_way(retake, *args) as (host, _):
         host.send_signal(signal.SIGINT)
         report = json.loads(host.communicate()[0])

@@ -90,9 +90,9 @@ def test_a_search_sends_nothing_to_a_server_outside_and_a_run_does(retake, how):
             server.listen()
         caller = ["--", build(retake, "caller"), how, place]
 
-        real = retake.json("explore", "--runs", 5, "--real-files", *caller)
+        real = retake.json("explore", "--every-run", "--runs", 5, "--real-files", *caller)
         assert real["verdict"] == "inconclusive"
-        report = retake.json("explore", "--runs", 5, *caller)
+        report = retake.json("explore", "--every-run", "--runs", 5, *caller)
         assert report["verdict"] == "inconclusive"
         assert ("connect" if is_stream else "sendto") in report["reason"]
         assert ("'s'" if how == "unix" else f"port {place} of 127.0.0.1") in report["reason"]

@@ -122,7 +122,7 @@ def data(retake):
 def test_a_search_leaves_no_change(retake, data, way):
     game = retake.build(program(WAYS[way]), flags=["-O0", "-w"])
     before = snapshot(data)
-    report = retake.json("explore", "--runs", 4, "--", game)
+    report = retake.json("explore", "--every-run", "--runs", 4, "--", game)
     assert (report["verdict"], report["runs"]) == ("ok", 4), report
     assert snapshot(data) == before
 
@@ -130,7 +130,9 @@ def test_a_search_leaves_no_change(retake, data, way):
 @pytest.mark.parametrize("backend", ["threads", "fork", "fibers"])
 def test_every_job_starts_from_the_same_files(retake, data, backend):
     game = retake.build(program(ADD_A_COIN + 'assert(coins == 5 && holds("data/save", "6"));'))
-    report = retake.json("explore", "--runs", 60, "--jobs", 2, "--backend", backend, "--", game)
+    report = retake.json(
+        "explore", "--every-run", "--runs", 60, "--jobs", 2, "--backend", backend, "--", game
+    )
     assert report["verdict"] == "ok"
     assert (data / "save").read_text() == "5"
 
@@ -151,7 +153,10 @@ def test_what_cant_be_private_is_inconclusive(retake, data, call):
 
 def test_real_files_lets_every_run_change_them(retake, data):
     game = retake.build(program(ADD_A_COIN))
-    assert retake.json("explore", "--runs", 3, "--real-files", "--", game)["verdict"] == "ok"
+    assert (
+        retake.json("explore", "--every-run", "--runs", 3, "--real-files", "--", game)["verdict"]
+        == "ok"
+    )
     assert (data / "save").read_text() == "8"
 
 
@@ -211,7 +216,7 @@ def test_what_a_librarys_constructor_opened_is_the_same_in_each_run(retake, data
         assert(holds("data/journal", "ab") && !unlink("data/journal"));
     """
     game = retake.build(program(body, "extern int journal;"), flags=[library])
-    assert retake.json("explore", "--runs", 20, "--", game)["verdict"] == "ok"
+    assert retake.json("explore", "--every-run", "--runs", 20, "--", game)["verdict"] == "ok"
     assert os.listdir(data) == ["save"]
 
 
@@ -256,7 +261,9 @@ def test_a_scripts_changes_are_private_too_and_its_status_counts(retake, data, w
     retake.build(program(ADD_A_COIN + 'printf("%d", coins + 1);'))
     script = retake.write(f"#!/bin/sh\n./test > data/out\ngrep -qx {wanted} data/out\n", "test.sh")
     (retake.folder / script).chmod(0o755)
-    assert retake.json("explore", "--runs", 9, "--", "./test.sh")["verdict"] == verdict
+    assert (
+        retake.json("explore", "--every-run", "--runs", 9, "--", "./test.sh")["verdict"] == verdict
+    )
     assert os.listdir(data) == ["save"]
     assert retake.json("run", "--", "./test.sh")["verdict"] == verdict
     assert (data / "out").read_text() == (data / "save").read_text() == "6"
@@ -286,7 +293,10 @@ def test_with_no_listener_only_a_change_is_inconclusive(retake, data):
     subprocess.run(["cc", source, "-o", "outer"], cwd=retake.folder, check=True)
     command, retake.command = retake.command, retake.folder / "outer"
 
-    assert retake.json(command, "explore", "--runs", 20, "--", reader)["verdict"] == "ok"
+    assert (
+        retake.json(command, "explore", "--every-run", "--runs", 20, "--", reader)["verdict"]
+        == "ok"
+    )
     report = retake.json(command, "explore", "--", writer)
     assert report["verdict"] == "inconclusive"
     assert "openat on 'data/save'" in report["reason"]

@@ -36,7 +36,17 @@ def pipe():
 
 @pytest.mark.parametrize("backend", ["threads", "fork", "fibers"])
 def test_each_run_reads_a_file_from_where_the_caller_was(retake, moves, backend):
-    words = ["--runs", 50, "--jobs", 2, "--backend", backend, "--", reader(retake, 3)]
+    words = [
+        "--every-run",
+        "--runs",
+        50,
+        "--jobs",
+        2,
+        "--backend",
+        backend,
+        "--",
+        reader(retake, 3),
+    ]
     report = retake.json("explore", *words, stdin=moves)
     assert (report["verdict"], report["backend"]) == ("ok", backend)
     assert moves.tell() == 5
@@ -65,7 +75,7 @@ def test_a_pipe_is_fed_once_it_has_ended(retake, count):
     game = reader(retake, count)
     writer = f"head -c {count} /dev/zero | tr '\\0' x"
     with subprocess.Popen(writer, shell=True, stdout=subprocess.PIPE) as source:
-        report = retake.json("explore", "--runs", 5, "--", game, stdin=source.stdout)
+        report = retake.json("explore", "--every-run", "--runs", 5, "--", game, stdin=source.stdout)
     assert report["verdict"] == "ok"
 
 
@@ -73,13 +83,18 @@ def test_a_pipe_that_the_program_doesnt_read_is_left_alone(retake, pipe):
     pipe.stdin.write(b"for the shell's loop")
     pipe.stdin.flush()
     game = retake.build(program(""))
-    assert retake.json("explore", "--runs", 5, "--", game, stdin=pipe.stdout)["verdict"] == "ok"
+    assert (
+        retake.json("explore", "--every-run", "--runs", 5, "--", game, stdin=pipe.stdout)["verdict"]
+        == "ok"
+    )
     pipe.stdin.close()
     assert pipe.stdout.read() == b"for the shell's loop"
 
 
 def test_reading_a_pipe_that_stays_open_is_inconclusive(retake, pipe):
-    report = retake.json("explore", "--runs", 5, "--", reader(retake, 0), stdin=pipe.stdout)
+    report = retake.json(
+        "explore", "--every-run", "--runs", 5, "--", reader(retake, 0), stdin=pipe.stdout
+    )
     assert report["verdict"] == "inconclusive"
     assert "a pipe that hadn't ended" in report["reason"]
 
@@ -106,7 +121,7 @@ def test_reading_too_large_a_file_is_inconclusive(retake):
 def test_a_slow_pipe_is_fed_by_another_descriptor_too(retake, way):
     game = retake.build(program(f"char bytes[8]; assert(read({way}, bytes, 8) == 3);"))
     with subprocess.Popen("sleep 0.5; echo go", shell=True, stdout=subprocess.PIPE) as source:
-        report = retake.json("explore", "--runs", 5, "--", game, stdin=source.stdout)
+        report = retake.json("explore", "--every-run", "--runs", 5, "--", game, stdin=source.stdout)
     assert report["verdict"] == "ok"
 
 

@@ -31,7 +31,7 @@ def test_the_audio_callback_races_with_a_game_that_takes_no_lock(
 def test_a_correct_program_needs_no_device_and_has_no_finding(
     retake: Retake, cases: str, case: str
 ) -> None:
-    found = retake.json("explore", "--runs", 100, "--", cases, case)
+    found = retake.json("explore", "--every-run", "--runs", 100, "--", cases, case)
     assert (found["verdict"], found["runs"]) == ("ok", 100), found["reason"]
 
 

@@ -218,7 +218,9 @@ def test_no_run_sees_what_an_earlier_one_left(retake, name):
     source += (
         f"static void nothing(void) {{}}\nint main(int argc, char **argv) {{ {LEFTOVERS[name]} }}"
     )
-    report = retake.json("explore", "--runs", 100, "--", retake.build(source, flags=["-w", "-lm"]))
+    report = retake.json(
+        "explore", "--every-run", "--runs", 100, "--", retake.build(source, flags=["-w", "-lm"])
+    )
     assert (report["verdict"], report["runs"]) == ("ok", 100)
 
 

@@ -6,9 +6,12 @@
 
 #include <dlfcn.h>
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "common/frameworks.h"
 #include "subject/abi/shim.h"
+#include "subject/model/frameworks.h"
 
 // Weak, since most programs don't link Criterion.
 __attribute__((weak)) rtk_cr_set *criterion_initialize(void);
@@ -72,10 +75,13 @@ static bool is_laid_out_as_known(const rtk_cr_test *test) {
            strcmp(identifier + size + 1, test->name) == 0;
 }
 
-static bool is_chosen(const rtk_cr_suite *suite, const rtk_cr_test *test) {
+static bool is_disabled(const rtk_cr_suite *suite, const rtk_cr_test *test) {
+    return test->details->disabled || (suite->details && suite->details->disabled);
+}
+
+static bool passes_filter(const rtk_cr_test *test) {
     if (!is_laid_out_as_known(test))
         rtk_run_give_up("the test %s wasn't compiled with Criterion 2.4's headers", test->name);
-    if (test->details->disabled || (suite->details && suite->details->disabled)) return false;
     if (!runner.options->filter) return true;
     rtk_thread *self = rtk_leave_control();
     bool matches = fnmatch(runner.options->filter, test->details->identifier, FNM_EXTMATCH) == 0;
@@ -106,18 +112,34 @@ static void run_test(const rtk_cr_suite *suite, const rtk_cr_test *test) {
     if (parameters.clean_up) parameters.clean_up(&parameters);
 }
 
+static void list_test(const rtk_cr_suite *suite, const rtk_cr_test *test) {
+    const rtk_cr_details *details = test->details;
+    const char *state = is_disabled(suite, test)                ? "disabled"
+                        : details->signal || details->exit_code ? "dies"
+                                                                : "runs";
+    printf(RTK_CRITERION_LIST_MARK "\t%s\t%s\t%u\t%s\n", state, details->identifier, details->line,
+           details->file);
+}
+
 // A failure ends the run, so to return is to have passed.
 int criterion_run_all_tests(rtk_cr_set *set) {
     if (!rtk_criterion.taken_over) return RTK_REAL(criterion_run_all_tests)(set);
+    rtk_framework_is_starting = false;
+    bool only_lists = getenv(RTK_CRITERION_LIST_VARIABLE) != NULL;
+    if (only_lists) printf("\n%s\n", RTK_CRITERION_LIST_HEADING);
     for (const rtk_cr_node *outer = set->suites->first; outer; outer = outer->next) {
         const rtk_cr_suite *suite = (const void *)(outer + 1);
         if (!suite->tests) continue;
         for (const rtk_cr_node *inner = suite->tests->first; inner; inner = inner->next) {
             const rtk_cr_test *test = (const void *)(inner + 1);
-            if (is_chosen(suite, test)) run_test(suite, test);
+            if (!passes_filter(test)) continue;
+            if (only_lists)
+                list_test(suite, test);
+            else if (!is_disabled(suite, test))
+                run_test(suite, test);
         }
     }
-    if (rtk_criterion.tests_started) return true;
+    if (rtk_criterion.tests_started || only_lists) return true;
     if (runner.options->filter)
         rtk_run_give_up("no enabled Criterion test matches '%s'", runner.options->filter);
     rtk_run_give_up("the program has no enabled Criterion test");
@@ -156,6 +178,6 @@ rtk_main *rtk_criterion_main(rtk_main *own) {
     rtk_thread *self = rtk_leave_control();
     rtk_main *library_main = attach();
     rtk_self = self;
-    rtk_criterion.taken_over = true;
+    rtk_criterion.taken_over = rtk_framework_is_starting = true;
     return own == library_main ? plain_main : own;
 }

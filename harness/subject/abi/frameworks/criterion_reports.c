@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/base/hash.h"
+#include "common/frameworks.h"
 #include "subject/abi/frameworks/criterion.h"
 #include "subject/abi/shim.h"
 #include "subject/run/finding.h"
@@ -81,7 +82,8 @@ void criterion_skip_test(const char *format, ...) {
     FORMAT_TEXT(format);
     const char *why = text ? text : format;
     if (rtk_criterion.taken_over)
-        rtk_run_give_up("the test %s was skipped%s%s", test_name(), *why ? ": " : "", why);
+        rtk_run_give_up(RTK_REASON_THE_TEST "%s" RTK_REASON_WAS_SKIPPED "%s%s", test_name(),
+                        *why ? ": " : "", why);
     RTK_REAL(criterion_skip_test)(*why ? "%s" : "", why);
 }
 

@@ -16,6 +16,7 @@ static pid_t fork_with(pid_t (*real_fork)(void), bool runs_handlers) {
 }
 
 pid_t fork(void) {
+    rtk_children_note_caller(RTK_CALLER);
     return fork_with(RTK_REAL(fork), true);
 }
 
@@ -32,6 +33,7 @@ pid_t vfork(void) {
 // GoogleTest's death tests start their child this way.
 int clone(int (*run)(void *), void *stack, int flags, void *argument, ...) {
     if (rtk_self) {
+        rtk_children_note_caller(RTK_CALLER);
         pid_t child = (pid_t)syscall(SYS_clone, flags, NULL);
         if (child == 0) _exit(run(argument));
         return child;

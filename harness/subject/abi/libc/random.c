@@ -47,13 +47,13 @@ void arc4random_buf(void *out, size_t size) {
 // std::random_device, which uses the processor's own instruction where it can.
 unsigned _ZNSt13random_device9_M_getvalEv(void *device) {
     if (!rtk_self) return RTK_REAL(_ZNSt13random_device9_M_getvalEv)(device);
-    return (unsigned)rtk_entropy_draw(rtk_self, 0);
+    return (unsigned)rtk_entropy_draw_seed(rtk_self, RTK_CALLER);
 }
 
 // libc++'s, which reads /dev/urandom.
 unsigned _ZNSt3__113random_deviceclEv(void *device) {
     if (!rtk_self) return RTK_REAL(_ZNSt3__113random_deviceclEv)(device);
-    return (unsigned)rtk_entropy_draw(rtk_self, 0);
+    return (unsigned)rtk_entropy_draw_seed(rtk_self, RTK_CALLER);
 }
 
 #define SHARED_GENERATOR(type, name)                \

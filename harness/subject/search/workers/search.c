@@ -1,6 +1,7 @@
 // search.c: the campaign that looks for findings. Run N depends only on the seed, N and what the
 // warm-up taught, so jobs and shards can each take their own share of the numbers.
 #include <string.h>
+#include <time.h>
 
 #include "common/strategies.h"
 #include "subject/base/memory.h"
@@ -11,6 +12,7 @@
 #include "subject/search/strategies/plan.h"
 #include "subject/search/unset/examine.h"
 #include "subject/search/unset/sample.h"
+#include "subject/search/workers/only_schedule.h"
 
 enum {
     // A game that never ends meets the limit in every run. That is plain enough after a few runs of
@@ -26,6 +28,7 @@ typedef struct tally {
     uint64_t longest_whole_run; // Of the warm-up, which every job shares.
     uint64_t wasted;            // By runs that met a limit.
     bool has_whole_run, is_hopeless;
+    rtk_finish early_finish; // RTK_UNFINISHED unless the search has ended in one of the other ways.
 } tally;
 
 static uint64_t start_ns;
@@ -38,6 +41,8 @@ static void open_search(void) {
     rtk_sample_open();
     is_exhaustive = strcmp(rtk_run.request->strategy, RTK_STRATEGY_EXHAUSTIVE) == 0;
     if (is_exhaustive) rtk_tree_open(rtk_run.request->preemption_limit);
+    rtk_only_schedule_open(rtk_run.request->stop_if_only_one && !is_exhaustive &&
+                           !rtk_run.request->from_frame);
 }
 
 static uint64_t number_after(uint64_t number) {
@@ -67,6 +72,16 @@ static void count_limited_run(rtk_search_state *search) {
         search->step_limit = costs->longest_whole_run * LIMIT_IN_LONGEST_RUNS + LOWEST_LIMIT;
 }
 
+// Only the first run's output can show that its tests were skipped, and the host reads that.
+static bool host_wants_more(void) {
+    _Atomic uint32_t *answer = &rtk_run.stream->progress.after_first_run;
+    if (!rtk_run.request->asks_after_first_run) return true;
+    *answer = RTK_FIRST_RUN_ASKS;
+    while (*answer == RTK_FIRST_RUN_ASKS)
+        RTK_SYSCALL(SYS_nanosleep, &(struct timespec){.tv_nsec = 200000});
+    return *answer != RTK_FIRST_RUN_IS_ENOUGH;
+}
+
 static bool has_its_answer(void) {
     const rtk_request *request = rtk_run.request;
     rtk_search_state *search = rtk_run.search;
@@ -81,9 +96,15 @@ static bool has_its_answer(void) {
         return true;
     }
     // With no choice to make, every later run would meet the same limit.
-    if (search->number > 1 || search->had_choice) return false;
-    costs->is_hopeless = search->ending == RTK_ENDED_BY_LIMIT;
-    return request->stop_if_only_one || costs->is_hopeless;
+    costs->is_hopeless =
+        search->number == 1 && !search->had_choice && search->ending == RTK_ENDED_BY_LIMIT;
+    if (costs->is_hopeless) return true;
+    if (rtk_only_schedule_is_covered())
+        costs->early_finish = RTK_FINISHED_ONLY_SCHEDULE;
+    else if ((search->number == 1 && !host_wants_more()) ||
+             (request->stop_if_several && !search->only.is_possible))
+        costs->early_finish = RTK_FINISHED_AS_ASKED;
+    return costs->early_finish != RTK_UNFINISHED;
 }
 
 static bool next(void) {
@@ -103,6 +124,7 @@ static bool next(void) {
 }
 
 static const rtk_strategy *plan(void) {
+    rtk_only_schedule_begin_run(rtk_examination_is_under_way());
     if (rtk_examination_is_under_way()) return rtk_examination_plan();
     rtk_sample_begin_run();
     return rtk_plan_run();
@@ -115,12 +137,9 @@ static bool can_repeat(void) {
 }
 
 static void close_search(void) {
-    const rtk_search_state *search = rtk_run.search;
-    bool had_one = rtk_run.request->stop_if_only_one && search->number == 1 &&
-                   !search->had_choice && !search->gave_up;
-    rtk_run.stream->progress.finished = costs->is_hopeless ? RTK_FINISHED_AT_LIMITS
-                                        : had_one          ? RTK_FINISHED_ONLY_SCHEDULE
-                                                           : RTK_FINISHED;
+    rtk_run.stream->progress.finished = costs->is_hopeless    ? RTK_FINISHED_AT_LIMITS
+                                        : costs->early_finish ? costs->early_finish
+                                                              : RTK_FINISHED;
 }
 
 const rtk_campaign rtk_campaign_search = {open_search, next, plan, can_repeat, close_search};
