@@ -115,6 +115,7 @@ typedef struct rtk_request {
     uint8_t has_rules;             // There are suppressions, so the run may go on past a finding.
     uint8_t asks_host;             // ONCE: after each FINDING, wait for `progress.answers` to move.
     uint32_t kinds_not_to_stop_at; // RTK_VERDICT_BIT of those that don't call RTK_STOP_FUNCTION.
+    rtk_span tracing;              // The functions to follow, as tracing.h has them.
     uint32_t stop_frame; // Call RTK_STOP_FUNCTION as this frame begins. 0: only at findings.
     uint8_t backend;     // An rtk_backend_choice.
     uint8_t pin; // ONCE with `follow`: also send the run as the lines of a `schedule` block.

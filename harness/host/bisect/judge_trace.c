@@ -5,6 +5,7 @@
 
 #include "host/bisect/goal.h"
 #include "host/golden/diff.h"
+#include "host/golden/limits.h"
 #include "host/report/collect.h"
 
 static bool same_event(rtk_trace_event a, rtk_trace_event b) {
@@ -61,6 +62,7 @@ void rtk_judge_trace(rtk_bisect_goal *goal, rtk_occasion occasion, rtk_commit_te
     rtk_run_result run;
     rtk_error error;
     rtk_trace *trace = rtk_collect_recorded(seen.recording, 0, &run, &error);
+    trace = rtk_trace_limit(trace, &goal->tester->task->spec->limits, NULL);
     if (trace) {
         step->canonical = seen.recording;
         compare(goal, occasion, trace, step);

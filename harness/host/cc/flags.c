@@ -113,6 +113,18 @@ static void add_checks_of_gcc(builder *build, const rtk_cc_job *job, bool takes_
     rtk_cc_add(build->out, "-fsanitize-recover=bounds");
 }
 
+// --trace and --frame-at see a function only where it is called, with the arguments that its source
+// has. What is declared inline is still inlined, so the standard library keeps its speed.
+static void keep_calls(builder *build, bool is_clang) {
+    // A recursion would become a loop. A tiny function needs padding, for a detour's jump.
+    rtk_cc_split(build->out, "-fno-optimize-sibling-calls -falign-functions=16");
+    if (is_clang) return rtk_cc_add(build->out, "-finline-hint-functions");
+    rtk_cc_split(build->out, "-fno-inline-functions -fno-inline-small-functions "
+                             "-fno-inline-functions-called-once -fno-partial-inlining "
+                             "-fno-devirtualize-speculatively -fno-ipa-cp -fno-ipa-sra "
+                             "-fno-ipa-pure-const -fno-ipa-modref -fno-ipa-ra");
+}
+
 static void add_preprocessing(builder *build, bool is_clang) {
     // Distributions define _FORTIFY_SOURCE through -Wp, which a plain -U doesn't undo.
     rtk_cc_split(build->out, "-DRETAKE -U_FORTIFY_SOURCE -Wp,-U_FORTIFY_SOURCE");
@@ -179,6 +191,7 @@ bool rtk_cc_flags(const rtk_cc_job *job, const rtk_cc_compiler *compiler, rtk_cc
     if (job->compiles || !is_clang)
         add_code_generation(&build, is_clang, job->product != RTK_CC_COMPILED);
     if (job->compiles || !is_clang) keep_places_apart(&build, is_clang);
+    if (job->compiles || !is_clang) keep_calls(&build, is_clang);
     // gcc does so by itself, and clang from version 19. The size shows a delete as the wrong type.
     if (job->compiles && is_clang && !job->has_unsized_delete)
         rtk_cc_add(out, "-fsized-deallocation");

@@ -16,6 +16,7 @@
 #include "host/golden/diff.h"
 #include "host/golden/golden.h"
 #include "host/golden/golden_kind.h"
+#include "host/golden/limits.h"
 #include "host/report/collect.h"
 #include "host/report/finding.h"
 #include "host/report/outcome.h"
@@ -27,7 +28,8 @@ typedef struct trial {
     rtk_subject canonical, searching;
     rtk_tally tally;
     bool tried_to_record;
-    bool is_search_sure; // Nothing in the search has been inconclusive.
+    bool is_search_sure;  // Nothing in the search has been inconclusive.
+    rtk_text unmet_limit; // One of --only that no event meets, or empty.
     rtk_result result;
 } trial;
 
@@ -181,10 +183,21 @@ static void put_option(const char *name, const char *path, rtk_text *report) {
     rtk_text_puts(report, " ");
 }
 
+static void put_each(const char *name, const rtk_strings *values, rtk_text *report) {
+    for (size_t i = 0; i < values->count; i++) {
+        rtk_text_printf(report, "%s ", name);
+        rtk_put_shell_word(report, values->items[i]);
+        rtk_text_puts(report, " ");
+    }
+}
+
 static void advise_update(trial *it, rtk_text *report) {
     const rtk_check_task *task = it->setup->task;
     rtk_text_puts(report, "to accept this trace: retake check --update ");
     put_option("--golden", task->golden, report);
+    put_each("--frame-at", &task->spec->plan.frame_at, report);
+    put_each("--trace", &task->spec->plan.traced, report);
+    put_each("--only", &task->spec->limits, report);
     put_option("--from", task->spec->from, report);
     if (task->spec->run) rtk_text_printf(report, "--run %" PRIu64 " ", task->spec->run);
     put_option("--player", task->spec->player, report);
@@ -221,10 +234,20 @@ static void refuse_empty_trace(trial *it) {
     rtk_error error;
     rtk_fail(&error, it->test->golden, RTK_NOWHERE,
              "the run logged no event, and an empty golden checks nothing");
-    rtk_hint(&error, it->test->scenario ? "add a component or a `mark`, or search it with `retake "
-                                          "explore`, which needs no golden"
-                                        : "call the probes of <retake/probe.h>, or use `retake "
-                                          "explore`, which needs no golden");
+    rtk_hint(&error, it->test->scenario
+                         ? "add a component or a `mark`, or search it with `retake "
+                           "explore`, which needs no golden"
+                         : "give --trace, call the probes of <retake/probe.h>, or use "
+                           "`retake explore`, which needs no golden");
+    rtk_put_error(worsen(it, RTK_FAILED), &error);
+}
+
+// It may be misspelt, and the golden would then say nothing of what was meant.
+static void refuse_unmet_limit(trial *it) {
+    rtk_error error;
+    rtk_fail(&error, it->test->golden, RTK_NOWHERE, "no event of the run meets --only %s",
+             it->unmet_limit.bytes);
+    rtk_hint(&error, "`retake run` and then `retake show` list the run's events");
     rtk_put_error(worsen(it, RTK_FAILED), &error);
 }
 
@@ -256,9 +279,11 @@ static void compare_with_golden(trial *it, const rtk_trace *trace, const rtk_run
     bool due = it->setup->task->update && !newer &&
                (*status != RTK_GOLDEN_SAME ||
                 (!it->test->scenario && rtk_golden_kind_of(path) == RTK_KIND_UNMARKED));
-    // A trace that has lost all its events is best shown as a difference.
-    if (rtk_trace_count(trace) == 0 && rtk_trace_verdict(trace) == RTK_OK &&
-        (due || *status != RTK_GOLDEN_DIFFERS)) {
+    // A trace that has lost events, even all of them, is best shown as a difference.
+    if (due && it->unmet_limit.size) {
+        refuse_unmet_limit(it);
+    } else if (rtk_trace_count(trace) == 0 && rtk_trace_verdict(trace) == RTK_OK &&
+               (due || *status != RTK_GOLDEN_DIFFERS)) {
         refuse_empty_trace(it);
     } else if (due) {
         update_golden(it, trace);
@@ -287,6 +312,7 @@ rtk_result rtk_trial_run(const rtk_trial_setup *setup, const rtk_test *test) {
     rtk_run_result run;
     rtk_supervise_once(&it.canonical, &(rtk_once_task){.events = rtk_collect_into(trace)}, &run);
     rtk_trace_set_verdict(trace, run.verdict);
+    trace = rtk_trace_limit(trace, &setup->task->spec->limits, &it.unmet_limit);
     if (weigh(&it, &it.canonical, &run)) {
         search(&it);
         // Last, since only a variant that met its expectation may have its golden written.
@@ -297,6 +323,7 @@ rtk_result rtk_trial_run(const rtk_trial_setup *setup, const rtk_test *test) {
     rtk_trace_free(trace);
     rtk_tally_free(&it.tally);
     it.result.suppressed = rtk_plan_suppressed(&it.canonical.plan);
+    rtk_text_free(&it.unmet_limit);
     free(it.canonical.plan.muted.items);
     it.result.spent_ns = uv_hrtime() - start_ns;
     return it.result;

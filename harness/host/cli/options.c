@@ -10,6 +10,7 @@
 #include "common/stream/stream.h"
 #include "host/base/paths.h"
 #include "host/cli/numbers.h"
+#include "host/golden/limits.h"
 #include "host/known/ledger.h"
 #include "host/supervise/environment.h"
 #include "host/target/from.h"
@@ -49,6 +50,10 @@ static bool read_item(const option *it, const char *value, rtk_options *out, rtk
     rtk_strings *list = field_of(it, out);
     RTK_PUSH(list, value);
     return true;
+}
+
+static bool read_limit(const option *it, const char *value, rtk_options *out, rtk_error *error) {
+    return rtk_limit_check(value, error) && read_item(it, value, out, error);
 }
 
 static bool read_variable(const option *it, const char *value, rtk_options *out, rtk_error *error) {
@@ -192,11 +197,17 @@ static option options[RTK_OPT_COUNT] = {
                               "play scenarios on your own engine, linked into this file"),
     [RTK_OPT_ENV] = OPTION("--env", "NAME[=VALUE]", read_variable, spec.environment,
                            "give a program this variable, and record it for replays"),
+    [RTK_OPT_FRAME_AT] = OPTION("--frame-at", "FUNCTION", read_item, spec.plan.frame_at,
+                                "each call of this function is a frame"),
+    [RTK_OPT_TRACE] = OPTION("--trace", "PATTERN", read_item, spec.plan.traced,
+                             "log the calls of these functions, such as '*::Update'"),
     [RTK_OPT_FROM] = OPTION("--from", "FILE.db", read_text, spec.from,
                             "take the target and its input from this recording"),
     [RTK_OPT_INPUTS_ONLY] = OPTION("--inputs-only", NULL, read_flag, spec.inputs_only,
                                    "give a play's input to a rebuilt game, without its schedule"),
     [RTK_OPT_GOLDEN] = OPTION("--golden", "FILE", read_text, golden, "a program's golden"),
+    [RTK_OPT_ONLY] = OPTION("--only", "LIMIT", read_limit, spec.limits,
+                            "limit the golden: events=A,B or kinds=A,B or frames=N-M"),
     [RTK_OPT_GOLDENS] = OPTION("--goldens", "DIR", read_text, goldens,
                                "where the goldens are (default: beside scenarios/)"),
     [RTK_OPT_UPDATE] = OPTION("--update", NULL, read_flag, update,
@@ -340,9 +351,10 @@ static const option *find_option(const char *command, rtk_option_set allowed, co
 // Each option that only one kind of target has is refused with the other.
 static bool check_target(const rtk_options *given, rtk_error *error) {
     bool is_program = given->spec.program.count > 0;
-    rtk_option_set foreign = is_program ? RTK_OPT(VARIANT) | RTK_OPT(ENGINE) | RTK_OPT(SET) |
-                                              RTK_OPT(PLAYER) | RTK_OPT(GOLDENS)
-                                        : RTK_OPT(ENV) | RTK_OPT(GOLDEN);
+    rtk_option_set foreign =
+        is_program
+            ? RTK_OPT(VARIANT) | RTK_OPT(ENGINE) | RTK_OPT(SET) | RTK_OPT(PLAYER) | RTK_OPT(GOLDENS)
+            : RTK_OPT(ENV) | RTK_OPT(GOLDEN) | RTK_OPT(ONLY) | RTK_OPTS_TRACING;
     if (given->spec.player) foreign |= RTK_OPT(ENGINE);
     if (given->good) foreign &= ~RTK_OPT(GOLDEN); // `bisect` takes a scenario's golden too.
     for (size_t i = 0; i < RTK_OPT_COUNT; i++) {
@@ -383,6 +395,8 @@ static bool finish(rtk_option_set allowed, rtk_options *out, rtk_error *error) {
     out->spec.names_variables = out->given & RTK_OPT(ENV);
     out->spec.patient = out->given & RTK_OPT(TIMEOUT);
     out->spec.is_built_later = out->good != NULL;
+    if (out->spec.limits.count && !out->golden)
+        return rtk_fail(error, NULL, RTK_NOWHERE, "--only needs --golden FILE");
     return (!(allowed & RTK_OPT(FROM)) || rtk_from_load(&out->spec, error)) &&
            check_target(out, error) && limit_jobs(out, error);
 }
@@ -428,6 +442,9 @@ bool rtk_options_parse(const char *command, rtk_option_set allowed, char *const 
 void rtk_options_free(rtk_options *parsed) {
     free(parsed->spec.operands.items);
     free(parsed->spec.sets.items);
+    free(parsed->spec.limits.items);
+    free(parsed->spec.plan.frame_at.items);
+    free(parsed->spec.plan.traced.items);
     free(parsed->carried.items);
     free(parsed->patches.items);
     free(parsed->filters.items);

@@ -25,9 +25,12 @@ typedef enum rtk_option {
     RTK_OPT_SET,
     RTK_OPT_PLAYER,
     RTK_OPT_ENV,
+    RTK_OPT_FRAME_AT,
+    RTK_OPT_TRACE,
     RTK_OPT_FROM,
     RTK_OPT_INPUTS_ONLY,
     RTK_OPT_GOLDEN,
+    RTK_OPT_ONLY,
     RTK_OPT_GOLDENS,
     RTK_OPT_UPDATE,
     RTK_OPT_FILTER,
@@ -71,11 +74,12 @@ _Static_assert(RTK_OPT_COUNT < 64,
 #define RTK_OPTS_TARGET                                                                   \
     (RTK_OPT(VARIANT) | RTK_OPT(ENGINE) | RTK_OPT(SET) | RTK_OPT(PLAYER) | RTK_OPT(ENV) | \
      RTK_TAKES_PROGRAM)
+#define RTK_OPTS_TRACING (RTK_OPT(FRAME_AT) | RTK_OPT(TRACE))
 #define RTK_OPTS_FROM (RTK_OPT(FROM) | RTK_OPT(RUN))
 #define RTK_OPTS_SETTINGS (((rtk_option_set)1 << RTK_SETTING_COUNT) - 1)
 #define RTK_OPTS_RUNNING                                                         \
     (RTK_OPTS_SETTINGS | RTK_OPT(IGNORE) | RTK_OPT(SUPPRESSIONS) | RTK_OPT(DB) | \
-     RTK_OPT(TIMEOUT) | RTK_OPT(BACKEND) | RTK_OPT(REAL_FILES))
+     RTK_OPT(TIMEOUT) | RTK_OPT(BACKEND) | RTK_OPT(REAL_FILES) | RTK_OPTS_TRACING)
 
 // The strings are borrowed from the command line. An option that wasn't given has its default.
 typedef struct rtk_options {

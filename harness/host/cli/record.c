@@ -106,6 +106,6 @@ const rtk_command rtk_command_record = {
     .options = RTK_OPT(ENV) | RTK_OPT(SEED) | RTK_OPT(FRAMES) | RTK_OPT(IGNORE) |
                RTK_OPT(SUPPRESSIONS) | RTK_OPT(WRITE_SUPPRESSIONS) | RTK_OPT(DB) |
                RTK_OPT(MAX_STEPS) | RTK_OPT(MAX_MEMORY) | RTK_OPT(CORES) | RTK_OPT(REAL_FILES) |
-               RTK_TAKES_PROGRAM,
+               RTK_OPTS_TRACING | RTK_TAKES_PROGRAM,
     .run = record,
 };

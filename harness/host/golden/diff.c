@@ -8,6 +8,7 @@
 #include "host/base/words.h"
 #include "host/golden/diff_align.h"
 #include "host/golden/golden_write.h"
+#include "host/golden/renumber.h"
 
 enum {
     CONTEXT = 2,  // Events on each side of a change.
@@ -155,7 +156,8 @@ static void put_bounded(rtk_text *out, bool colour, const char *at) {
 void rtk_diff_format(const rtk_trace *before, const rtk_trace *after, const rtk_diff_style *style,
                      rtk_text *out) {
     changes c = {.events = rtk_trace_create()};
-    find_changes(&c, before, after);
+    rtk_renumbering objects = rtk_renumber(before, after);
+    find_changes(&c, objects.before ? objects.before : before, after);
     rtk_verdict old = rtk_trace_verdict(before), new = rtk_trace_verdict(after);
     if (c.frames || old != new) {
         put_labelled(out, style->colour, "--- ", style->old_name ? style->old_name : "before");
@@ -168,6 +170,8 @@ void rtk_diff_format(const rtk_trace *before, const rtk_trace *after, const rtk_
         put_labelled(out, style->colour, "- verdict ", rtk_verdict_name(old));
         put_labelled(out, style->colour, "+ verdict ", rtk_verdict_name(new));
     }
+    rtk_renumbering_describe(&objects, out);
+    rtk_trace_free(objects.before);
     if (c.frames) {
         rtk_put_count(out, c.removed, "event");
         rtk_text_puts(out, " gone and ");

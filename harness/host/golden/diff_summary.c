@@ -4,6 +4,7 @@
 #include "common/base/alloc.h"
 #include "host/base/words.h"
 #include "host/golden/diff.h"
+#include "host/golden/renumber.h"
 
 typedef rtk_trace_event event;
 
@@ -195,10 +196,16 @@ static void put_departure(rtk_text *out, const rtk_trace *before, const rtk_trac
 }
 
 void rtk_diff_summary(const rtk_trace *before, const rtk_trace *after, rtk_text *out) {
+    rtk_renumbering objects = rtk_renumber(before, after);
+    if (objects.before) before = objects.before;
     size_t index = common_prefix(before, after);
     bool parted = index < rtk_trace_count(before) || index < rtk_trace_count(after);
     if (parted) put_departure(out, before, after, index);
     rtk_verdict old = rtk_trace_verdict(before), new = rtk_trace_verdict(after);
+    if (!parted && objects.before)
+        rtk_text_puts(out, "the events are the same, but their objects have other numbers");
+    parted |= objects.before != NULL;
+    rtk_trace_free(objects.before);
     if (old == new) return;
     rtk_text_printf(out, "%s the verdict is now %s, not %s",
                     parted ? ";" : "the events are the same, but", rtk_verdict_name(new),

@@ -9,6 +9,7 @@
 struct rtk_trace {
     RTK_ARRAY(rtk_trace_row) rows;
     rtk_intern words;
+    RTK_ARRAY(uint32_t) kinds; // By an object's word: its kind's word plus one, or 0.
     rtk_arena arena;
     rtk_verdict verdict;
 };
@@ -20,6 +21,7 @@ rtk_trace *rtk_trace_create(void) {
 void rtk_trace_free(rtk_trace *trace) {
     if (!trace) return;
     free(trace->rows.items);
+    free(trace->kinds.items);
     rtk_intern_free(&trace->words);
     rtk_arena_free(&trace->arena);
     free(trace);
@@ -80,6 +82,25 @@ size_t rtk_trace_word_count(const rtk_trace *trace) {
 const char *rtk_trace_word(const rtk_trace *trace, uint32_t number) {
     assert(number < trace->words.strings.count);
     return trace->words.strings.items[number];
+}
+
+size_t rtk_name_stem_size(const char *name) {
+    const char *mark = strrchr(name, '#');
+    bool is_numbered = mark && mark[1] > '0' && !mark[1 + strspn(mark + 1, "0123456789")];
+    return is_numbered ? (size_t)(mark - name) : strlen(name);
+}
+
+void rtk_trace_note_kind(rtk_trace *trace, const char *object, const char *kind) {
+    size_t size = strlen(kind);
+    if (rtk_name_stem_size(object) == size && strncmp(object, kind, size) == 0) return;
+    uint32_t number = rtk_trace_intern(trace, object, strlen(object));
+    while (trace->kinds.count <= number) RTK_PUSH(&trace->kinds, 0);
+    trace->kinds.items[number] = rtk_trace_intern(trace, kind, size) + 1;
+}
+
+const char *rtk_trace_kind_of(const rtk_trace *trace, uint32_t number) {
+    uint32_t kind = number < trace->kinds.count ? trace->kinds.items[number] : 0;
+    return rtk_trace_word(trace, kind ? kind - 1 : number);
 }
 
 size_t rtk_trace_frame_end(const rtk_trace *trace, size_t index, uint32_t frame) {

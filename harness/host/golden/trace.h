@@ -44,6 +44,12 @@ void rtk_trace_add_row(rtk_trace *trace, const rtk_trace_row *row);
 uint32_t rtk_trace_intern(rtk_trace *trace, const char *bytes, size_t size);
 size_t rtk_trace_word_count(const rtk_trace *trace);
 const char *rtk_trace_word(const rtk_trace *trace, uint32_t number);
+// An object's kind, if that isn't what its name starts with. A golden keeps none.
+void rtk_trace_note_kind(rtk_trace *trace, const char *object, const char *kind);
+// The kind that was noted, or else the word itself.
+const char *rtk_trace_kind_of(const rtk_trace *trace, uint32_t number);
+// The size of a name without its number, as in `Bullet#2`.
+size_t rtk_name_stem_size(const char *name);
 // The first event from `index` on that lies in a frame after `frame`, or else the count.
 size_t rtk_trace_frame_end(const rtk_trace *trace, size_t index, uint32_t frame);
 

@@ -45,6 +45,7 @@ typedef struct rtk_plan {
     rtk_keys muted;                 // Of the findings that those have matched; and marks. Borrowed.
     rtk_ledger *ledger;             // The command's, if it has read rules from files. Borrowed.
     bool writes_suppressions;       // Through the ledger.
+    rtk_strings frame_at, traced;   // The patterns of --frame-at and --trace. Borrowed.
     const rtk_play *tape;           // Whose inputs the run gets. Borrowed; may be NULL.
     uint64_t last_step;             // The run ends there. 0: no limit.
     // A search makes the choices of `prefix`, if any, until `from_frame` begins. Borrowed.

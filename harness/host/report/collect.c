@@ -13,6 +13,7 @@ rtk_trace_event rtk_trace_event_of(const rtk_event *event) {
 static bool collect(void *trace, const rtk_event *event) {
     rtk_trace_event kept = rtk_trace_event_of(event);
     rtk_trace_add(trace, &kept);
+    if (event->kind) rtk_trace_note_kind(trace, event->object, event->kind);
     return true;
 }
 
@@ -31,13 +32,18 @@ bool rtk_check_has_events(const char *path, const rtk_run_result *run, rtk_error
     return false;
 }
 
+static void note_kind(void *trace, const rtk_recorded_object *object) {
+    rtk_trace_note_kind(trace, object->name, object->kind);
+}
+
 rtk_trace *rtk_collect_recorded(const char *path, int64_t id, rtk_run_result *run,
                                 rtk_error *error) {
     rtk_trace *trace = rtk_trace_create();
     rtk_recording *recording;
     bool ok = rtk_recording_read(path, id, run, &recording, error) &&
               rtk_check_has_events(path, run, error) &&
-              rtk_recording_events(recording, run, rtk_collect_into(trace), error);
+              rtk_recording_events(recording, run, rtk_collect_into(trace), error) &&
+              rtk_recording_objects(recording, run, note_kind, trace, error);
     rtk_recording_close(recording);
     rtk_trace_set_verdict(trace, run->verdict);
     if (ok) return trace;

@@ -17,6 +17,7 @@ typedef struct rtk_event {
     uint32_t frame, depth;
     const char *thread, *event;
     const char *object, *detail; // "" where there is none.
+    const char *kind; // Of the object, in a `new` event that comes from a subject. Otherwise NULL.
 } rtk_event;
 
 // Takes a run's events in order. `take` may be NULL, and returns false to have no more.

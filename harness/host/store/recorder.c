@@ -237,6 +237,8 @@ static void write_setup(rtk_database *db, const rtk_run_result *run) {
     write_list(db, run->id, "env", &target->variables);
     write_listed_settings(db, run);
     write_list(db, run->id, "suppress", &plan->suppressions);
+    write_list(db, run->id, "frame-at", &plan->frame_at);
+    write_list(db, run->id, "trace", &plan->traced);
     for (size_t i = 0; i < selection->set_count; i++)
         write_list_item(db, run->id, "set", i + 1, selection->sets[i]);
     size_t ignored = 0;

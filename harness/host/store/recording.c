@@ -104,6 +104,8 @@ static void read_setup(rtk_database *db, rtk_run_result *run) {
     run->target.arguments = read_list(db, run, "argument");
     run->target.variables = read_list(db, run, "env");
     plan->suppressions = read_list(db, run, "suppress");
+    plan->frame_at = read_list(db, run, "frame-at");
+    plan->traced = read_list(db, run, "trace");
 }
 
 static void read_input(rtk_database *db, rtk_run_result *run) {

@@ -42,6 +42,7 @@ static bool take_object(rtk_intake *intake, const rtk_record *record) {
     if (!rtk_decoder_knows(&intake->decoder, object->name) ||
         !rtk_decoder_knows(&intake->decoder, object->kind))
         return refuse(intake, "an object uses a name that was never defined");
+    intake->next_kind = rtk_decoder_name(&intake->decoder, object->kind);
     return !intake->recorder || rtk_recorder_object(intake->recorder, object);
 }
 
@@ -53,6 +54,8 @@ static bool take_event(rtk_intake *intake, const rtk_record *record) {
     rtk_event event;
     const char *fault = rtk_decoder_next(&intake->decoder, &record->event, &event);
     if (fault) return refuse(intake, fault);
+    event.kind = intake->next_kind;
+    intake->next_kind = NULL;
     if (intake->events.take && !intake->events.take(intake->events.context, &event)) return false;
     intake->open.event_count++;
     if (intake->hash) rtk_trace_hash_add(intake->hash, &event);

@@ -41,6 +41,7 @@ typedef struct rtk_intake {
     rtk_run_result open; // What has come since the last END.
     const char *fault;   // What was wrong with the record that was refused.
     rtk_event_decoder decoder;
+    const char *next_kind; // Of the object whose `new` is the next event.
     RTK_ARRAY(rtk_module) modules;
     rtk_text input;     // The parts so far of an input that spans several records.
     size_t cut_choices; // The count of choices at the last place where `open` could be cut.

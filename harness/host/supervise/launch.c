@@ -12,6 +12,7 @@
 
 #include "common/stream/files.h"
 #include "host/supervise/environment.h"
+#include "host/supervise/tracing.h"
 
 _Static_assert(RTK_STREAM_DESCRIPTOR == 3, "the environment spells it out");
 
@@ -91,7 +92,13 @@ bool rtk_launch_prepare(rtk_launch *launch, const char *executable, const rtk_ta
     whole.choices = reserve(&size, choices ? choices->count * sizeof *choices->items : 0);
     whole.muted = reserve(&size, muted->count * sizeof *muted->items);
     whole.tape = reserve(&size, plan->tape ? rtk_play_tape_size(plan->tape) : 0);
-    if (!make_stream(launch, size + sizeof(rtk_file_state))) return false;
+    rtk_text tracing = {0};
+    rtk_tracing_table(target, plan, &tracing);
+    whole.tracing = reserve(&size, tracing.size);
+    bool is_made = make_stream(launch, size + sizeof(rtk_file_state));
+    if (is_made) fill(launch->stream, whole.tracing, tracing.bytes);
+    rtk_text_free(&tracing);
+    if (!is_made) return false;
 
     launch->stream->version = RTK_STREAM_VERSION;
     launch->stream->request = whole;

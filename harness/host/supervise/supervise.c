@@ -9,6 +9,7 @@
 #include "host/supervise/listing.h"
 #include "host/supervise/service.h"
 #include "host/supervise/skips.h"
+#include "host/supervise/tracing.h"
 
 const char *const rtk_backend_names[] = {[RTK_BACKEND_AUTO] = "auto",
                                          [RTK_BACKEND_THREADS] = "threads",
@@ -133,6 +134,8 @@ void rtk_supervise_once(const rtk_subject *subject, const rtk_once_task *once,
     } else if (out->verdict == RTK_OK && !subject->debugger) {
         judge_script(subject, &served, out);
     }
+    for (size_t i = 1; i < intake.modules.count; i++) // The first is the program.
+        rtk_tracing_judge_module(intake.modules.items[i].path, out);
     rtk_text_free(&served.end.stall);
     rtk_intake_free(&intake);
     rtk_elf_close(&started);

@@ -15,6 +15,22 @@ enum {
     DEAREST_STEP = 64,        // The most that one step can count toward --max-steps.
 };
 
+static void inherit(rtk_strings *own, const rtk_strings *recorded) {
+    if (own->count) return;
+    for (size_t i = 0; i < recorded->count; i++) RTK_PUSH(own, recorded->items[i]);
+}
+
+// A play's inputs are filed by frame, so its frames must stay what they were.
+static bool take_patterns(rtk_spec *spec, rtk_error *error) {
+    const rtk_strings *recorded = &spec->recorded->plan.frame_at, *given = &spec->plan.frame_at;
+    inherit(&spec->plan.traced, &spec->recorded->plan.traced);
+    inherit(&spec->plan.frame_at, recorded);
+    // The function may have been renamed since, so another name is allowed.
+    if (!spec->recorded->play.is_play || recorded->count || !given->count) return true;
+    rtk_fail(error, spec->from, RTK_NOWHERE, "this play was recorded without --frame-at");
+    return rtk_hint(error, "it has its frames already, so leave the option out");
+}
+
 static bool take_program(rtk_spec *spec, rtk_error *error) {
     const rtk_target *target = &spec->recorded->target;
     bool is_users_build = spec->program.count > 0;
@@ -36,7 +52,7 @@ static bool take_program(rtk_spec *spec, rtk_error *error) {
     if (!spec->names_variables)
         rtk_take_recorded_variables(spec->from, &target->variables, is_users_build,
                                     &spec->environment);
-    return true;
+    return take_patterns(spec, error);
 }
 
 bool rtk_from_load(rtk_spec *spec, rtk_error *error) {

@@ -9,6 +9,7 @@
 #include "host/base/paths.h"
 #include "host/binary/build.h"
 #include "host/supervise/launch.h"
+#include "host/supervise/tracing.h"
 
 // 0, or an errno.
 static int why_not_runnable(const char *path) {
@@ -100,5 +101,5 @@ bool rtk_program_load(const rtk_spec *spec, rtk_program *out, rtk_error *error) 
         .arguments = {.items = words->items + 1, .count = words->count - 1},
         .variables = spec->environment,
     };
-    return out->binary != NULL;
+    return out->binary && rtk_tracing_check(&out->target, &spec->plan, error);
 }

@@ -10,6 +10,7 @@
 #include "host/base/words.h"
 #include "host/binary/build.h"
 #include "host/engine/mute.h"
+#include "host/supervise/tracing.h"
 #include "host/target/from.h"
 #include "host/target/preload.h"
 #include "host/target/program.h"
@@ -119,7 +120,7 @@ bool rtk_recorded_subject_load(const rtk_spec *spec, const rtk_run_result *store
     *out = (rtk_recorded_subject){0};
     rtk_target target;
     out->executable = rtk_recorded_target_load(spec, stored, &target, &out->variables, error);
-    if (!out->executable) return false;
+    if (!out->executable || !rtk_tracing_check(&target, &stored->plan, error)) return false;
     out->subject = rtk_subject_for(spec, out->executable, &target);
     out->subject.has_own_input = false;
     rtk_plan *plan = &out->subject.plan;

@@ -27,8 +27,9 @@ typedef struct rtk_spec {
     uint64_t timeout_ns;
     bool patient; // The user set the timeout. See rtk_subject.
     bool real_files, inputs_only, gdb;
-    uint64_t frame; // Where gdb first stops, or a search begins.
-    const char *db; // The recording to add to.
+    uint64_t frame;     // Where gdb first stops, or a search begins.
+    rtk_strings limits; // What a program's golden is limited to, as host/golden/limits.h has it.
+    const char *db;     // The recording to add to.
 } rtk_spec;
 
 #endif

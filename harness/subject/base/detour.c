@@ -65,8 +65,10 @@ bool rtk_detour_is_made(uintptr_t function) {
     return false;
 }
 
-bool rtk_detour(uintptr_t function, size_t size, uintptr_t handler, const void *context,
-                uintptr_t *original) {
+typedef void stub_writer(uint8_t *at, uintptr_t handler, const void *context);
+
+static bool detour(uintptr_t function, size_t size, stub_writer *write_stub, uintptr_t handler,
+                   const void *context, uintptr_t *original) {
     enum { USUAL_ALIGNMENT = 16 };
     uint8_t *code = rtk_code_after_landing_pad(function);
     size_t rest = size ? function + size - (uintptr_t)code : 0;
@@ -75,11 +77,26 @@ bool rtk_detour(uintptr_t function, size_t size, uintptr_t handler, const void *
 
     uint8_t *stub = take_slot(function);
     if (!stub || !allow_writing(stub, SLOT, true)) return false;
-    rtk_code_write_stub(stub, handler, context);
+    write_stub(stub, handler, context);
     bool is_ready = !original || rtk_code_move_start(stub + RTK_STUB_SIZE, code, rest);
     allow_writing(stub, SLOT, false);
     if (!is_ready || !allow_writing(code, RTK_JUMP_SIZE, true)) return false;
     if (original) *original = (uintptr_t)stub + RTK_STUB_SIZE;
     rtk_code_write_jump(code, (uintptr_t)stub);
     return allow_writing(code, RTK_JUMP_SIZE, false);
+}
+
+bool rtk_detour(uintptr_t function, size_t size, uintptr_t handler, const void *context,
+                uintptr_t *original) {
+    return detour(function, size, rtk_code_write_stub, handler, context, original);
+}
+
+bool rtk_detour_keeping_arguments(uintptr_t function, size_t size, bool makes_calls,
+                                  uintptr_t handler, const void *context, uintptr_t *original) {
+    // The rest of the function is then not searched for jumps, where any byte may look like one.
+    const uint8_t *code = rtk_code_after_landing_pad(function);
+    size_t start = (uintptr_t)code + RTK_JUMP_SIZE - function;
+    if ((makes_calls || rtk_code_sets_frame_pointer(code)) && size > start) size = start;
+    return !rtk_detour_is_made(function) &&
+           detour(function, size, rtk_code_write_keeping_stub, handler, context, original);
 }

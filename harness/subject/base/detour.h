@@ -26,6 +26,11 @@ bool rtk_detour_is_made(uintptr_t function);
 bool rtk_detour(uintptr_t function, size_t size, uintptr_t handler, const void *context,
                 uintptr_t *original);
 
+// The same, but the handler gets the context in a register that holds no argument: r11, or x17.
+// `makes_calls` says that the function starts by making a frame, which no loop leads back into.
+bool rtk_detour_keeping_arguments(uintptr_t function, size_t size, bool makes_calls,
+                                  uintptr_t handler, const void *context, uintptr_t *original);
+
 // For the handler's eighth parameter of type double.
 static inline void *rtk_detour_context(double eighth) {
     void *context;

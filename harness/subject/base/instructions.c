@@ -58,6 +58,18 @@ void rtk_code_write_stub(uint8_t *at, uintptr_t handler, const void *context) {
     fill_stub(at, code, handler, context);
 }
 
+void rtk_code_write_keeping_stub(uint8_t *at, uintptr_t handler, const void *context) {
+    static const uint8_t code[RTK_STUB_SIZE / 2] = {
+        0x4c, 0x8b, 0x1d, 9, 0, 0, 0, // mov context(%rip), %r11
+        0xff, 0x25, 11,   0, 0, 0,    // jmp *handler(%rip)
+    };
+    fill_stub(at, code, handler, context);
+}
+
+bool rtk_code_sets_frame_pointer(const uint8_t *code) {
+    return memcmp(code, "\x55\x48\x89\xe5", 4) == 0; // push %rbp; mov %rsp, %rbp
+}
+
 // Where a jump or a conditional branch leads, or 0 for any other instruction.
 static uintptr_t target_of(const uint8_t *code) {
     if (code[0] == SHORT_JUMP || (code[0] & 0xf0) == SHORT_BRANCH)
@@ -65,6 +77,23 @@ static uintptr_t target_of(const uint8_t *code) {
     if (code[0] == ESCAPE && (code[1] & 0xf0) == BRANCH)
         return (uintptr_t)(code + 6 + read_int(code + 2));
     return rtk_code_jump_target(code);
+}
+
+// SSE's and AVX's moves and arithmetic that have no immediate operand, by the byte after ESCAPE.
+static bool is_vector_opcode(uint8_t opcode) {
+    return (opcode & 0xf8) == 0x10 || (opcode & 0xf8) == 0x28 ||
+           (opcode >= 0x51 && opcode <= 0x6f) || opcode == 0x7e || opcode == 0x7f ||
+           opcode == 0xd6 || opcode == 0xef;
+}
+
+// Where the ModRM byte of such an instruction is. NULL for any other instruction.
+static const uint8_t *after_vector_opcode(const uint8_t *at) {
+    enum { SHORT_VEX = 0xc5, LONG_VEX = 0xc4 };
+    if (at[0] == SHORT_VEX) return is_vector_opcode(at[2]) ? at + 3 : NULL;
+    if (at[0] == LONG_VEX) return (at[1] & 0x1f) == 1 && is_vector_opcode(at[3]) ? at + 4 : NULL;
+    at += *at == 0x66 || *at == 0xf2 || *at == 0xf3;
+    at += (*at & 0xf0) == 0x40;
+    return at[0] == ESCAPE && is_vector_opcode(at[1]) ? at + 2 : NULL;
 }
 
 // For an opcode that a ModRM byte follows, the size of its immediate operand. Otherwise -1.
@@ -76,8 +105,9 @@ static int immediate_size(const uint8_t *opcode) {
     }
     if (*opcode < 0x40) return (*opcode & 7) < 4 ? 0 : -1; // Arithmetic.
     if (*opcode == 0x63 || (*opcode >= 0x84 && *opcode <= 0x8d)) return 0;
-    if (*opcode == 0x80 || *opcode == 0x83 || *opcode == 0xc1 || *opcode == 0xc6) return 1;
-    if (*opcode == 0x81 || *opcode == 0xc7) return 4;
+    if (*opcode == 0x80 || *opcode == 0x83 || *opcode == 0xc1 || *opcode == 0xc6 || *opcode == 0x6b)
+        return 1;
+    if (*opcode == 0x81 || *opcode == 0xc7 || *opcode == 0x69) return 4;
     // An indirect call would return to code that has no unwind entry.
     return *opcode == 0xff && (opcode[1] >> 3 & 7) != 2 ? 0 : -1;
 }
@@ -92,9 +122,10 @@ static size_t move_plain(uint8_t *to, const uint8_t *code) {
     } else if ((*at & 0xf8) == MOVE_IMMEDIATE) {
         at += rex & WIDE ? 9 : 5;
     } else {
-        int immediate = immediate_size(at);
+        const uint8_t *vector = after_vector_opcode(code);
+        int immediate = vector ? 0 : immediate_size(at);
         if (immediate < 0) return 0;
-        at += *at == ESCAPE ? 2 : 1;
+        at = vector ? vector : at + (*at == ESCAPE ? 2 : 1);
         int mode = *at >> 6, base = *at++ & 7;
         if (mode == 0 && base == 5) relative = at;
         if (mode != 3 && base == 4) base = *at++ & 7;
@@ -179,6 +210,16 @@ void rtk_code_write_stub(uint8_t *at, uintptr_t handler, const void *context) {
         0xd61f0200, // br x16
     };
     fill_stub(at, code, handler, context);
+}
+
+void rtk_code_write_keeping_stub(uint8_t *at, uintptr_t handler, const void *context) {
+    rtk_code_write_stub(at, handler, context);
+    write_int(at, 0x58000091); // ldr x17, context
+}
+
+bool rtk_code_sets_frame_pointer(const uint8_t *code) {
+    (void)code;
+    return false;
 }
 
 bool rtk_code_move_start(uint8_t *to, const uint8_t *code, size_t size) {

@@ -8,6 +8,7 @@
 #include "subject/detect/labels.h"
 #include "subject/detect/releases.h"
 #include "subject/run/finding.h"
+#include "subject/run/lives.h"
 #include "subject/run/objects.h"
 #include "subject/run/site.h"
 
@@ -169,6 +170,7 @@ void rtk_lifetimes_callback_ended(rtk_thread *thread, const rtk_callback *callba
 void rtk_lifetimes_block_freed(rtk_thread *thread, rtk_heap_block *block, uintptr_t pc) {
     block->freed_at = rtk_moment_of(thread, pc);
     if (rtk_has_labels) rtk_labels_forget(block->address, block->size);
+    rtk_lives_end_in(thread, block->address, block->size);
     rtk_object *object = rtk_object_get(rtk_object_at((const void *)block->address));
     if (object->freed_at.thread) object->gone = true;
 }

@@ -8,6 +8,7 @@
 #include "subject/detect/own_blocks.h"
 #include "subject/detect/poison.h"
 #include "subject/detect/reuses.h"
+#include "subject/run/lives.h"
 #include "subject/run/objects.h"
 
 enum { LARGEST_SOUGHT_ITEM = 1 << 16 };
@@ -64,6 +65,7 @@ void rtk_pools_free(rtk_thread *thread, uintptr_t address, size_t size, uintptr_
     rtk_access_range(thread, address, size, RTK_WRITE, pc);
     rtk_poison_fill(address, size);
     rtk_allocator_forget_state(address, size);
+    rtk_lives_end_in(thread, address, size);
     *freed = (item){address, size, freed->made_at, rtk_moment_of(thread, pc)};
     rtk_object *object = rtk_object_get(rtk_object_at((const void *)address));
     if (object->freed_at.thread) object->gone = true;

@@ -9,6 +9,7 @@
 #include "subject/model/output.h"
 #include "subject/run/effects.h"
 #include "subject/run/elapsed.h"
+#include "subject/run/lives.h"
 #include "subject/run/objects.h"
 #include "subject/run/site.h"
 #include "subject/sched/scheduler.h"
@@ -46,15 +47,27 @@ static uint32_t log_event(rtk_thread *self, rtk_name event, const void *address,
     show_text(rtk_name_text(event), pc);
     show_text(detail, pc);
     rtk_lifetimes_event(self, index, event, pc);
-    rtk_run_log_event(self, event, rtk_object_get(index)->name, rtk_name_of(detail));
+    // A program may tell of a free just after it, and must not get two.
+    const rtk_object *object = rtk_object_get(index);
+    if (!object->has_implied_free || event != rtk_name_of("free"))
+        rtk_run_log_event(self, event, object->name, rtk_name_of(detail));
     return index;
 }
 
-static void open_callback(rtk_thread *self, rtk_name name, uint32_t index) {
-    self->callback_name = name;
+void rtk_event_open_callback(rtk_thread *self, rtk_callback callback) {
+    self->callback_name = callback.name;
     RTK_RESERVE(self->callbacks, self->callback_capacity, self->callback_depth);
-    self->callbacks[self->callback_depth++] =
-        (rtk_callback){name, rtk_object_get(index)->name, index};
+    self->callbacks[self->callback_depth++] = callback;
+}
+
+void rtk_event_close_callbacks(rtk_thread *self, uint32_t count) {
+    if (count >= self->callback_depth) return;
+    self->callback_depth = count;
+    self->callback_name = count ? self->callbacks[count - 1].name : 0;
+}
+
+static void open_callback(rtk_thread *self, rtk_name name, uint32_t index) {
+    rtk_event_open_callback(self, (rtk_callback){name, rtk_object_get(index)->name, index});
 }
 
 void rtk_event_new_object(rtk_thread *self, const void *object, const char *kind, const char *name,
@@ -68,8 +81,11 @@ void rtk_event_new_object(rtk_thread *self, const void *object, const char *kind
     rtk_object_get(index)->made_at = now;
     rtk_why_adopt(index, object);
     rtk_why_note(self, index, "made", NULL, pc);
-    if (rtk_run.request->events) rtk_run_send(RTK_RECORD_OBJECT, &record, sizeof record);
-    rtk_run_log_event(self, event, record.name, 0);
+    // A pool that tells of no free has used the memory again.
+    rtk_life *old = rtk_life_at((uintptr_t)object);
+    if (old && old->kind == record.kind) rtk_life_forget(old);
+    rtk_life_begin(self,
+                   (rtk_life){(uintptr_t)object, record.name, record.kind, .announced = index});
     step_after(self, event, record.name, pc);
 }
 
@@ -102,8 +118,7 @@ void rtk_event_nest_callback(rtk_thread *self, const char *callback, const void 
 
 void rtk_event_leave_callback(rtk_thread *self, uintptr_t pc) {
     if (!self->callback_depth) return;
-    self->callback_depth--;
-    self->callback_name = self->callback_depth ? self->callbacks[self->callback_depth - 1].name : 0;
+    rtk_event_close_callbacks(self, self->callback_depth - 1);
     rtk_lifetimes_callback_ended(self, &self->callbacks[self->callback_depth], pc);
 }
 

@@ -20,6 +20,10 @@ void rtk_event_nest_callback(rtk_thread *self, const char *callback, const void 
 // Closes the innermost callback, if there is one.
 void rtk_event_leave_callback(rtk_thread *self, uintptr_t pc);
 
+// These two tell no detector. The second leaves `count` callbacks open, or as few as there are.
+void rtk_event_open_callback(rtk_thread *self, rtk_callback callback);
+void rtk_event_close_callbacks(rtk_thread *self, uint32_t count);
+
 // A step that a schedule can name. It isn't in the trace.
 void rtk_event_point(rtk_thread *self, const char *name, uintptr_t pc);
 

@@ -3,6 +3,7 @@
 
 #include "subject/base/assert.h"
 #include "subject/detect/happens_before.h"
+#include "subject/run/modules.h"
 #include "subject/sched/scheduler.h"
 
 static const char loader_lock;
@@ -16,5 +17,7 @@ void rtk_loader_enter(rtk_thread *self, uintptr_t pc) {
 void rtk_loader_leave(rtk_thread *self) {
     RTK_ASSERT(self->sched.keeps_turn > 0);
     self->sched.keeps_turn--;
+    // The library may be gone by the end of the run, and the host must look for traced functions.
+    if (rtk_run.detailed && rtk_run.request->tracing.size) rtk_modules_send();
     rtk_order_release(self, &loader_lock);
 }

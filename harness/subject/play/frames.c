@@ -12,7 +12,7 @@
 
 static struct {
     uint64_t state, picture;
-    bool by_probes, is_open;
+    bool by_probes, by_function, is_open;
 } frames;
 
 static void log_state(const rtk_thread *self) {
@@ -68,8 +68,16 @@ void rtk_frames_end(rtk_thread *self, uintptr_t pc) {
     rtk_event_frame_ended(self, pc);
 }
 
+void rtk_frames_leave_to_function(void) {
+    frames.by_function = true;
+}
+
+bool rtk_frames_are_by_function(void) {
+    return frames.by_function;
+}
+
 void rtk_frames_shown(rtk_thread *self, uintptr_t pc) {
-    if (frames.by_probes) return;
+    if (frames.by_probes || frames.by_function) return;
     if (!frames.is_open) open_frame();
     rtk_frames_end(self, pc);
     if (!frames.is_open) open_frame();

@@ -6,6 +6,9 @@
 
 void rtk_frames_begin(rtk_thread *self);
 void rtk_frames_end(rtk_thread *self, uintptr_t pc);
+// From now on only the calls of the function that --frame-at names are frames.
+void rtk_frames_leave_to_function(void);
+bool rtk_frames_are_by_function(void);
 // The program has put a picture on the screen. That ends a frame, unless probes mark them.
 void rtk_frames_shown(rtk_thread *self, uintptr_t pc);
 void rtk_frames_add_state(const void *memory, size_t size);

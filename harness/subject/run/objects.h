@@ -6,10 +6,11 @@
 
 // In each rtk_moment, a `thread` of 0 means that the event hasn't happened.
 typedef struct rtk_object {
-    rtk_name name, kind; // Memory that is only labelled has no kind, and no life to follow.
-    bool is_anonymous;   // An event was logged for memory that the program had not named.
-    bool disposed;       // Its `dispose` has returned.
-    bool gone;           // After its `free` event, its memory was freed too.
+    rtk_name name, kind;   // Memory that is only labelled has no kind, and no life to follow.
+    bool is_anonymous;     // An event was logged for memory that the program had not named.
+    bool disposed;         // Its `dispose` has returned.
+    bool gone;             // After its `free` event, its memory was freed too.
+    bool has_implied_free; // retake has logged its `free`, as its memory went.
     rtk_moment made_at, disposed_at, freed_at;
     rtk_moment held_at; // Its latest strong reference, unless that was dropped.
     const char *held_in;

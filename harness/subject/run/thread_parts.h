@@ -153,6 +153,8 @@ typedef struct rtk_thread_model {
     uint32_t signal_fences; // The orders of those that it made at step `fenced_at`, 4 bits each.
     uint64_t fenced_at;
     rtk_thread_signals signals;
+    struct rtk_traced_calls *traced_calls;
+    struct rtk_traced_locals *traced_locals;
 } rtk_thread_model;
 
 typedef struct rtk_thread_search {

@@ -91,7 +91,7 @@ Test(trace_hash, is_xxh3_of_the_fields_as_text_and_ignores_time) {
     rtk_text all = {0};
     rtk_trace_hash *hash = rtk_trace_hash_begin();
     for (uint64_t i = 0; i < EVENTS; i++) {
-        rtk_trace_hash_add(hash, &(rtk_event){i, i, 120, 1, "main", "update", "victim", ""});
+        rtk_trace_hash_add(hash, &(rtk_event){i, i, 120, 1, "main", "update", "victim", "", NULL});
         rtk_text_add(&all, fields, sizeof fields);
     }
     char got[RTK_HASH_TEXT];

@@ -7,6 +7,7 @@
 #include "subject/abi/allocators/functions.h"
 #include "subject/abi/libc/crashes.h"
 #include "subject/abi/shim.h"
+#include "subject/abi/tracing/tracing.h"
 #include "subject/model/children.h"
 #include "subject/model/exit.h"
 #include "subject/model/threads.h"
@@ -94,6 +95,7 @@ static void *start_controlled(void *unused) {
         rtk_run_give_up(
             "a shared library's constructor started a thread before retake could take control");
     rtk_allocators_require_followed();
+    rtk_tracing_require_followed();
     if (rtk_run.is_play) begin_play();
     rtk_process.under_way = true;
     rtk_follow_prepare(rtk_self);
@@ -119,6 +121,7 @@ int __libc_start_main(rtk_main *main, int argc, char **argv, routine *init, rout
         rtk_crashes_watch();
         rtk_children_watch();
         rtk_devices_prepare();
+        rtk_tracing_attach();
         rtk_serve(live_as_main, (uintptr_t)argv);
     }
     start_program(main);

@@ -12,11 +12,11 @@
 #include "subject/run/objects.h"
 
 void rtk_probe_frame_begin(void) {
-    if (rtk_self) rtk_frames_begin(rtk_self);
+    if (rtk_self && !rtk_frames_are_by_function()) rtk_frames_begin(rtk_self);
 }
 
 void rtk_probe_frame_end(void) {
-    if (rtk_self) rtk_frames_end(rtk_self, RTK_CALLER);
+    if (rtk_self && !rtk_frames_are_by_function()) rtk_frames_end(rtk_self, RTK_CALLER);
 }
 
 void rtk_probe_state(const void *memory, size_t size) {
