@@ -90,7 +90,12 @@ void rtk_returns_note(rtk_thread *thread, uintptr_t stack_pointer, uintptr_t pc)
     bool is_main = thread->id == 0 && thread->call_depth == 1;
     if (is_main || rtk_run.scripted || rtk_live_threads < 2) return;
     const rtk_call *call = rtk_call_at(thread, thread->call_depth);
-    uintptr_t low = call->stack_pointer, high = top_of(thread, call, stack_pointer, pc);
+    // A fiber has no fake stack, so clang takes room for the locals after the entry hook.
+    bool has_grown = thread->fiber.current && stack_pointer < call->stack_pointer &&
+                     stack_pointer - thread->locals_low < thread->locals_size &&
+                     rtk_callers_same_function(pc, call->entry);
+    uintptr_t low = has_grown ? stack_pointer : call->stack_pointer;
+    uintptr_t high = top_of(thread, call, has_grown ? call->stack_pointer : stack_pointer, pc);
     if (high <= low) return;
     // With -flto clang inlines a function with its hooks, which then see their caller's frame.
     uintptr_t outer = rtk_call_at(thread, thread->call_depth - 1)->stack_pointer;
