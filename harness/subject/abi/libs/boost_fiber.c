@@ -158,8 +158,9 @@ void IN(7context, 8scheduleEPS1_)(void *context, void *woken) {
 // A scheduling algorithm has mutexes. If a thread were switched out with one, the next might wait
 // for it with a spinlock held. Each of these takes at most one argument, and returns at most a
 // word.
+typedef void *word;
 #define SCHEDULES(name)                             \
-    void *name(void *algorithm, void *argument) {   \
+    word name(void *algorithm, void *argument) {    \
         step(algorithm, RTK_CALLER);                \
         KEEP_TURN();                                \
         return RTK_REAL(name)(algorithm, argument); \
