@@ -29,11 +29,23 @@ void rtk_on_vptr_store(rtk_thread *self, void **vptr, const void *table, uintptr
     rtk_virtuals_note_change(self, vptr, pc);
 }
 
-void rtk_on_bytes(rtk_thread *self, uintptr_t address, size_t size, rtk_access access,
-                  uintptr_t pc) {
+static inline void on_bytes(rtk_thread *self, uintptr_t address, size_t size, rtk_access access,
+                            bool is_change, uintptr_t pc) {
     rtk_step_access(self, address, pc);
     if (rtk_run.is_watched) rtk_watch_note_access(self, address, size, access & RTK_WRITE, pc);
-    if (access & RTK_WRITE) rtk_note_write(self, address);
+    if (is_change) rtk_note_write(self, address);
     if (self->fiber.exit_trap) rtk_returns_check_fibers(self, address, access & RTK_WRITE, pc);
     rtk_access_range(self, address, size, access, pc);
+}
+
+void rtk_on_bytes(rtk_thread *self, uintptr_t address, size_t size, rtk_access access,
+                  uintptr_t pc) {
+    on_bytes(self, address, size, access, access & RTK_WRITE, pc);
+}
+
+void rtk_on_call_answer(rtk_thread *self, const void *address, size_t size, uintptr_t pc) {
+    if (!rtk_is_instrumented(self, pc))
+        rtk_on_library_range(address, size, RTK_WRITE, pc);
+    else if (size)
+        on_bytes(self, (uintptr_t)address, size, RTK_WRITE, false, pc);
 }

@@ -63,4 +63,8 @@ static inline void rtk_on_call_range(const void *address, size_t size, rtk_acces
         rtk_on_library_range(address, size, access, pc);
 }
 
+// A write of a call's answer to one of its arguments, such as a set of select's. It is no change,
+// or a loop of calls that get the same answer would seem to be getting somewhere.
+void rtk_on_call_answer(rtk_thread *self, const void *address, size_t size, uintptr_t pc);
+
 #endif

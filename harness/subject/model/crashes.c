@@ -188,6 +188,20 @@ void rtk_crashes_report_handled(void) {
         report(rtk_self->model.handled);
 }
 
+void rtk_crashes_report_handed_over(bool has_failed) {
+    // A handler that mends its fault may be under way too, so a program that ends well must have
+    // asked to end, and have left that handler waiting.
+    if (!has_failed && !rtk_self->call_depth) return;
+    for (const rtk_thread *const *at = rtk_threads_list(); *at; at++) {
+        const rtk_thread *thread = *at;
+        if (thread == rtk_self || !thread->life.alive || !thread->model.handled ||
+            !rtk_is_on_signal_stack(thread->stack_pointer))
+            continue;
+        if (!has_failed && thread->state != RTK_THREAD_WAITING) continue;
+        report(thread->model.handled);
+    }
+}
+
 void rtk_crashes_handle(rtk_thread *self, const siginfo_t *info, ucontext_t *context) {
     // A stack pointer that has left its stack says nothing of which fiber runs.
     if (is_fiber_overflow(&(fault){self, 0, info, context}))

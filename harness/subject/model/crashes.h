@@ -17,6 +17,8 @@ void rtk_crashes_handle(rtk_thread *self, const siginfo_t *info, ucontext_t *con
 // As the program ends. If it does so from its own handler for a fault, as a crash reporter does,
 // that fault is the finding.
 void rtk_crashes_report_handled(void);
+// The same if another thread's handler has handed its fault to this one, to report and exit.
+void rtk_crashes_report_handed_over(bool has_failed);
 
 // What a fault at a protected page has to do with a stack. All zeros: nothing.
 typedef struct rtk_stack_fault {

@@ -43,10 +43,18 @@ bool rtk_descriptors_has_error(int descriptor);
 // Stores the time until the deadline. False if none is left.
 bool rtk_descriptors_time_left(uint64_t deadline_ns, struct timespec *out);
 
+// What is left to do once libc has made a read or a write unseen.
+typedef struct rtk_unseen_transfer {
+    bool writes;
+    bool is_interrupted; // A handler has ended the wait.
+    bool is_broken;      // Nobody can read what is written.
+    uint64_t real_mask;  // The kernel's mask of signals, if `is_broken`.
+} rtk_unseen_transfer;
+
 // These go around a call of stdio's, inside which libc reads or writes one of the run's own
 // descriptors unseen. The first returns once such a read or write can begin.
-void rtk_descriptors_before_unseen(const rtk_io *call, bool writes);
-void rtk_descriptors_after_unseen(const rtk_io *call, bool writes);
+rtk_unseen_transfer rtk_descriptors_before_unseen(const rtk_io *call, bool writes);
+void rtk_descriptors_after_unseen(const rtk_io *call, const rtk_unseen_transfer *transfer);
 // Just before libc closes one unseen, as fclose does.
 void rtk_descriptors_before_unseen_close(const rtk_io *call);
 

@@ -5,6 +5,7 @@
 
 #include "subject/detect/own_blocks.h"
 #include "subject/detect/ownership/leaks.h"
+#include "subject/detect/ownership/reach.h"
 #include "subject/detect/ownership/stale.h"
 #include "subject/detect/unset/watch.h"
 #include "subject/model/annotations.h"
@@ -24,6 +25,7 @@ void rtk_exit_now(int status) {
     rtk_crashes_report_handled();
     rtk_blocks_settle();
     status &= 0xff;
+    rtk_crashes_report_handed_over(status != 0);
     if (rtk_run.is_watched) rtk_watch_note_exit(rtk_self, status);
     if (status == SKIPPED)
         rtk_run_give_up("the program skipped its test: it exited with status 77");
@@ -41,6 +43,10 @@ void rtk_exit_now(int status) {
 
 static void report_leaks(void *unused) {
     (void)unused;
+    // sigaltstack would give a thread its stack for signals back.
+    for (const rtk_thread *const *at = rtk_threads_list(); *at; at++)
+        if ((*at)->life.alive && (*at)->model.signals.other_stack)
+            rtk_reach_add_root((uintptr_t)(*at)->model.signals.other_stack);
     if (rtk_leaks_report_blocks(rtk_threads_list())) rtk_run_end(RTK_ENDED_BY_FINDING, RTK_LEAK);
 }
 

@@ -8,10 +8,11 @@
 #include "subject/base/memory.h"
 #include "subject/detect/descriptor_races.h"
 #include "subject/detect/lifetimes.h"
-#include "subject/model/descriptors.h"
+#include "subject/model/cancellation.h"
 #include "subject/model/files/sharing.h"
 #include "subject/model/mutex.h"
 #include "subject/model/refusal.h"
+#include "subject/model/waits.h"
 #include "subject/sched/scheduler.h"
 
 typedef struct stream_state {
@@ -71,7 +72,10 @@ int rtk_stream_descriptor(FILE *stream) {
     return it && it->is_custom ? it->descriptor : descriptor_in_libc(stream);
 }
 
-enum { USES_OF_STREAMS = RTK_SKIPS_LOCK | RTK_AWAITS_INPUT | RTK_IS_WIDE };
+enum {
+    USES_OF_STREAMS =
+        RTK_SKIPS_LOCK | RTK_AWAITS_INPUT | RTK_IS_WIDE | RTK_DRAINS_BUFFER | RTK_SKIPS_BUFFER
+};
 
 // The descriptor, unless the stream has none or that is one of the run's own.
 static int file_of(FILE *stream) {
@@ -87,7 +91,11 @@ static rtk_stream_call lock_and_touch(rtk_thread *self, FILE *stream, unsigned u
 
     use &= ~USES_OF_STREAMS;
     // A seek, a read or a close first writes what is in the buffer.
-    if (use & RTK_WRITES_OFFSET && __fpending(stream)) use |= RTK_WRITES_CONTENTS;
+    if (use & RTK_WRITES_OFFSET && __fpending(stream)) {
+        use |= RTK_WRITES_CONTENTS;
+        // It may be the program's own, from setvbuf.
+        rtk_lifetimes_check_alive(self, (uintptr_t)stream->_IO_write_base, pc);
+    }
     int descriptor = file_of(stream);
     if (descriptor >= 0) {
         rtk_shared_files_touch(self, descriptor, use);
@@ -104,13 +112,39 @@ static bool has_input(FILE *stream) {
     return stream->_IO_read_ptr < stream->_IO_read_end || feof_unlocked(stream);
 }
 
+// putc_unlocked is inlined with these fields. They leave no room in a stream that flushes each line
+// or each call. The standard output does that too, wherever it is a terminal.
+static bool is_about_to_flush(FILE *stream) {
+    enum { LONGEST_USUAL_LINE = 256 };
+    return stream == stdout || stream == stderr ||
+           (__fwriting(stream) && __fbufsize(stream) &&
+            stream->_IO_write_end - stream->_IO_write_ptr < LONGEST_USUAL_LINE);
+}
+
+// glibc's cancellation points in stdio are its own reads and writes, which it makes unseen. A
+// custom stream has its functions' points.
+static void end_if_cancelled(rtk_thread *self, FILE *stream, unsigned use, uintptr_t pc) {
+    if (RTK_LIKELY(!rtk_cancel_is_due(self))) return;
+    rtk_lifetimes_check_alive(self, (uintptr_t)stream, pc);
+    bool reaches_kernel = use & RTK_AWAITS_INPUT ? !has_input(stream)
+                          : use & RTK_WRITES_CONTENTS
+                              ? use & RTK_SKIPS_BUFFER || is_about_to_flush(stream)
+                              : use & RTK_DRAINS_BUFFER && __fpending(stream);
+    if (reaches_kernel && descriptor_in_libc(stream) >= 0) rtk_cancellation_point(self, pc);
+}
+
 static void await_pipe(rtk_thread *self, FILE *stream, unsigned use, rtk_stream_call *call) {
     call->pipe = descriptor_in_libc(stream);
     if (!rtk_descriptors_is_listed(call->pipe)) return;
-    call->writes = use & RTK_WRITES_CONTENTS || (use & RTK_WRITES_OFFSET && __fpending(stream));
-    call->uses_pipe = call->writes || (use & RTK_AWAITS_INPUT && !has_input(stream));
-    if (call->uses_pipe)
-        rtk_descriptors_before_unseen(&(rtk_io){self, "stdio", call->pipe, call->pc}, call->writes);
+    bool writes = use & RTK_WRITES_CONTENTS || (use & RTK_WRITES_OFFSET && __fpending(stream));
+    call->uses_pipe = writes || (use & RTK_AWAITS_INPUT && !has_input(stream));
+    if (!call->uses_pipe) return;
+    // A thread that is cancelled as it waits must let go of the stream.
+    __attribute__((cleanup(rtk_stream_leave)))
+    rtk_stream_call waiting = {call->lock, .pc = call->pc};
+    call->transfer =
+        rtk_descriptors_before_unseen(&(rtk_io){self, "stdio", call->pipe, call->pc}, writes);
+    waiting.lock = NULL;
 }
 
 rtk_stream_call rtk_stream_enter(rtk_thread *self, FILE *stream, unsigned use, uintptr_t pc) {
@@ -126,6 +160,7 @@ rtk_stream_call rtk_stream_enter(rtk_thread *self, FILE *stream, unsigned use, u
         if (use & RTK_AWAITS_INPUT && descriptor_in_libc(stream) >= 0) rtk_stream_mutex(stream);
         rtk_shared_step(self, it->contents.key, true, true, pc);
     }
+    end_if_cancelled(self, stream, use, pc);
     rtk_stream_call call = lock_and_touch(self, stream, use, pc);
     await_pipe(self, stream, use, &call);
     return call;
@@ -134,7 +169,8 @@ rtk_stream_call rtk_stream_enter(rtk_thread *self, FILE *stream, unsigned use, u
 void rtk_stream_leave(const rtk_stream_call *call) {
     rtk_thread *self = rtk_self;
     if (self && call->uses_pipe)
-        rtk_descriptors_after_unseen(&(rtk_io){self, "stdio", call->pipe, call->pc}, call->writes);
+        rtk_descriptors_after_unseen(&(rtk_io){self, "stdio", call->pipe, call->pc},
+                                     &call->transfer);
     if (self && call->lock) rtk_mutex_give(self, call->lock, call->pc);
 }
 
@@ -157,6 +193,7 @@ void rtk_stream_before_reopen(rtk_thread *self, FILE *stream, uintptr_t pc) {
 
 rtk_stream_call rtk_stream_enter_to_close(rtk_thread *self, FILE *stream, uintptr_t pc) {
     rtk_shared_step(self, 0, true, false, pc);
+    end_if_cancelled(self, stream, RTK_DRAINS_BUFFER, pc);
     rtk_descriptor_races_close(self, descriptor_in_libc(stream), pc);
     rtk_stream_call call = lock_and_touch(self, stream, RTK_WRITES_OFFSET, pc);
     give_up_descriptor(self, stream, pc);

@@ -15,6 +15,7 @@
 #include <pthread.h>
 #include <stdio.h>
 
+#include "subject/model/descriptors.h"
 #include "subject/model/shared_files.h"
 
 // For `use`, beside those of shared_files.h.
@@ -22,13 +23,16 @@ enum {
     RTK_SKIPS_LOCK = 256,   // As getc_unlocked does.
     RTK_AWAITS_INPUT = 512, // If the buffer is empty.
     RTK_IS_WIDE = 1024,
+    RTK_DRAINS_BUFFER = 2048, // As fflush does.
+    RTK_SKIPS_BUFFER = 4096,  // The write is too large to wait in one.
 };
 
 typedef struct rtk_stream_call {
     pthread_mutex_t *lock; // That the call holds, or NULL.
     uintptr_t pc;
-    bool uses_pipe, writes; // libc is about to use `pipe` unseen.
+    bool uses_pipe; // libc is about to use `pipe` unseen.
     int pipe;
+    rtk_unseen_transfer transfer;
 } rtk_stream_call;
 
 // The stream's recursive mutex, for the functions in mutex.h.

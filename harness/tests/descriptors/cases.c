@@ -2,6 +2,7 @@
 #define _GNU_SOURCE 1
 #include "../subject/programs/cases.h"
 
+#include <aio.h>
 #include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -12,8 +13,10 @@
 #include <stdio.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/inotify.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
+#include <sys/stat.h>
 #include <sys/timerfd.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -415,4 +418,136 @@ CASE(threads_get_each_others_old_numbers, "ok") {
     pthread_t thread = start(open_use_and_close);
     open_use_and_close(NULL);
     join(thread);
+}
+
+// The memory that a call uses
+
+struct answers {
+    fd_set set;
+    struct timeval patience;
+    struct pollfd asked;
+    struct stat status;
+    socklen_t size;
+} answers[2];
+
+static void ask(struct answers *it) {
+    switch (data) {
+    case 0: select(ends[0] + 1, &it->set, NULL, NULL, &(struct timeval){0}); break;        // here
+    case 1: select(0, NULL, NULL, NULL, &it->patience); break;                             // here
+    case 2: poll(&it->asked, 1, 0); break;                                                 // here
+    case 3: fstat(ends[0], &it->status); break;                                            // here
+    default: getsockname(ends[0], (struct sockaddr *)&(struct sockaddr_in){0}, &it->size); // here
+    }
+}
+
+THREAD(ask_too) {
+    ask(&answers[other_data]);
+    return NULL;
+}
+
+static void ask_twice(int question) {
+    connect_ends();
+    data = question;
+    answers[0] = answers[1] =
+        (struct answers){.patience = {0, 1000}, .asked = {ends[0], POLLIN, 0}};
+    pthread_t thread = start(ask_too);
+    ask(&answers[0]);
+    join(thread);
+}
+
+CASE(two_threads_share_a_set_of_selects, "data-race") {
+    ask_twice(0);
+}
+
+CASE(two_threads_share_a_timeout_of_selects, "data-race") {
+    ask_twice(1);
+}
+
+CASE(two_threads_share_a_list_of_polls, "data-race") {
+    ask_twice(2);
+}
+
+CASE(two_threads_share_a_files_status, "data-race") {
+    ask_twice(3);
+}
+
+CASE(two_threads_share_the_size_of_an_address, "data-race") {
+    ask_twice(4);
+}
+
+CASE(each_thread_has_its_own_answers, "ok") {
+    other_data = 1;
+    for (int question = 0; question < 5; question++) ask_twice(question);
+}
+
+CASE(a_loop_of_polls_on_a_global_list_gets_nowhere, "livelock") {
+    assert(pipe(ends) == 0);
+    answers->asked = (struct pollfd){ends[0], POLLIN, 0};
+    while (poll(&answers->asked, 1, 0) == 0) { // here
+    }
+}
+
+enum { MORE_THAN_A_PIPE = 100000 };
+char *volatile blob;
+
+THREAD(send_blob) {
+    assert(write(ends[1], blob, MORE_THAN_A_PIPE) == MORE_THAN_A_PIPE); // here
+    return NULL;
+}
+
+static void receive_blob(size_t freed_after) {
+    assert(pipe(ends) == 0);
+    blob = calloc(1, MORE_THAN_A_PIPE);
+    pthread_t thread = start(send_blob);
+    size_t done = 0;
+    while (done < freed_after) done += (size_t)read(ends[0], large, sizeof large);
+    free(blob);
+    while (done < MORE_THAN_A_PIPE) done += (size_t)read(ends[0], large, sizeof large);
+    join(thread);
+}
+
+CASE(a_buffer_is_freed_while_its_send_waits, "use-after-free") {
+    receive_blob(1);
+}
+
+CASE(a_buffer_is_freed_once_it_has_all_arrived, "ok") {
+    receive_blob(MORE_THAN_A_PIPE);
+}
+
+CASE(a_streams_buffer_is_freed_before_its_close, "use-after-free") {
+    FILE *stream = fopen("/dev/null", "w");
+    setvbuf(stream, blob = malloc(BUFSIZ), _IOFBF, BUFSIZ);
+    fputs("one", stream);
+    free(blob);
+    fclose(stream); // here
+}
+
+CASE(libc_would_read_on_a_thread_of_its_own, "inconclusive: aio_read") {
+    static struct aiocb request = {.aio_buf = large, .aio_nbytes = 1};
+    aio_read(&request);
+}
+
+// A thread that reloads assets
+
+THREAD(await_change) {
+    assert(read(set, large, sizeof large) > 0 && data == 1); // here
+    return NULL;
+}
+
+static void stop_watching(int removes_watch) {
+    set = inotify_init();
+    int watch = inotify_add_watch(set, "/", IN_DELETE_SELF);
+    assert(poll(&(struct pollfd){set, POLLIN, 0}, 1, 1000) == 0);
+    pthread_t thread = start(await_change);
+    data = 1;
+    if (removes_watch) assert(inotify_rm_watch(set, watch) == 0);
+    join(thread);
+}
+
+CASE(removing_a_watch_wakes_and_orders_its_reader, "ok") {
+    stop_watching(1);
+}
+
+CASE(nothing_wakes_the_reader_of_a_watch, "deadlock") {
+    stop_watching(0);
 }

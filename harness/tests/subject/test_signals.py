@@ -141,6 +141,13 @@ def test_an_exhaustive_search_tries_each_delivery(retake, case, name):
         "each_wait_is_a_cancellation_point",
         "a_robust_lock_says_that_its_owner_died",
         "cancellation_is_caught_and_thrown_again",
+        "a_cancelled_reader_lets_go_of_its_stream",
+        "a_handler_interrupts_a_read_of_the_standard_input",
+        "a_write_that_stays_in_the_buffer_is_no_cancellation_point",
+        "a_loop_of_reads_from_a_stream_can_be_cancelled",
+        "a_handler_hears_of_the_standard_outputs_broken_pipe",
+        "a_write_that_has_begun_is_not_restarted",
+        "a_receive_that_has_begun_is_not_restarted",
     ],
 )
 def test_linux_does_what_the_case_expects_of_the_model(case, name):

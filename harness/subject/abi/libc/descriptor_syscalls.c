@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/inotify.h>
 #include <sys/ioctl.h>
 #include <sys/sendfile.h>
 #include <sys/signalfd.h>
@@ -35,6 +36,8 @@ bool rtk_descriptor_syscall(long number, const long *argument, long *result) {
         AS(pipe2, pipe2(AT(0), INT(1)));
         AS(eventfd2, eventfd(INT(0), INT(1)));
         AS(signalfd4, signalfd(INT(0), AT(1), INT(3)));
+        AS(inotify_init1, inotify_init1(INT(0)));
+        AS(inotify_rm_watch, inotify_rm_watch(INT(0), INT(1)));
         AS(timerfd_create, timerfd_create(INT(0), INT(1)));
         AS(timerfd_settime, timerfd_settime(INT(0), INT(1), AT(2), AT(3)));
         AS(timerfd_gettime, timerfd_gettime(INT(0), AT(1)));
@@ -70,6 +73,7 @@ bool rtk_descriptor_syscall(long number, const long *argument, long *result) {
         AS(eventfd, eventfd(INT(0), 0));
         AS(poll, poll(AT(0), SIZE(1), INT(2)));
         AS(select, select(INT(0), AT(1), AT(2), AT(3), AT(4)));
+        AS(inotify_init, inotify_init());
         AS(epoll_create, epoll_create(INT(0)));
         AS(epoll_wait, epoll_wait(INT(0), AT(1), INT(2), INT(3)));
 #endif

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdarg.h>
 #include <sys/eventfd.h>
+#include <sys/inotify.h>
 #include <sys/ioctl.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
@@ -29,6 +30,21 @@ int eventfd(unsigned count, int flags) {
 int signalfd(int descriptor, const sigset_t *mask, int flags) {
     RTK_CONTROLLED_IO(signalfd, descriptor, descriptor, mask, flags);
     return (int)rtk_returned(rtk_signalfd_set(call, mask, flags));
+}
+
+int inotify_init(void) {
+    RTK_CONTROLLED_IO(inotify_init1, -1, 0);
+    return (int)rtk_returned(rtk_inotify_create(call, 0));
+}
+
+int inotify_init1(int flags) {
+    RTK_CONTROLLED_IO(inotify_init1, -1, flags);
+    return (int)rtk_returned(rtk_inotify_create(call, flags));
+}
+
+int inotify_rm_watch(int queue, int watch) {
+    RTK_CONTROLLED_IO(inotify_rm_watch, queue, queue, watch);
+    return (int)rtk_returned(rtk_inotify_remove_watch(call, watch));
 }
 
 int timerfd_create(clockid_t clock, int flags) {

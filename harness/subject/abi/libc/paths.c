@@ -57,6 +57,7 @@ FILE *freopen(const char *path, const char *mode, FILE *stream) {
 }
 
 FILE *fopen(const char *path, const char *mode) {
+    if (!memchr(mode, 'c', strcspn(mode, ","))) RTK_MAY_CANCEL(RTK_CALLER);
     bool is_new_file = use_with_mode(path, mode, RTK_CALLER);
     RTK_FOLLOW(AT_FDCWD, path, use_of_mode(mode), NULL,
                RTK_REAL(fopen)(call.path, mode_for(&call, mode)));

@@ -1,6 +1,8 @@
 // polling.c: the calls that wait for several descriptors.
 #include "subject/model/descriptors/polling.h"
 
+#include <sys/time.h>
+
 #include "subject/abi/libc/descriptors.h"
 
 int __poll_chk(struct pollfd *list, nfds_t count, int timeout_ms, size_t room);
@@ -42,6 +44,7 @@ int select(int count, fd_set *in, fd_set *out, fd_set *faults, struct timeval *t
     RTK_CONTROLLED_IO(select, -1, count, in, out, faults, timeout);
     struct timespec span = {0};
     if (timeout) {
+        rtk_on_call_range(timeout, sizeof *timeout, RTK_READ, pc);
         if (timeout->tv_sec < 0 || timeout->tv_usec < 0) return rtk_fail_with(EINVAL);
         // Linux takes any number of microseconds.
         if (__builtin_add_overflow(timeout->tv_sec, timeout->tv_usec / SECOND_US, &span.tv_sec))
@@ -50,7 +53,11 @@ int select(int count, fd_set *in, fd_set *out, fd_set *faults, struct timeval *t
     }
     long result = rtk_select(call, count, (fd_set *[]){in, out, faults},
                              (rtk_patience){timeout ? &span : NULL, NULL});
-    if (timeout) *timeout = (struct timeval){span.tv_sec, span.tv_nsec / 1000};
+    // Threads may share a timeout of zero, which never changes.
+    if (timeout && timerisset(timeout)) {
+        rtk_on_call_answer(self, timeout, sizeof *timeout, pc);
+        *timeout = (struct timeval){span.tv_sec, span.tv_nsec / 1000};
+    }
     return (int)rtk_returned(result);
 }
 

@@ -36,10 +36,15 @@ int eaccess(const char *path, int mode) {
 
 int euidaccess(const char *path, int mode) RTK_ALIAS(eaccess);
 
+static void note_answer(const void *out, size_t size, uintptr_t pc) {
+    if (rtk_self) rtk_on_call_answer(rtk_self, out, size, pc);
+}
+
 static int status_of(int descriptor, void *out, uintptr_t pc) {
     rtk_shared_paths_use((rtk_path_use){descriptor, NULL, RTK_PATH_READS}, pc);
     if (RTK_REAL(fstat)(descriptor, out) != 0) return -1;
     rtk_files_describe(rtk_files_find(descriptor), false, out);
+    note_answer(out, sizeof(struct stat), pc);
     return 0;
 }
 
@@ -50,6 +55,7 @@ static int look(int folder, const char *path, void *out, int flags, uintptr_t pc
     int how = rtk_files_without(&call, flags, AT_SYMLINK_NOFOLLOW);
     if (RTK_REAL(fstatat)(folder, call.path, out, how) != 0) return -1;
     rtk_files_describe(call.file, flags & AT_SYMLINK_NOFOLLOW, out);
+    note_answer(out, sizeof(struct stat), pc);
     return 0;
 }
 
@@ -84,6 +90,7 @@ int statx(int folder, const char *path, int flags, unsigned mask, struct statx *
     if (!rtk_files_enter(&call, RTK_PATH_ROOM)) return -1;
     int how = rtk_files_without(&call, flags, AT_SYMLINK_NOFOLLOW);
     if (RTK_REAL(statx)(folder, call.path, how, mask, out) != 0) return -1;
+    note_answer(out, sizeof *out, RTK_CALLER);
     if (!call.file) return 0;
     struct stat status = {.st_mode = out->stx_mode,
                           .st_nlink = out->stx_nlink,

@@ -12,6 +12,7 @@
 #undef fwrite_unlocked
 
 enum { LOCKED = RTK_USE_WRITE, UNLOCKED = RTK_USE_WRITE | RTK_SKIPS_LOCK };
+enum { USUAL_BUFFER = 4096 };
 
 #define SHOWS_TEXT(text, size) rtk_output_text(text, size, RTK_CALLER)
 #define SHOWS_BYTES(bytes, size) rtk_output_bytes(bytes, size, RTK_CALLER)
@@ -23,13 +24,14 @@ enum { LOCKED = RTK_USE_WRITE, UNLOCKED = RTK_USE_WRITE | RTK_SKIPS_LOCK };
 
 // `to` is the stream, and the call reads `size` bytes of `bytes`.
 // NOLINTBEGIN(bugprone-macro-parentheses): `parameters` and `arguments` bring their own.
-#define WRITES(type, name, use, parameters, arguments, to, bytes, size, shows)             \
-    type name parameters;                                                                  \
-    type name parameters {                                                                 \
-        if (rtk_self && (size) != 0) rtk_on_call_range(bytes, size, RTK_READ, RTK_CALLER); \
-        if (rtk_output_is_watched()) shows(bytes, size);                                   \
-        RTK_ON_STREAM(to, use);                                                            \
-        return RTK_REAL(name) arguments;                                                   \
+#define WRITES(type, name, use, parameters, arguments, to, bytes, size, shows)      \
+    type name parameters;                                                           \
+    type name parameters {                                                          \
+        size_t length = rtk_self ? (size) : 0;                                      \
+        if (length) rtk_on_call_range(bytes, length, RTK_READ, RTK_CALLER);         \
+        if (rtk_output_is_watched()) shows(bytes, size);                            \
+        RTK_ON_STREAM(to, (use) | (length >= USUAL_BUFFER ? RTK_SKIPS_BUFFER : 0)); \
+        return RTK_REAL(name) arguments;                                            \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -40,7 +40,7 @@ int fclose(FILE *stream) {
     int name(FILE *stream) {                                                  \
         if (rtk_self && !stream) rtk_streams_flush_all(rtk_self, RTK_CALLER); \
         if (!stream) return RTK_REAL(name)(NULL);                             \
-        RTK_ON_STREAM(stream, RTK_WRITES_OFFSET | (how));                     \
+        RTK_ON_STREAM(stream, RTK_WRITES_OFFSET | RTK_DRAINS_BUFFER | (how)); \
         return RTK_REAL(name)(stream);                                        \
     }
 

@@ -81,7 +81,10 @@ static ssize_t receive_from(const rtk_io *call, void *out, size_t size, int flag
                              &(struct iovec){out, size < INT_MAX ? size : INT_MAX},
                              .msg_iovlen = 1};
     long result = receive_message(call, &message, flags);
-    if (result >= 0 && from && from_size) *from_size = message.msg_namelen;
+    if (result >= 0 && from && from_size) {
+        rtk_on_call_answer(call->self, from_size, sizeof *from_size, call->pc);
+        *from_size = message.msg_namelen;
+    }
     return rtk_returned(result);
 }
 

@@ -71,7 +71,7 @@ void rtk_description_require_inside(const rtk_io *call, rtk_description *it, int
     rtk_run_give_up(
         "'%s' would block in %s on descriptor %d, which %s, where retake has no control",
         rtk_name_text(call->self->name), call->name, number,
-        it ? "a child process can reach" : "leads outside the program");
+        it ? "another process can reach" : "leads outside the program");
 }
 
 rtk_wait_end rtk_description_await_change(const rtk_io *call, const char *what, uint64_t due_ns,
@@ -84,11 +84,11 @@ rtk_wait_end rtk_description_await_change(const rtk_io *call, const char *what, 
     return end == RTK_WAIT_TIMED_OUT && due_ns < deadline_ns ? RTK_WAIT_WOKEN : end;
 }
 
-long rtk_description_wait(const rtk_io *call, rtk_description *it, uint64_t deadline_ns) {
+static long wait_on(const rtk_io *call, rtk_description *it, uint64_t deadline_ns,
+                    rtk_restart restart) {
     if (rtk_elapsed.now_ns >= deadline_ns) return -EAGAIN;
     rtk_description_require_inside(call, it, call->descriptor);
     rtk_description_hold(call->self, it);
-    rtk_restart restart = deadline_ns == RTK_NEVER ? RTK_RESTART_IF_ASKED : RTK_RESTART_NEVER;
     rtk_wait_end end = rtk_description_await_change(
         call, it->kind->what, rtk_description_due_ns(it), deadline_ns, restart);
     if (end == RTK_WAIT_INTERRUPTED) return -EINTR;
@@ -97,6 +97,14 @@ long rtk_description_wait(const rtk_io *call, rtk_description *it, uint64_t dead
     if (rtk_kernel_events(call->descriptor) & POLLNVAL) return -EBADF;
     rtk_description_require_inside(call, rtk_description_of(call->descriptor), call->descriptor);
     return -EBADF;
+}
+
+long rtk_description_wait(const rtk_io *call, rtk_description *it, uint64_t deadline_ns) {
+    return wait_on(call, it, deadline_ns, rtk_restart_unless_timed(deadline_ns));
+}
+
+long rtk_description_wait_for_rest(const rtk_io *call, rtk_description *it, uint64_t deadline_ns) {
+    return wait_on(call, it, deadline_ns, RTK_RESTART_NEVER);
 }
 
 bool rtk_descriptors_time_left(uint64_t deadline_ns, struct timespec *out) {

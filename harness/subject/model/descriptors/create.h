@@ -1,5 +1,5 @@
-// create.h: makes pipes, eventfds, timerfds and signalfds. Each function is as the system call of
-// its name.
+// create.h: makes pipes, eventfds, timerfds, signalfds and inotify's queues. Each function is as
+// the system call of its name.
 #ifndef RTK_MODEL_DESCRIPTORS_CREATE_H
 #define RTK_MODEL_DESCRIPTORS_CREATE_H
 
@@ -16,5 +16,7 @@ long rtk_timerfd_set(const rtk_io *call, int flags, const struct itimerspec *set
                      struct itimerspec *before);
 // The call's descriptor is -1 for a new one.
 long rtk_signalfd_set(const rtk_io *call, const sigset_t *mask, int flags);
+long rtk_inotify_create(const rtk_io *call, int flags);
+long rtk_inotify_remove_watch(const rtk_io *call, int watch);
 
 #endif

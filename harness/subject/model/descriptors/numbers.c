@@ -6,6 +6,7 @@
 
 #include "subject/detect/descriptor_races.h"
 #include "subject/detect/happens_before.h"
+#include "subject/model/access.h"
 #include "subject/model/descriptors/sockets.h"
 #include "subject/model/shared_files.h"
 #include "subject/run/effects.h"
@@ -130,8 +131,10 @@ long rtk_descriptors_ioctl(const rtk_io *call, unsigned long request, void *argu
         long result = it->kind->unread ? it->kind->unread(it)
                                        : RTK_SYSCALL(SYS_ioctl, it->carrier, FIONREAD, &count);
         if (result < 0) return result;
-        *(int *)argument = it->kind->unread ? (int)result : count;
-        if (*(int *)argument) rtk_order_acquire(call->self, it);
+        if (it->kind->unread) count = (int)result;
+        if (count) rtk_order_acquire(call->self, it);
+        rtk_on_call_answer(call->self, argument, sizeof count, call->pc);
+        *(int *)argument = count;
         return 0;
     }
     if (it && (command == FIONBIO || command == FIOCLEX || command == FIONCLEX))

@@ -115,12 +115,11 @@ long rtk_poll(const rtk_io *call, struct pollfd *list, nfds_t count, rtk_patienc
             (watch){list[it.count].fd,
                     .wanted = (uint16_t)list[it.count].events | POLLHUP | POLLERR | POLLNVAL};
     long result = rtk_poller_run(&it.poller, call, patience);
-    for (size_t i = 0; i < count && result != -EINVAL; i++)
+    for (size_t i = 0; i < count && result != -EINVAL; i++) {
+        rtk_on_call_answer(call->self, &list[i].revents, sizeof list[i].revents, call->pc);
         list[i].revents = (short)it.watches[i].found;
+    }
     rtk_give(it.watches, count * sizeof(watch));
-    // The list may have been freed during the wait. This counts only as a read, since a write would
-    // make a loop of polls seem to be getting somewhere.
-    if (it.has_waited) rtk_on_call_range(list, count * sizeof *list, RTK_READ, call->pc);
     return result;
 }
 
@@ -129,6 +128,23 @@ enum { WORD_BITS = sizeof(unsigned long) * CHAR_BIT };
 
 static bool has(const fd_set *set, int number) {
     return set && ((const unsigned long *)set)[number / WORD_BITS] >> number % WORD_BITS & 1;
+}
+
+// Leaves in the set those of its descriptors that have any of `events`. Returns how many.
+static long fill_set(const rtk_io *call, fd_set *set, int count, const watch_list *list,
+                     uint32_t mark, uint32_t events) {
+    unsigned long *words = (unsigned long *)set;
+    const watch *at = list->watches, *end = at + list->count;
+    long ready = 0;
+    for (int word = 0; word * WORD_BITS < count; word++) {
+        unsigned long bits = 0;
+        for (; at < end && at->number / WORD_BITS == word; at++)
+            if (at->wanted & mark && at->found & events) bits |= 1ul << at->number % WORD_BITS;
+        rtk_on_call_answer(call->self, &words[word], sizeof bits, call->pc);
+        words[word] = bits;
+        ready += __builtin_popcountl(bits);
+    }
+    return ready;
 }
 
 long rtk_select(const rtk_io *call, int count, fd_set *sets[3], rtk_patience patience) {
@@ -140,7 +156,9 @@ long rtk_select(const rtk_io *call, int count, fd_set *sets[3], rtk_patience pat
     // The kernel stops at the end of its table, so programs get away with passing their limit.
     int highest = rtk_description_limit() > FD_SETSIZE ? rtk_description_limit() : FD_SETSIZE;
     if (count > highest) count = highest;
-    size_t most = 0;
+    size_t most = 0, words = ((size_t)count + WORD_BITS - 1) / WORD_BITS;
+    for (int i = 0; i < 3; i++)
+        if (sets[i]) rtk_on_call_range(sets[i], words * sizeof(long), RTK_READ, call->pc);
     for (int number = 0; number < count; number++)
         most += has(sets[0], number) || has(sets[1], number) || has(sets[2], number);
     watch_list it = begin(call, most);
@@ -152,15 +170,8 @@ long rtk_select(const rtk_io *call, int count, fd_set *sets[3], rtk_patience pat
     }
     long result = rtk_poller_run(&it.poller, call, patience);
     if (result > 0) result = 0;
-    for (int i = 0; i < 3 && result >= 0; i++) {
-        unsigned long *words = (unsigned long *)sets[i];
-        for (int word = 0; words && word * WORD_BITS < count; word++) words[word] = 0;
-        for (const watch *at = it.watches; words && at < it.watches + it.count; at++) {
-            if (!(at->wanted & marks[i]) || !(at->found & (marks[i] | others[i]))) continue;
-            words[at->number / WORD_BITS] |= 1ul << at->number % WORD_BITS;
-            result++;
-        }
-    }
+    for (int i = 0; i < 3 && result >= 0; i++)
+        if (sets[i]) result += fill_set(call, sets[i], count, &it, marks[i], marks[i] | others[i]);
     rtk_give(it.watches, most * sizeof(watch));
     return result;
 }

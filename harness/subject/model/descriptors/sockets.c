@@ -78,6 +78,7 @@ static long copy_out(const rtk_io *call, const rtk_address *from, void *address,
     if ((int)*size < 0) return -EINVAL;
     socklen_t written = *size < from->size ? *size : from->size;
     if (written && !address) return -EFAULT;
+    rtk_on_call_answer(call->self, size, sizeof *size, call->pc);
     rtk_message_put_address(address, size, &from->storage, from->size);
     rtk_on_call_range(address, written, RTK_WRITE, call->pc);
     return 0;
@@ -212,7 +213,8 @@ long rtk_socket_set_option(const rtk_io *call, int level, int name, const void *
         long result = socket->set_option
                           ? socket->set_option(call, it, level, name, value, size)
                           : RTK_SYSCALL(SYS_setsockopt, it->carrier, level, name, value, size);
-        if (result == 0 && level == SOL_SOCKET && (name == SO_RCVTIMEO || name == SO_SNDTIMEO))
+        if (result == 0 && value && level == SOL_SOCKET &&
+            (name == SO_RCVTIMEO || name == SO_SNDTIMEO))
             it->patience_ns[name == SO_SNDTIMEO] = patience_of(value);
         if (result != RTK_GOES_OUTSIDE) return result;
     }
@@ -226,10 +228,13 @@ long rtk_socket_get_option(const rtk_io *call, int level, int name, void *value,
     int own;
     if (it->kind->socket->get_option && it->kind->socket->get_option(it, level, name, &own)) {
         if (*size > sizeof own) *size = sizeof own;
+        rtk_on_call_answer(call->self, value, *size, call->pc);
         memcpy(value, &own, *size);
         return 0;
     }
     rtk_kernel_will_write(value, *size);
     rtk_kernel_will_write(size, sizeof *size);
-    return RTK_SYSCALL(SYS_getsockopt, it->carrier, level, name, value, size);
+    long error = RTK_SYSCALL(SYS_getsockopt, it->carrier, level, name, value, size);
+    if (!error) rtk_on_call_answer(call->self, value, *size, call->pc);
+    return error;
 }

@@ -109,6 +109,9 @@ rtk_description *rtk_description_use(const rtk_io *call, int number);
 // takes the step of a file, with `use` as for rtk_shared_files_use, and returns NULL.
 rtk_description *rtk_description_enter(const rtk_io *call, unsigned use);
 
+// In transfers.c: the same for a read or a write, which is a cancellation point too.
+rtk_description *rtk_description_enter_transfer(const rtk_io *call, bool sends);
+
 // Tells waiters and epoll sets that the description may now have these events.
 void rtk_description_notify(rtk_description *it, uint32_t events);
 // The same, and what the running thread has done so far happens before the call that sees them.
@@ -129,6 +132,8 @@ rtk_wait_end rtk_description_await_change(const rtk_io *call, const char *what, 
 // The wait of a blocking call on one description. Returns 0 if the call should try again, and
 // otherwise its error: EAGAIN at the deadline, EINTR, or EBADF.
 long rtk_description_wait(const rtk_io *call, rtk_description *it, uint64_t deadline_ns);
+// The same, for a call that has moved some of its bytes. Any handler ends it, even with SA_RESTART.
+long rtk_description_wait_for_rest(const rtk_io *call, rtk_description *it, uint64_t deadline_ns);
 // A call has found nothing and won't wait. If a timer is running, the call takes time, or a loop of
 // such calls would never reach the timer.
 void rtk_description_pass_time(const rtk_io *call, uint64_t due_ns);

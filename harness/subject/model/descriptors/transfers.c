@@ -12,7 +12,7 @@
 enum { FIRST_MAPPED_ADDRESS = 4096 };
 
 // Reads are RTK_POINT_SYNC, since a loop of them may be waiting.
-static rtk_description *enter(const rtk_io *call, bool sends) {
+rtk_description *rtk_description_enter_transfer(const rtk_io *call, bool sends) {
     rtk_description *it = rtk_description_listed(call->descriptor);
     if (it) {
         rtk_step_on(call->self, sends ? RTK_POINT_CALL : RTK_POINT_SYNC,
@@ -69,6 +69,17 @@ static struct iovec part_from(const struct msghdr *message, size_t done) {
     return (struct iovec){(char *)part->iov_base + done, part->iov_len - done};
 }
 
+// The kernel reads what a send has left only once there is room. This takes no step, at which the
+// descriptor could be closed.
+static void read_unsent(const rtk_io *call, const struct msghdr *message, size_t done) {
+    enum { LARGEST_BUFFER = 1 << 18 }; // All of the rest at each wait would take quadratic time.
+    if (done >= rtk_message_size(message) || !rtk_is_instrumented(call->self, call->pc)) return;
+    struct iovec part = part_from(message, done);
+    rtk_access_range(call->self, (uintptr_t)part.iov_base,
+                     part.iov_len < LARGEST_BUFFER ? part.iov_len : LARGEST_BUFFER, RTK_READ,
+                     call->pc);
+}
+
 // The key by which a receive happens before a send that has waited for the room.
 static const void *room_of(const rtk_description *sender) {
     return &sender->peer;
@@ -105,7 +116,7 @@ static long receive_rest(const rtk_io *call, rtk_description *it, struct msghdr 
         uint32_t events = it->kind->ready(it);
         if (flags & MSG_PEEK) {
             if (!it->kind->unread || events & (POLLRDHUP | POLLERR) || !may_wait(it, flags) ||
-                rtk_description_wait(call, it, deadline_ns))
+                rtk_description_wait_for_rest(call, it, deadline_ns))
                 break;
             long again = receive_once(call, it, message, flags, deadline_ns);
             if (again <= 0) break;
@@ -113,7 +124,7 @@ static long receive_rest(const rtk_io *call, rtk_description *it, struct msghdr 
             continue;
         }
         if (!(events & POLLIN)) {
-            if (!may_wait(it, flags) || rtk_description_wait(call, it, deadline_ns)) break;
+            if (!may_wait(it, flags) || rtk_description_wait_for_rest(call, it, deadline_ns)) break;
             continue;
         }
         if (events & POLLERR && it->kind->unread && it->kind->unread(it) <= 0) break;
@@ -155,7 +166,7 @@ static long receive_own(const rtk_io *call, rtk_description *it, rtk_transfer_fo
 
 long rtk_descriptors_receive(const rtk_io *call, rtk_transfer_form form, struct msghdr *message,
                              int flags) {
-    rtk_description *it = enter(call, false);
+    rtk_description *it = rtk_description_enter_transfer(call, false);
     long result = it ? check_parts(message, form) : rtk_outside_receive(call, form, message, flags);
     if (it && result == 0) result = receive_own(call, it, form, message, flags);
     if (it) rtk_description_end_call(call->self);
@@ -189,10 +200,14 @@ static long send_own(const rtk_io *call, rtk_description *it, rtk_transfer_form 
         if (result > 0 && may_wait(it, flags)) continue;
         if (result == -EAGAIN && may_wait(it, flags)) {
             it->awaits_room = true;
-            result = rtk_description_wait(call, it, deadline_ns);
+            result = done ? rtk_description_wait_for_rest(call, it, deadline_ns)
+                          : rtk_description_wait(call, it, deadline_ns);
             it->awaits_room = false;
-            if (result == 0) rtk_order_acquire(call->self, room_of(it));
-            if (result == 0) continue;
+            if (result == 0) {
+                rtk_order_acquire(call->self, room_of(it));
+                read_unsent(call, message, done);
+                continue;
+            }
         }
         if (result == -EPIPE || result == -ECONNRESET) rtk_order_acquire(call->self, it);
         if (result == -EPIPE && it->is_byte_stream && !(flags & MSG_NOSIGNAL) &&
@@ -210,36 +225,11 @@ long rtk_descriptors_send(const rtk_io *call, rtk_transfer_form form, const stru
     if (!error) access_parts(call, message, SIZE_MAX, RTK_READ);
     for (size_t i = 0; !error && rtk_output_is_watched() && i < message->msg_iovlen; i++)
         rtk_output_bytes(message->msg_iov[i].iov_base, message->msg_iov[i].iov_len, call->pc);
-    rtk_description *it = enter(call, true);
+    rtk_description *it = rtk_description_enter_transfer(call, true);
     if (it) {
         long result = error ? error : send_own(call, it, form, message, flags);
         rtk_description_end_call(call->self);
         if (result != RTK_GOES_OUTSIDE) return result;
     }
     return rtk_outside_send(call, form, message, flags);
-}
-
-void rtk_descriptors_before_unseen(const rtk_io *call, bool writes) {
-    rtk_description *it = enter(call, writes);
-    if (!it) return;
-    if (!it->kind->is_in_kernel)
-        rtk_run_give_up("'%s' called %s on descriptor %d, and retake can't follow libc's own use "
-                        "of %s",
-                        rtk_name_text(call->self->name), call->name, call->descriptor,
-                        it->kind->what);
-    uint32_t wanted = (writes ? POLLOUT : POLLIN) | POLLHUP | POLLERR | POLLNVAL;
-    while (!(it->kind->ready(it) & wanted) && rtk_description_blocks(it))
-        if (rtk_description_wait(call, it, RTK_NEVER) == -EBADF) break;
-    rtk_description_end_call(call->self);
-}
-
-void rtk_descriptors_after_unseen(const rtk_io *call, bool writes) {
-    rtk_description *it = rtk_description_listed(call->descriptor);
-    if (!it) return;
-    if (writes) {
-        rtk_description_deliver(it->peer ? it->peer : it, 0);
-    } else {
-        rtk_order_acquire(call->self, it);
-        rtk_description_wake_all();
-    }
 }

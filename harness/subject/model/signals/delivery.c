@@ -11,6 +11,7 @@
 #include <ucontext.h>
 
 #include "subject/detect/happens_before.h"
+#include "subject/detect/lifetimes.h"
 #include "subject/detect/shadow.h"
 #include "subject/model/annotations.h"
 #include "subject/model/calls.h"
@@ -132,6 +133,9 @@ static void call_handler(rtk_thread *self, const struct sigaction *action, rtk_s
     int number = signal->info.si_signo;
     bool is_on_other_stack = other_stack_of(self).ss_flags == SS_ONSTACK ||
                              (action->sa_flags & SA_ONSTACK && it->other_stack_size);
+    // The kernel would write the handler's frame there.
+    if (is_on_other_stack && pc)
+        rtk_lifetimes_check_alive(self, (uintptr_t)it->other_stack + it->other_stack_size - 1, pc);
     __attribute__((cleanup(leave_handler))) handler_frame frame = {
         self, *it, &signal->standstill, self->call_depth, is_on_other_stack, self->model.ignoring};
     rtk_annotate_set_ignores(self, (rtk_ignores){0});

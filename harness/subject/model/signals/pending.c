@@ -203,6 +203,8 @@ void rtk_pending_review(rtk_thread *self) {
 }
 
 void rtk_signals_end_thread(rtk_thread *self) {
+    // A handler may still run after the thread has freed what that uses.
+    if (rtk_actions_handled() & ~self->signal_mask) rtk_delivery_open_window(self, 0);
     if (!pending.first && !rtk_pending_on_review) return;
     rtk_deliver(self, 0);
     pending.ending = self;

@@ -5,7 +5,8 @@
 // expiry. The scheduler jumps to its deadline like any other, and a search may wake it early, which
 // puts the signal anywhere within --slack. That thread doesn't wait for a timer that would:
 //
-//   kill the program   Such a timer is a guard. If all threads are stuck, that is the finding.
+//   kill the program   Such a timer is a guard, unless it repeats quickly. If all threads are
+//                      stuck, that is the finding.
 //   do nothing         Its signal is ignored, or still pending. It catches up when that changes.
 //
 // Work takes no virtual time, so a loop that waits for a timer would never see it expire. Hence
@@ -17,6 +18,7 @@
 #include <limits.h>
 #include <sys/time.h>
 
+#include "common/strategies.h"
 #include "subject/base/assert.h"
 #include "subject/base/memory.h"
 #include "subject/detect/happens_before.h"
@@ -96,6 +98,11 @@ static bool would_kill(const timer *it) {
     return it->notify != SIGEV_THREAD && rtk_pending_would_kill(it->number, receiver_of(it));
 }
 
+// A timer that repeats quickly is no guard. It is a profiler's or a tick, and has lost its handler.
+static bool is_guard(const timer *it) {
+    return would_kill(it) && !(it->interval_ns && it->interval_ns <= RTK_DEFAULT_SLACK_NS);
+}
+
 // Moves the timer past the present, and returns how many expiries that skips.
 static uint64_t catch_up(timer *it) {
     if (it->due_ns > time_on(it)) return 0;
@@ -151,11 +158,10 @@ static void review(void) {
     for (timer *it = timers.first; it; it = it->next) {
         if (!it->is_pending) catch_up(it);
         if (would_do_nothing(it)) continue;
-        bool is_guard = would_kill(it);
-        rtk_interrupts.watches_work |= !is_guard;
+        rtk_interrupts.watches_work |= !is_guard(it);
         if (counts_work(it)) continue;
         if (it->due_ns < alarm_ns) alarm_ns = it->due_ns;
-        if (it->due_ns < timers.wake_ns && !is_guard) timers.wake_ns = it->due_ns;
+        if (it->due_ns < timers.wake_ns && !is_guard(it)) timers.wake_ns = it->due_ns;
     }
     rtk_interrupts.alarm_ns = alarm_ns == RTK_NEVER ? 0 : alarm_ns;
 
@@ -178,7 +184,7 @@ static void choose_ahead(rtk_thread *self, timer *it) {
     // Work may be slow, by as much as the search may delay a thread. Without that a short test
     // would be over before its profiler's first sample.
     uint64_t left_ns = it->due_ns - it->worked_ns;
-    if (left_ns > rtk_run.request->slack_ns || would_do_nothing(it) || would_kill(it)) return;
+    if (left_ns > rtk_run.request->slack_ns || would_do_nothing(it) || is_guard(it)) return;
     uint64_t outcome = rtk_choose(self, EARLY_EXPIRIES);
     uint64_t sooner_ns = ((uint64_t)WORK_NS << 2 * outcome) / 4;
     if (outcome && sooner_ns < left_ns) it->worked_ns = it->due_ns - sooner_ns;
@@ -238,12 +244,12 @@ static void at_alarm(void) {
     review();
 }
 
-// RTK_NEVER is as much work as it takes. How long work takes is a guess, so it never kills.
+// RTK_NEVER is as much work as it takes. How long work takes is a guess, so it sets off no guard.
 static void count_work(rtk_thread *self, uint64_t span_ns) {
     bool has_expired = false;
     for (timer *it = timers.first; it; it = it->next) {
         if (!counts_work(it) || (it->worker && it->worker != rtk_identity_of(self))) continue;
-        if (would_do_nothing(it) || would_kill(it)) continue;
+        if (would_do_nothing(it) || is_guard(it)) continue;
         uint64_t left_ns = it->due_ns - it->worked_ns;
         it->worked_ns += span_ns < left_ns ? span_ns : left_ns;
         if (span_ns < left_ns) continue;
