@@ -63,14 +63,14 @@ static bool take_table(const GElf_Sym *symbol, const char *name, const void *con
 // `copy` may be NULL.
 static bool refuse(survey *it, const rtk_function_copy *copy, const char *name, const char *cause,
                    const char *remedy) {
-    Dwarf_Die die = copy ? copy->die : (Dwarf_Die){0};
-    Dwarf_Die unit;
+    Dwarf_Die die = copy ? copy->die : (Dwarf_Die){0}, unit;
     int line = 0, column = 0;
     if (copy) dwarf_decl_line(&die, &line), dwarf_decl_column(&die, &column);
     const char *file = line ? dwarf_decl_file(&die) : NULL;
     // clang numbers a unit's own file 0, which an older libdw takes for none.
     if (line && !file && dwarf_diecu(&die, &unit, NULL, NULL)) file = dwarf_diename(&unit);
-    rtk_fail(it->error, file ? file : it->path, (rtk_position){(uint32_t)line, (uint32_t)column},
+    rtk_fail(it->error, file ? file : it->path,
+             (rtk_position){(uint32_t)line, (uint32_t)(line && !column ? 1 : column)},
              "retake can't follow %s: %s", name, cause);
     if (rtk_name_patterns_match(it->patterns, name, false).is_frame)
         return rtk_hint(it->error, "%s", remedy);
@@ -279,7 +279,39 @@ static bool check_undescribed(survey *it) {
     return ok;
 }
 
+// Whether it is the thunk's own function. `_ZThn16_N4Ship4DrawEv` leads to `_ZN4Ship4DrawEv`.
+static bool is_target(const rtk_function *thunk, const rtk_function *code) {
+    const char *rest = strchr(thunk->symbol + 1, '_');
+    if (rest && starts(thunk->symbol, "_ZTv")) rest = strchr(rest + 1, '_');
+    size_t size = rest ? strcspn(++rest, ".") : 0;
+    return size && strcspn(code->symbol, ".") == size + 2 &&
+           strncmp(code->symbol + 2, rest, size) == 0;
+}
+
+// gcc describes nothing of a thunk. One that has hooks, or no room for a jump, and that doesn't
+// call its function has that inlined.
+static void add_copies_in_thunks(survey *it) {
+    enum { SMALLEST_THAT_JUMPS = 6 };
+    size_t count = it->found.copies.count;
+    for (size_t i = 0; i < it->graph.functions.count; i++) {
+        rtk_function *thunk = &it->graph.functions.items[i];
+        if (!thunk->size || !is_thunk(thunk) ||
+            (thunk->size >= SMALLEST_THAT_JUMPS && does_nothing(it, thunk)))
+            continue;
+        for (size_t j = 0; j < count; j++) {
+            rtk_function_copy copy = it->found.copies.items[j];
+            if (!copy.name || copy.is_inlined || !is_target(thunk, copy.code)) continue;
+            if (calls(it, thunk, copy.code->symbol)) break;
+            copy.code = thunk;
+            copy.is_inlined = true;
+            RTK_PUSH(&it->found.copies, copy);
+            break;
+        }
+    }
+}
+
 static bool add_functions(survey *it) {
+    add_copies_in_thunks(it);
     for (size_t i = 0; i < it->found.copies.count; i++) {
         const rtk_function_copy *copy = &it->found.copies.items[i];
         if (!copy->is_inlined) it->copy_of[place_of(it, copy->code)] = copy;

@@ -55,7 +55,7 @@ def test_a_pointer_into_an_object_has_that_objects_name(retake):
     program = retake.build(PROGRAM, ".cpp")
     report = retake.json("run", "--", program)
     assert report["verdict"] == "ok"
-    logged = " ".join(name for _, _, event, name in report.events() if event != "new")
+    logged = " ".join(name for _, _, event, name in report.events() if event not in ("new", "free"))
     assert logged == (
         "heap#3 heap#2 heap global#2 global local#2 local "
         "member lock heap#2 "

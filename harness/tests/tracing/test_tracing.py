@@ -150,6 +150,19 @@ def test_a_call_that_the_optimiser_hid_is_an_error_and_no_gap(retake, compiler):
     assert trace_of(report) == ["0 new Ship", *kept, "0 free Ship"]
 
 
+@pytest.mark.parametrize(("compiler", "flag"), [("gcc", "-O2"), ("gcc", "-flto"), ("clang", "-O2")])
+def test_a_function_that_is_inlined_in_its_thunk_is_followed_there(retake, compiler, flag):
+    source = """
+        struct First { virtual ~First() = default; int age = 0; };
+        struct Second { virtual void Draw() = 0; };
+        struct Ship : First, Second { void Draw() override { age++; } };
+        int main() { auto *ship = new Ship; Second *volatile it = ship; it->Draw(); delete ship; }
+    """
+    program = retake.build(source, ".cpp", [flag], compiler)
+    report = retake.json("run", "--trace", "Draw", "--", program)
+    assert trace_of(report) == ["0 new Ship", "0 Draw Ship", "0 free Ship"]
+
+
 @pytest.mark.parametrize(("flag", "cause"), [("-g0", "no debug information"), ("-s", "stripped")])
 def test_a_program_without_names_is_an_error(retake, flag, cause):
     program = retake.build(TREE, flags=["-O0", flag])
