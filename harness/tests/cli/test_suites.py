@@ -1,6 +1,7 @@
 """`retake suite` gives each test of a framework's program a result of its own."""
 
 import json
+import platform
 import signal
 import subprocess
 import xml.etree.ElementTree as ET
@@ -141,6 +142,8 @@ def test_no_googletest_result_hides_another(retake, googletest):
     assert tests["Gpu.Blits"]["reason"] == "it skipped itself: no <display>"
     assert (tests["Gpu.Blits"]["runs"], tests["Loader.Joins"]["runs"]) == (1, 200)
     assert tests["Small/Sizes.Fit/0"]["runs"] < 12
+    if platform.machine() == "x86_64":  # Only there are there resets.
+        assert tests["Loader.Joins"]["backend"] == "fibers"
     assert "an update was lost" in tests["Loader.Counts"]["report"]
     for name in ["Loader.Races", "Loader.Counts"]:
         assert retake.json(*tests[name]["replay"].split()[1:])["verdict"] == tests[name]["verdict"]

@@ -44,6 +44,7 @@ static bool can_be_undone(long number, const long *argument) {
     case SYS_newfstatat:
     case SYS_statx:
     case SYS_access:
+    case SYS_getcwd:
     case SYS_getpid:
     case SYS_gettid:
     case SYS_getuid:
@@ -75,6 +76,7 @@ static bool can_be_undone(long number, const long *argument) {
 static void expect_results(long number, const long *argument) {
     size_t size = LARGEST_STRUCT;
     if (number == SYS_read || number == SYS_pread64) size = (size_t)argument[2];
+    if (number == SYS_getcwd) size = (size_t)argument[1];
     if (number == SYS_poll) size = (size_t)argument[1] * 8;
     bool only_reads =
         number == SYS_write || number == SYS_writev || number == SYS_openat || number == SYS_futex;
@@ -87,7 +89,7 @@ static void expect_results(long number, const long *argument) {
 // pass.
 static bool is_about_files(long number) {
     return number == SYS_openat || number == SYS_fstat || number == SYS_newfstatat ||
-           number == SYS_statx || number == SYS_access;
+           number == SYS_statx || number == SYS_access || number == SYS_getcwd;
 }
 
 static void on_syscall(int signal, siginfo_t *info, void *context) {
