@@ -141,6 +141,19 @@ CASE(a_local_that_was_thrown, "use-after-free: the local 'code'") {
     }
 }
 
+CASE(a_goto_in_a_template_finds_its_local_alive, "ok") {
+    auto resume = [](auto passes) {
+        while (passes--) {
+            if (!passes) goto again;
+            int value;
+        again:
+            value = 1;
+            show(value);
+        }
+    };
+    resume(2);
+}
+
 CASE(past_an_array_from_new, "out-of-bounds: at offset 20") {
     Guard *guards = new Guard[3];
     kept = guards;

@@ -412,6 +412,43 @@ CASE(a_live_frame_holds_its_block, "ok") {
     exit(0);
 }
 
+CASE(a_goto_into_a_block_finds_its_locals_alive, "ok") {
+    void *volatile again = &&inside;
+    int passes = 0;
+    goto inside;
+    {
+        char text[8];
+    inside:
+        fill(text, sizeof text);
+    }
+    if (++passes == 1) goto inside;
+    if (passes == 2) goto *again;
+}
+
+__attribute__((optimize("O1"))) static void skip_a_declaration(void) {
+    for (int pass = 0; pass < 2; pass++) {
+        if (pass) goto report;
+        char message[8];
+    report:
+        fill(message, sizeof message);
+    }
+}
+
+CASE(a_goto_past_a_declaration_finds_the_local_alive, "ok") {
+    skip_a_declaration();
+}
+
+CASE(a_goto_out_of_a_block_ends_its_locals, "use-after-free: the local 'text'") {
+    {
+        char text[8];
+        blur(text);
+        if (!zero) goto after;
+        fill(text, sizeof text);
+    }
+after:
+    fill(kept, 1);
+}
+
 CASE(poisoned_by_the_program, "use-after-free: poisoned") {
     char *pool = malloc(64);
     __asan_poison_memory_region(pool, 64);
