@@ -1,6 +1,7 @@
 // traceable.c: judges each copy of a matching function, and describes those that can be followed.
 #include "host/binary/traceable.h"
 
+#include <assert.h>
 #include <dwarf.h>
 #include <string.h>
 
@@ -168,7 +169,8 @@ static bool shares_code(const survey *it, const rtk_function *code) {
 static bool has_placed_copies(const survey *it, const rtk_function_copy *abstract) {
     for (size_t i = 0; i < it->found.copies.count; i++) {
         const rtk_function_copy *copy = &it->found.copies.items[i];
-        if (copy->is_inlined && copy->code && strcmp(copy->name, abstract->name) == 0) return true;
+        if (copy->name && copy->is_inlined && copy->code && strcmp(copy->name, abstract->name) == 0)
+            return true;
     }
     return false;
 }
@@ -181,6 +183,7 @@ static bool check_code(survey *it, const rtk_function_copy *copy) {
         return refuse(it, copy, name, "the compiler has inlined it",
                       "build with -fno-inline or -O0, or define it without `inline`, outside its "
                       "class");
+    assert(copy->code); // Only an inlined copy may have none.
     if (is_clone(copy->code))
         return refuse(it, copy, name, "the compiler has made a clone of it", RECOMPILE " and -O0");
     if (shares_code(it, copy->code))

@@ -32,11 +32,13 @@ def test_a_finding_and_its_recording_keep_the_name(retake: Retake, first: int) -
         assert f"use-after-free: '{name}' was read" in retake(command, recording).stdout
     assert f"main  new {QUOTED[first]}\n" in retake("show", recording).stdout
     events = retake.json("show", recording, "--object", name)["events"]
-    assert [(it["event"], it["object"]) for it in events] == [("new", name), (name, name)]
+    assert [(it["event"], it["object"]) for it in events] == [
+        (event, name) for event in ("new", name, "free")
+    ]
 
     trace = json.loads(retake("show", recording, "--format", "perfetto").stdout)["traceEvents"]
     lives = [(it["name"], it["args"]["freed"]) for it in trace if it["ph"] == "b"]
-    assert lives == [(it, it == name) for it in names]  # Only the finding tells of a free.
+    assert lives == [(it, True) for it in names]
     assert name in [it["args"]["name"] for it in trace if it["name"] == "thread_name"]
 
     retake("check", "--golden", "a.golden", "--junit", "a.xml", "--", program, *names)
