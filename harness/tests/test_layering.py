@@ -21,7 +21,7 @@ LAYERS = {
             "timeline",
             "report",
         ),
-        *("golden", "supervise", "frameworks", "files", "store", "binary", "model", "base"),
+        *("golden", "supervise", "frameworks", "files", "store", "names", "binary", "model", "base"),
     ],
     "player": [],
     "common": [],

@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "common/stream/scene.h"
+
 typedef enum rtk_record_type {
     RTK_RECORD_NAME,
     RTK_RECORD_OBJECT,
@@ -23,6 +25,11 @@ typedef enum rtk_record_type {
     RTK_RECORD_FILE,
     // Where each thread was as a single run met a limit, in the same form as a WHY.
     RTK_RECORD_STACKS,
+    // These four tell of the next record that has the form of a finding; see scene.h.
+    RTK_RECORD_ORIGIN,
+    RTK_RECORD_BLOCK,
+    RTK_RECORD_REGISTERS,
+    RTK_RECORD_WORDS,
     RTK_RECORD_TYPE_COUNT,
 } rtk_record_type;
 
@@ -98,6 +105,13 @@ typedef struct rtk_site_record {
     uint32_t caller_count;
     uint64_t callers[RTK_MAX_CALLERS]; // Return addresses in instrumented code, innermost first.
 } rtk_site_record;
+
+// Where one of a finding's threads came from.
+typedef struct rtk_origin_record {
+    uint64_t start;            // The function that pthread_create was given.
+    rtk_site_record started;   // In the thread that started it.
+    rtk_site_record outermost; // The thread's name, and if it is alive, its outermost calls.
+} rtk_origin_record;
 
 // A subject reads no symbols. So in a message or a note it writes this mark, a global's address in
 // hex and a semicolon, and the host puts "the global 'name'" or "a global" in their place.
@@ -193,6 +207,10 @@ typedef struct rtk_record {
         rtk_input_record input;
         rtk_frame_record frame;
         rtk_file_record file;
+        rtk_origin_record origin;
+        rtk_block_record block;
+        rtk_registers registers;
+        rtk_words_record words;
     };
 } rtk_record;
 

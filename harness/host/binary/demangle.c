@@ -73,6 +73,10 @@ void rtk_put_variable_name(rtk_text *out, const char *symbol) {
     // gcc numbers a function's static variables, as in count.0.
     char *suffix = strrchr(bare, '.');
     if (suffix && suffix[1] >= '0' && suffix[1] <= '9') *suffix = '\0';
+    // In C, clang puts the function's name first, as in tick.count.
+    suffix = strrchr(bare, '.');
+    if (suffix && suffix > bare && strncmp(bare, "_Z", 2) != 0)
+        memmove(bare, suffix + 1, strlen(suffix));
     char *name = demangled(bare);
     if (name) {
         cut_all(name, "(anonymous namespace)::");

@@ -10,7 +10,7 @@
 enum { MAX_NESTING = 256 };
 
 // The functions that hold an address, outermost first.
-typedef RTK_ARRAY(Dwarf_Die) chain;
+typedef rtk_dwarf_entries chain;
 
 static bool may_hold_functions(int tag) {
     return tag == DW_TAG_namespace || tag == DW_TAG_class_type || tag == DW_TAG_structure_type ||
@@ -53,9 +53,9 @@ static Dwarf_Die declaration_of(Dwarf_Die die) {
     return die;
 }
 
-static void put_scopes(Dwarf_Die *function, rtk_text *out) {
-    Dwarf_Die declaration = declaration_of(*function), *scopes = NULL;
-    // The first is the function itself, and the last its unit.
+void rtk_dwarf_put_scopes(Dwarf_Die *entry, rtk_text *out) {
+    Dwarf_Die declaration = declaration_of(*entry), *scopes = NULL;
+    // The first is the entry itself, and the last its unit.
     for (int i = dwarf_getscopes_die(&declaration, &scopes) - 2; i > 0; i--) {
         int tag = dwarf_tag(&scopes[i]);
         const char *name = dwarf_diename(&scopes[i]);
@@ -74,7 +74,8 @@ static const char *name_of(Dwarf_Die *function, rtk_arena *arena) {
         // gcc's function for an OpenMP construct is a clone, nested in the one that has the source.
         rtk_put_function_name(&name, plain);
     } else if (plain) {
-        put_scopes(function, &name); // gcc gives no symbol to what other files can't call.
+        rtk_dwarf_put_scopes(function,
+                             &name); // gcc gives no symbol to what other files can't call.
         rtk_text_puts(&name, plain);
     }
     const char *kept = name.size ? rtk_arena_copy(arena, name.bytes, name.size) : NULL;
@@ -160,6 +161,11 @@ static bool find_unit(Dwarf *dwarf, Dwarf_Addr address, Dwarf_Die *unit, Dwarf_D
 bool rtk_dwarf_unit(Dwarf *dwarf, Dwarf_Addr address, Dwarf_Die *out) {
     Dwarf_Die entries;
     return find_unit(dwarf, address, out, &entries);
+}
+
+void rtk_dwarf_functions(Dwarf *dwarf, Dwarf_Addr address, rtk_dwarf_entries *out) {
+    Dwarf_Die unit, entries;
+    if (find_unit(dwarf, address, &unit, &entries)) find_functions(&entries, address, 0, out);
 }
 
 void rtk_dwarf_places(Dwarf *dwarf, Dwarf_Addr address, rtk_arena *arena, rtk_code_places *out) {

@@ -87,6 +87,17 @@ const char *rtk_elf_function_at(const rtk_elf *file, GElf_Addr address) {
     return rtk_elf_find_symbol(file, covers, &address);
 }
 
+bool rtk_elf_read(const rtk_elf *file, GElf_Addr address, void *out, size_t size) {
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++) {
+        GElf_Addr offset = address - segment.p_vaddr;
+        if (segment.p_type == PT_LOAD && offset < segment.p_filesz &&
+            size <= segment.p_filesz - offset)
+            return pread(file->fd, out, size, (off_t)(segment.p_offset + offset)) == (ssize_t)size;
+    }
+    return false;
+}
+
 static bool is_import(const GElf_Sym *symbol, const char *name, const void *wanted) {
     return symbol->st_shndx == SHN_UNDEF && strcmp(name, wanted) == 0;
 }

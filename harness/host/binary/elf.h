@@ -21,6 +21,8 @@ const char *rtk_elf_find_symbol(const rtk_elf *file, rtk_symbol_test *test, cons
 const char *rtk_elf_function_at(const rtk_elf *file, GElf_Addr address);
 // NULL in a stripped file.
 const char *rtk_elf_variable_at(const rtk_elf *file, GElf_Addr address);
+// Copies the bytes that the file has for this address. False unless it has them all.
+bool rtk_elf_read(const rtk_elf *file, GElf_Addr address, void *out, size_t size);
 // Whether it leaves this symbol for another file to define.
 bool rtk_elf_imports(const rtk_elf *file, const char *name);
 // The name of a library that it needs, counting from 0. NULL after the last.

@@ -33,7 +33,10 @@ typedef struct module {
     RTK_ARRAY(answer) answers; // Findings share most of their callers, and each search is slow.
 } module;
 
-typedef RTK_ARRAY(module) modules;
+struct rtk_debug_files {
+    module *items;
+    size_t count, capacity;
+};
 
 static rtk_elf open_debug_file(const module *it) {
     GElf_Word checksum = 0;
@@ -49,7 +52,7 @@ static rtk_elf open_debug_file(const module *it) {
     return file;
 }
 
-static module *module_named(modules *all, const char *path) {
+static module *module_named(rtk_debug_files *all, const char *path) {
     for (size_t i = 0; i < all->count; i++)
         if (strcmp(all->items[i].path, path) == 0) return &all->items[i];
     module it = {.path = path, .file = rtk_elf_open(path), .debug_file = {.fd = -1}};
@@ -62,6 +65,11 @@ static module *module_named(modules *all, const char *path) {
     if (!rtk_elf_section(&it.file, RTK_OWN_SECTION, &it.harness)) it.harness.sh_size = 0;
     RTK_PUSH(all, it);
     return &all->items[all->count - 1];
+}
+
+rtk_debug_file rtk_debug_file_named(rtk_debug_files *files, const char *path) {
+    const module *it = module_named(files, path);
+    return (rtk_debug_file){it->file, it->dwarf, it->harness};
 }
 
 static void close_module(module *it) {
@@ -116,12 +124,12 @@ static int worth_of(const rtk_caller *caller) {
     return caller->place.file ? 2 : caller->place.function != NULL;
 }
 
-static void resolve_site(rtk_run_result *run, rtk_site *site, modules *all) {
+void rtk_resolve_site(rtk_run_result *run, rtk_site *site, rtk_debug_files *files) {
     RTK_ARRAY(rtk_caller) stack = {0};
     int best = 0;
     for (size_t i = 0; i < site->caller_count; i++) {
         rtk_caller caller = site->callers[i];
-        module *it = module_named(all, caller.module);
+        module *it = module_named(files, caller.module);
         // A return address may already belong to the next line, or the next function.
         rtk_code_places places = places_at(run, it, caller.offset - 1);
         for (size_t p = 0; p < places.count; p++) {
@@ -140,19 +148,25 @@ static void resolve_site(rtk_run_result *run, rtk_site *site, modules *all) {
     free(stack.items);
 }
 
-static void resolve_each(rtk_run_result *run, const rtk_findings *findings, modules *all) {
+static void resolve_each(rtk_run_result *run, const rtk_findings *findings, rtk_debug_files *all) {
     for (size_t i = 0; i < findings->count; i++)
         for (size_t s = 0; s < findings->items[i].site_count; s++)
-            resolve_site(run, &findings->items[i].sites[s], all);
+            rtk_resolve_site(run, &findings->items[i].sites[s], all);
 }
 
 void rtk_resolve_sites(rtk_run_result *run) {
+    rtk_resolve_sites_and(run, NULL);
+}
+
+void rtk_resolve_sites_and(rtk_run_result *run,
+                           void (*then)(rtk_run_result *run, rtk_debug_files *files)) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; // libdw has state of its own.
     pthread_mutex_lock(&lock);
-    modules all = {0};
+    rtk_debug_files all = {0};
     resolve_each(run, &run->findings, &all);
     resolve_each(run, &run->why, &all);
     resolve_each(run, &run->stacks, &all);
+    if (then) then(run, &all);
     for (size_t i = 0; i < all.count; i++) close_module(&all.items[i]);
     free(all.items);
     rtk_hint_at_unseen_code(run);

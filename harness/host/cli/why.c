@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "host/base/words.h"
-#include "host/binary/symbols.h"
 #include "host/cli/command.h"
 #include "host/cli/terminal.h"
+#include "host/names/names.h"
 #include "host/report/finding.h"
 #include "host/report/life.h"
 #include "host/supervise/interrupt.h"
@@ -47,7 +47,7 @@ static void replay(inquiry *it) {
     else if (!same)
         rtk_text_puts(&it->doubt, "it departs from the recording, and `retake replay` says where");
     else
-        rtk_resolve_sites(&it->replay);
+        rtk_resolve_and_name(&it->replay);
 }
 
 // A build that the user names must be usable, and may be a new one. The recorded one may be gone.

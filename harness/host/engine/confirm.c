@@ -1,7 +1,7 @@
 // confirm.c: keeps the promise that no finding is flaky.
 #include "host/engine/confirm.h"
 
-#include "host/binary/symbols.h"
+#include "host/names/names.h"
 #include "host/report/collect.h"
 #include "host/supervise/interrupt.h"
 
@@ -11,7 +11,7 @@ bool rtk_begin_recording(const char *recording, rtk_recorder **out, rtk_error *e
 }
 
 bool rtk_end_recording(rtk_recorder *recorder, rtk_run_result *run, rtk_error *error) {
-    rtk_resolve_sites(run);
+    rtk_resolve_and_name(run);
     return !recorder || rtk_recorder_finish(recorder, run, error);
 }
 

@@ -9,6 +9,7 @@
 #include "common/scenario/scenario.h"
 #include "common/stream/records.h"
 #include "host/model/play.h"
+#include "host/model/scene.h"
 #include "host/model/settings.h"
 
 typedef RTK_ARRAY(const char *) rtk_strings;
@@ -94,7 +95,18 @@ typedef struct rtk_site {
     rtk_code_place native; // Of the caller that stands for the site: the user's innermost.
     rtk_caller *callers;   // Innermost first.
     size_t caller_count;
+    const char *sent_note; // With its mentions (scene.h), if it had any. Never recorded.
 } rtk_site;
+
+// What one of a finding's threads runs, and where it came from.
+typedef struct rtk_origin {
+    const char *thread;
+    const char *function; // May be NULL.
+    rtk_site started;     // In the thread that started it.
+    // What the subject sent, for host/names/ to find `function` from. Never recorded.
+    uint64_t start;
+    rtk_site outermost;
+} rtk_origin;
 
 typedef struct rtk_finding {
     rtk_verdict kind;
@@ -104,6 +116,11 @@ typedef struct rtk_finding {
     uint32_t frame, preemptions;
     rtk_site *sites;
     size_t site_count;
+    rtk_origin *origins; // Of its sites' threads, but for main. A scenario's have none.
+    size_t origin_count;
+    // For host/names/, and never recorded. Both may be NULL.
+    const char *sent_message; // With its mentions.
+    const rtk_scene *scene;
 } rtk_finding;
 
 typedef RTK_ARRAY(rtk_finding) rtk_findings;

@@ -192,6 +192,24 @@ static void put_switch(const rtk_run_result *run, const rtk_finding *finding, co
     for (size_t column = 0; column < COLUMN_COUNT; column++) rtk_text_free(&it.cells[column]);
 }
 
+static void put_origin(const rtk_origin *origin, rtk_text *out) {
+    row it = row_for_code(&origin->started.native);
+    if (origin->function || it.cells[PLACE].size) {
+        rtk_text_puts(out, "  ");
+        rtk_put_printable(out, origin->thread);
+        if (origin->function) {
+            rtk_text_puts(out, " runs ");
+            rtk_put_printable(out, origin->function);
+            rtk_text_puts(out, ", and");
+        }
+        rtk_text_puts(out, " was started by ");
+        rtk_put_printable(out, origin->started.thread);
+        if (it.cells[PLACE].size) rtk_text_printf(out, " at %s", it.cells[PLACE].bytes);
+        rtk_text_puts(out, "\n");
+    }
+    for (size_t column = 0; column < COLUMN_COUNT; column++) rtk_text_free(&it.cells[column]);
+}
+
 void rtk_sites_format(const rtk_run_result *run, const rtk_finding *finding, rtk_text *out) {
     table rows = {0};
     for (size_t i = 0; i < finding->site_count; i++) {
@@ -203,6 +221,7 @@ void rtk_sites_format(const rtk_run_result *run, const rtk_finding *finding, rtk
         if (!run->target.scenario) add_callers(&finding->sites[i], &rows);
     }
     put_table(&rows, out);
+    for (size_t i = 0; i < finding->origin_count; i++) put_origin(&finding->origins[i], out);
     for (size_t i = 0; i < finding->site_count; i++)
         if (rtk_site_is_switch(&finding->sites[i]))
             put_switch(run, finding, &finding->sites[i], out);
@@ -308,6 +327,21 @@ void rtk_sites_json(rtk_json *json, const rtk_run_result *run, const rtk_finding
     rtk_json_end_array(json);
 }
 
+static void origins_json(rtk_json *json, const rtk_finding *finding) {
+    rtk_json_begin_array(json, "threads");
+    for (size_t i = 0; i < finding->origin_count; i++) {
+        const rtk_origin *origin = &finding->origins[i];
+        rtk_json_begin_object(json, NULL);
+        rtk_json_string(json, "name", origin->thread);
+        rtk_json_string(json, "function", origin->function);
+        rtk_json_string(json, "started_by", origin->started.thread);
+        rtk_json_string(json, "file", origin->started.native.file);
+        rtk_json_optional_number(json, "line", origin->started.native.line, 0);
+        rtk_json_end_object(json);
+    }
+    rtk_json_end_array(json);
+}
+
 void rtk_finding_json(rtk_json *json, const char *recording, const rtk_run_result *run,
                       const rtk_finding *finding) {
     rtk_json_begin_object(json, NULL);
@@ -317,6 +351,7 @@ void rtk_finding_json(rtk_json *json, const char *recording, const rtk_run_resul
     rtk_json_optional_number(json, "frame", finding->frame, RTK_FRAME_UNKNOWN);
     rtk_json_number(json, "preemptions", finding->preemptions);
     rtk_sites_json(json, run, finding);
+    origins_json(json, finding);
     rtk_replay_json(json, recording, run);
     rtk_json_end_object(json);
 }

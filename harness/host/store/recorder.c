@@ -12,6 +12,7 @@
 #include "host/store/batch.h"
 #include "host/store/folders.h"
 #include "host/store/play_rows.h"
+#include "host/store/schema.h"
 
 typedef struct life {
     uint32_t name, kind;
@@ -155,6 +156,18 @@ static void write_site(rtk_database *db, int64_t run, size_t finding, size_t seq
     }
 }
 
+// A row of `sites` after the finding's own, so that a recording needs no other table.
+static void write_origin(rtk_database *db, int64_t run, size_t finding, size_t seq,
+                         const rtk_origin *origin) {
+    rtk_site row = {.role = RTK_ROLE_ORIGIN,
+                    .thread = origin->thread,
+                    .note = origin->started.thread,
+                    .frame = origin->started.frame,
+                    .native = origin->started.native};
+    row.native.function = origin->function;
+    write_site(db, run, finding, seq, &row);
+}
+
 static void write_findings(rtk_database *db, const rtk_run_result *run) {
     for (size_t i = 0; i < run->findings.count; i++) {
         const rtk_finding *it = &run->findings.items[i];
@@ -166,6 +179,8 @@ static void write_findings(rtk_database *db, const rtk_run_result *run) {
                                     rtk_sql_integer(it->preemptions), rtk_sql_integer(it->key)));
         for (size_t s = 0; s < it->site_count; s++)
             write_site(db, run->id, i + 1, s + 1, &it->sites[s]);
+        for (size_t t = 0; t < it->origin_count; t++)
+            write_origin(db, run->id, i + 1, it->site_count + t + 1, &it->origins[t]);
     }
 }
 

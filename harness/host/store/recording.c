@@ -203,6 +203,18 @@ static void read_callers(rtk_database *db, rtk_run_result *run, uint64_t finding
     site->caller_count = stack.count;
 }
 
+static void add_origin(rtk_run_result *run, rtk_finding *finding, const rtk_site *row) {
+    if (!finding->origins)
+        finding->origins = rtk_arena_alloc(&run->arena, RTK_MAX_SITES * sizeof *finding->origins);
+    finding->origins[finding->origin_count++] = (rtk_origin){
+        .thread = row->thread,
+        .function = row->native.function,
+        .started = {.thread = row->note ? row->note : "",
+                    .frame = row->frame,
+                    .native = {.file = row->native.file, .line = row->native.line}},
+    };
+}
+
 static void read_sites(rtk_database *db, rtk_run_result *run) {
     rtk_rows query =
         rtk_select_for(db, run,
@@ -211,18 +223,24 @@ static void read_sites(rtk_database *db, rtk_run_result *run) {
     while (rtk_next_row(&query)) {
         uint64_t number = rtk_take_number(&query, run->findings.count, 0);
         rtk_finding *finding = number ? &run->findings.items[number - 1] : NULL;
-        if (!finding || finding->site_count == RTK_MAX_SITES) {
+        const char *role = rtk_take_text(&query);
+        bool is_origin = strcmp(role, RTK_ROLE_ORIGIN) == 0;
+        if (!finding ||
+            (is_origin ? finding->origin_count : finding->site_count) == RTK_MAX_SITES) {
             rtk_database_damaged(db, "a site belongs to no finding");
             continue;
         }
-        rtk_site *site = &finding->sites[finding->site_count++];
-        site->role = rtk_run_keep(run, rtk_take_text(&query));
+        rtk_site row = {0}, *site = is_origin ? &row : &finding->sites[finding->site_count++];
+        site->role = rtk_run_keep(run, role);
         site->thread = rtk_run_keep(run, rtk_take_text(&query));
         site->note = rtk_run_keep(run, rtk_take_optional_text(&query));
         site->frame = rtk_take_frame(&query);
         site->line = rtk_take_u32(&query);
         site->native = take_place(&query, run);
-        read_callers(db, run, number, finding->site_count, site);
+        if (is_origin)
+            add_origin(run, finding, site);
+        else
+            read_callers(db, run, number, finding->site_count, site);
     }
 }
 

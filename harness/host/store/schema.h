@@ -11,4 +11,7 @@ extern const char rtk_schema[], rtk_play_schema[];
 // The name of each table, `runs` first. Each ends with NULL.
 extern const char *const rtk_tables[], *const rtk_play_tables[];
 
+// The role of a row of `sites` that holds an rtk_origin.
+#define RTK_ROLE_ORIGIN "runs"
+
 #endif

@@ -93,27 +93,27 @@ static bool take_pin(rtk_intake *intake, const rtk_record *record) {
     return true;
 }
 
+static const char *check_site(const rtk_site_record *site) {
+    if (!IS_TEXT(site->role) || !IS_TEXT(site->thread) || !IS_TEXT(site->note))
+        return "a site's text has no end";
+    return site->caller_count > RTK_MAX_CALLERS ? "a site counts more callers than it holds" : NULL;
+}
+
 static const char *check_finding(const rtk_finding_record *finding, size_t size) {
     if (!IS_TEXT(finding->object) || !IS_TEXT(finding->message))
         return "a finding's text has no end";
     if (finding->site_count > (size - offsetof(rtk_finding_record, sites)) / sizeof *finding->sites)
         return "a finding counts more sites than it holds";
     for (size_t i = 0; i < finding->site_count; i++) {
-        const rtk_site_record *site = &finding->sites[i];
-        if (!IS_TEXT(site->role) || !IS_TEXT(site->thread) || !IS_TEXT(site->note))
-            return "a site's text has no end";
-        if (site->caller_count > RTK_MAX_CALLERS) return "a site counts more callers than it holds";
+        const char *fault = check_site(&finding->sites[i]);
+        if (fault) return fault;
     }
     return NULL;
 }
 
-// The newest first: a library may have been loaded where another was.
 static const rtk_module *module_at(const rtk_intake *intake, uint64_t address) {
-    for (size_t i = intake->modules.count; i-- > 0;) {
-        const rtk_module *module = &intake->modules.items[i];
-        if (address >= module->start && address < module->end) return module;
-    }
-    return NULL;
+    rtk_scene loaded = {.modules = intake->modules.items, .module_count = intake->modules.count};
+    return rtk_scene_module_at(&loaded, address);
 }
 
 // Whether the subject's executable is the file that was started, and not one that a script ran.
@@ -177,6 +177,7 @@ static bool keep_finding(rtk_intake *intake, const rtk_record *record, rtk_findi
         finding.object = rtk_first_global_in(finding.message, &run->arena);
     for (size_t i = 0; i < sent->site_count; i++)
         finding.sites[i] = keep_site(intake, &sent->sites[i]);
+    rtk_intake_close_scene(intake, &finding);
     RTK_PUSH(list, finding);
     return true;
 }
@@ -207,6 +208,24 @@ static bool take_stacks(rtk_intake *intake, const rtk_record *record) {
     if (record->finding.kind != RTK_OK || intake->open.stacks.count)
         return refuse(intake, "the threads' stacks are malformed");
     return keep_finding(intake, record, &intake->open.stacks);
+}
+
+static bool take_scene_part(rtk_intake *intake, const rtk_record *record) {
+    return (intake->fault = rtk_intake_scene_part(intake, record)) == NULL;
+}
+
+static bool take_origin(rtk_intake *intake, const rtk_record *record) {
+    const rtk_origin_record *sent = &record->origin;
+    const char *fault = check_site(&sent->started);
+    if (fault || (fault = check_site(&sent->outermost)) != NULL) return refuse(intake, fault);
+    if (intake->scene.origins.count == RTK_MAX_SITES)
+        return refuse(intake, "a finding has more threads than sites");
+    rtk_site outermost = keep_site(intake, &sent->outermost);
+    RTK_PUSH(&intake->scene.origins, (rtk_origin){.thread = outermost.thread,
+                                                  .started = keep_site(intake, &sent->started),
+                                                  .start = sent->start,
+                                                  .outermost = outermost});
+    return true;
 }
 
 static bool take_input(rtk_intake *intake, const rtk_record *record) {
@@ -310,13 +329,15 @@ static bool take_end(rtk_intake *intake, const rtk_record *record) {
 
 bool rtk_intake_take(rtk_intake *intake, const rtk_record *record) {
     static bool (*const takers[RTK_RECORD_TYPE_COUNT])(rtk_intake *, const rtk_record *) = {
-        [RTK_RECORD_NAME] = take_name,     [RTK_RECORD_OBJECT] = take_object,
-        [RTK_RECORD_EVENT] = take_event,   [RTK_RECORD_CHOICE] = take_choice,
-        [RTK_RECORD_MODULE] = take_module, [RTK_RECORD_FINDING] = take_finding,
-        [RTK_RECORD_END] = take_end,       [RTK_RECORD_PIN] = take_pin,
-        [RTK_RECORD_WHY] = take_why,       [RTK_RECORD_INPUT] = take_input,
-        [RTK_RECORD_FRAME] = take_frame,   [RTK_RECORD_FILE] = take_file,
-        [RTK_RECORD_STACKS] = take_stacks,
+        [RTK_RECORD_NAME] = take_name,        [RTK_RECORD_OBJECT] = take_object,
+        [RTK_RECORD_EVENT] = take_event,      [RTK_RECORD_CHOICE] = take_choice,
+        [RTK_RECORD_MODULE] = take_module,    [RTK_RECORD_FINDING] = take_finding,
+        [RTK_RECORD_END] = take_end,          [RTK_RECORD_PIN] = take_pin,
+        [RTK_RECORD_WHY] = take_why,          [RTK_RECORD_INPUT] = take_input,
+        [RTK_RECORD_FRAME] = take_frame,      [RTK_RECORD_FILE] = take_file,
+        [RTK_RECORD_STACKS] = take_stacks,    [RTK_RECORD_ORIGIN] = take_origin,
+        [RTK_RECORD_BLOCK] = take_scene_part, [RTK_RECORD_REGISTERS] = take_scene_part,
+        [RTK_RECORD_WORDS] = take_scene_part,
     };
     if (intake->request->mode != RTK_MODE_SEARCH && intake->ended.count > 0)
         return refuse(intake, "a record came after the run's end");
@@ -328,5 +349,6 @@ void rtk_intake_free(rtk_intake *intake) {
     rtk_run_free(&intake->open);
     rtk_decoder_free(&intake->decoder);
     free(intake->modules.items);
+    rtk_open_scene_free(&intake->scene);
     rtk_text_free(&intake->input);
 }

@@ -7,10 +7,14 @@
 #include "host/store/recorder.h"
 #include "host/supervise/trace_hash.h"
 
-typedef struct rtk_module {
-    uint64_t start, end, bias;
-    const char *path;
-} rtk_module;
+// What has come for the next finding.
+typedef struct rtk_open_scene {
+    RTK_ARRAY(rtk_origin) origins;
+    RTK_ARRAY(rtk_block_record) blocks;
+    RTK_ARRAY(rtk_registers) threads;
+    RTK_ARRAY(rtk_word) words;
+    size_t bytes; // Of all such records so far.
+} rtk_open_scene;
 
 // Whether a suppression names a finding of the run, whose sites are not resolved yet.
 typedef struct rtk_known_test {
@@ -43,6 +47,7 @@ typedef struct rtk_intake {
     rtk_event_decoder decoder;
     const char *next_kind; // Of the object whose `new` is the next event.
     RTK_ARRAY(rtk_module) modules;
+    rtk_open_scene scene;
     rtk_text input;     // The parts so far of an input that spans several records.
     size_t cut_choices; // The count of choices at the last place where `open` could be cut.
     uint64_t saved_ns;
@@ -61,6 +66,12 @@ bool rtk_intake_save(rtk_intake *intake);
 bool rtk_intake_is_due_to_save(const rtk_intake *intake);
 // Ends a live run that has broken off at the last place where it could be cut.
 void rtk_intake_cut(const rtk_intake *intake, rtk_run_result *run);
+
+// From intake_scene.c. The first returns what is wrong with the record, or NULL.
+const char *rtk_intake_scene_part(rtk_intake *intake, const rtk_record *record);
+// Gives the finding all that has come for it, and takes the mentions out of its texts.
+void rtk_intake_close_scene(rtk_intake *intake, rtk_finding *finding);
+void rtk_open_scene_free(rtk_open_scene *scene);
 
 // Appends "FILE:LINE: ", or nothing for line 0.
 void rtk_describe_line(const char *path, uint32_t line, rtk_text *out);

@@ -10,7 +10,28 @@
 #include "subject/run/finding.h"
 #include "subject/run/lives.h"
 #include "subject/run/objects.h"
+#include "subject/run/scene.h"
 #include "subject/run/site.h"
+#include "subject/run/user_fibers.h"
+
+static void describe(const rtk_lifetime_report *report, char *out, size_t size) {
+    // Another function's variables may lie where a dead local was.
+    bool is_dead_local =
+        report->kind == RTK_USE_AFTER_FREE && !report->touched &&
+        (report->address - RTK_STACKS < RTK_STACKS_SIZE || rtk_user_fiber_at(report->address));
+    if (report->address && report->touched)
+        rtk_object_describe_part(report->address, report->touched, out, size);
+    else if (is_dead_local)
+        rtk_object_describe_plainly(report->address, out, size);
+    else if (report->address)
+        rtk_object_describe(report->address, out, size);
+    else if (report->object)
+        rtk_format(out, size, "'%s'", rtk_name_text(report->object));
+    else if (report->touched)
+        rtk_scene_mention(RTK_MENTION_PART, report->touched, report->unnamed, out, size);
+    else
+        rtk_format(out, size, "%s", report->unnamed);
+}
 
 void rtk_lifetimes_tell(const rtk_thread *thread, uintptr_t pc, rtk_lifetime_report report) {
     if (report.address) report.object = rtk_object_get(rtk_object_around(report.address))->name;
@@ -20,12 +41,7 @@ void rtk_lifetimes_tell(const rtk_thread *thread, uintptr_t pc, rtk_lifetime_rep
     rtk_finding_record *finding = rtk_finding_open(report.kind, report.object, key);
     if (!finding) return;
 
-    if (report.address)
-        rtk_object_describe(report.address, finding->message, sizeof finding->message);
-    else if (report.object)
-        rtk_finding_say(finding, "'%s'", rtk_name_text(report.object));
-    else
-        rtk_finding_say(finding, "%s", report.unnamed);
+    describe(&report, finding->message, sizeof finding->message);
     rtk_finding_say(finding, " was %s", report.happened);
     if (report.made_at) rtk_finding_add_site(finding, "made", report.made_at, NULL);
     if (report.ended_at) rtk_finding_add_site(finding, report.ended_role, report.ended_at, NULL);
@@ -66,6 +82,7 @@ void rtk_lifetimes_bad_access(rtk_thread *thread, uintptr_t address, bool write,
     char outside[64];
     if (is_freed) {
         report.kind = RTK_USE_AFTER_FREE;
+        report.touched = address;
         report.happened = write ? "written after it was freed" : "read after it was freed";
     } else {
         rtk_format(outside, sizeof outside,
@@ -77,6 +94,16 @@ void rtk_lifetimes_bad_access(rtk_thread *thread, uintptr_t address, bool write,
     rtk_lifetimes_tell(thread, pc, report);
     block = rtk_heap_own_block_before(address);
     if (block && block->freed) rtk_heap_unpoison(block);
+}
+
+void rtk_lifetimes_poison_used(rtk_thread *thread, const rtk_heap_block *block, uintptr_t pc) {
+    rtk_lifetime_report report =
+        report_on_block(rtk_heap_block_before(block->address), block->address);
+    report.kind = RTK_USE_AFTER_FREE;
+    report.happened = "read after it was freed";
+    report.role = "use";
+    rtk_lifetimes_tell(thread, pc, report);
+    rtk_heap_unpoison(block);
 }
 
 rtk_heap_block *rtk_lifetimes_block_to_free(rtk_thread *thread, uintptr_t address,
@@ -107,6 +134,7 @@ void rtk_lifetimes_lock_destroyed(rtk_thread *thread, uintptr_t address, uintptr
 void rtk_lifetimes_destroyed_lock_used(rtk_thread *thread, uintptr_t address, uintptr_t pc) {
     rtk_lifetime_report report = report_on_block(rtk_heap_block_before(address), address);
     report.kind = RTK_USE_AFTER_DISPOSE;
+    report.touched = address;
     report.happened = "used as a mutex after that was destroyed";
     report.ended_at = (const rtk_moment *)rtk_map_get(&destroyed_locks, address);
     report.ended_role = "disposed";

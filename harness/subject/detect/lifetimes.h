@@ -15,6 +15,7 @@ typedef struct rtk_lifetime_report {
     const rtk_moment *made_at, *ended_at;
     const char *ended_role, *role;
     const rtk_moment *at; // NULL: now.
+    uintptr_t touched;    // The byte that was used, if its field is to be named.
 } rtk_lifetime_report;
 
 // Each of these returns if its kind of finding is ignored.
@@ -23,6 +24,8 @@ void rtk_lifetimes_tell(const rtk_thread *thread, uintptr_t pc, rtk_lifetime_rep
 
 // An access to a part of the heap that holds no live block.
 void rtk_lifetimes_bad_access(rtk_thread *thread, uintptr_t address, bool write, uintptr_t pc);
+// Some word of this freed block was read, and has led to a fault.
+void rtk_lifetimes_poison_used(rtk_thread *thread, const rtk_heap_block *block, uintptr_t pc);
 static inline void rtk_lifetimes_check_alive(rtk_thread *thread, uintptr_t address, uintptr_t pc) {
     if (rtk_heap_owns(address) && *rtk_unit_state_of(address) == RTK_UNIT_FREED)
         rtk_lifetimes_bad_access(thread, address, false, pc);

@@ -176,7 +176,8 @@ static void tell_of_use(rtk_thread *thread, const rtk_heap_block *block, uintptr
                         bool writes, uintptr_t pc) {
     const char *happened = writes ? "written after it was freed" : "read after it was freed";
     tell(thread, block,
-         (rtk_lifetime_report){RTK_USE_AFTER_FREE, address, .happened = happened, .role = "use"},
+         (rtk_lifetime_report){RTK_USE_AFTER_FREE, address, .happened = happened, .role = "use",
+                               .touched = address},
          pc);
 }
 

@@ -86,6 +86,8 @@ bool rtk_pools_admit(rtk_thread *thread, uintptr_t address, bool write, uintptr_
     if (!freed && rtk_has_inner_blocks) return true;
     const char *happened = write ? "written after it was freed" : "read after it was freed";
     tell(thread, freed,
-         (rtk_lifetime_report){RTK_USE_AFTER_FREE, .happened = happened, .role = "use"}, pc);
+         (rtk_lifetime_report){RTK_USE_AFTER_FREE, .happened = happened, .role = "use",
+                               .touched = address},
+         pc);
     return false;
 }

@@ -13,6 +13,7 @@
 #include "subject/run/effects.h"
 #include "subject/run/finding.h"
 #include "subject/run/objects.h"
+#include "subject/run/scene.h"
 
 static bool conflict(rtk_shadow_cell a, rtk_shadow_cell b) {
     return ((a | b) & RTK_CELL_WRITE) && !(a & b & RTK_CELL_ATOMIC);
@@ -36,7 +37,8 @@ static verb verb_of(rtk_shadow_cell cell) {
 }
 
 __attribute__((cold)) static void report(rtk_thread *thread, uintptr_t address,
-                                         rtk_shadow_cell earlier, verb now, uintptr_t pc) {
+                                         rtk_shadow_cell earlier, rtk_shadow_cell bytes, verb now,
+                                         uintptr_t pc) {
     // The allocator's locks do order what it has written itself.
     if (rtk_allocator_has_state_at(address) && rtk_poison_near(address) &&
         rtk_order_knows_through_allocator(thread, rtk_cell_slot(earlier), rtk_cell_epoch(earlier)))
@@ -60,8 +62,8 @@ __attribute__((cold)) static void report(rtk_thread *thread, uintptr_t address,
         rtk_racy_add_address(address);
     }
     // The first byte that the two accesses share.
-    uintptr_t shared = address - address % RTK_GRANULE + __builtin_ctzll(earlier & RTK_CELL_BYTES);
-    if (rtk_labels_is_benign(shared > address ? shared : address)) return;
+    uintptr_t shared = address - address % RTK_GRANULE + __builtin_ctzll(earlier & bytes);
+    if (rtk_labels_is_benign(shared)) return;
     rtk_name object = rtk_object_get(rtk_object_around(address))->name;
     rtk_finding_record *finding =
         rtk_finding_open(RTK_DATA_RACE, object, a < b ? a << 32 | b : b << 32 | a);
@@ -73,11 +75,12 @@ __attribute__((cold)) static void report(rtk_thread *thread, uintptr_t address,
         .frame = RTK_FRAME_UNKNOWN,
         .site = rtk_cell_site(earlier),
     };
-    char what[RTK_MAX_NAME + 32];
-    rtk_object_describe(address, what, sizeof what);
-    rtk_finding_say(finding, "%s %s %s and %s %s it, with nothing to order the two",
-                    rtk_name_text(first.thread), verb_of(earlier).past, what,
-                    rtk_name_text(second.thread), now.past);
+    char what[RTK_MAX_NAME + 32], one[RTK_MAX_NAME + 8], other[RTK_MAX_NAME + 8];
+    rtk_object_describe_part(address, shared, what, sizeof what);
+    rtk_scene_mention(RTK_MENTION_THREAD, 0, rtk_name_text(first.thread), one, sizeof one);
+    rtk_scene_mention(RTK_MENTION_THREAD, 0, rtk_name_text(second.thread), other, sizeof other);
+    rtk_finding_say(finding, "%s %s %s and %s %s it, with nothing to order the two", one,
+                    verb_of(earlier).past, what, other, now.past);
     if (rtk_labels_kind(address))
         rtk_finding_say(finding, "; its type is %s", rtk_name_text(rtk_labels_kind(address)));
     rtk_finding_add_site(finding, verb_of(earlier).role, &first, NULL);
@@ -91,7 +94,7 @@ static __attribute__((noinline)) bool judge_odd(rtk_thread *thread, uintptr_t ad
                                                 uintptr_t pc) {
     if (rtk_cell_is_poison(earlier))
         return rtk_pools_admit(thread, address, access & RTK_CELL_WRITE, pc);
-    if (conflict(earlier, access)) report(thread, address, earlier, verb_of(access), pc);
+    if (conflict(earlier, access)) report(thread, address, earlier, access, verb_of(access), pc);
     return true;
 }
 
@@ -149,5 +152,5 @@ void rtk_races_free_bytes(rtk_thread *thread, const rtk_granule *granule, uintpt
     for (const rtk_granule *at = granule; at; at = rtk_granule_next(at))
         for (const rtk_shadow_cell *cell = at->cells; cell < at->cells + RTK_CELLS; cell++)
             if ((*cell & bytes) && !happened_before(*cell, thread))
-                report(thread, address, *cell, (verb){"free", "freed", false}, pc);
+                report(thread, address, *cell, bytes, (verb){"free", "freed", false}, pc);
 }

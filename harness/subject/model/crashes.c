@@ -101,7 +101,7 @@ static void blame_freed_block(rtk_thread *self, const ucontext_t *context) {
 #endif
     for (uint64_t i = 0; i < count; i++) {
         const rtk_heap_block *block = rtk_heap_poisoner(registers[i]);
-        if (block) rtk_lifetimes_bad_access(self, block->address, false, fault_pc(context));
+        if (block) rtk_lifetimes_poison_used(self, block, fault_pc(context));
     }
 }
 

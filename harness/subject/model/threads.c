@@ -15,6 +15,7 @@
 #include "subject/model/thread_exit.h"
 #include "subject/model/waits.h"
 #include "subject/run/process.h"
+#include "subject/run/scene.h"
 #include "subject/sched/backend.h"
 #include "subject/sched/interrupts.h"
 #include "subject/sched/scheduler.h"
@@ -33,6 +34,7 @@ int rtk_create(rtk_thread *self, pthread_t *handle, const pthread_attr_t *attrib
     rtk_thread *thread = rtk_thread_start(self, rtk_run_thread, pc);
     thread->life.start = start;
     thread->life.argument = argument;
+    rtk_scene_note_thread(thread);
     thread->stack_size = rtk_run.scripted ? 0 : rtk_stack_size_for(attributes);
     rtk_processors_inherit(thread, attributes);
     sigset_t mask;
@@ -88,6 +90,7 @@ void rtk_rename_thread(rtk_thread *thread, const char *name) {
     if (rtk_name_hash(thread->name) == rtk_name_hash(rtk_name_of(name))) return;
     thread->name = rtk_name_next(RTK_SERIES_THREADS, name);
     rtk_order_rename(thread);
+    rtk_scene_note_thread(thread);
 }
 
 int rtk_set_thread_name(pthread_t handle, const char *name) {

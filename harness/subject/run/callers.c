@@ -34,21 +34,34 @@ typedef struct walk {
 // Set while this thread walks its stack, which the program may have left in any state.
 static _Thread_local void **volatile escape __attribute__((tls_model("initial-exec")));
 
-static void walk_stack(void *argument) {
-    walk *state = argument;
+typedef struct attempt {
+    void (*function)(void *argument);
+    void *argument;
+} attempt;
+
+static void call_with_escape(void *argument) {
+    const attempt *it = argument;
     void *place[5];
     if (__builtin_setjmp(place) == 0) {
         escape = place;
-        _Unwind_Backtrace(state->visit, state);
+        it->function(it->argument);
     }
     escape = NULL;
 }
 
-static uint64_t unwind(_Unwind_Trace_Fn visit, walk state) {
+void rtk_callers_try(void (*function)(void *argument), void *argument) {
     rtk_thread *self = rtk_leave_control();
-    state.visit = visit;
-    rtk_call_with_room(walk_stack, &state);
+    rtk_call_with_room(call_with_escape, &(attempt){function, argument});
     rtk_self = self;
+}
+
+static void walk_stack(void *state) {
+    _Unwind_Backtrace(((walk *)state)->visit, state);
+}
+
+static uint64_t unwind(_Unwind_Trace_Fn visit, walk state) {
+    state.visit = visit;
+    rtk_callers_try(walk_stack, &state);
     return state.result;
 }
 

@@ -15,6 +15,8 @@ void rtk_callers_prepare(void);
 // For the handler of a fault. If that came while this file walked a broken stack, the walk ends
 // with no result and this doesn't return.
 void rtk_callers_abandon_walk(void);
+// Calls the function outside control, as such a walk: a fault in it only makes it return early.
+void rtk_callers_try(void (*function)(void *argument), void *argument);
 // The start of the function that holds the byte before `pc`, as for a return address; or 0.
 uintptr_t rtk_callers_function_of(uintptr_t pc);
 // Whether the address lies in a function of any module.

@@ -11,6 +11,7 @@
 #include "subject/run/globals.h"
 #include "subject/run/heap.h"
 #include "subject/run/run.h"
+#include "subject/run/scene.h"
 #include "subject/run/user_fibers.h"
 
 // When a pointer lies inside a block, the nearest MADE object before it owns it, and only failing
@@ -166,7 +167,7 @@ void rtk_object_forget_block(uintptr_t address, size_t size) {
             rtk_object_forget(at);
 }
 
-void rtk_object_describe(uintptr_t address, char *out, size_t size) {
+void rtk_object_describe_plainly(uintptr_t address, char *out, size_t size) {
     rtk_name name = rtk_object_get(rtk_object_around(address))->name;
     const rtk_heap_block *block = rtk_heap_block_before(address);
     const rtk_user_fiber *fiber = rtk_user_fiber_at(address);
@@ -182,4 +183,21 @@ void rtk_object_describe(uintptr_t address, char *out, size_t size) {
         rtk_format(out, size, "a variable on a thread's stack");
     else
         rtk_global_describe(address, out, size);
+}
+
+static void mention(rtk_mention kind, uintptr_t address, uintptr_t touched, char *out,
+                    size_t size) {
+    if (rtk_object_get(rtk_object_around(address))->name || rtk_caption_at(address))
+        return rtk_object_describe_plainly(address, out, size);
+    char words[64];
+    rtk_object_describe_plainly(address, words, sizeof words);
+    rtk_scene_mention(kind, touched, words, out, size);
+}
+
+void rtk_object_describe(uintptr_t address, char *out, size_t size) {
+    mention(RTK_MENTION_WHOLE, address, address, out, size);
+}
+
+void rtk_object_describe_part(uintptr_t address, uintptr_t touched, char *out, size_t size) {
+    mention(RTK_MENTION_PART, address, touched, out, size);
 }

@@ -2,6 +2,7 @@
 #ifndef RTK_RUN_OBJECTS_H
 #define RTK_RUN_OBJECTS_H
 
+#include "common/stream/scene.h"
 #include "subject/run/thread.h"
 
 // In each rtk_moment, a `thread` of 0 means that the event hasn't happened.
@@ -37,6 +38,11 @@ void rtk_object_forget(uintptr_t address);
 void rtk_object_forget_block(uintptr_t address, size_t size);
 
 // Writes "'name'", or else says what sort of memory the address is in.
+void rtk_object_describe_plainly(uintptr_t address, char *out, size_t size);
+// The same for a finding's text, where the host adds the name of the variable or the block's type.
+// On a stack, the address must be in a frame that is still there.
 void rtk_object_describe(uintptr_t address, char *out, size_t size);
+// As that, and the host also names the field that holds the byte at `touched`.
+void rtk_object_describe_part(uintptr_t address, uintptr_t touched, char *out, size_t size);
 
 #endif

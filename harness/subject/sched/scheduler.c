@@ -9,6 +9,7 @@
 #include "subject/run/finding.h"
 #include "subject/run/process.h"
 #include "subject/run/rare_causes.h"
+#include "subject/run/scene.h"
 #include "subject/run/site.h"
 #include "subject/run/user_fibers.h"
 #include "subject/sched/backend.h"
@@ -153,6 +154,7 @@ static inline __attribute__((always_inline)) void decide(rtk_decision *decision)
     show_step_counter(next);
     scheduler.switches++;
     self->sched.stopped_at = decision->point.pc;
+    if (RTK_UNLIKELY(rtk_run.detailed)) return rtk_scene_park(self, next, rtk_backend_in_use->pass);
     rtk_backend_in_use->pass(self, next);
 }
 

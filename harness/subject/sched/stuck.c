@@ -8,6 +8,7 @@
 #include "subject/run/elapsed.h"
 #include "subject/run/finding.h"
 #include "subject/run/objects.h"
+#include "subject/run/scene.h"
 #include "subject/run/site.h"
 #include "subject/run/user_fibers.h"
 #include "subject/sched/interrupts.h"
@@ -66,7 +67,8 @@ static rtk_name awaited_name(const rtk_thread *thread) {
     return wait->name ? wait->name : rtk_object_get(rtk_object_around((uintptr_t)wait->key))->name;
 }
 
-static void describe(const rtk_thread *thread, char *out, size_t size) {
+// Only a finding's text may mention an address for the host to name.
+static void describe(const rtk_thread *thread, bool is_for_finding, char *out, size_t size) {
     if (thread->state == RTK_THREAD_SPINNING) {
         rtk_format(out, size, "repeats a loop that changes nothing");
         return;
@@ -74,6 +76,9 @@ static void describe(const rtk_thread *thread, char *out, size_t size) {
     char name[RTK_MAX_NAME + 4] = "", holder[RTK_MAX_NAME + 16] = "";
     if (awaited_name(thread))
         rtk_format(name, sizeof name, " '%s'", rtk_name_text(awaited_name(thread)));
+    else if (is_for_finding && thread->sched.wait.key)
+        rtk_scene_mention(RTK_MENTION_NAME, (uintptr_t)thread->sched.wait.key, "", name,
+                          sizeof name);
     const rtk_thread *other = holder_of(thread);
     if (other && other != thread->sched.wait.key)
         rtk_format(holder, sizeof holder, ", which %s holds", rtk_name_text(other->name));
@@ -102,7 +107,7 @@ static void report(rtk_verdict kind, const group *stuck) {
     for (size_t i = 0; i < stuck->count; i++) {
         const rtk_thread *thread = stuck->threads[i];
         char state[RTK_MAX_MESSAGE];
-        describe(thread, state, sizeof state);
+        describe(thread, true, state, sizeof state);
         if (i < MOST_TOLD)
             rtk_finding_say(finding, "%s%s %s", i ? "; " : "", rtk_name_text(thread->name), state);
         rtk_moment moment = rtk_moment_of(thread, thread->sched.wait.pc);
@@ -147,7 +152,7 @@ static void add_stack(rtk_finding_record *stacks, const char *role, const rtk_th
                       uintptr_t pc) {
     char state[RTK_MAX_NAME];
     bool waits = thread->state == RTK_THREAD_WAITING && !rtk_thread_sleeps(thread);
-    if (waits) describe(thread, state, sizeof state);
+    if (waits) describe(thread, false, state, sizeof state);
     rtk_moment moment = rtk_moment_of(thread, pc);
     rtk_finding_add_site(stacks, role, &moment, waits ? state : NULL);
 }
@@ -172,7 +177,7 @@ void rtk_stuck_at_limit(const rtk_thread *running, uintptr_t pc) {
         bool is_own = thread->line || thread->call_depth;
         if (*aside || !is_own || rtk_thread_sleeps(thread) || waited_ns <= rtk_elapsed.now_ns / 2)
             continue;
-        describe(thread, state, sizeof state);
+        describe(thread, false, state, sizeof state);
         rtk_format(aside, sizeof aside,
                    ". For the last %lu s of virtual time, '%s' %s, so it may be stuck",
                    waited_ns / 1000000000, rtk_name_text(thread->name), state);

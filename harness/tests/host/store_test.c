@@ -94,7 +94,7 @@ Test(store, what_a_replay_needs_comes_back) {
 Test(store, a_finding_comes_back_with_its_sites_and_the_output) {
     rtk_run_result run = plain_run(), back = {0};
     rtk_site site = {.role = "use", .thread = HOSTILE, .frame = RTK_FRAME_UNKNOWN, .line = 3};
-    rtk_finding finding = {RTK_LEAK, UINT64_MAX, HOSTILE, "message", 0, 2, &site, 1};
+    rtk_finding finding = {RTK_LEAK, UINT64_MAX, HOSTILE, "message", 0, 2, &site, .site_count = 1};
     run.findings.items = &finding;
     run.findings.count = 1;
     run.output = (rtk_text){.bytes = "a\0\xff", .size = 3};

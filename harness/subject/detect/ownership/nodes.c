@@ -99,7 +99,7 @@ static void describe_edge(const rtk_edge *edge, char *out, size_t size) {
         rtk_format(out, size, "%s holds %s at offset %lu%s", from, to,
                    edge->slot - rtk_node_block(edge->from)->address, weakly[edge->weakness]);
     } else {
-        rtk_object_describe(edge->slot, from, sizeof from);
+        rtk_object_describe_part(edge->slot, edge->slot, from, sizeof from);
         rtk_format(out, size, "%s holds %s%s", from, to, weakly[edge->weakness]);
     }
 }

@@ -78,7 +78,7 @@ CASE(pointer_has_moved_on, "bad-free: 3 bytes past its start") {
     free(lost(static_cast<char *>(malloc(8)) + 3)); // here
 }
 
-CASE(local_is_deleted, "bad-free: a variable on a thread's stack was released by delete") {
+CASE(local_is_deleted, "bad-free: of case_local_is_deleted was released by delete") {
     alignas(16) Shape shape;
     delete lost(&shape); // here
 }
