@@ -127,7 +127,8 @@ CASE(pool, "'Texture::width' in a heap block of 4194304 bytes and") {
 
 CASE(pool_in_a_global, "'Texture::width' in the global 'storage'") {
     static uint64_t storage[64];
-    struct Texture *item = (void *)(&storage[10]);
+    static volatile int next = 10; // clang keeps no location for a pointer that is a constant.
+    struct Texture *item = (void *)&storage[next];
     both(shrink, item);
     item->id++;
 }
