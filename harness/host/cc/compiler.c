@@ -108,12 +108,14 @@ static void read_macros(const rtk_cc_compiler *compiler, const char *plugin, rtk
 
 bool rtk_cc_compiler_identify(const rtk_cc_compiler *compiler, const char *plugin,
                               rtk_cc_kind *kind, rtk_error *error) {
-    static const char clang[] = "#define __clang__ ", gcc[] = "#define __GNUC__ ";
+    static const char clang[] = "#define __clang_major__ ", gcc[] = "#define __GNUC__ ";
     rtk_text macros = {0};
     read_macros(compiler, plugin, &macros);
     bool takes_plugins = strstr(rtk_text_string(&macros), gcc);
     if (!takes_plugins) read_macros(compiler, NULL, &macros);
-    *kind = (rtk_cc_kind){strstr(rtk_text_string(&macros), clang), takes_plugins};
+    const char *version = strstr(rtk_text_string(&macros), clang);
+    *kind = (rtk_cc_kind){version, takes_plugins,
+                          version ? strtoul(version + strlen(clang), NULL, 10) : 0};
     bool known = kind->is_clang || strstr(rtk_text_string(&macros), gcc);
     rtk_text_free(&macros);
     if (known) return true;

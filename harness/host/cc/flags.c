@@ -13,9 +13,6 @@
 
 #define GCC_PLUGIN "retake_checks.so"
 
-// Or a frame of many megabytes would skip its stack's guard, and land in another thread's stack.
-#define PROBES_LARGE_FRAMES "-fstack-clash-protection"
-
 typedef struct builder {
     rtk_cc_words *out;
     const char *prefix;
@@ -45,9 +42,6 @@ static void add_for_linker(builder *build, const char *option, const char *name)
 static void add_code_generation(builder *build, bool is_clang, bool links) {
     if (is_clang) {
         rtk_cc_split(build->out, "-fsanitize=thread -fno-sanitize-link-runtime");
-#if defined(__x86_64__) // Elsewhere older versions warn that they don't use it.
-        rtk_cc_add(build->out, PROBES_LARGE_FRAMES);
-#endif
         // clang has no hook for an access of more than 16 bytes.
         rtk_cc_split(build->out, "-fno-vectorize -fno-slp-vectorize");
         // A signal's handler may share a volatile flag with any thread.
@@ -58,7 +52,6 @@ static void add_code_generation(builder *build, bool is_clang, bool links) {
             add_kit_file(build, "-specs=", "gcc.specs");
         else
             rtk_cc_add(build->out, "-fsanitize=thread");
-        rtk_cc_add(build->out, PROBES_LARGE_FRAMES);
         // A function's cold part would have an unwind entry of its own, and no hook at its start.
         rtk_cc_split(build->out, "-Wno-tsan -fno-reorder-blocks-and-partition");
         rtk_cc_add(build->out, "--param=tsan-distinguish-volatile=1");
@@ -90,6 +83,8 @@ static void add_checks_of_clang(builder *build, const rtk_cc_job *job) {
                      "-Xclang -fsanitize=address -Xclang -fsanitize-recover=address "
                      "-Xclang -fsanitize-address-use-after-scope "
                      "-Xclang -mllvm -Xclang -asan-mapping-offset=" RTK_MARKS_OFFSET_TEXT " "
+                     // With a frame of fixed size, detect/returns.h finds the locals on a fiber.
+                     "-Xclang -mllvm -Xclang -asan-stack-dynamic-alloca=0 "
                      // Or a library would put its red zone after the program's copy of a global.
                      "-Xclang -mllvm -Xclang -asan-use-private-alias "
                      "-Xclang -mllvm -Xclang -asan-initialization-order=0");
@@ -123,6 +118,17 @@ static void keep_calls(builder *build, bool is_clang) {
                              "-fno-inline-functions-called-once -fno-partial-inlining "
                              "-fno-devirtualize-speculatively -fno-ipa-cp -fno-ipa-sra "
                              "-fno-ipa-pure-const -fno-ipa-modref -fno-ipa-ra");
+}
+
+// Or a frame of many megabytes would skip its stack's guard, and land in another thread's stack.
+//
+// clang probes a frame of over eight strides in a loop, and a variadic function with that loop
+// loses its floating-point arguments. From version 18 a stride can be as long as the guard allows.
+// An older clang is better off with no probes.
+static void probe_large_frames(builder *build, rtk_cc_kind kind) {
+    if (kind.is_clang && kind.clang_version < 18) return;
+    rtk_cc_add(build->out, "-fstack-clash-protection");
+    if (kind.is_clang) rtk_cc_add(build->out, "-mstack-probe-size=%d", 2 << 20);
 }
 
 static void add_preprocessing(builder *build, bool is_clang) {
@@ -190,6 +196,7 @@ bool rtk_cc_flags(const rtk_cc_job *job, const rtk_cc_compiler *compiler, rtk_cc
     // With -flto gcc instruments when it links. clang has done so by then, and would warn.
     if (job->compiles || !is_clang)
         add_code_generation(&build, is_clang, job->product != RTK_CC_COMPILED);
+    if (job->compiles || !is_clang) probe_large_frames(&build, kind);
     if (job->compiles || !is_clang) keep_places_apart(&build, is_clang);
     if (job->compiles || !is_clang) keep_calls(&build, is_clang);
     // gcc does so by itself, and clang from version 19. The size shows a delete as the wrong type.

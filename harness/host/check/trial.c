@@ -198,6 +198,8 @@ static void advise_update(trial *it, rtk_text *report) {
     put_each("--frame-at", &task->spec->plan.frame_at, report);
     put_each("--trace", &task->spec->plan.traced, report);
     put_each("--only", &task->spec->limits, report);
+    if (task->spec->plan.frames)
+        rtk_text_printf(report, "--frames %" PRIu64 " ", task->spec->plan.frames);
     put_option("--from", task->spec->from, report);
     if (task->spec->run) rtk_text_printf(report, "--run %" PRIu64 " ", task->spec->run);
     put_option("--player", task->spec->player, report);

@@ -131,11 +131,14 @@ void rtk_lifetimes_lock_destroyed(rtk_thread *thread, uintptr_t address, uintptr
     *(rtk_moment *)*moment = now;
 }
 
-void rtk_lifetimes_destroyed_lock_used(rtk_thread *thread, uintptr_t address, uintptr_t pc) {
+void rtk_lifetimes_destroyed_lock_used(rtk_thread *thread, uintptr_t address, const char *sort,
+                                       uintptr_t pc) {
+    char happened[RTK_MAX_NAME];
+    rtk_format(happened, sizeof happened, "used as a %s after that was destroyed", sort);
     rtk_lifetime_report report = report_on_block(rtk_heap_block_before(address), address);
     report.kind = RTK_USE_AFTER_DISPOSE;
     report.touched = address;
-    report.happened = "used as a mutex after that was destroyed";
+    report.happened = happened;
     report.ended_at = (const rtk_moment *)rtk_map_get(&destroyed_locks, address);
     report.ended_role = "disposed";
     report.role = "use";

@@ -37,7 +37,8 @@ rtk_heap_block *rtk_lifetimes_block_to_free(rtk_thread *thread, uintptr_t addres
 void rtk_lifetimes_block_freed(rtk_thread *thread, rtk_heap_block *block, uintptr_t pc);
 
 void rtk_lifetimes_lock_destroyed(rtk_thread *thread, uintptr_t address, uintptr_t pc);
-void rtk_lifetimes_destroyed_lock_used(rtk_thread *thread, uintptr_t address, uintptr_t pc);
+void rtk_lifetimes_destroyed_lock_used(rtk_thread *thread, uintptr_t address, const char *sort,
+                                       uintptr_t pc);
 
 // Follows a named object through `initialize`, `dispose` and `free`, and judges its other events.
 void rtk_lifetimes_event(rtk_thread *thread, uint32_t object, rtk_name event, uintptr_t pc);

@@ -19,11 +19,10 @@ static rtk_finding_record *open_on(const char *noun, const void *lock, const rtk
     return finding;
 }
 
-static noreturn void raise_at(rtk_finding_record *finding, const rtk_hold *hold,
-                              const rtk_moment *now) {
+static void raise_at(rtk_finding_record *finding, const rtk_hold *hold, const rtk_moment *now) {
     if (hold) rtk_finding_add_site(finding, "locked", &hold->at, NULL);
     rtk_finding_add_site(finding, "fault", now, NULL);
-    rtk_finding_raise(finding);
+    rtk_finding_raise_unless_known(finding);
 }
 
 void rtk_locks_report(const rtk_thread *thread, const void *lock, const char *deed,
@@ -55,6 +54,15 @@ void rtk_locks_report_awaited(const rtk_thread *thread, const void *barrier, con
     rtk_finding_say(finding, " was destroyed by %s while %s waited at it",
                     rtk_name_text(thread->name), rtk_name_text(waiter->at.thread));
     rtk_finding_add_site(finding, "waits", &waiter->at, NULL);
+    raise_at(finding, NULL, &now);
+}
+
+void rtk_locks_report_unmade(const rtk_thread *thread, const void *barrier, uintptr_t pc) {
+    rtk_moment now = rtk_moment_of(thread, pc);
+    rtk_finding_record *finding = open_on("barrier", barrier, &now);
+    if (!finding) return;
+    rtk_finding_say(finding, " was waited at by %s, and was never initialized",
+                    rtk_name_text(thread->name));
     raise_at(finding, NULL, &now);
 }
 

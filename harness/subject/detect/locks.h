@@ -54,6 +54,7 @@ void rtk_locks_report_held(const rtk_thread *thread, const void *lock, const rtk
 // The thread destroys a barrier at which another waits.
 void rtk_locks_report_awaited(const rtk_thread *thread, const void *barrier, const rtk_hold *waiter,
                               uintptr_t pc);
+void rtk_locks_report_unmade(const rtk_thread *thread, const void *barrier, uintptr_t pc);
 // The thread ends inside a stretch that an annotation began at that moment.
 void rtk_locks_report_unended(const rtk_thread *thread, const rtk_moment *begun_at);
 

@@ -12,6 +12,7 @@
 
 typedef struct barrier_state {
     unsigned arrived, round, count;
+    bool was_destroyed;
     rtk_hold last_arrival;
 } barrier_state;
 
@@ -32,10 +33,14 @@ int rtk_barrier_init(rtk_thread *self, pthread_barrier_t *barrier,
 
 int rtk_barrier_destroy(rtk_thread *self, pthread_barrier_t *barrier, uintptr_t pc) {
     rtk_touch(self, barrier, RTK_WRITE, pc);
-    const barrier_state *it = state_of(barrier);
-    if (!it->arrived) return RTK_REAL(pthread_barrier_destroy)(barrier);
-    rtk_locks_report_awaited(self, barrier, &it->last_arrival, pc);
-    return EBUSY;
+    barrier_state *it = state_of(barrier);
+    if (it->arrived) {
+        rtk_locks_report_awaited(self, barrier, &it->last_arrival, pc);
+        return EBUSY;
+    }
+    it->was_destroyed = true;
+    rtk_lifetimes_lock_destroyed(self, (uintptr_t)barrier, pc);
+    return RTK_REAL(pthread_barrier_destroy)(barrier);
 }
 
 // For a barrier that was made before control began: the count for which libc makes the same bytes.
@@ -52,6 +57,11 @@ bool rtk_barrier_wait(rtk_thread *self, pthread_barrier_t *barrier, uintptr_t pc
     rtk_sync_step(self, barrier, pc);
     rtk_touch(self, barrier, RTK_ATOMIC_READ, pc);
     barrier_state *it = state_of(barrier);
+    if (it->was_destroyed)
+        rtk_lifetimes_destroyed_lock_used(self, (uintptr_t)barrier, "barrier", pc);
+    static const char blank[sizeof *barrier];
+    if (!it->count && memcmp((const char *)barrier, blank, sizeof blank) == 0)
+        rtk_locks_report_unmade(self, barrier, pc);
     if (!it->count) it->count = count_of(barrier);
     // Rounds alternate between two keys. With one, a thread that is slow to leave this round would
     // acquire what a fast thread has released on arriving at the next.

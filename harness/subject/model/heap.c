@@ -117,10 +117,15 @@ static void give(rtk_thread *self, rtk_heap_block *block, uintptr_t pc) {
     rtk_library_access_note_free(self, block);
     rtk_lifetimes_block_freed(self, block, pc);
     if (rtk_has_inner_blocks) rtk_blocks_slab_freed(block);
-    // If use-after-free is ignored, the program runs on after one, and needs the old bytes.
-    if (!rtk_run.scripted && !(rtk_run.request->ignored & RTK_VERDICT_BIT(RTK_USE_AFTER_FREE)))
+    // If use-after-free is ignored, the program runs on after one, and needs the old bytes. So
+    // does a fiber that frees its own stack, to return from here.
+    bool is_own_stack = (uintptr_t)__builtin_frame_address(0) - block->address < block->size;
+    if (!rtk_run.scripted && !is_own_stack &&
+        !(rtk_run.request->ignored & RTK_VERDICT_BIT(RTK_USE_AFTER_FREE)))
         rtk_heap_poison(block, rtk_run.request->has_rules);
     rtk_heap_release(block);
+    // To return is that fiber's first use of the freed block.
+    if (is_own_stack) rtk_lifetimes_bad_access(self, block->address, false, pc);
 }
 
 void rtk_free(void *memory, uintptr_t pc) {

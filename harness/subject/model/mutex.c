@@ -108,7 +108,7 @@ static inline int attempt(rtk_thread *self, pthread_mutex_t *mutex, rtk_effect e
     if (it->last_hold.thread != self->id + 1) rtk_touch(self, mutex, RTK_ATOMIC_READ, pc);
     int error = try_in_libc(mutex, it);
     if (error == EINVAL && it->was_destroyed)
-        rtk_lifetimes_destroyed_lock_used(self, (uintptr_t)mutex, pc);
+        rtk_lifetimes_destroyed_lock_used(self, (uintptr_t)mutex, "mutex", pc);
     if (error == EBUSY) {
         rtk_depend((uintptr_t)mutex, RTK_EFFECT_READ);
         it->is_wanted = true;
@@ -206,7 +206,7 @@ int rtk_mutex_give(rtk_thread *self, pthread_mutex_t *mutex, uintptr_t pc) {
     if (error == EPERM && !it->holds && !gives_errors(mutex, it))
         rtk_locks_report(self, mutex, "unlocked", NULL, pc);
     if (error == EINVAL && it->was_destroyed) {
-        rtk_lifetimes_destroyed_lock_used(self, (uintptr_t)mutex, pc);
+        rtk_lifetimes_destroyed_lock_used(self, (uintptr_t)mutex, "mutex", pc);
         return error;
     }
     rtk_touch(self, mutex, RTK_ATOMIC_READ, pc);

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "subject/base/marks.h"
 #include "subject/base/memory.h"
 #include "subject/detect/happens_before.h"
 #include "subject/sched/play_listener.h"
@@ -21,6 +22,7 @@ __attribute__((section("retake_text"))) static void out_of_memory(void) {
 }
 
 void begin_run(void) {
+    rtk_marks_reserve();
     rtk_memory_reserve();
     rtk_memory_limit(RTK_GB(4), out_of_memory);
     rtk_run.request = &request;

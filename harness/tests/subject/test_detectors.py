@@ -272,5 +272,7 @@ def test_the_races_between_two_lines_are_told_once(retake):
     assert pairs == {(7, 7), (8, 8)}
     text = retake("run", "--", program).stdout
     counts = re.findall(r"^  and (\d+) more races? between these lines$", text, re.MULTILINE)
-    assert (text.count("data-race: "), 2 + sum(map(int, counts))) == (2, len(findings))
+    told = text.count("data-race: ")  # Once for each line and object.
+    assert told == len({(it["object"], it["sites"][0]["line"]) for it in findings})
+    assert told + sum(map(int, counts)) == len(findings)
     assert counts

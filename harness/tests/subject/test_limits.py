@@ -1,6 +1,7 @@
 """A run that can't go to its end is no pass, and doesn't end the search."""
 
 import resource
+import shutil
 
 import pytest
 
@@ -215,3 +216,23 @@ def test_a_frame_larger_than_the_stack_reaches_no_other_thread(retake):
         }
     """)
     assert "overflowed its stack" in retake.json("run", "--", program)["findings"][0]["message"]
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang", "clang-19"])
+def test_a_variadic_function_with_a_large_frame_gets_its_doubles(retake, compiler):
+    if not shutil.which(compiler):
+        pytest.skip(f"no {compiler}")
+    source = """
+        #include <stdarg.h>
+        #include <stdio.h>
+        void say(const char *format, ...) {
+            char line[70000];
+            va_list arguments;
+            va_start(arguments, format);
+            vsnprintf(line, sizeof line, format, arguments);
+            va_end(arguments);
+            fputs(line, stdout);
+        }
+        int main(void) { say("%.1f", 2.5); }"""
+    program = retake.build(source, compiler=compiler)
+    assert retake.json("run", "--", program)["output"] == "2.5"

@@ -7,6 +7,7 @@
 #include <link.h>
 #include <sys/auxv.h>
 
+#include "subject/base/assert.h"
 #include "subject/base/maps.h"
 #include "subject/base/marks.h"
 #include "subject/base/system.h"
@@ -33,6 +34,15 @@ static struct {
     uintptr_t *items;
     uint32_t count, capacity;
 } added_roots;
+
+static void (*holders[4])(void);
+
+void rtk_reach_on_survey(void (*add_roots)(void)) {
+    size_t i = 0;
+    while (holders[i] && holders[i] != add_roots) i++;
+    RTK_ASSERT(i + 1 < sizeof holders / sizeof *holders);
+    holders[i] = add_roots;
+}
 
 void rtk_reach_add_root(uintptr_t address) {
     RTK_RESERVE(added_roots.items, added_roots.capacity, added_roots.count);
@@ -186,6 +196,7 @@ static void mark_unaligned(const rtk_thread *const *threads) {
 }
 
 const bool *rtk_reach_survey(const rtk_thread *const *threads) {
+    for (size_t i = 0; holders[i]; i++) holders[i]();
     survey.blocks = rtk_heap_blocks(&survey.count);
     for (uint32_t i = 0; i < survey.count; i++)
         survey.missing += survey.blocks[i].by_program && !survey.blocks[i].freed;

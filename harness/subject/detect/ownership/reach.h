@@ -9,5 +9,8 @@
 const bool *rtk_reach_survey(const rtk_thread *const *threads);
 // The block that holds the address counts as reached, as the program has asked.
 void rtk_reach_add_root(uintptr_t address);
+// For pointers that the kernel holds for the program. `add_roots` is called once, before the
+// survey.
+void rtk_reach_on_survey(void (*add_roots)(void));
 
 #endif

@@ -10,6 +10,7 @@
 
 #include "subject/base/memory.h"
 #include "subject/detect/happens_before.h"
+#include "subject/detect/ownership/reach.h"
 #include "subject/model/access.h"
 #include "subject/model/descriptors/polling.h"
 #include "subject/model/descriptors/table.h"
@@ -150,7 +151,18 @@ static void close_set(rtk_description *description) {
 static const rtk_description_kind kind = {"an epoll set", .ready = ready, .due_ns = due_ns,
                                           .member_outside = member_outside, .close = close_set};
 
+// epoll_wait would give the program each item's data back.
+static void add_roots(void) {
+    for (int number = 0; number < rtk_description_limit(); number++) {
+        const rtk_description *listed = rtk_description_listed(number);
+        if (!listed || listed->kind != &kind) continue;
+        for (const item *it = ((const epoll_set *)listed)->items; it; it = it->next)
+            rtk_reach_add_root((uintptr_t)it->data.ptr);
+    }
+}
+
 long rtk_epoll_create(const rtk_io *call, int flags) {
+    rtk_reach_on_survey(add_roots);
     rtk_description_step(call);
     long number = RTK_SYSCALL(SYS_epoll_create1, flags);
     if (number < 0) return number;

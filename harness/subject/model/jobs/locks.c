@@ -59,7 +59,8 @@ int rtk_jobs_lock_take(rtk_thread *self, rtk_jobs_claim claim, uintptr_t pc) {
     rtk_sync_step(self, claim.lock, pc);
     for (uint32_t losses = 0;; losses++) {
         rtk_touch(self, claim.lock, RTK_ATOMIC_READ, pc);
-        if (it->was_destroyed) rtk_lifetimes_destroyed_lock_used(self, (uintptr_t)claim.lock, pc);
+        if (it->was_destroyed)
+            rtk_lifetimes_destroyed_lock_used(self, (uintptr_t)claim.lock, "mutex", pc);
         if (admits(it, claim)) break;
         if (!claim.what) return 0;
         // With `lock-misuse` ignored, one thread may unset what another has set. So a thread that

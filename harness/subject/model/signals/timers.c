@@ -22,6 +22,7 @@
 #include "subject/base/assert.h"
 #include "subject/base/memory.h"
 #include "subject/detect/happens_before.h"
+#include "subject/detect/ownership/reach.h"
 #include "subject/model/identity.h"
 #include "subject/model/signals/actions.h"
 #include "subject/model/signals/delivery.h"
@@ -72,6 +73,12 @@ static struct {
     uint64_t cost, now_ns;     // When work was last counted.
     uint64_t unbroken_work_ns; // Since time last passed by a sleep.
 } timers;
+
+// An expiry would give the program its timer's value back.
+static void add_roots(void) {
+    for (const timer *it = timers.first; it; it = it->next)
+        if (!it->is_deleted) rtk_reach_add_root((uintptr_t)it->value.sival_ptr);
+}
 
 static bool counts_work(const timer *it) {
     return it->clock < 0 || it->clock == CLOCK_PROCESS_CPUTIME_ID ||
@@ -377,6 +384,7 @@ static pid_t thread_id_in(const struct sigevent *event) {
 
 int rtk_timer_create(rtk_thread *self, clockid_t clock, const struct sigevent *event, int *id,
                      uintptr_t pc) {
+    rtk_reach_on_survey(add_roots);
     if (clock >= 0 && RTK_SYSCALL(SYS_clock_getres, clock, NULL) != 0) return EINVAL;
     rtk_delivery_step(self, pc);
     timer fresh = {.id = timers.next_id,

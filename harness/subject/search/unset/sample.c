@@ -48,7 +48,9 @@ bool rtk_sample_goes_on(void) {
     if (rtk_examination_is_under_way()) return rtk_examination_next();
     if (!it || !it->is_due) return false;
     it->is_due = false;
-    if (search->gave_up) return false;
+    // Dead memory may be unset too, but that it is dead says more.
+    bool met_dead = search->ending == RTK_ENDED_BY_FINDING && search->kind == RTK_USE_AFTER_FREE;
+    if (search->gave_up || met_dead) return false;
     bool is_cut = search->ending == RTK_ENDED_BY_LIMIT && search->cost > COST_OF_A_LIMITED_RUN;
     rtk_examination_begin((rtk_examination_task){
         .cost = is_cut ? COST_OF_A_LIMITED_RUN : search->cost,

@@ -191,6 +191,24 @@ CASE(an_awaited_barrier_is_destroyed, "lock-misuse") {
     both(use_barrier, end_barrier_late);
 }
 
+CASE(a_barrier_is_never_made, "lock-misuse") {
+    pthread_barrier_wait(&barrier); // here
+}
+
+CASE(a_destroyed_barrier_is_waited_at, "use-after-dispose") {
+    pthread_barrier_init(&barrier, NULL, 1);
+    pthread_barrier_destroy(&barrier);
+    pthread_barrier_wait(&barrier); // here
+}
+
+CASE(a_barrier_is_made_again, "ok") {
+    for (int i = 0; i < 2; i++) {
+        pthread_barrier_init(&barrier, NULL, 1);
+        pthread_barrier_wait(&barrier);
+        pthread_barrier_destroy(&barrier);
+    }
+}
+
 // A lock of the program's own.
 
 static int try_own(void) {

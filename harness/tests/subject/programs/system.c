@@ -5,9 +5,11 @@
 #include <retake/probe.h>
 #include <semaphore.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/random.h>
@@ -282,4 +284,24 @@ CASE(sem_destroy_during_a_post, "data-race") {
 
 CASE(sem_destroy_after_a_wait, "ok") {
     destroy_a_semaphore(1);
+}
+
+static int watch_with_a_block(int set) {
+    int ends[2];
+    assert(pipe(ends) == 0);
+    struct epoll_event event = {EPOLLIN, {malloc(8)}}; // here
+    assert(epoll_ctl(set, EPOLL_CTL_ADD, ends[0], &event) == 0);
+    return ends[0];
+}
+
+CASE(epoll_and_a_timer_hold_blocks, "ok") {
+    watch_with_a_block(epoll_create1(0));
+    struct sigevent event = {.sigev_notify = SIGEV_NONE, .sigev_value.sival_ptr = malloc(8)};
+    timer_t timer;
+    assert(timer_create(CLOCK_MONOTONIC, &event, &timer) == 0);
+}
+
+CASE(a_block_is_lost_with_its_epoll_item, "leak") {
+    int set = epoll_create1(0);
+    epoll_ctl(set, EPOLL_CTL_DEL, watch_with_a_block(set), NULL);
 }

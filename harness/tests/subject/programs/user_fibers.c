@@ -613,7 +613,8 @@ static void *write_total(void *unused) {
     return unused;
 }
 
-static void with_little_room(fiber *self) {
+// Red zones would take up the room that is left.
+__attribute__((no_sanitize_address)) static void with_little_room(fiber *self) {
     enum { LEFT = 2560 };
     volatile char used[SMALL_STACK - LEFT];
     used[0] = 0;
