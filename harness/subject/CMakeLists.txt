@@ -45,6 +45,9 @@ foreach(part retake-subject-parts retake-subject-plain)
     target_include_directories(${part} PRIVATE ${PROJECT_SOURCE_DIR}/runtime/include)
     # Exceptions pass through some interceptors, and libc's names must keep their plain meaning.
     target_compile_options(${part} PRIVATE -fexceptions ${unfortified} -UNDEBUG -fno-lto)
+    # Every program links this, and a finding needs only its lines. Full debug information would
+    # add 10 MB to each.
+    target_compile_options(${part} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-g1>)
 endforeach()
 # After a tail call from one of these, library_strings.c would take the program for a library.
 set_source_files_properties(abi/libc/strings.c abi/libc/more_strings.c abi/libc/printing.c

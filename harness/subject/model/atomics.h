@@ -107,10 +107,14 @@ RTK_INLINED void rtk_atomic_written(rtk_thread *self, rtk_atomic it, bool change
     rtk_access_check(self, (uintptr_t)it.at, it.size, RTK_ATOMIC_WRITE, it.pc);
 }
 
+// Whether this place in the code has not stored to the atomic lately. Such a store counts as a
+// change whatever it replaces: that may be unset memory, which must not steer the scheduler.
+bool rtk_atomic_store_is_first(const volatile void *at, uintptr_t pc);
+
 RTK_INLINED void rtk_atomic_stored(rtk_atomic it, int order, bool changed) {
     rtk_thread *self = rtk_self;
     if (!self) return;
-    rtk_atomic_written(self, it, changed);
+    rtk_atomic_written(self, it, rtk_atomic_store_is_first(it.at, it.pc) || changed);
     rtk_order_store(self, (const void *)it.cell, rtk_atomic_releases(order));
     if (it.size >= sizeof(void *) && !rtk_atomic_releases(order))
         rtk_returns_note_relaxed((const void *)it.cell, it.size);

@@ -114,7 +114,8 @@ def test_a_plays_input_gives_a_new_build_the_same_game(
     assert retake("merge", "merged.db", "play.db").returncode == 0
     assert cut_to(play, retake.json("show", recording)) == play
     replay = retake.json("replay", recording, "--inputs-only", "--", "./game")
-    for key in ("verdict", "output", "trace_hash", "frames"):
+    # Not the trace hash: since this play, an announced object's free has become an event.
+    for key in ("verdict", "output", "frames"):
         assert replay[key] == play[key]
     assert (replay["departed_frame"], replay["changed_files"]) == (None, [])
 

@@ -29,8 +29,9 @@ static void on_signal(int number, siginfo_t *info, void *context) {
     }
     rtk_reset_distrust(); // The signal stays blocked unless this returns, and a reset can't undo
                           // that.
-    if (overflow.thread) rtk_crashes_report_overflow(&overflow);
+    // A walk of a stack may run into its guard, and that is no overflow.
     if (info->si_code > 0) rtk_callers_abandon_walk();
+    if (overflow.thread) rtk_crashes_report_overflow(&overflow);
     bool from_outside = info->si_code <= 0 && info->si_pid != RTK_SYSCALL(SYS_getpid);
     const rtk_device_call *away = from_outside ? NULL : rtk_device_away;
     if (away) {

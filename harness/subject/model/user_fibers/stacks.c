@@ -159,7 +159,9 @@ rtk_user_fiber *rtk_stacks_locate(rtk_thread *self, uintptr_t stack_pointer,
         (current->is_bounded || current->stack_pointer < current->floor + NEARLY_FULL))
         return current;
     if (!found) {
-        rtk_lifetimes_check_alive(self, stack_pointer, sighting.pc);
+        // Only the heap is asked, since a stack pointer may rightly lie in its frame's red zone.
+        if (rtk_heap_owns(stack_pointer) && *rtk_unit_state_of(stack_pointer) == RTK_UNIT_FREED)
+            rtk_lifetimes_bad_access(self, stack_pointer, false, sighting.pc);
         return infer(self, &rtk_user_fibers, stack_pointer, sighting);
     }
     // An inferred stack inside a frame grows into what seems a part of the outer stack.

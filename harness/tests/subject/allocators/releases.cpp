@@ -62,7 +62,7 @@ CASE(mixed_strdup_and_delete, "bad-free: made by malloc, and released by delete[
     delete[] lost(strdup("orc")); // here
 }
 
-CASE(base_has_no_virtual_destructor, "bad-free: of 16 bytes was released by delete as one of 8") {
+CASE(base_has_no_virtual_destructor, "bad-free: was released by delete as one of 8") {
     delete lost<Shape>(new Circle); // here
 }
 

@@ -376,10 +376,10 @@ CASE(locals_lie_in_order_in_their_threads_stack, "ok") {
 
 static atomic_int never;
 
-APART static int look(void) { // here
-    int seen = never;         // here
+APART static int look(void) {
+    int seen = never; // here
     __asm__ volatile("" : : "r"(&seen) : "memory");
-    return seen;
+    return seen; // here
 }
 
 CASE(a_spin_through_a_fake_frame, "livelock: ") {
