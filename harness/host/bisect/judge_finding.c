@@ -182,17 +182,16 @@ static void judge_between(rtk_bisect_goal *it, bool recheck, rtk_commit_test *st
     // counts only on the recheck: if it vanishes in the very commit in which the sought one
     // appears, the two are the same bug, and that commit only reworded the code.
     const rtk_sighting *akin = find_akin(it, seen);
-    if (akin && !recheck) {
-        mark_good(it, step, effort.runs);
-    } else if (akin) {
+    bool is_doubted = seen->doubt && !akin;
+    if (akin && recheck) {
         mark_bad(it, step, akin, "with its code reworded");
         it->others.count = 0;
         aim_at(it, *akin, &seen->found);
-    } else if (seen->doubt && hiding) {
+    } else if (is_doubted && hiding) {
         rtk_commit_test_mark(
             step, RTK_MARK_SKIP,
             FORMAT(it, "another finding may hide it: %s", rtk_verdict_name(hiding)));
-    } else if (seen->doubt) {
+    } else if (is_doubted) {
         rtk_commit_test_mark(step, RTK_MARK_SKIP, seen->doubt);
     } else {
         mark_good(it, step, effort.runs);

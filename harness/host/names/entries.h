@@ -50,7 +50,7 @@ static inline bool rtk_op_address(Dwarf_Attribute *location, const Dwarf_Op *op,
 
 // "" for none.
 static inline const char *rtk_entry_name(Dwarf_Die *entry) {
-    const char *name = entry->addr ? dwarf_diename(entry) : NULL;
+    const char *name = entry && entry->addr ? dwarf_diename(entry) : NULL;
     return name ? name : "";
 }
 

@@ -10,7 +10,11 @@
 enum { TAIL_LINES = 20 };
 
 rtk_outcome rtk_outcome_of(const rtk_run_result *run, const char *recording) {
+    bool is_weak = false;
+    for (size_t i = 0; i < run->choices.count; i++)
+        is_weak |= run->choices.items[i].kind == RTK_CHOICE_WEAK;
     return (rtk_outcome){
+        .claim.is_weak = is_weak,
         .verdict = run->verdict,
         .reason = run->reason,
         .runs = 1,

@@ -97,6 +97,15 @@ def test_a_new_build_gets_the_recorded_standard_input_and_cores(retake: Retake) 
     assert (replay["verdict"], replay["output"]) == ("assertion", "3 cores: 6c 00 ff 0a\n")
 
 
+def test_weak_outcomes_and_unset_reads_are_kept(retake: Retake) -> None:
+    shutil.copyfile(HERE / "1/weak.db", retake.folder / "old.db")
+    assert retake("merge", "new.db", "old.db").returncode == 0
+    for recording in ("old.db", "new.db"):
+        assert_holds(retake, recording, json.loads((HERE / "1/weak.json").read_text("utf-8")))
+        kinds = retake.query(recording, "SELECT DISTINCT run, kind FROM choices ORDER BY run")
+        assert kinds == [(1, 3), (2, 4)]
+
+
 @pytest.fixture
 def play(retake: Retake) -> dict[str, Any]:
     """What the live play holds. The test gets a copy, and a new build of its game."""

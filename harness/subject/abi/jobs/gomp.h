@@ -13,7 +13,8 @@ static inline rtk_omp_loop rtk_gomp_loop(bool goes_up, bool is_signed, uint64_t 
                                          uint64_t step) {
     uint64_t low = goes_up ? first : end, high = goes_up ? end : first;
     bool is_empty = is_signed ? (int64_t)low >= (int64_t)high : low >= high;
-    uint64_t count = is_empty ? 0 : (high - low - 1) / (goes_up ? step : -step) + 1;
+    uint64_t stride = goes_up ? step : -step;
+    uint64_t count = is_empty || !stride ? 0 : (high - low - 1) / stride + 1;
     return (rtk_omp_loop){.count = count, .first = first, .step = step, .end = end};
 }
 

@@ -69,7 +69,7 @@ static rtk_omp_task *make(RECIPE, unsigned flags, void **event) {
     }
     if (copy)
         copy(task->data, data);
-    else if (size)
+    else if (size && data)
         memcpy(task->data, data, (size_t)size);
     return task;
 }

@@ -532,8 +532,10 @@ static void lose_and_end(fiber *self) {
     total += !self;
 }
 
-CASE(a_fiber_that_has_ended_holds_nothing, "leak") {
-    resume(make(0, lose_and_end));
+CASE(a_fiber_whose_stack_is_freed_holds_nothing, "leak") {
+    char *stack = malloc(STACK);
+    resume(make_sized(&fibers[0], stack, STACK, lose_and_end));
+    free(stack);
 }
 
 // Spins.
