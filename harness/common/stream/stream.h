@@ -104,8 +104,9 @@ typedef struct rtk_request {
     uint64_t slack_ns;
     uint64_t frames; // A run ends, with no leak check, after this many frames. 0: no limit.
     uint64_t max_steps, max_events, max_memory;
-    uint32_t cores;        // The processor count that the program sees.
-    uint8_t memory_model;  // An rtk_memory_model: what a search lets an atomic operation do.
+    uint32_t cores;       // The processor count that the program sees.
+    uint8_t memory_model; // An rtk_memory_model: what a search lets an atomic operation do.
+    uint8_t no_spurious_wakes;
     uint8_t is_built_in;   // The subject is the player, on the built-in loop.
     uint8_t private_files; // Each run starts from the same files, and its changes go to copies.
     rtk_span scenario;     // Its text. Empty for a program.

@@ -5,6 +5,9 @@ bool rtk_check_search_usage(const rtk_options *options, rtk_error *error) {
     if (!options->exhaustive)
         return !(options->given & RTK_OPT(PREEMPTIONS)) ||
                rtk_fail(error, NULL, RTK_NOWHERE, "--preemptions needs --exhaustive");
+    if (options->spec.plan.no_spurious_wakes)
+        return rtk_fail(error, NULL, RTK_NOWHERE,
+                        "--exhaustive can't be used with --spurious-wakes off");
     return !(options->given & RTK_OPT(STRATEGY)) ||
            rtk_fail(error, NULL, RTK_NOWHERE, "--exhaustive can't be used with --strategy");
 }

@@ -7,6 +7,7 @@
 
 const char *const rtk_memory_model_names[] = {
     [RTK_MEMORY_C11] = "c11", [RTK_MEMORY_SC] = "sc", NULL};
+const char *const rtk_on_or_off[] = {"on", "off", NULL};
 
 #define DESCRIBE(NAME, field, ...) {#field, offsetof(rtk_plan, field), __VA_ARGS__},
 const rtk_setting rtk_run_settings[RTK_SETTING_COUNT] = {RTK_SETTINGS(DESCRIBE)};

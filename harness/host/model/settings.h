@@ -18,6 +18,8 @@ typedef enum rtk_unit { RTK_UNIT_COUNT, RTK_UNIT_DURATION, RTK_UNIT_SIZE, RTK_UN
 
 // As --memory-model spells each rtk_memory_model. Ends with NULL.
 extern const char *const rtk_memory_model_names[];
+// The same, for a setting that is 1 when something is off.
+extern const char *const rtk_on_or_off[];
 
 // Where a recording keeps the value, under the field's name.
 typedef enum rtk_storage {
@@ -54,6 +56,10 @@ typedef struct rtk_setting {
         "what a search lets an atomic load return: c11 (default) or sc",                           \
         .listed_before = "--real-files", .unit = RTK_UNIT_WORD, .words = rtk_memory_model_names,   \
         .most = RTK_MEMORY_SC, .storage = RTK_STORED_IN_LISTS, .is_inherited = true)               \
+    ROW(NO_SPURIOUS_WAKES, no_spurious_wakes, "--spurious-wakes",                                  \
+        "whether a search may end a wait with no signal: on (default) or off",                     \
+        .listed_before = "--real-files", .unit = RTK_UNIT_WORD, .words = rtk_on_or_off, .most = 1, \
+        .storage = RTK_STORED_IN_LISTS, .is_inherited = true)                                      \
     ROW(FRAMES, frames, "--frames", "end a run after N frames, with no leak check",                \
         .listed_before = "--ignore", .least = 1, .storage = RTK_STORED_IN_SETUPS,                  \
         .is_inherited = true)                                                                      \

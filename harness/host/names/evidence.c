@@ -4,6 +4,8 @@
 // weaker claim that disagrees is dropped, and two of the same strength that disagree leave no name.
 #include "host/names/evidence.h"
 
+#include <assert.h>
+
 #include "host/binary/demangle.h"
 #include "host/names/entries.h"
 #include "host/names/makers.h"
@@ -362,6 +364,7 @@ bool rtk_identify_holder(rtk_inquiry *inquiry, uint64_t address, rtk_identity *o
     inquiry->steps_back++;
     for (size_t i = 0; block && i < words + inquiry->locals.count; i++) {
         rtk_local *local = i < words ? NULL : &inquiry->locals.items[i - words];
+        assert(i < words || local);
         uint64_t value = local ? 0 : inquiry->scene->words[i].value;
         if ((local && !value_of(inquiry, local, &value)) || value != block->address) continue;
         uint64_t at = local ? local->piece.offset : inquiry->scene->words[i].address;

@@ -57,6 +57,10 @@ uint64_t rtk_choose(rtk_thread *self, uint64_t count) {
 
 bool rtk_chance(rtk_thread *self, rtk_rare_outcome which) {
     self->steps++;
+    if (which == RTK_RARE_SPURIOUS_WAKE && rtk_run.request->no_spurious_wakes) {
+        rtk_plan_next_stop(self);
+        return false;
+    }
     rtk_search_state *search = rtk_run.search;
     search->had_choice |= which != RTK_RARE_REUSE_AT_ONCE && which != RTK_RARE_FREES_HELD;
     bool odd = rtk_strategy_in_use->rare_outcome && rtk_strategy_in_use->rare_outcome(self, which);

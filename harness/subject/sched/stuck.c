@@ -2,6 +2,7 @@
 #include "subject/sched/stuck.h"
 
 #include "common/base/hash.h"
+#include "subject/base/assert.h"
 #include "subject/base/format.h"
 #include "subject/base/map.h"
 #include "subject/base/memory.h"
@@ -45,6 +46,7 @@ static uint64_t call_in_progress(const rtk_thread *thread) {
 // The key is a sum over distinct places, so it depends neither on which thread came last nor on how
 // many wait at one place.
 static void include(group *stuck, const rtk_thread *thread) {
+    RTK_ASSERT(thread);
     uint64_t place = rtk_hash_mix(thread->line);
     if (rtk_run.accesses_are_steps)
         place = rtk_hash_pair(place + call_in_progress(thread),

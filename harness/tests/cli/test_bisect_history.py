@@ -96,7 +96,9 @@ def test_a_patch_goes_on_each_commit_that_lacks_it(history):
 
     commits = history.commit(broken(FINE), broken(game(padding=4)), broken(RACY), RACY)
     patch = history.git("diff", commits[2], commits[3])
-    (history.folder / "mend.patch").write_bytes(b"\xef\xbb\xbf" + patch.replace("\n", "\r\n").encode())
+    (history.folder / "mend.patch").write_bytes(
+        b"\xef\xbb\xbf" + patch.replace("\n", "\r\n").encode()
+    )
     assert history.bisect("--patch", "mend.patch")["commit"] == commits[2]
 
     history.write({"other.patch": patch.replace("gone.h", "other.h").replace("stdlib", "none")})

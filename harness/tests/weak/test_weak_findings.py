@@ -99,6 +99,10 @@ def test_a_spurious_wake_up_is_named_at_its_wait(retake):
         }""")
     sites = rare_sites(retake.json("explore", "--", program))
     assert [(site["role"], site["line"]) for site in sites] == [("spurious", 13)]
+    assert retake.json("explore", "--spurious-wakes", "off", "--", program)["verdict"] == "ok"
+    assert "can't be used" in retake.refusal(
+        "explore", "--spurious-wakes", "off", "--exhaustive", "--", program
+    )
 
 
 # Under clang the builtins for a weak swap become macros, which all code must still compile with.

@@ -21,12 +21,14 @@
 
 // libc's headers rename some of these functions, so each shim names its own symbol.
 // NOLINTBEGIN(bugprone-macro-parentheses): `parameters` and `arguments` bring their own.
-#define SHIM(type, name, parameters, arguments, ...)   \
-    type(name) parameters;                             \
-    type name##_shim parameters __asm__(#name);        \
-    type name##_shim parameters {                      \
-        if (!rtk_is_own_code(RTK_CALLER)) __VA_ARGS__; \
-        return RTK_REAL(name) arguments;               \
+#define SHIM(type, name, parameters, arguments, ...) \
+    type(name) parameters;                           \
+    type name##_shim parameters __asm__(#name);      \
+    type name##_shim parameters {                    \
+        if (!rtk_is_own_code(RTK_CALLER)) {          \
+            __VA_ARGS__;                             \
+        }                                            \
+        return RTK_REAL(name) arguments;             \
     }
 #define LIST(...) __VA_ARGS__
 // With the form that _FORTIFY_SOURCE calls, as most of a distribution's libraries do.

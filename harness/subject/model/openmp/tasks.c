@@ -90,6 +90,7 @@ static void start(rtk_thread *self, rtk_omp_task *task) {
 
 void rtk_omp_task_end(rtk_thread *self, rtk_omp_task *task, uintptr_t pc) {
     while (task->runs_again) {
+        RTK_ASSERT(task->run);
         task->runs_again = false;
         task->run(task->data);
     }

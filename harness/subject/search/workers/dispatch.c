@@ -117,6 +117,7 @@ static void on_syscall(int signal, siginfo_t *info, void *context) {
 }
 
 bool rtk_dispatch_start(void) {
+    // NOLINTNEXTLINE(readability-redundant-declaration): base/system.h has them in one function.
     extern const char __start_retake_text[], __stop_retake_text[];
     opened = rtk_memory_kept(MOST_DESCRIPTORS / 8);
     rtk_descriptors_reset_hooks = (rtk_reset_hooks){rtk_reset_expect_write, rtk_reset_distrust};
@@ -139,6 +140,8 @@ void rtk_dispatch_close_all(void) {
 #else
 
 bool rtk_dispatch_start(void) {
+    // NOLINTNEXTLINE(readability-redundant-declaration): base/system.h has them in one function.
+    extern const char __start_retake_text[], __stop_retake_text[];
     return false;
 }
 

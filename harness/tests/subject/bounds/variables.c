@@ -425,6 +425,7 @@ CASE(a_goto_into_a_block_finds_its_locals_alive, "ok") {
     if (passes == 2) goto *again;
 }
 
+// NOLINTNEXTLINE(clang-diagnostic-unknown-attributes): it is for gcc.
 __attribute__((optimize("O1"))) static void skip_a_declaration(void) {
     for (int pass = 0; pass < 2; pass++) {
         if (pass) goto report;

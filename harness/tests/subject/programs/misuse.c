@@ -1,6 +1,8 @@
 // Locks that are misused, or that race with their own making or end, and ThreadSanitizer's
 // annotations.
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>

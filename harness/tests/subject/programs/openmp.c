@@ -117,7 +117,7 @@ CASE(omp_each_kind_of_exclusion_orders, "ok") {
     omp_nest_lock_t nest;
     omp_init_lock(&lock);
     omp_init_nest_lock(&nest);
-    long double wide = 0;
+    long double wide = 0; // NOLINT(clang-diagnostic-unused-variable): a pragma uses it.
     double sum = 0;
     int most = 0, bins[3] = {0};
 #pragma omp parallel for reduction(+ : sum, bins) reduction(max : most)
@@ -295,7 +295,7 @@ CASE(omp_dependences_order_tasks, "ok") {
         }
 #pragma omp task depend(in : total) depend(inout : total)
         total *= 2;
-        omp_fulfill_event(event);
+        omp_fulfill_event(event); // NOLINT: the pragma has set it.
 #pragma omp taskwait depend(in : total)
         assert(total == 8 && cells[2] == 1);
     }

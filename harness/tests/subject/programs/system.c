@@ -287,11 +287,11 @@ CASE(sem_destroy_after_a_wait, "ok") {
 }
 
 static int watch_with_a_block(int set) {
-    int ends[2];
-    assert(pipe(ends) == 0);
+    int sides[2];
+    assert(pipe(sides) == 0);
     struct epoll_event event = {EPOLLIN, {malloc(8)}}; // here
-    assert(epoll_ctl(set, EPOLL_CTL_ADD, ends[0], &event) == 0);
-    return ends[0];
+    assert(epoll_ctl(set, EPOLL_CTL_ADD, sides[0], &event) == 0);
+    return sides[0];
 }
 
 CASE(epoll_and_a_timer_hold_blocks, "ok") {
