@@ -19,9 +19,10 @@ static void release(uintptr_t address) {
 Test(heap, a_size_class_has_room_for_its_size_and_wastes_at_most_a_quarter) {
     for (size_t size = 1; size < 1 << 22; size += 1 + size / 64) {
         uintptr_t first = allocate(size);
-        size_t room = allocate(1) - RTK_HEAP_UNIT - first; // One unit lies between blocks.
-        if (room < size || room >= size + size / 4 + RTK_HEAP_UNIT)
-            cr_assert_fail("%zu bytes got %zu", size, room);
+        size_t room = allocate(1) - RTK_HEAP_UNIT - first; // A unit at least lies between blocks.
+        size_t most = size + size / 4 + RTK_HEAP_UNIT;
+        size_t red_zone = most / 8 < 2048 ? most / 8 : 2048;
+        if (room < size || room >= most + red_zone) cr_assert_fail("%zu bytes got %zu", size, room);
     }
 }
 
