@@ -21,8 +21,13 @@ __attribute__((section("retake_text"))) static void out_of_memory(void) {
     abort();
 }
 
-void begin_run(void) {
+// Criterion's runner picks a free address at random, and each test's process maps memory there. So
+// the runner must hold the marks' range too, or that address would sometimes fall inside it.
+__attribute__((constructor)) static void reserve_marks(void) {
     rtk_marks_reserve();
+}
+
+void begin_run(void) {
     rtk_memory_reserve();
     rtk_memory_limit(RTK_GB(4), out_of_memory);
     rtk_run.request = &request;
