@@ -19,7 +19,8 @@ typedef enum rtk_record_type {
     // A paragraph of the answer, in the form of a finding of kind RTK_OK: a heading, and its sites.
     // None comes if no object had the name.
     RTK_RECORD_WHY,
-    // These three come only from a single run of a play, and the first only while it is live.
+    // These three come only from a single run of a play, and the first only while it is live. Any
+    // other single run sends the second if the request has `sends_frames`.
     RTK_RECORD_INPUT,
     RTK_RECORD_FRAME,
     RTK_RECORD_FILE,
@@ -30,6 +31,7 @@ typedef enum rtk_record_type {
     RTK_RECORD_BLOCK,
     RTK_RECORD_REGISTERS,
     RTK_RECORD_WORDS,
+    RTK_RECORD_PIXELS, // Only for the frames that the request's `pictures` names.
     RTK_RECORD_TYPE_COUNT,
 } rtk_record_type;
 
@@ -172,8 +174,22 @@ typedef struct rtk_frame_record {
     uint32_t is_last; // The run is cut short here.
     uint64_t time_ns, steps;
     uint64_t state;   // 0: the game hashed nothing.
-    uint64_t picture; // Of what it drew, or 0.
+    uint64_t picture; // Of what it gave the screen, or 0.
 } rtk_frame_record;
+
+// A picture hash's top 16 bits say how it was made. Older recordings hold hashes that cover less,
+// and that can't be compared with today's.
+#define RTK_PICTURE_HASH_FORM UINT64_C(0x0002)
+enum { RTK_PICTURE_HASH_BITS = 48 };
+
+enum { RTK_PIXELS_PART = 2048, RTK_LONGEST_SIDE = 16384 };
+
+// The next part of a frame's picture, whose rows run from the top. Cut short after its last pixel.
+// A width of 0 says that the picture can't be had without `draws_all`.
+typedef struct rtk_pixels_record {
+    uint32_t frame, width, height;
+    uint32_t pixels[RTK_PIXELS_PART]; // 0x??RRGGBB
+} rtk_pixels_record;
 
 // What a game has learnt of its surroundings that is no input. Recordings store these numbers.
 typedef enum rtk_asset_kind {
@@ -207,6 +223,7 @@ typedef struct rtk_record {
         rtk_input_record input;
         rtk_frame_record frame;
         rtk_file_record file;
+        rtk_pixels_record pixels;
         rtk_origin_record origin;
         rtk_block_record block;
         rtk_registers registers;

@@ -28,6 +28,7 @@ static const struct {
     [RTK_RECORD_INPUT] = {offsetof(rtk_input_record, data) + 1, sizeof(rtk_input_record)},
     [RTK_RECORD_FRAME] = {sizeof(rtk_frame_record), sizeof(rtk_frame_record)},
     [RTK_RECORD_FILE] = {offsetof(rtk_file_record, path) + 1, sizeof(rtk_file_record)},
+    [RTK_RECORD_PIXELS] = {offsetof(rtk_pixels_record, pixels), sizeof(rtk_pixels_record)},
 };
 
 // Padding keeps each header in one piece; only a body wraps round.

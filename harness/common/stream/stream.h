@@ -88,6 +88,13 @@ static inline bool rtk_is_mark(uint64_t item) {
     return item % 2 == 0;
 }
 
+// The frames whose pixels the host wants: from `first` to `last` in steps of `every`, and `also`.
+// Zero is none.
+typedef struct rtk_picture_wish {
+    uint32_t first, last, every, also;
+    uint8_t draws_all; // Leave out no drawing, even far from those frames.
+} rtk_picture_wish;
+
 // The host fills in every field: the subject has no defaults.
 typedef struct rtk_request {
     uint32_t mode;
@@ -133,6 +140,9 @@ typedef struct rtk_request {
     uint32_t from_frame; // SEARCH and SHRINK: follow `choices` until this frame begins, or 0.
     uint64_t last_step;  // With `follow`: the run ends there, as it does at `frames`. 0: no limit.
     uint64_t end_ns;     // The same, at this virtual time.
+
+    uint8_t sends_frames;      // ONCE: hash each frame's picture, and send FRAME records.
+    rtk_picture_wish pictures; // Only with that.
 } rtk_request;
 
 enum { RTK_DEFAULT_CORES = 4, RTK_MOST_CORES = 1024 };

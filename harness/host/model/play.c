@@ -25,6 +25,27 @@ void rtk_play_add_asset(rtk_play *play, rtk_asset asset) {
     RTK_PUSH(&play->assets, asset);
 }
 
+static int compare_frame(const void *frame, const void *item) {
+    uint32_t sought = *(const uint32_t *)frame, found = ((const rtk_frame *)item)->frame;
+    return (sought > found) - (sought < found);
+}
+
+const rtk_frame *rtk_play_frame(const rtk_play *play, uint32_t frame) {
+    if (!play->frames.count) return NULL;
+    return bsearch(&frame, play->frames.items, play->frames.count, sizeof(rtk_frame),
+                   compare_frame);
+}
+
+bool rtk_play_hashes_pictures(const rtk_play *play) {
+    bool has_any = false;
+    for (size_t i = 0; i < play->frames.count; i++) {
+        uint64_t hash = play->frames.items[i].picture;
+        if (hash && hash >> RTK_PICTURE_HASH_BITS != RTK_PICTURE_HASH_FORM) return false;
+        has_any |= hash != 0;
+    }
+    return has_any;
+}
+
 size_t rtk_play_tape_size(const rtk_play *play) {
     size_t size = play->sources.count * sizeof(rtk_tape_source);
     for (size_t i = 0; i < play->inputs.count; i++)

@@ -21,7 +21,7 @@ typedef struct rtk_frame {
     uint64_t time_ns, steps;
     uint64_t state;   // 0: the game hashed nothing.
     uint64_t trace;   // The trace hash of all the events so far.
-    uint64_t picture; // Of what it drew, or 0.
+    uint64_t picture; // Of what it gave the screen, or 0.
 } rtk_frame;
 
 typedef struct rtk_asset {
@@ -51,6 +51,11 @@ void rtk_play_add_asset(rtk_play *play, rtk_asset asset);
 static inline uint32_t rtk_play_last_frame(const rtk_play *play) {
     return play->frames.count ? play->frames.items[play->frames.count - 1].frame : 0;
 }
+
+// NULL if it has no such frame.
+const rtk_frame *rtk_play_frame(const rtk_play *play, uint32_t frame);
+// Whether its frames have picture hashes of today's form.
+bool rtk_play_hashes_pictures(const rtk_play *play);
 
 // The inputs as a subject reads them. `out` is zeroed, and has room for rtk_play_tape_size bytes.
 size_t rtk_play_tape_size(const rtk_play *play);

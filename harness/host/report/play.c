@@ -45,9 +45,10 @@ uint32_t rtk_play_departure(const rtk_play *recorded, const rtk_play *now, bool 
 // environment.
 uint32_t rtk_play_detour(const rtk_play *recorded, const rtk_play *now, bool by_steps,
                          rtk_text *out) {
+    bool by_pictures = rtk_play_hashes_pictures(recorded);
     for (size_t i = 0; i < common_frames(recorded, now); i++) {
         const rtk_frame *then = &recorded->frames.items[i], *frame = &now->frames.items[i];
-        bool looks_alike = then->picture == frame->picture;
+        bool looks_alike = !by_pictures || then->picture == frame->picture;
         if (looks_alike &&
             (i == 0 || !by_steps || then->steps - then[-1].steps == frame->steps - frame[-1].steps))
             continue;

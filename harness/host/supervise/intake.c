@@ -337,7 +337,7 @@ bool rtk_intake_take(rtk_intake *intake, const rtk_record *record) {
         [RTK_RECORD_FRAME] = take_frame,      [RTK_RECORD_FILE] = take_file,
         [RTK_RECORD_STACKS] = take_stacks,    [RTK_RECORD_ORIGIN] = take_origin,
         [RTK_RECORD_BLOCK] = take_scene_part, [RTK_RECORD_REGISTERS] = take_scene_part,
-        [RTK_RECORD_WORDS] = take_scene_part,
+        [RTK_RECORD_WORDS] = take_scene_part, [RTK_RECORD_PIXELS] = rtk_intake_pixels,
     };
     if (intake->request->mode != RTK_MODE_SEARCH && intake->ended.count > 0)
         return refuse(intake, "a record came after the run's end");
@@ -351,4 +351,5 @@ void rtk_intake_free(rtk_intake *intake) {
     free(intake->modules.items);
     rtk_open_scene_free(&intake->scene);
     rtk_text_free(&intake->input);
+    rtk_image_free(&intake->image);
 }

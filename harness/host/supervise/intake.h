@@ -4,6 +4,7 @@
 
 #include "common/stream/stream.h"
 #include "host/binary/elf.h"
+#include "host/model/image.h"
 #include "host/store/recorder.h"
 #include "host/supervise/trace_hash.h"
 
@@ -21,6 +22,16 @@ typedef struct rtk_known_test {
     bool (*test)(void *context, rtk_run_result *run, const rtk_finding *finding);
     void *context;
 } rtk_known_test;
+
+// Gets the pictures that it wishes for, in the order of their frames.
+typedef struct rtk_picture_sink {
+    rtk_picture_wish wish;
+    // Both are borrowed. The subject waits meanwhile, and is stopped if this is false.
+    bool (*take)(void *context, const rtk_frame *frame, const rtk_image *image);
+    void *context;
+    // Set to the first frame whose picture needs `wish.draws_all`. No later picture is given.
+    uint32_t missed_frame;
+} rtk_picture_sink;
 
 // Set the first group of fields, and zero the rest.
 typedef struct rtk_intake {
@@ -40,6 +51,7 @@ typedef struct rtk_intake {
     // As in rtk_once_task, if the request has `asks_host`. The answers go in `progress`.
     rtk_known_test is_known;
     rtk_progress *progress;
+    rtk_picture_sink *pictures; // NULL unless the request wishes for some.
 
     rtk_runs ended;      // Each has its verdict.
     rtk_run_result open; // What has come since the last END.
@@ -51,6 +63,8 @@ typedef struct rtk_intake {
     rtk_text input;     // The parts so far of an input that spans several records.
     size_t cut_choices; // The count of choices at the last place where `open` could be cut.
     uint64_t saved_ns;
+    rtk_image image;    // The picture that is coming,
+    size_t image_count; // and how many of its pixels have come.
 } rtk_intake;
 
 // False if the record is wrong, which sets `fault`, or if the recorder or the sink wants no more.
@@ -61,6 +75,8 @@ void rtk_intake_free(rtk_intake *intake);
 const char *rtk_intake_input(rtk_intake *intake, const rtk_record *record);
 const char *rtk_intake_frame(rtk_intake *intake, const rtk_record *record);
 const char *rtk_intake_file(rtk_intake *intake, const rtk_record *record);
+// From intake_pixels.c. As rtk_intake_take.
+bool rtk_intake_pixels(rtk_intake *intake, const rtk_record *record);
 // Commits a live run as if it were cut here. False if that fails.
 bool rtk_intake_save(rtk_intake *intake);
 bool rtk_intake_is_due_to_save(const rtk_intake *intake);

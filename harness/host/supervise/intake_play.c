@@ -27,12 +27,13 @@ const char *rtk_intake_frame(rtk_intake *intake, const rtk_record *record) {
     const rtk_frame_record *frame = &record->frame;
     rtk_run_result *run = &intake->open;
     rtk_play *play = &run->play;
-    if (!play->is_play) return "a frame came that wasn't asked for";
+    if (!intake->request->sends_frames) return "a frame came that wasn't asked for";
     if (frame->frame && frame->frame <= rtk_play_last_frame(play)) return "a frame came twice";
     uint64_t trace = intake->hash ? rtk_trace_hash_value(intake->hash) : 0;
     if (frame->frame)
         RTK_PUSH(&play->frames, (rtk_frame){frame->frame, frame->time_ns, frame->steps,
                                             frame->state, trace, frame->picture});
+    if (!play->is_play) return NULL;
     play->is_cut = frame->is_last;
     play->last_step = frame->frame ? 0 : frame->steps;
     play->length_ns = frame->time_ns;

@@ -31,6 +31,8 @@ rtk_request rtk_request_for(rtk_mode mode, const rtk_subject *subject, const cha
         .from_frame = mode == RTK_MODE_ONCE ? 0 : plan->from_frame,
         .last_step = plan->last_step,
         .end_ns = plan->tape ? end_of(plan->tape) : 0,
+        .sends_frames =
+            mode == RTK_MODE_ONCE && (plan->tape || strcmp(strategy, RTK_STRATEGY_LIVE) == 0),
     };
     rtk_settings_to_request(plan, &request);
     snprintf(request.strategy, sizeof request.strategy, "%s", strategy);

@@ -71,6 +71,8 @@ void rtk_supervise_once(const rtk_subject *subject, const rtk_once_task *once,
     request.events = once->recorder || once->events.take || once->hashes;
     request.asks_host = once->is_known.test != NULL;
     request.pin = once->pin != NULL;
+    request.sends_frames |= once->keeps_frames || once->pictures;
+    if (once->pictures) request.pictures = once->pictures->wish;
     if (once->why) snprintf(request.why, sizeof request.why, "%s", once->why);
     bool is_live = strcmp(strategy, RTK_STRATEGY_LIVE) == 0;
     rtk_elf started = rtk_elf_open(subject->executable);
@@ -90,6 +92,7 @@ void rtk_supervise_once(const rtk_subject *subject, const rtk_once_task *once,
         .events = once->events,
         .pin = once->pin,
         .is_known = once->is_known,
+        .pictures = once->pictures,
     };
     // The binary may be rebuilt before a long play ends.
     if (is_live) note_builds(&intake, &intake.open);

@@ -41,6 +41,8 @@ typedef struct rtk_once_task {
     // May be NULL. Is set if the files were private, and the run would have changed the real ones.
     bool *would_change_files;
     rtk_known_test is_known; // May be zero. The run waits for it, and goes on past what is known.
+    bool keeps_frames;       // Even a run that is no play gets `play.frames`, with their hashes.
+    rtk_picture_sink *pictures; // May be NULL.
 } rtk_once_task;
 
 // The caller frees `out`, which has a trace hash if there was a recorder or a sink, or if asked.

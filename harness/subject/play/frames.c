@@ -4,6 +4,7 @@
 #include "subject/base/digest.h"
 #include "subject/model/events.h"
 #include "subject/play/file_reads.h"
+#include "subject/play/pixels.h"
 #include "subject/play/realtime.h"
 #include "subject/play/stop_signal.h"
 #include "subject/run/elapsed.h"
@@ -25,9 +26,15 @@ static void send_and_maybe_end(rtk_frame_record *record) {
     rtk_file_reads_look(); // A play may end here, and must then hold all that the game has read.
     record->is_last |= rtk_stop_signal_cuts_play();
     record->time_ns = rtk_elapsed.now_ns;
-    if (rtk_run.is_play && rtk_run.request->mode == RTK_MODE_ONCE)
-        rtk_run_send(RTK_RECORD_FRAME, record, sizeof *record);
+    if (rtk_run.request->sends_frames) rtk_run_send(RTK_RECORD_FRAME, record, sizeof *record);
+    if (record->frame && rtk_pixels_are_wanted()) rtk_pixels_send(record->frame);
     if (record->is_last) rtk_scheduler_end();
+}
+
+static uint64_t picture_hash(void) {
+    if (!frames.picture) return 0;
+    return RTK_PICTURE_HASH_FORM << RTK_PICTURE_HASH_BITS |
+           frames.picture >> (64 - RTK_PICTURE_HASH_BITS);
 }
 
 static void close_frame(const rtk_thread *self) {
@@ -41,7 +48,7 @@ static void close_frame(const rtk_thread *self) {
         .is_last = rtk_run.request->frames && rtk_elapsed.frame >= rtk_run.request->frames,
         .steps = rtk_elapsed.steps + self->steps - self->sched.counted_steps,
         .state = frames.state,
-        .picture = frames.picture,
+        .picture = picture_hash(),
     };
     frames.state = frames.picture = 0;
     frames.is_open = false;
@@ -89,6 +96,10 @@ void rtk_frames_add_state(const void *memory, size_t size) {
 
 void rtk_frames_add_picture(const void *memory, size_t size) {
     frames.picture = rtk_digest(frames.picture, memory, size);
+}
+
+uint32_t rtk_frames_under_way(void) {
+    return rtk_elapsed.frame + !frames.is_open;
 }
 
 bool rtk_frames_were_all_missed(void) {

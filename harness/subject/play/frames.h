@@ -12,7 +12,16 @@ bool rtk_frames_are_by_function(void);
 // The program has put a picture on the screen. That ends a frame, unless probes mark them.
 void rtk_frames_shown(rtk_thread *self, uintptr_t pc);
 void rtk_frames_add_state(const void *memory, size_t size);
+// Whether anything reads this run's picture hashes. If not, nothing need be hashed.
+static inline bool rtk_frames_hash_pictures(void) {
+    return rtk_run.request->sends_frames;
+}
+
+// Adds to the hash of the frame under way. The bytes must hold no address and no padding, and
+// nothing that a driver chose.
 void rtk_frames_add_picture(const void *memory, size_t size);
+// The frame that a picture would be counted to, if it were shown now.
+uint32_t rtk_frames_under_way(void);
 // Whether this run has a play's input, but hasn't begun any of the play's frames.
 bool rtk_frames_were_all_missed(void);
 // Ends a run that has played all the frames of a recording that was inconclusive. What the game did
