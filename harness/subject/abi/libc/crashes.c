@@ -9,7 +9,7 @@
 #include "subject/abi/shim.h"
 #include "subject/model/children.h"
 #include "subject/model/crashes.h"
-#include "subject/play/sdl2/device.h"
+#include "subject/play/device/call.h"
 #include "subject/run/callers.h"
 #include "subject/search/workers/reset.h"
 

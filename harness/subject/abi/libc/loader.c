@@ -4,6 +4,7 @@
 
 #include "subject/abi/shim.h"
 #include "subject/model/loader.h"
+#include "subject/play/device/library.h"
 #include "subject/play/file_names.h"
 
 void *__wrap_dlopen(const char *path, int flags) {
@@ -13,6 +14,9 @@ void *__wrap_dlopen(const char *path, int flags) {
     if (rtk_self) rtk_loader_enter(rtk_self, RTK_CALLER);
     void *library = dlopen(path, flags);
     if (rtk_self) rtk_loader_leave(rtk_self);
+#ifndef RTK_IDLE_HOOKS
+    if (rtk_self && library) rtk_imports_look(false);
+#endif
     return library;
 }
 

@@ -50,6 +50,7 @@ static void put_back(const stand_in *it) {
 }
 
 void rtk_devices_prepare(void) {
+    rtk_imports_look(false);
     if (!dlopen("libSDL2-2.0.so.0", RTLD_LAZY | RTLD_NOLOAD)) {
         dlerror();
         return;
@@ -134,7 +135,7 @@ static void init_audio(rtk_device_call *call) {
 }
 
 static void stop_timers(const rtk_device_call *call) {
-    static rtk_device_function quit = {.name = "SDL_QuitSubSystem"};
+    static rtk_device_function quit = {.name = "SDL_QuitSubSystem", .library = &rtk_library_sdl2};
     invoke_for_timers(&(rtk_device_call){call->self, call->pc, &quit, .words = {TIMER}});
 }
 

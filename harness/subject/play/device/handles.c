@@ -1,8 +1,8 @@
 // handles.c: numbers each kind of a device's objects in the order of their making. A handle points
-// at zeros, which fail SDL's own check if one reaches a function that we don't know.
+// at zeros, which fail SDL's own check if one reaches a function of SDL's that we don't know.
 #include "subject/base/map.h"
 #include "subject/base/memory.h"
-#include "subject/play/sdl2/device.h"
+#include "subject/play/device/call.h"
 
 enum { SPACING = 8, MOST_OF_A_KIND = 1 << 23 };
 
@@ -15,16 +15,20 @@ static struct {
     rtk_map handles;
 } kinds[RTK_HANDLE_KINDS];
 
-long rtk_handle_make(rtk_handle_kind kind, long real) {
-    if (!real) return 0;
+long rtk_handle_make_up(rtk_handle_kind kind) {
     uint32_t number = kinds[kind].count++;
     if (number == MOST_OF_A_KIND)
-        rtk_run_give_up("the program has made more than %d of SDL's objects", MOST_OF_A_KIND);
+        rtk_run_give_up("the program has made more than %d objects of devices", MOST_OF_A_KIND);
     RTK_RESERVE(kinds[kind].reals, kinds[kind].capacity, number);
-    kinds[kind].reals[number] = real;
-    uint64_t handle = RTK_HANDLES + ((uintptr_t)kind * MOST_OF_A_KIND + number) * SPACING;
-    *rtk_map_at(&kinds[kind].handles, (uint64_t)real) = handle;
-    return (long)handle;
+    return (long)(RTK_HANDLES + ((uintptr_t)kind * MOST_OF_A_KIND + number) * SPACING);
+}
+
+long rtk_handle_make(rtk_handle_kind kind, long real) {
+    if (!real) return 0;
+    long handle = rtk_handle_make_up(kind);
+    kinds[kind].reals[rtk_handle_number(handle)] = real;
+    *rtk_map_at(&kinds[kind].handles, (uint64_t)real) = (uint64_t)handle;
+    return handle;
 }
 
 long rtk_handle_find(rtk_handle_kind kind, long real) {

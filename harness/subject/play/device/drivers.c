@@ -6,16 +6,10 @@
 
 #include "subject/base/digest.h"
 #include "subject/base/map.h"
-#include "subject/play/sdl2/device.h"
+#include "subject/play/device/library.h"
 
-static unsigned long long loads; // How many libraries the loader had ever loaded, at our last look.
-static rtk_map games_own;        // Libraries that were loaded by no device call.
-
-static int count_loads(struct dl_phdr_info *module, size_t size, void *out) {
-    (void)size;
-    *(unsigned long long *)out = module->dlpi_adds;
-    return 1;
-}
+static uint64_t loads;    // How many libraries the loader had ever loaded, at our last look.
+static rtk_map games_own; // Libraries that were loaded by no device call.
 
 static int visit(struct dl_phdr_info *info, size_t size, void *is_after_call) {
     (void)size;
@@ -31,12 +25,15 @@ static int visit(struct dl_phdr_info *info, size_t size, void *is_after_call) {
     uint64_t key = rtk_digest(info->dlpi_addr, info->dlpi_name, strlen(info->dlpi_name));
     if (!*(bool *)is_after_call) *rtk_map_at(&games_own, key) = true;
     for (size_t i = 0; i < count && !rtk_map_get(&games_own, key); i++)
-        rtk_divert_slot(&destructors[i], "destructor", (void *)destructors[i]);
+        rtk_module_set_slot(&destructors[i],
+                            rtk_library_plain_stub("destructor", (void *)destructors[i]));
     return 0;
 }
 
 void rtk_drivers_look(bool is_after_call) {
-    unsigned long long before = loads;
-    dl_iterate_phdr(count_loads, &loads);
-    if (loads != before) dl_iterate_phdr(visit, &is_after_call);
+    uint64_t before = loads;
+    loads = rtk_module_loads();
+    if (loads == before) return;
+    rtk_imports_look(is_after_call);
+    dl_iterate_phdr(visit, &is_after_call);
 }
