@@ -64,8 +64,8 @@ typedef enum rtk_option {
     RTK_OPT_COUNT,
 } rtk_option;
 
-typedef uint64_t rtk_option_set;
-_Static_assert(RTK_OPT_COUNT < 64,
+typedef unsigned __int128 rtk_option_set;
+_Static_assert(RTK_OPT_COUNT < 128,
                "a set has a bit for each option, and one for RTK_TAKES_PROGRAM");
 
 #define RTK_OPT(name) ((rtk_option_set)1 << RTK_OPT_##name)
