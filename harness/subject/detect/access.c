@@ -1,10 +1,12 @@
 // access.c: splits an access into granules, and checks on the way that its memory is alive.
 #include "subject/detect/access.h"
 
+#include <string.h>
+
 #include "subject/detect/bounds_locals.h"
 #include "subject/detect/lifetimes.h"
+#include "subject/detect/memo.h"
 #include "subject/detect/own_blocks.h"
-#include "subject/detect/quick.h"
 #include "subject/detect/returns.h"
 #include "subject/detect/suspects.h"
 #include "subject/run/effects.h"
@@ -13,67 +15,183 @@
 enum {
     LARGEST_LISTED_FREE = 1024,
     LARGEST_NOTED_STORE = 256, // A struct that is assigned, and not a buffer that is filled.
+    LINE = 64,
+    GRANULES_IN_LINE = LINE / RTK_GRANULE,
 };
 
-// False if the access is a fault that the user has asked to pass over.
-static bool admit(rtk_thread *thread, uintptr_t address, rtk_shadow_cell access, uintptr_t pc) {
-    rtk_notice_stack(thread);
-    if (rtk_shadow_admit(address)) return true;
-    rtk_lifetimes_bad_access(thread, address, access & RTK_WRITE, pc);
-    return false;
+#define TEST(offset, size, writes) RTK_SUMMARY_TEST(RTK_BYTES_FROM(offset, size), writes)
+#define AT_OFFSETS(size, writes)                                                 \
+    {                                                                            \
+        TEST(0, size, writes), TEST(1, size, writes), TEST(2, size, writes),     \
+            TEST(3, size, writes), TEST(4, size, writes), TEST(5, size, writes), \
+            TEST(6, size, writes), TEST(7, size, writes)                         \
+    }
+#define OF_SIZES(writes) \
+    { AT_OFFSETS(1, writes), AT_OFFSETS(2, writes), AT_OFFSETS(4, writes), AT_OFFSETS(8, writes) }
+
+_Alignas(64) const uint64_t rtk_summary_tests[2][4][RTK_GRANULE] = {OF_SIZES(0), OF_SIZES(1)};
+
+// Whether an access that the race check finds nothing in has no other effect.
+static inline bool is_ordinary(const rtk_thread *thread) {
+    return !(thread->observing | thread->ignores_accesses | thread->in_allocator |
+             rtk_effects.depends_on_accesses);
 }
 
-static __attribute__((noinline)) void judge(rtk_thread *thread, uintptr_t address,
-                                            rtk_shadow_cell access, uintptr_t pc) {
-    rtk_granule *granule = rtk_granule_of(address);
-    if (!granule->cells[0] && !admit(thread, address, access, pc)) return;
+static inline __attribute__((always_inline)) const rtk_memo_entry *
+recall(const rtk_thread *thread, rtk_cell_list from, rtk_shadow_cell access, uintptr_t pc) {
+    rtk_memo_key key = rtk_memo_key_of(thread, from, access, pc);
+    const rtk_memo_entry *entry = rtk_memo_entry_for(key);
+    return rtk_memo_is_for(entry, key) && is_ordinary(thread) ? entry : NULL;
+}
+
+static inline void take(const rtk_memo_entry *entry, rtk_granule *granule) {
+    *granule = entry->to;
+    rtk_effects.changes += entry->changes;
+}
+
+static inline void memoize(const rtk_thread *thread, rtk_cell_list from, rtk_cell_list to,
+                           rtk_shadow_cell access, uint64_t changes, uintptr_t pc) {
+    rtk_memo_key key = rtk_memo_key_of(thread, from, access, pc);
+    *rtk_memo_entry_for(key) = (rtk_memo_entry){key, to, (uint32_t)changes};
+}
+
+static inline void remember(rtk_thread *thread, rtk_granule *granule, uintptr_t address,
+                            rtk_shadow_cell access, uintptr_t pc) {
+    if (!*granule) {
+        rtk_notice_stack(thread);
+        if (!rtk_shadow_admit(address))
+            return rtk_lifetimes_bad_access(thread, address, access & RTK_WRITE, pc);
+    }
+    const rtk_memo_entry *known = recall(thread, *granule, access, pc);
+    if (known) return take(known, granule);
     if (RTK_UNLIKELY(rtk_has_inner_blocks | thread->in_allocator) &&
         !rtk_blocks_admit(thread, address, access, pc))
         return;
-    rtk_races_access(thread, granule, address, access, pc);
-}
+    if (RTK_UNLIKELY(thread->ignores_accesses)) return;
+    if (RTK_UNLIKELY(rtk_effects.depends_on_accesses) && !(access & RTK_CELL_ATOMIC))
+        rtk_depend(address, access & RTK_WRITE ? RTK_EFFECT_WRITE : RTK_EFFECT_READ);
 
-static inline __attribute__((always_inline)) void remember(rtk_thread *thread, uintptr_t address,
-                                                           rtk_shadow_cell access, uintptr_t pc) {
-    rtk_granule *granule = rtk_near_granule(address);
+    rtk_shadow_make_room();
+    rtk_cell_list from = *granule;
+    uint64_t changes = rtk_effects.changes;
+    // A site that the cache of sites doesn't have may not follow from its place alone.
     uint32_t site = rtk_site_if_known(thread, pc);
-    // A granule that has a cell belongs to live memory and is in the reset's journal, so the fast
-    // path needs to see to neither.
-    bool is_plain =
-        address < RTK_SHADOW && granule->cells[0] && site &&
-        !(thread->ignores_accesses | thread->in_allocator | rtk_effects.depends_on_accesses);
-    rtk_shadow_cell stored = access | (rtk_shadow_cell)site << RTK_CELL_SITE_SHIFT;
-    if (!is_plain ||
-        !(rtk_races_read_again(granule, stored) || rtk_races_quickly(thread, granule, stored)))
-        judge(thread, address, access, pc);
+    bool shares = rtk_memo_pays_off(thread);
+    bool is_clean = rtk_races_access(thread, granule, address, access,
+                                     site ? site : rtk_site_of(thread, pc), shares, pc);
+    if (shares && is_clean && site && is_ordinary(thread))
+        memoize(thread, from, *granule, access, rtk_effects.changes - changes, pc);
 }
 
-static __attribute__((noinline)) void visit_other_stack(rtk_thread *thread, uintptr_t address,
-                                                        rtk_shadow_cell access, uintptr_t pc) {
-    rtk_locals_check_thread(&(rtk_bad_access){thread, address, access & RTK_WRITE, pc});
-    remember(thread, address, access, pc);
-    rtk_returns_check(thread, address, access & RTK_WRITE, pc);
+static __attribute__((noinline)) void repeat(rtk_thread *thread, rtk_granule *granule,
+                                             uintptr_t address, rtk_shadow_cell access,
+                                             uintptr_t pc) {
+    rtk_shadow_make_room();
+    rtk_cell_list from = *granule;
+    bool shares = rtk_memo_pays_off(thread);
+    if (!(access & RTK_CELL_ATOMIC)) rtk_races_summarize(granule, access & RTK_CELL_STAMP, shares);
+    if ((access & ~RTK_CELL_STAMP) == (RTK_CELL_BYTES | RTK_WRITE))
+        rtk_stores_again(thread, address, pc);
+    else if (shares)
+        memoize(thread, from, *granule, access, 0, pc);
+}
+
+// The way that serves for any access within one granule.
+static __attribute__((noinline)) void judge(rtk_thread *thread, uintptr_t address,
+                                            rtk_shadow_cell access, uintptr_t pc) {
+    rtk_granule *granule = rtk_granule_of(address);
+    if (rtk_races_is_repeat(*granule, access)) return repeat(thread, granule, address, access, pc);
+    if (RTK_UNLIKELY(rtk_is_suspect(address, access))) rtk_suspects_note(thread, pc);
+    bool is_visit = rtk_is_on_other_stack(thread, address), writes = access & RTK_WRITE;
+    if (RTK_UNLIKELY(is_visit))
+        rtk_locals_check_thread(&(rtk_bad_access){thread, address, writes, pc});
+    remember(thread, granule, address, access, pc);
+    if (RTK_UNLIKELY(is_visit)) rtk_returns_check(thread, address, writes, pc);
+}
+
+// Whether only the race check has anything to say of an access to a near granule that has a cell.
+static inline bool needs_no_more(uintptr_t address, rtk_shadow_cell access) {
+    if (RTK_LIKELY(rtk_heap_owns(address))) return !rtk_is_suspect(address, access);
+    return address < RTK_STACKS;
 }
 
 static inline __attribute__((always_inline)) void visit(rtk_thread *thread, uintptr_t address,
                                                         rtk_shadow_cell access, uintptr_t pc) {
-    if (RTK_UNLIKELY(rtk_is_on_other_stack(thread, address)))
-        visit_other_stack(thread, address, access, pc);
-    else
-        remember(thread, address, access, pc);
+    rtk_granule *granule = rtk_near_granule(address);
+    if (RTK_LIKELY(*granule && needs_no_more(address, access))) {
+        const rtk_memo_entry *known = recall(thread, *granule, access, pc);
+        if (RTK_LIKELY(known)) return take(known, granule);
+    }
+    judge(thread, address, access, pc);
 }
 
-static __attribute__((noinline)) void visit_suspect(rtk_thread *thread, uintptr_t address,
-                                                    rtk_shadow_cell access, uintptr_t pc) {
-    rtk_suspects_note(thread, pc);
-    visit(thread, address, access, pc);
+void rtk_access_fresh(rtk_thread *thread, uintptr_t address, size_t size, rtk_access access,
+                      uintptr_t pc) {
+    rtk_shadow_cell bytes = RTK_BYTES_FROM(address, size);
+    if (RTK_UNLIKELY(bytes > RTK_CELL_BYTES))
+        rtk_access_range(thread, address, size, access, pc);
+    else
+        visit(thread, address, bytes | access | thread->stamp, pc);
 }
 
-void rtk_access_fresh(rtk_thread *thread, uintptr_t address, rtk_shadow_cell access, uintptr_t pc) {
-    if (RTK_UNLIKELY(rtk_is_suspect(address, access)))
-        visit_suspect(thread, address, access, pc);
-    else
-        visit(thread, address, access, pc);
+static inline bool is_summed_up(const rtk_thread *thread, rtk_cell_list list,
+                                rtk_shadow_cell access) {
+    return !(access & RTK_CELL_ATOMIC) &&
+           !((rtk_cells_summary(list) ^ thread->stamp) &
+             RTK_SUMMARY_TEST(access & RTK_CELL_BYTES, access & RTK_WRITE));
+}
+
+static inline bool line_is_all(uintptr_t line, rtk_cell_list list) {
+    const rtk_granule *granules = rtk_near_granule(line);
+    uint64_t differences;
+    memcpy(&differences, rtk_mark_at(line), sizeof differences); // Any mark will do.
+    rtk_cell_list others = 0;
+    for (int i = 0; i < GRANULES_IN_LINE; i++) others |= granules[i] ^ list;
+    return !(differences | others);
+}
+
+static inline bool admit_line(uintptr_t line) {
+    for (int at = 0; at < LINE; at += RTK_HEAP_UNIT)
+        if (!rtk_shadow_admit(line + at)) return false;
+    return true;
+}
+
+static inline bool line_has_suspect(uintptr_t line, rtk_shadow_cell access) {
+    bool found = false;
+    for (int at = 0; at < LINE; at += RTK_GRANULE) found |= rtk_is_suspect(line + at, access);
+    return found;
+}
+
+// Makes the access to whole lines from `start`, for as long as all their granules share one list
+// whose outcome is known. Returns where it has stopped.
+static __attribute__((noinline)) uintptr_t sweep(rtk_thread *thread, uintptr_t start, uintptr_t end,
+                                                 rtk_shadow_cell access, uintptr_t pc) {
+    // Past its own 16 MB, an address may be of another kind, such as another thread's stack.
+    uintptr_t line = start, limit = (start | (RTK_STACK_SPAN - 1)) + 1;
+    if (end > limit) end = limit;
+    rtk_cell_list from = *rtk_near_granule(start);
+    if (!line_is_all(start, from)) return start;
+    if (is_summed_up(thread, from, access)) {
+        for (; line + LINE <= end && line_is_all(line, from); line += LINE) rtk_run_pulse(line);
+        return line;
+    }
+    if (!from) rtk_notice_stack(thread);
+    const rtk_memo_entry *known = recall(thread, from, access, pc);
+    if (!known || rtk_is_on_other_stack(thread, start)) return start;
+    rtk_memo_entry entry = *known;
+    bool may_be_suspect = !(access & RTK_WRITE) && !rtk_races_is_repeat(from, access);
+    for (; line + LINE <= end && line_is_all(line, from); line += LINE) {
+        if (!from && !admit_line(line)) break;
+        if (may_be_suspect && line_has_suspect(line, access)) {
+            rtk_suspects_note(thread, pc);
+            may_be_suspect = false;
+        }
+        rtk_granule *granules = rtk_near_granule(line);
+        for (int i = 0; i < GRANULES_IN_LINE; i++) granules[i] = entry.to;
+        rtk_run_pulse(line);
+    }
+    rtk_effects.changes += (line - start) / RTK_GRANULE * entry.changes;
+    return line;
 }
 
 void rtk_access_range(rtk_thread *thread, uintptr_t address, size_t size, rtk_access access,
@@ -82,14 +200,23 @@ void rtk_access_range(rtk_thread *thread, uintptr_t address, size_t size, rtk_ac
     while (size) {
         size_t room = RTK_GRANULE - address % RTK_GRANULE, part = size < room ? size : room;
         rtk_bounds_check_small(thread, address, part, access & RTK_WRITE, pc);
-        rtk_shadow_cell cell =
-            (((rtk_shadow_cell)1 << part) - 1) << address % RTK_GRANULE | access | thread->stamp;
-        if (!rtk_granule_covers(rtk_granule_of(address), cell))
-            rtk_access_fresh(thread, address, cell, pc);
-        else if (is_noted && part == RTK_GRANULE)
-            rtk_stores_again(thread, address, pc);
+        rtk_shadow_cell cell = RTK_BYTES_FROM(address, part) | access | thread->stamp;
+        if (is_summed_up(thread, *rtk_granule_of(address), cell)) {
+            if (is_noted && part == RTK_GRANULE) rtk_stores_again(thread, address, pc);
+        } else if (address < RTK_SHADOW) {
+            visit(thread, address, cell, pc);
+        } else {
+            judge(thread, address, cell, pc);
+        }
         address += part;
         size -= part;
+        if (size >= LINE && address % LINE == 0 && address < RTK_SHADOW && !is_noted) {
+            uintptr_t end = address + (size < RTK_SHADOW ? size : RTK_SHADOW);
+            part =
+                sweep(thread, address, end, RTK_CELL_BYTES | access | thread->stamp, pc) - address;
+            address += part;
+            size -= part;
+        }
         rtk_run_pulse(address);
     }
 }
@@ -102,13 +229,17 @@ void rtk_access_free(rtk_thread *thread, const rtk_heap_block *block, bool judge
                    at < LARGEST_LISTED_FREE ? RTK_EFFECT_WRITE : RTK_EFFECT_UNKNOWN);
         if (at == LARGEST_LISTED_FREE) break;
     }
-    for (uintptr_t at = block->address; at < block->address + block->size; at += RTK_HEAP_UNIT) {
+    rtk_cell_list clean = 0;
+    uintptr_t end = block->address + block->size;
+    for (uintptr_t at = block->address; at < end; at += RTK_HEAP_UNIT) {
         if (*rtk_unit_state_of(at) != RTK_UNIT_TOUCHED) continue;
         rtk_run_pulse(at);
         for (uintptr_t part = at; part < at + RTK_HEAP_UNIT; part += RTK_GRANULE) {
-            if (judged) rtk_races_free(thread, rtk_near_granule(part), part, pc);
-            rtk_granule_clear(rtk_near_granule(part));
+            rtk_granule *granule = rtk_near_granule(part);
+            if (judged && *granule != clean &&
+                rtk_races_free(thread, *granule, part, RTK_CELL_BYTES, pc))
+                clean = *granule;
+            *granule = 0;
         }
-        rtk_memory_charge(-RTK_SHADOW_OF_UNIT);
     }
 }

@@ -21,7 +21,7 @@ static uint64_t key_of(uintptr_t address) {
 
 void rtk_allocator_note_state(rtk_thread *thread, uintptr_t address, rtk_shadow_cell bytes) {
     *rtk_map_at(&state.words, key_of(address)) = WRITTEN_WHILE_OBSERVED;
-    rtk_poison_add(rtk_granule_of(address), bytes);
+    rtk_poison_add(address, bytes);
     if (state.last_path == rtk_call_now(thread).path) return;
     state.last_path = rtk_call_now(thread).path;
     for (uint32_t depth = thread->call_depth; depth > thread->detect.allocator.caller_depth;

@@ -116,14 +116,9 @@ bool rtk_race_is_exempt(uintptr_t address) {
 }
 
 void rtk_race_exempt_read(const rtk_thread *thread, uintptr_t word, bool only_if_zero) {
-    for (rtk_granule *at = rtk_granule_of(word); at; at = rtk_granule_next(at)) {
-        for (rtk_shadow_cell *cell = at->cells; cell < at->cells + RTK_CELLS; cell++) {
-            bool is_whole_read =
-                (*cell & (RTK_CELL_BYTES | RTK_CELL_WRITE | RTK_CELL_ATOMIC)) == RTK_CELL_BYTES;
-            if (!is_whole_read || rtk_cell_is_poison(*cell) ||
-                rtk_cell_slot(*cell) != thread->detect.slot)
-                continue;
-            if (!only_if_zero || !*(const uintptr_t *)word) *cell = 0;
-        }
-    }
+    if (only_if_zero && *(const uintptr_t *)word) return;
+    rtk_shadow_cell whole_read = RTK_CELL_BYTES | rtk_cell_stamp(thread->detect.slot, 0);
+    rtk_granule_forget(rtk_granule_of(word), RTK_CELL_BYTES,
+                       RTK_CELL_BYTES | RTK_CELL_WRITE | RTK_CELL_ATOMIC | RTK_CELL_SLOT,
+                       whole_read);
 }

@@ -7,7 +7,7 @@
 #include "subject/base/assert.h"
 #include "subject/base/map.h"
 #include "subject/base/memory.h"
-#include "subject/detect/shadow.h"
+#include "subject/detect/memo.h"
 #include "subject/run/run.h"
 #include "subject/run/user_fibers.h"
 
@@ -49,18 +49,22 @@ static void widen(rtk_vector_clock *clock, uint32_t size) {
     clock->size = size;
 }
 
-// Clocks have room for whole groups of four, and are zero past their size.
-static inline void join_epochs(rtk_vector_clock *into, const rtk_vector_clock *from) {
+// Clocks have room for whole groups of four, and are zero past their size. True if `into` has
+// learnt of a later epoch.
+static inline bool join_epochs(rtk_vector_clock *into, const rtk_vector_clock *from) {
     typedef int32_t group __attribute__((vector_size(16), may_alias));
     if (from->size > into->size) widen(into, from->size);
     if (from->fences > into->fences) into->fences = from->fences;
     if (from->position > into->position) into->position = from->position;
     group *ours = (group *)into->epochs;
     const group *theirs = (const group *)from->epochs;
+    group news = {0};
     for (uint32_t i = 0, count = (from->size + 3) / 4; i < count; i++) {
         group is_later = theirs[i] > ours[i];
         ours[i] = (theirs[i] & is_later) | (ours[i] & ~is_later);
+        news |= is_later;
     }
+    return news[0] | news[1] | news[2] | news[3];
 }
 
 // A thread's clock is its own twin while the thread is in the allocator.
@@ -78,6 +82,12 @@ static __attribute__((noinline)) void join_twins(rtk_vector_clock *into,
 static inline void join(rtk_vector_clock *into, const rtk_vector_clock *from) {
     join_epochs(into, from);
     if (RTK_UNLIKELY(from->with_allocator)) join_twins(into, from);
+}
+
+// What an access does to a list of cells depends on what its thread knows.
+static inline void learn(rtk_thread *thread, const rtk_vector_clock *from) {
+    if (join_epochs(&thread->clock, from)) rtk_memo_forget();
+    if (RTK_UNLIKELY(from->with_allocator)) join_twins(&thread->clock, from);
 }
 
 void rtk_clock_join(rtk_vector_clock *into, const rtk_vector_clock *from) {
@@ -260,7 +270,10 @@ void rtk_order_load(rtk_thread *thread, const void *key, bool acquire) {
         return;
     }
     const sync_clock *known = sync_clock_if_any(key);
-    if (known) join(acquire ? &thread->clock : &thread->detect.unfenced, &known->clock);
+    if (known && acquire)
+        learn(thread, &known->clock);
+    else if (known)
+        join(&thread->detect.unfenced, &known->clock);
 }
 
 void rtk_order_update(rtk_thread *thread, const void *key, bool release) {
@@ -284,7 +297,7 @@ void rtk_order_store(rtk_thread *thread, const void *key, bool release) {
 
 void rtk_order_fence(rtk_thread *thread, bool acquire, bool release) {
     if (thread->ignores_order) return;
-    if (acquire) join(&thread->clock, &thread->detect.unfenced);
+    if (acquire) learn(thread, &thread->detect.unfenced);
     if (!release) return;
     rtk_notice_stack(thread);
     join(&thread->detect.fenced, &thread->clock);

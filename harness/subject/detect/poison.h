@@ -11,8 +11,8 @@ void rtk_poison_fill(uintptr_t address, size_t size);
 void rtk_poison_clear(uintptr_t address, size_t size);
 // Judges a free of the range against the accesses that it remembers.
 void rtk_poison_judge_free(rtk_thread *thread, uintptr_t address, size_t size, uintptr_t pc);
-// Marks some bytes of a granule, as in a cell, and keeps what they remember.
-void rtk_poison_add(rtk_granule *granule, rtk_shadow_cell bytes);
+// Marks some bytes of the address's granule, as in a cell, and keeps what they remember.
+void rtk_poison_add(uintptr_t address, rtk_shadow_cell bytes);
 // The marked bytes of the address's granule, as in a cell.
 rtk_shadow_cell rtk_poison_near(uintptr_t address);
 

@@ -88,30 +88,35 @@ __attribute__((cold)) static void report(rtk_thread *thread, uintptr_t address,
     rtk_finding_send(finding);
 }
 
-// Reports a race, or an access to poisoned bytes. False in the second case.
-static __attribute__((noinline)) bool judge_odd(rtk_thread *thread, uintptr_t address,
-                                                rtk_shadow_cell earlier, rtk_shadow_cell access,
+// Reports each race of the access, and any poison that it touches. False if the access is a fault
+// that the user has asked to pass over.
+static __attribute__((noinline)) bool judge_odd(rtk_thread *thread, rtk_cell_list list,
+                                                uintptr_t address, rtk_shadow_cell access,
                                                 uintptr_t pc) {
-    if (rtk_cell_is_poison(earlier))
-        return rtk_pools_admit(thread, address, access & RTK_CELL_WRITE, pc);
-    if (conflict(earlier, access)) report(thread, address, earlier, access, verb_of(access), pc);
-    return true;
+    bool is_admitted = true;
+    for (const rtk_shadow_cell *cell = rtk_cells_in(list); *cell; cell++) {
+        if (!(*cell & access & RTK_CELL_BYTES)) continue;
+        if (rtk_cell_is_poison(*cell))
+            is_admitted &= rtk_pools_admit(thread, address, access & RTK_CELL_WRITE, pc);
+        else if (((*cell ^ access) & RTK_CELL_SLOT) && conflict(*cell, access) &&
+                 !happened_before(*cell, thread))
+            report(thread, address, *cell, access, verb_of(access), pc);
+    }
+    return is_admitted;
 }
 
-// Checks the access against one earlier cell, and returns that cell without the bytes that the
-// access supersedes. Sets `is_refused` if the bytes are poisoned.
-static inline __attribute__((always_inline)) rtk_shadow_cell
-meet(rtk_thread *thread, uintptr_t address, rtk_shadow_cell earlier, rtk_shadow_cell access,
-     uintptr_t pc, bool *is_refused) {
+// Returns the earlier cell without the bytes that the access supersedes, or 0 if it has none left.
+// Sets `is_odd` at a race or at poison.
+static inline rtk_shadow_cell meet(const rtk_thread *thread, rtk_shadow_cell earlier,
+                                   rtk_shadow_cell access, bool *is_odd) {
     if (!(earlier & access & RTK_CELL_BYTES)) return earlier;
     if (((earlier ^ access) & RTK_CELL_SLOT) || rtk_cell_is_poison(earlier)) {
         // A write to what another thread has accessed may end that thread's spin, so it counts as a
         // change even on the writer's own stack.
         rtk_effects.changes +=
             (access & (RTK_CELL_WRITE | RTK_CELL_ATOMIC)) == RTK_CELL_WRITE && !thread->observing;
-        if (RTK_UNLIKELY(rtk_cell_is_poison(earlier) || !happened_before(earlier, thread))) {
-            if (rtk_cell_is_poison(earlier) || conflict(earlier, access))
-                *is_refused = !judge_odd(thread, address, earlier, access, pc);
+        if (rtk_cell_is_poison(earlier) || !happened_before(earlier, thread)) {
+            *is_odd |= rtk_cell_is_poison(earlier) || conflict(earlier, access);
             return earlier;
         }
     }
@@ -120,37 +125,47 @@ meet(rtk_thread *thread, uintptr_t address, rtk_shadow_cell earlier, rtk_shadow_
     return earlier & RTK_CELL_BYTES ? earlier : 0;
 }
 
-void rtk_races_access(rtk_thread *thread, rtk_granule *granule, uintptr_t address,
-                      rtk_shadow_cell access, uintptr_t pc) {
-    if (RTK_UNLIKELY(thread->ignores_accesses)) return;
-    if (RTK_UNLIKELY(rtk_effects.depends_on_accesses) && !(access & RTK_CELL_ATOMIC))
-        rtk_depend(address, access & RTK_CELL_WRITE ? RTK_EFFECT_WRITE : RTK_EFFECT_READ);
-    rtk_granule_will_fill(granule);
-    rtk_shadow_cell stored = access | (rtk_shadow_cell)rtk_site_of(thread, pc)
-                                          << RTK_CELL_SITE_SHIFT;
-    rtk_shadow_cell *home = NULL;
-    bool is_refused = false;
-    for (;;) {
-#pragma GCC unroll 4
-        for (int i = 0; i < RTK_CELLS; i++) {
-            rtk_shadow_cell cell = granule->cells[i];
-            if (cell)
-                granule->cells[i] = cell = meet(thread, address, cell, access, pc, &is_refused);
-            // A loop over bytes widens one cell, and doesn't fill eight.
-            if (cell ? (cell ^ stored) <= RTK_CELL_BYTES : !home) home = &granule->cells[i];
-        }
-        if (RTK_LIKELY(!rtk_granule_next(granule))) break;
-        granule = rtk_granule_next(granule);
-    }
-    if (RTK_UNLIKELY(is_refused)) return;
-    if (RTK_UNLIKELY(!home)) home = rtk_granule_extend(granule);
-    *home |= stored;
+static inline rtk_cell_list finish(rtk_shadow_cell *end, uint64_t summary, bool shares) {
+    return shares ? rtk_cells_share(end, summary) : rtk_cells_add(end, summary);
 }
 
-void rtk_races_free_bytes(rtk_thread *thread, const rtk_granule *granule, uintptr_t address,
-                          rtk_shadow_cell bytes, uintptr_t pc) {
-    for (const rtk_granule *at = granule; at; at = rtk_granule_next(at))
-        for (const rtk_shadow_cell *cell = at->cells; cell < at->cells + RTK_CELLS; cell++)
-            if ((*cell & bytes) && !happened_before(*cell, thread))
-                report(thread, address, *cell, bytes, (verb){"free", "freed", false}, pc);
+bool rtk_races_access(rtk_thread *thread, rtk_granule *granule, uintptr_t address,
+                      rtk_shadow_cell access, uint32_t site, bool shares, uintptr_t pc) {
+    rtk_shadow_cell stored = access | (rtk_shadow_cell)site << RTK_CELL_SITE_SHIFT;
+    rtk_shadow_cell *end = rtk_cells_draft();
+    uint64_t summary = rtk_summary_for(access & RTK_CELL_STAMP);
+    bool is_odd = false;
+    for (const rtk_shadow_cell *cell = rtk_cells_in(*granule); *cell; cell++) {
+        rtk_shadow_cell rest = meet(thread, *cell, access, &is_odd);
+        if (!rest) continue;
+        if ((rest ^ stored) <= RTK_CELL_BYTES) {
+            stored |= rest; // A loop over bytes widens one cell, and doesn't make eight.
+        } else {
+            *end++ = rest;
+            summary = rtk_summary_with(summary, rest);
+        }
+    }
+    *end++ = stored;
+    rtk_cell_list list = finish(end, rtk_summary_with(summary, stored), shares);
+    if (RTK_LIKELY(!is_odd) || judge_odd(thread, *granule, address, access, pc)) *granule = list;
+    return !is_odd;
+}
+
+void rtk_races_summarize(rtk_granule *granule, uint64_t stamp, bool shares) {
+    rtk_shadow_cell *end = rtk_cells_draft();
+    uint64_t summary = rtk_summary_for(stamp);
+    for (const rtk_shadow_cell *cell = rtk_cells_in(*granule); *cell; cell++)
+        summary = rtk_summary_with(summary, *end++ = *cell);
+    *granule = finish(end, summary, shares);
+}
+
+bool rtk_races_free(rtk_thread *thread, rtk_cell_list list, uintptr_t address,
+                    rtk_shadow_cell bytes, uintptr_t pc) {
+    bool is_clean = true;
+    for (const rtk_shadow_cell *cell = rtk_cells_in(list); *cell; cell++) {
+        if (!(*cell & bytes) || happened_before(*cell, thread)) continue;
+        report(thread, address, *cell, bytes, (verb){"free", "freed", false}, pc);
+        is_clean = false;
+    }
+    return is_clean;
 }

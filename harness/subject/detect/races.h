@@ -5,28 +5,26 @@
 #include "subject/detect/shadow.h"
 
 // Judges an access against those that the granule remembers, and remembers it. `access` holds the
-// bytes, the flags and the stamp.
-void rtk_races_access(rtk_thread *thread, rtk_granule *granule, uintptr_t address,
-                      rtk_shadow_cell access, uintptr_t pc);
-// Judges a free as a write, to some of the granule's bytes or to all.
-void rtk_races_free_bytes(rtk_thread *thread, const rtk_granule *granule, uintptr_t address,
-                          rtk_shadow_cell bytes, uintptr_t pc);
-static inline void rtk_races_free(rtk_thread *thread, const rtk_granule *granule, uintptr_t address,
-                                  uintptr_t pc) {
-    rtk_races_free_bytes(thread, granule, address, RTK_CELL_BYTES, pc);
+// bytes, the flags and the stamp. With `shares`, the granule's new list may be another's too.
+// False if the access met a race or poison.
+bool rtk_races_access(rtk_thread *thread, rtk_granule *granule, uintptr_t address,
+                      rtk_shadow_cell access, uint32_t site, bool shares, uintptr_t pc);
+
+// Whether the thread has made such an access to each of those bytes in this epoch, or a write in
+// place of a read. Then the access can race with nothing new, and the first one's site stays.
+static inline bool rtk_races_is_repeat(rtk_cell_list list, rtk_shadow_cell access) {
+    rtk_shadow_cell same = RTK_CELL_STAMP | RTK_CELL_ATOMIC | (access & RTK_CELL_WRITE), bytes = 0;
+    for (const rtk_shadow_cell *cell = rtk_cells_in(list); *cell; cell++)
+        bytes |= (*cell ^ access) & same ? 0 : *cell;
+    return !(access & ~bytes & RTK_CELL_BYTES);
 }
 
-// Whether the cell is this thread's, of this epoch, and at least as wide and as strong as the
-// access. Then the access can race with nothing new.
-static inline bool rtk_cell_covers(rtk_shadow_cell cell, rtk_shadow_cell stamped_access) {
-    rtk_shadow_cell may_exceed = (RTK_CELL_BYTES | RTK_CELL_WRITE) & ~stamped_access;
-    return ((cell ^ stamped_access) & ~may_exceed) << RTK_SITE_BITS == 0;
-}
+// After a plain repeat that the summary didn't show: gives the granule the same cells, with a
+// summary for that stamp.
+void rtk_races_summarize(rtk_granule *granule, uint64_t stamp, bool shares);
 
-static inline bool rtk_granule_covers(const rtk_granule *granule, rtk_shadow_cell stamped_access) {
-    const rtk_shadow_cell *cells = granule->cells;
-    return rtk_cell_covers(cells[0], stamped_access) || rtk_cell_covers(cells[1], stamped_access) ||
-           rtk_cell_covers(cells[2], stamped_access) || rtk_cell_covers(cells[3], stamped_access);
-}
+// Judges a free as a write, to some of the granule's bytes or to all. False if it met a race.
+bool rtk_races_free(rtk_thread *thread, rtk_cell_list list, uintptr_t address,
+                    rtk_shadow_cell bytes, uintptr_t pc);
 
 #endif

@@ -1,24 +1,25 @@
 // shadow.h: the shadow memory, which remembers the accesses to each 8 bytes of the program's
 // memory.
 //
-// The scheme is ThreadSanitizer's. Each aligned 8 bytes are a granule, with four 64-bit shadow
-// cells. A cell describes one access: which of the 8 bytes, of what kind, from which site, and its
-// time as an epoch of one thread (happens_before.h). A new access is compared with each cell of its
-// granule (races.c), and then stored in a cell itself.
+// Each aligned 8 bytes are a granule, and its shadow is the 32-bit index of a list of cells
+// (cells.h). As in ThreadSanitizer, a cell describes one access: which of the 8 bytes, of what
+// kind, from which site, and its time as an epoch of one thread (happens_before.h). A new access is
+// compared with each cell of its granule (races.c), which then gets a list that has the access too.
 //
-// ThreadSanitizer evicts a cell when all four are taken, and so can miss a race. Here a full
-// granule links to four more cells. A cell is dropped only when a later access supersedes it: that
-// access happens after it, covers its bytes, and would race with everything that it would.
+// ThreadSanitizer has four cells, evicts one when all are taken, and so can miss a race. Here a
+// cell is dropped only when a later access supersedes it: that access happens after it, covers its
+// bytes, and would race with everything that it would.
 //
 //   address <  RTK_SHADOW  "near": the executable, heap, stacks and mappings. The granule lies at
-//                          RTK_SHADOW + address * 4, in pages that the kernel maps at first touch.
+//                          RTK_SHADOW + address / 2, in pages that the kernel maps at first touch.
 //   address >= RTK_SHADOW  "far": libraries' globals and the like. A hash table leads to the
 //                          granules of each page.
 //
-// An access takes the first of three ways that applies. If a cell already covers it, there is
-// nothing to do (access.h, inlined in the hook). If it races with no cell and a cell is free, SSE2
-// updates all four at once (quick.h). Otherwise rtk_races_access goes cell by cell, and reports any
-// race.
+// An access takes the first of three ways that applies. If the list's summary covers it, there is
+// nothing to do (access.h, inlined in the hook). If the same access has met the same list before,
+// the granule takes the list that came of that (memo.h). Otherwise rtk_races_access goes
+// cell by cell, and reports any race. Lists that no granule has are collected now and then. All
+// this needs no lock and no atomic, since one thread runs at a time.
 //
 // A free empties the block's granules. So a granule that has a cell belongs to live memory, and
 // only an access to an empty granule needs the check for a use after free.
@@ -26,61 +27,10 @@
 #define RTK_DETECT_SHADOW_H
 
 #include "subject/base/system.h"
+#include "subject/detect/cells.h"
 #include "subject/run/heap.h"
-#include "subject/run/site.h"
 
-// One access. From the low bit: the bytes that it covers (8), write, atomic, the thread's slot
-// (10), its epoch (26) and the site (18). Zero is empty.
-typedef uint64_t rtk_shadow_cell;
-
-enum {
-    RTK_CELL_BYTES = 0xff,
-    RTK_CELL_WRITE = 1 << 8,
-    RTK_CELL_ATOMIC = 1 << 9,
-    RTK_CELL_SLOT_SHIFT = 10,
-    RTK_CELL_SLOT = (RTK_MAX_LIVE_THREADS - 1) << RTK_CELL_SLOT_SHIFT,
-    RTK_CELL_EPOCH_SHIFT = 20,
-    RTK_CELL_SITE_SHIFT = 64 - RTK_SITE_BITS,
-    RTK_CELL_MAX_EPOCH = (1 << (RTK_CELL_SITE_SHIFT - RTK_CELL_EPOCH_SHIFT)) - 1,
-    RTK_GRANULE = 8,
-    RTK_CELLS = 4,
-    RTK_SHADOWED_BY_A_PAGE = 4096 / RTK_CELLS,
-    RTK_SHADOW_OF_UNIT = RTK_HEAP_UNIT * RTK_CELLS, // In bytes.
-};
-
-// When more accesses must be kept than fit, the last cell links to further cells. A link covers no
-// bytes, which tells it from an access.
-typedef struct rtk_granule {
-    rtk_shadow_cell cells[RTK_CELLS];
-} rtk_granule;
-
-static inline rtk_shadow_cell rtk_cell_stamp(uint32_t slot, uint32_t epoch) {
-    return (rtk_shadow_cell)slot << RTK_CELL_SLOT_SHIFT | (rtk_shadow_cell)epoch
-                                                              << RTK_CELL_EPOCH_SHIFT;
-}
-
-static inline uint32_t rtk_cell_slot(rtk_shadow_cell cell) {
-    return (cell >> RTK_CELL_SLOT_SHIFT) % RTK_MAX_LIVE_THREADS;
-}
-
-static inline uint32_t rtk_cell_epoch(rtk_shadow_cell cell) {
-    return (cell >> RTK_CELL_EPOCH_SHIFT) & RTK_CELL_MAX_EPOCH;
-}
-
-// No access has epoch 0, so a cell with nothing but bytes is free to mean poison: the program's own
-// allocator has freed those bytes (pools.h).
-static inline bool rtk_cell_is_poison(rtk_shadow_cell cell) {
-    return cell <= RTK_CELL_BYTES;
-}
-
-static inline uint32_t rtk_cell_site(rtk_shadow_cell cell) {
-    return (uint32_t)(cell >> RTK_CELL_SITE_SHIFT);
-}
-
-static inline rtk_granule *rtk_granule_next(const rtk_granule *granule) {
-    rtk_shadow_cell last = granule->cells[RTK_CELLS - 1];
-    return last & RTK_CELL_BYTES ? NULL : (rtk_granule *)(last >> 8);
-}
+typedef rtk_cell_list rtk_granule;
 
 static inline rtk_granule *rtk_near_granule(uintptr_t address) {
     return (rtk_granule *)RTK_SHADOW + address / RTK_GRANULE;
@@ -93,54 +43,71 @@ static inline rtk_granule *rtk_granule_of(uintptr_t address) {
     return address < RTK_SHADOW ? rtk_near_granule(address) : rtk_far_granule(address);
 }
 
-// In a worker that resets in place: the granules that this run has filled, which the reset must
-// empty. Once `count` exceeds `capacity`, the reset empties the whole shadow instead.
-typedef struct rtk_shadow_journal {
-    rtk_granule **granules;
-    size_t count, capacity;
-} rtk_shadow_journal;
+// Declares `cell`, a pointer to each cell of the address's granule in turn, oldest first.
+// NOLINTBEGIN(bugprone-macro-parentheses): `cell` is being declared.
+#define RTK_EACH_CELL(cell, address) \
+    for (const rtk_shadow_cell *cell = rtk_cells_in(*rtk_granule_of(address)); *cell; cell++)
+// NOLINTEND(bugprone-macro-parentheses)
 
-extern rtk_shadow_journal rtk_journal;
+// Near memory is cut into chunks, and only those in use are ever wiped, searched or paid for.
+enum { RTK_SHADOW_CHUNK = 1024, RTK_SHADOW_GROUP = 64 * RTK_SHADOW_CHUNK };
 
-// Call it before a granule gets a cell.
-static inline void rtk_granule_will_fill(rtk_granule *granule) {
-    if (!granule->cells[0] && rtk_journal.count++ < rtk_journal.capacity)
-        rtk_journal.granules[rtk_journal.count - 1] = granule;
+typedef struct rtk_chunk_group {
+    uint64_t used; // A bit for each chunk.
+    bool is_listed;
+} rtk_chunk_group;
+
+static inline rtk_chunk_group *rtk_chunk_group_of(uintptr_t address) {
+    return (rtk_chunk_group *)(RTK_SHADOW + RTK_GB(64)) + address / RTK_SHADOW_GROUP;
 }
 
-void rtk_shadow_keep_journal(void);
-// Empties every granule.
-void rtk_shadow_wipe(void);
+static inline bool rtk_chunk_is_used(uintptr_t address) {
+    return rtk_chunk_group_of(address)->used >> address / RTK_SHADOW_CHUNK % 64 & 1;
+}
 
-// Outside the heap, call it before an empty granule gets a cell. It counts the page toward the
-// limit of memory, and lets rtk_shadow_clear find it.
-void rtk_shadow_charge(uintptr_t address);
+void rtk_shadow_use_chunk(uintptr_t address);
 
-// Anywhere, call it before an empty granule gets a cell. False in a part of the heap that holds no
-// live block.
+// Call it before an empty granule gets a cell. False in a part of the heap that holds no live
+// block.
 static inline bool rtk_shadow_admit(uintptr_t address) {
-    if (!rtk_heap_owns(address)) {
-        rtk_shadow_charge(address);
-        return true;
-    }
-    uint8_t *state = rtk_unit_state_of(address);
-    if (*state == RTK_UNIT_UNTOUCHED) {
-        rtk_memory_charge(RTK_SHADOW_OF_UNIT);
+    if (rtk_heap_owns(address)) {
+        uint8_t *state = rtk_unit_state_of(address);
+        if (*state != RTK_UNIT_UNTOUCHED && *state != RTK_UNIT_TOUCHED) return false;
         *state = RTK_UNIT_TOUCHED;
     }
-    return *state == RTK_UNIT_TOUCHED;
+    if (address < RTK_SHADOW && RTK_UNLIKELY(!rtk_chunk_is_used(address)))
+        rtk_shadow_use_chunk(address);
+    return true;
 }
 
 // False if the granule is surely empty. To read it would then only map its page.
 bool rtk_shadow_may_be_used(uintptr_t address);
 
-// Returns an empty cell, having linked further cells to the granule, which must be full.
-rtk_shadow_cell *rtk_granule_extend(rtk_granule *last);
-void rtk_granule_clear(rtk_granule *granule);
+// The arena's size at which the next collection is due.
+extern uint32_t rtk_shadow_collects_at;
+// Frees the lists that no granule has, and renumbers the others.
+void rtk_shadow_collect(void);
+
+// Call it before making a list, while holding none.
+static inline void rtk_shadow_make_room(void) {
+    if (RTK_UNLIKELY(rtk_cells.end >= rtk_shadow_collects_at)) rtk_shadow_collect();
+}
+
+// Before a snapshot. The present lists stay for good, so that no later collection writes to a
+// granule that hasn't changed since.
+void rtk_shadow_settle(void);
+
+// Takes `bytes` out of each cell that equals `pattern` in the bits of `mask`. Poison goes only
+// if `mask` is 0.
+void rtk_granule_forget(rtk_granule *granule, rtk_shadow_cell bytes, rtk_shadow_cell mask,
+                        rtk_shadow_cell pattern);
+
+// Empties every near granule, for a reset.
+void rtk_shadow_wipe(void);
 // For memory outside the heap that begins a new life. Whole pages only.
 void rtk_shadow_clear(uintptr_t address, size_t size);
 typedef void rtk_granule_visitor(rtk_granule *granule, uintptr_t address, void *context);
-// Visits each granule of those pages that may have a cell. Its cost follows the pages in use.
+// Visits each granule of those pages that has a cell. Its cost follows the chunks in use.
 void rtk_shadow_each(uintptr_t address, size_t size, rtk_granule_visitor *visit, void *context);
 
 #endif

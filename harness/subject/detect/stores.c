@@ -12,9 +12,8 @@ enum { WORDS = 1 << 21, SITE_MASK = (1 << RTK_SITE_BITS) - 1 };
 static uint64_t *later;
 
 static rtk_shadow_cell store_to(uintptr_t address) {
-    for (const rtk_granule *at = rtk_granule_of(address); at; at = rtk_granule_next(at))
-        for (const rtk_shadow_cell *cell = at->cells; cell < at->cells + RTK_CELLS; cell++)
-            if ((*cell & RTK_CELL_BYTES) && (*cell & RTK_CELL_WRITE)) return *cell;
+    RTK_EACH_CELL (cell, address)
+        if (*cell & RTK_CELL_WRITE) return *cell;
     return 0;
 }
 

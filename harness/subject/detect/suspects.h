@@ -18,9 +18,8 @@ static inline bool rtk_is_suspect(uintptr_t address, rtk_shadow_cell access) {
     if (access & RTK_CELL_WRITE) return false;
     if (rtk_heap_owns(address)) return *(const uint8_t *)address == RTK_HEAP_PATTERN;
     if (address - RTK_STACKS >= RTK_STACKS_SIZE) return false;
-    const rtk_shadow_cell *cells = rtk_near_granule(address)->cells;
-    for (int i = 0; i < RTK_CELLS; i++)
-        if (cells[i] & RTK_CELL_WRITE && cells[i] & access & RTK_CELL_BYTES) return false;
+    RTK_EACH_CELL (cell, address)
+        if (*cell & RTK_CELL_WRITE && *cell & access & RTK_CELL_BYTES) return false;
     return true;
 }
 

@@ -35,7 +35,7 @@ void rtk_access_stop_and_make(rtk_thread *self, uintptr_t address, size_t size, 
 // of it a tail call.
 static inline __attribute__((always_inline)) void
 rtk_on_access(rtk_thread *self, uintptr_t address, size_t size, rtk_access access, uintptr_t pc) {
-    if (rtk_run.accesses_are_steps && RTK_UNLIKELY(++self->steps >= self->stop_at))
+    if (RTK_LIKELY(rtk_run.accesses_are_steps) && RTK_UNLIKELY(++self->steps >= self->stop_at))
         rtk_access_stop_and_make(self, address, size, access, pc);
     else
         rtk_access_make(self, address, size, access, pc);

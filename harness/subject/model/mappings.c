@@ -64,7 +64,7 @@ typedef struct unmapping {
 
 static void judge_as_free(rtk_granule *granule, uintptr_t address, void *context) {
     const unmapping *call = context;
-    rtk_races_free(call->thread, granule, address, call->pc);
+    rtk_races_free(call->thread, *granule, address, RTK_CELL_BYTES, call->pc);
 }
 
 static void note_unmapped(rtk_thread *self, uintptr_t start, size_t size, uintptr_t pc) {

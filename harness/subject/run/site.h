@@ -41,10 +41,14 @@ typedef struct rtk_recent_site {
 // the thread's calls.
 extern rtk_recent_site rtk_recent_sites[RTK_RECENT_SITES];
 
+// A hash of all that the site of instrumented code follows from.
+static inline uint64_t rtk_full_place(const rtk_thread *thread, uintptr_t pc) {
+    return rtk_call_at(thread, thread->call_depth)->path + pc +
+           ((uint64_t)thread->callback_name << 24) + ((uint64_t)thread->line << 44);
+}
+
 static inline uint64_t rtk_recent_place(const rtk_thread *thread, uintptr_t pc) {
-    return (rtk_call_at(thread, thread->call_depth)->path + pc +
-            ((uint64_t)thread->callback_name << 24) + ((uint64_t)thread->line << 44)) *
-           0x9e3779b97f4a7c15u;
+    return rtk_full_place(thread, pc) * 0x9e3779b97f4a7c15u;
 }
 
 // The same as rtk_site_of, or 0 if the cache doesn't have the site.

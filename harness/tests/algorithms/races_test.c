@@ -1,9 +1,9 @@
-// races_test.c: the race check against a list of every access, and its fast path against the slow.
+// races_test.c: the race check against a list of every access, and its fast paths against the slow.
 #include <string.h>
 
 #include "common/base/random.h"
-#include "subject/detect/quick.h"
-#include "subject/detect/races.h"
+#include "subject/detect/access.h"
+#include "subject/detect/happens_before.h"
 #include "subject/run/effects.h"
 #include "support.h"
 
@@ -15,7 +15,12 @@ static uintptr_t address;
 
 static void set_up(void) {
     begin_run();
-    for (int i = 0; i < THREADS; i++) threads[i] = start_thread(threads[0]);
+    rtk_run.accesses_are_steps = true; // So that each `pc` has a site of its own.
+    rtk_run.stream = rtk_memory_shared(sizeof *rtk_run.stream);
+    for (int i = 0; i < THREADS; i++) {
+        threads[i] = start_thread(threads[0]);
+        threads[i]->calls = rtk_take(sizeof(rtk_call));
+    }
     address = rtk_heap_allocate(RTK_GRANULE, RTK_GRANULE)->address;
 }
 
@@ -47,11 +52,17 @@ static bool is_a_race(rtk_shadow_cell earlier, rtk_shadow_cell access, const rtk
            !rtk_order_knows(thread, rtk_cell_slot(earlier), rtk_cell_epoch(earlier));
 }
 
+static size_t length_of(rtk_cell_list list) {
+    size_t length = 0;
+    while (rtk_cells_in(list)[length]) length++;
+    return length;
+}
+
 Test(races, a_granule_finds_just_the_races_that_a_list_of_every_access_would) {
     enum { HISTORIES = 500, ACCESSES = 24 };
-    int races = 0, extended = 0;
+    int races = 0, long_lists = 0;
     for (int history = 0; history < HISTORIES; history++) {
-        rtk_granule granule = {0};
+        rtk_granule granule = 0;
         rtk_shadow_cell all[ACCESSES];
         for (int count = 0; count < ACCESSES; count++) {
             for (uint64_t i = below(8); i > 0; i--) lock_and_unlock(threads[below(THREADS)]);
@@ -60,102 +71,140 @@ Test(races, a_granule_finds_just_the_races_that_a_list_of_every_access_would) {
             bool expected = false;
             for (int i = 0; i < count; i++) expected |= is_a_race(all[i], all[count], thread);
             thread->detect.raced = false;
-            rtk_races_access(thread, &granule, address, all[count], 0);
-            if (thread->detect.raced != expected)
+            bool is_clean = rtk_races_access(thread, &granule, address, all[count], 1, below(2), 0);
+            if (thread->detect.raced != expected || is_clean == expected)
                 cr_assert_fail("history %d, access %d", history, count);
             races += expected;
         }
-        extended += rtk_granule_next(&granule) != NULL;
-        rtk_granule_clear(&granule);
+        long_lists += length_of(granule) > 4;
     }
     cr_expect(races > HISTORIES && races < HISTORIES * (ACCESSES - 4), "%d races", races);
-    cr_expect_gt(extended, 0, "no granule needed more than four cells");
+    cr_expect_gt(long_lists, 0, "no granule needed more than four cells");
 }
 
 Test(races, a_free_races_with_another_threads_read_until_the_two_synchronise) {
     static char lock;
-    rtk_granule granule = {0};
-    rtk_races_access(threads[1], &granule, address, RTK_CELL_BYTES | threads[1]->stamp, 0);
+    rtk_access_check(threads[1], address, RTK_GRANULE, RTK_READ, 0);
     rtk_order_release(threads[1], &lock);
     rtk_order_acquire(threads[2], &lock);
-    rtk_races_free(threads[2], &granule, address, 0);
-    rtk_races_free(threads[3], &granule, address, 0);
+    rtk_races_free(threads[2], *rtk_granule_of(address), address, RTK_CELL_BYTES, 0);
+    rtk_races_free(threads[3], *rtk_granule_of(address), address, RTK_CELL_BYTES, 0);
     cr_expect_not(threads[2]->detect.raced);
     cr_expect(threads[3]->detect.raced);
 }
 
-#ifdef __SSE2__
+// The next test makes loops over an array through the hooks' way in, with its summaries, memo,
+// sweeps and collections. It makes each access to a twin of the array too, by the slow way alone,
+// and lists each one.
+enum { GRANULES = 96, BYTES = GRANULES * RTK_GRANULE, LOOPS = 24, MOST_LISTED = LOOPS * 2 * 8 };
 
-static rtk_shadow_cell site_bits(rtk_thread *thread) {
-    thread->line = 1 + (uint32_t)below(2);
-    return (rtk_shadow_cell)rtk_site_of(thread, 0) << RTK_CELL_SITE_SHIFT;
-}
+static struct {
+    uintptr_t array, twin;
+    rtk_shadow_cell all[GRANULES][MOST_LISTED];
+    int counts[GRANULES];
+} model;
 
-// Empty, poison, or a recent access: often by `self`, so that cells are superseded and widened.
-static rtk_shadow_cell random_cell(rtk_thread *self) {
-    if (below(4) == 0) return 0;
-    if (below(32) == 0) return random_access() & RTK_CELL_BYTES;
-    rtk_thread *thread = below(2) ? self : threads[below(THREADS)];
-    uint32_t epoch = thread->clock.epochs[thread->detect.slot], age = (uint32_t)below(3);
-    return random_access() | rtk_cell_stamp(thread->detect.slot, epoch > age ? epoch - age : 1) |
-           site_bits(thread);
-}
-
-// The bytes that the granule remembers for the cell's kind, thread, epoch and site.
-static rtk_shadow_cell bytes_like(const rtk_granule *granule, rtk_shadow_cell cell) {
+static bool repeats_the_list(size_t granule, rtk_shadow_cell access) {
     rtk_shadow_cell bytes = 0;
-    for (int i = 0; i < RTK_CELLS; i++)
-        if ((granule->cells[i] ^ cell) <= RTK_CELL_BYTES) bytes |= granule->cells[i];
-    return bytes & RTK_CELL_BYTES;
-}
-
-// The two checks may put an access in different cells.
-static bool remember_the_same(const rtk_granule *a, const rtk_granule *b) {
-    for (int i = 0; i < RTK_CELLS; i++)
-        if (bytes_like(a, a->cells[i]) != bytes_like(b, a->cells[i]) ||
-            bytes_like(a, b->cells[i]) != bytes_like(b, b->cells[i]))
-            return false;
-    return true;
-}
-
-Test(races, the_sse2_check_does_as_the_scalar_check_or_leaves_the_granule_alone) {
-    enum { TRIALS = 200000 };
-    int taken = 0;
-    for (int trial = 0; trial < TRIALS; trial++) {
-        lock_and_unlock(threads[below(THREADS)]);
-        rtk_thread *thread = threads[below(THREADS)];
-        _Alignas(16) rtk_granule quick;
-        for (int i = 0; i < RTK_CELLS; i++) quick.cells[i] = random_cell(thread);
-        rtk_granule slow = quick;
-        rtk_shadow_cell access = random_access() | thread->stamp,
-                        stored = access | site_bits(thread);
-        thread->observing = below(8) == 0;
-
-        rtk_effects.changes = 0;
-        if (rtk_races_quickly(thread, &quick, stored)) {
-            taken++;
-            uint64_t changes = rtk_effects.changes;
-            rtk_effects.changes = 0;
-            rtk_races_access(thread, &slow, address, access, 0);
-            if (thread->detect.raced) cr_assert_fail("trial %d: it missed a race", trial);
-            if (changes != rtk_effects.changes)
-                cr_assert_fail("trial %d: the changes differ", trial);
-            if (!remember_the_same(&quick, &slow))
-                cr_assert_fail("trial %d: the cells differ", trial);
-        } else if (memcmp(&quick, &slow, sizeof slow) != 0) {
-            cr_assert_fail("trial %d: it refused, but changed the granule", trial);
-        }
-        thread->observing = false;
+    for (int i = 0; i < model.counts[granule]; i++) {
+        rtk_shadow_cell earlier = model.all[granule][i];
+        bool is_alike = !((earlier ^ access) & (RTK_CELL_STAMP | RTK_CELL_ATOMIC));
+        if (is_alike && !(access & ~earlier & RTK_CELL_WRITE)) bytes |= earlier;
     }
-    cr_expect(taken > TRIALS / 4 && taken < TRIALS * 9 / 10, "it took %d accesses", taken);
+    return !(access & ~bytes & RTK_CELL_BYTES);
 }
 
-Test(races, the_sse2_check_refuses_a_granule_that_links_to_more_cells) {
-    _Alignas(16) rtk_granule granule = {0};
-    for (int i = 1; i < THREADS; i++)
-        rtk_races_access(threads[i], &granule, address, 1 | threads[i]->stamp, 0);
-    cr_assert_not_null(rtk_granule_next(&granule));
-    cr_expect_not(rtk_races_quickly(threads[1], &granule, 2 | threads[1]->stamp));
+// Whether the access is in a race that no earlier one of its epoch was in.
+static bool model_access(rtk_thread *thread, size_t offset, size_t size, rtk_access kind,
+                         uintptr_t pc) {
+    bool races = false;
+    for (size_t part; size; offset += part, size -= part) {
+        size_t granule = offset / RTK_GRANULE, room = RTK_GRANULE - offset % RTK_GRANULE;
+        part = size < room ? size : room;
+        rtk_shadow_cell access = RTK_BYTES_FROM(offset, part) | kind | thread->stamp;
+        if (repeats_the_list(granule, access)) continue;
+        for (int i = 0; i < model.counts[granule]; i++)
+            races |= is_a_race(model.all[granule][i], access, thread);
+        if (model.counts[granule] == MOST_LISTED) cr_assert_fail("the list is full");
+        model.all[granule][model.counts[granule]++] = access;
+        rtk_shadow_admit(model.twin + offset);
+        rtk_races_access(thread, rtk_granule_of(model.twin + offset), model.twin + offset, access,
+                         rtk_site_of(thread, pc), false, pc);
+    }
+    return races;
 }
 
-#endif
+static bool compare_access(rtk_thread *thread, size_t offset, size_t size, rtk_access kind,
+                           uintptr_t pc) {
+    rtk_effects.changes = 0;
+    bool expected = model_access(thread, offset, size, kind, pc);
+    uint64_t changes = rtk_effects.changes;
+    rtk_effects.changes = 0;
+    thread->detect.raced = false;
+    rtk_access_check(thread, model.array + offset, size, kind, pc);
+    if (thread->detect.raced != expected) cr_assert_fail("a race at %zu differs", offset);
+    if (rtk_effects.changes != changes) cr_assert_fail("the changes at %zu differ", offset);
+    return expected;
+}
+
+static void compare_cells(void) {
+    for (size_t at = 0; at < BYTES; at += RTK_GRANULE) {
+        rtk_cell_list quick = *rtk_granule_of(model.array + at),
+                      slow = *rtk_granule_of(model.twin + at);
+        if (memcmp(rtk_cells_in(quick), rtk_cells_in(slow),
+                   (length_of(slow) + 1) * sizeof(rtk_shadow_cell)) != 0)
+            cr_assert_fail("the cells at %zu differ", at);
+    }
+}
+
+static bool compare_loop(rtk_thread *thread, const char *lock) {
+    size_t size = below(3) ? 1u << below(4) : 1 + below(BYTES / 2);
+    size_t stride = size << below(2), start = below(2) ? 0 : below(BYTES / 4);
+    rtk_access kind = random_access() & RTK_ATOMIC_WRITE;
+    uintptr_t pc = 1 + below(2);
+    bool races = false;
+    for (size_t at = start; at + size <= BYTES; at += stride) {
+        // An acquire starts no epoch, and yet changes what an access does.
+        if (below(BYTES / size + 1) == 0) rtk_order_acquire(thread, lock);
+        if (below(BYTES / size * 4) == 0) rtk_shadow_collect();
+        races |= compare_access(thread, at, size, kind, pc);
+    }
+    compare_cells();
+    return races;
+}
+
+Test(races, the_fast_paths_find_the_same_races_and_leave_the_same_cells) {
+    enum { HISTORIES = 150 };
+    static char lock;
+    int races = 0;
+    for (int history = 0; history < HISTORIES; history++) {
+        model.array = rtk_heap_allocate(BYTES, 64)->address;
+        model.twin = rtk_heap_allocate(BYTES, 64)->address;
+        memset(model.counts, 0, sizeof model.counts);
+        for (int loop = 0; loop < LOOPS; loop++) {
+            rtk_thread *thread = threads[below(3)];
+            if (below(8)) rtk_order_acquire(thread, &lock);
+            races += compare_loop(thread, &lock);
+            if (below(8)) rtk_order_release(thread, &lock);
+        }
+        rtk_access_free(threads[0], rtk_heap_block_before(model.array), false, 0);
+        rtk_access_free(threads[0], rtk_heap_block_before(model.twin), false, 0);
+        if (below(16) == 0) rtk_shadow_settle();
+    }
+    cr_expect(races > HISTORIES && races < HISTORIES * LOOPS * 3 / 4, "%d races", races);
+}
+
+Test(races, an_array_that_is_used_alike_shares_its_lists_and_the_old_ones_are_collected) {
+    enum { SIZE = 1 << 16, ROUNDS = 100000, MOST_WORDS = 1 << 17 };
+    uintptr_t array = rtk_heap_allocate(SIZE, 64)->address;
+    for (size_t at = 0; at < SIZE; at += 4)
+        rtk_access_check(threads[0], array + at, 4, RTK_WRITE, 1);
+    cr_expect_lt(rtk_cells.end, 100);
+    for (int round = 0; round < ROUNDS; round++) {
+        lock_and_unlock(threads[0]);
+        rtk_access_check(threads[0], array, 8, RTK_WRITE, 1);
+    }
+    cr_expect_lt(rtk_cells.end, MOST_WORDS);
+    rtk_access_check(threads[1], array + SIZE - 1, 1, RTK_READ, 2);
+    cr_expect(threads[1]->detect.raced);
+}

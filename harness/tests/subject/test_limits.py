@@ -97,7 +97,7 @@ def test_memory_outside_the_heap_counts_until_it_is_unmapped(retake, memory):
     program = retake.build(f"""
         #include <string.h>
         #include <sys/mman.h>
-        #define SIZE (2 << 20)
+        #define SIZE (6 << 20)
         char arena[SIZE];
         int main(void) {{
             for (int i = 0; i < 4; i++) {{

@@ -17,9 +17,8 @@ size_t rtk_bytes_written(const rtk_heap_block *block) {
         uintptr_t address = block->address + end - RTK_GRANULE;
         if (!rtk_shadow_may_be_used(address)) continue;
         unsigned bytes = 0;
-        for (const rtk_granule *at = rtk_granule_of(address); at; at = rtk_granule_next(at))
-            for (int i = 0; i < RTK_CELLS; i++)
-                if (at->cells[i] & RTK_CELL_WRITE) bytes |= at->cells[i] & RTK_CELL_BYTES;
+        RTK_EACH_CELL (cell, address)
+            if (*cell & RTK_CELL_WRITE) bytes |= *cell & RTK_CELL_BYTES;
         if (bytes) return end - RTK_GRANULE + 32 - (size_t)__builtin_clz(bytes);
     }
     return 0;

@@ -19,11 +19,9 @@ void rtk_stale_begin_exit(rtk_thread *thread) {
 }
 
 static bool is_used_by_exit(const uintptr_t *word) {
-    for (const rtk_granule *at = rtk_granule_of((uintptr_t)word); at; at = rtk_granule_next(at))
-        for (const rtk_shadow_cell *cell = at->cells; cell < at->cells + RTK_CELLS; cell++)
-            if (*cell & RTK_CELL_BYTES && rtk_cell_slot(*cell) == exiting.slot &&
-                rtk_cell_epoch(*cell) >= exiting.epoch)
-                return true;
+    RTK_EACH_CELL (cell, (uintptr_t)word)
+        if (rtk_cell_slot(*cell) == exiting.slot && rtk_cell_epoch(*cell) >= exiting.epoch)
+            return true;
     return false;
 }
 

@@ -47,9 +47,8 @@ static void drop(rtk_history *history) {
 // to the object that had the address before.
 static bool shadow_has_atomic_write(uintptr_t address) {
     rtk_shadow_cell wanted = RTK_CELL_ATOMIC | RTK_CELL_WRITE | 1 << address % RTK_GRANULE;
-    for (const rtk_granule *at = rtk_granule_of(address); at; at = rtk_granule_next(at))
-        for (const rtk_shadow_cell *cell = at->cells; cell < at->cells + RTK_CELLS; cell++)
-            if ((*cell & wanted) == wanted) return true;
+    RTK_EACH_CELL (cell, address)
+        if ((*cell & wanted) == wanted) return true;
     return false;
 }
 

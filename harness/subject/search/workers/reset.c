@@ -108,7 +108,6 @@ bool rtk_reset_arm(uintptr_t floor) {
         return false;
     kept->trusted = true;
     rtk_fibers_on_shortage(rtk_reset_distrust);
-    rtk_shadow_keep_journal();
     range rseq = pages_of_rseq();
     uintptr_t open = rseq.start, shut = rseq.end;
     rtk_reset_expect_write(open, shut - open);

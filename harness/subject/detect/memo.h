@@ -1,0 +1,55 @@
+// memo.h: a cache of what accesses have done to lists of cells.
+//
+// The outcome of an access follows from its granule's list, from the access and its site, and from
+// the thread's clock. So if a loop makes the same access to many granules that share a list, only
+// the first needs the race check. Each of the others takes the list that the first came to.
+//
+// The cache changes no outcome, which lets a search and a detailed run fill it differently. It
+// holds only accesses that found nothing, and is emptied when a thread's clock learns something.
+#ifndef RTK_DETECT_MEMO_H
+#define RTK_DETECT_MEMO_H
+
+#include "subject/detect/cells.h"
+
+typedef struct rtk_memo_key {
+    uint64_t place;
+    rtk_shadow_cell access; // With the stamp, and with no site.
+    uint64_t from;          // The list, and above it the era.
+} rtk_memo_key;
+
+typedef struct rtk_memo_entry {
+    rtk_memo_key key;
+    rtk_cell_list to;
+    uint32_t changes; // What the access added to rtk_effects.changes.
+} rtk_memo_entry;
+
+enum { RTK_MEMO_BITS = 12 };
+
+extern rtk_memo_entry rtk_memo[1 << RTK_MEMO_BITS];
+extern uint64_t rtk_memo_era;
+
+static inline void rtk_memo_forget(void) {
+    rtk_memo_era += (uint64_t)1 << 32;
+}
+
+static inline rtk_memo_key rtk_memo_key_of(const rtk_thread *thread, rtk_cell_list from,
+                                           rtk_shadow_cell access, uintptr_t pc) {
+    return (rtk_memo_key){rtk_full_place(thread, pc), access, rtk_memo_era | from};
+}
+
+// The only entry that may have the key.
+static inline rtk_memo_entry *rtk_memo_entry_for(rtk_memo_key key) {
+    uint64_t hash = (key.place + (key.access << 22) + (key.from << 34)) * 0x9e3779b97f4a7c15u;
+    return &rtk_memo[hash >> (64 - RTK_MEMO_BITS)];
+}
+
+static inline bool rtk_memo_is_for(const rtk_memo_entry *entry, rtk_memo_key key) {
+    return entry->key.from == key.from && entry->key.access == key.access &&
+           entry->key.place == key.place;
+}
+
+// Whether the thread has missed the cache often enough in this epoch for entries to be worth their
+// cost. It counts one more miss. A short run then writes no page of the cache for a reset to copy.
+bool rtk_memo_pays_off(const rtk_thread *thread);
+
+#endif
