@@ -69,7 +69,8 @@ static inline void remember(rtk_thread *thread, rtk_granule *granule, uintptr_t 
         return;
     if (RTK_UNLIKELY(thread->ignores_accesses)) return;
     if (RTK_UNLIKELY(rtk_effects.depends_on_accesses) && !(access & RTK_CELL_ATOMIC))
-        rtk_depend(address, access & RTK_WRITE ? RTK_EFFECT_WRITE : RTK_EFFECT_READ);
+        rtk_effects.depend_on_bytes(address, access & RTK_CELL_BYTES,
+                                    access & RTK_WRITE ? RTK_EFFECT_WRITE : RTK_EFFECT_READ);
 
     rtk_shadow_make_room();
     rtk_cell_list from = *granule;

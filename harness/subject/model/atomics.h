@@ -92,7 +92,7 @@ static inline rtk_atomic rtk_atomic_begin_on_last(volatile void *at, size_t size
 RTK_INLINED void rtk_atomic_loaded(rtk_atomic it, int order) {
     rtk_thread *self = rtk_self;
     if (!self) return;
-    if (it.size > RTK_GRANULE) rtk_depend(0, RTK_EFFECT_UNKNOWN);
+    rtk_note_atomic(it.at, it.size, RTK_EFFECT_READ);
     rtk_order_load(self, (const void *)it.cell, rtk_atomic_acquires(order));
     rtk_access_check(self, (uintptr_t)it.at, it.size, RTK_ATOMIC_READ, it.pc);
     if (it.size >= sizeof(void *) && RTK_UNLIKELY(rtk_run.detailed))
@@ -102,7 +102,7 @@ RTK_INLINED void rtk_atomic_loaded(rtk_atomic it, int order) {
 // What a store and a read-modify-write have in common.
 RTK_INLINED void rtk_atomic_written(rtk_thread *self, rtk_atomic it, bool changed) {
     if (rtk_memory_is_weak()) rtk_weak_note_written();
-    if (it.size > RTK_GRANULE) rtk_depend(0, RTK_EFFECT_UNKNOWN);
+    rtk_note_atomic(it.at, it.size, RTK_EFFECT_WRITE);
     rtk_effects.changes += changed;
     rtk_access_check(self, (uintptr_t)it.at, it.size, RTK_ATOMIC_WRITE, it.pc);
 }

@@ -20,8 +20,14 @@ typedef enum rtk_effect {
 
 typedef struct rtk_effects_state {
     uint64_t changes; // Moves whenever something happens that could end a spin.
-    void (*depend)(uintptr_t key, rtk_effect effect); // NULL unless the search is exhaustive.
-    bool depends_on_accesses;                         // `depend` hears of plain accesses too.
+    // NULL unless the search is exhaustive. A key stands for the aligned 8 bytes that it lies in.
+    void (*depend)(uintptr_t key, rtk_effect effect);
+    // For a plain access, which takes only some of those: `bytes` has a bit for each.
+    void (*depend_on_bytes)(uintptr_t address, uint8_t bytes, rtk_effect effect);
+    bool depends_on_accesses; // That is set.
+    // If not NULL, it hears what each atomic operation turned out to do: a swap that fails only
+    // reads.
+    void (*after_atomic)(uintptr_t address, size_t size, rtk_effect effect);
 } rtk_effects_state;
 
 extern rtk_effects_state rtk_effects;
@@ -34,6 +40,11 @@ static inline void rtk_note_write(const rtk_thread *thread, uintptr_t address) {
 
 static inline void rtk_depend(uintptr_t key, rtk_effect effect) {
     if (__builtin_expect(rtk_effects.depend != NULL, 0)) rtk_effects.depend(key, effect);
+}
+
+static inline void rtk_note_atomic(const volatile void *at, size_t size, rtk_effect effect) {
+    if (__builtin_expect(rtk_effects.after_atomic != NULL, 0))
+        rtk_effects.after_atomic((uintptr_t)at, size, effect);
 }
 
 #endif

@@ -11,6 +11,7 @@
 #include "subject/sched/queues.h"
 #include "subject/sched/threads.h"
 #include "subject/search/dpor/transitions.h"
+#include "subject/search/dpor/waits.h"
 #include "subject/search/sites.h"
 #include "subject/search/strategies/strategies.h"
 
@@ -22,9 +23,9 @@ enum { LARGEST_COVERED_DRAW = 256 };
 typedef struct standing {
     const int *gate;
     uintptr_t lock;
-    // A loop is proven to spin by its third round, far sooner than by spins.h, since here each
-    // round would add branches. `anchor` is the pc at which rounds are compared, and `print` the
-    // thread's fingerprint there.
+    // For a spin that waits.h can't halt, which is disabled until anything changes. It is proven by
+    // its third round, far sooner than by spins.h, since here each round would add branches.
+    // `anchor` is the pc at which rounds are compared, and `print` the thread's fingerprint there.
     uintptr_t anchor;
     uint64_t changes, print, quiet_points;
     bool spins;
@@ -62,6 +63,7 @@ static bool is_gated(const rtk_thread *thread) {
 }
 
 static bool is_spinning(const rtk_thread *thread) {
+    if (rtk_waits_halted() & BIT(thread)) return true;
     return walk.threads[thread->id].spins && !thread->sched.is_interrupted &&
            walk.threads[thread->id].changes == rtk_effects.changes;
 }
@@ -69,7 +71,8 @@ static bool is_spinning(const rtk_thread *thread) {
 static void look_for_spin(const rtk_thread *self, standing *it, const rtk_point *point) {
     it->spins = false;
     if (!rtk_run.accesses_are_steps || point->kind == RTK_POINT_STOP ||
-        point->kind == RTK_POINT_UNLOCK || self->call_depth == self->call_floor)
+        point->kind == RTK_POINT_UNLOCK || self->call_depth == self->call_floor ||
+        (walk.reduces && rtk_waits_rule_out_spin(self, point->pc)))
         return;
     if (it->changes != rtk_effects.changes)
         *it = (standing){it->gate, it->lock, .changes = rtk_effects.changes};
@@ -107,9 +110,9 @@ static rtk_footprint end_transition(void) {
         if ((walk.waiting & BIT(thread)) && !thread->sched.wait.takes_lock)
             rtk_transition_enables(thread->id);
     rtk_footprint footprint = rtk_transition_end();
-    if (walk.latest) {
-        walk.latest->footprint.reads |= footprint.reads;
-        walk.latest->footprint.writes |= footprint.writes;
+    for (int half = 0; walk.latest && half < 2; half++) {
+        walk.latest->footprint.reads[half] |= footprint.reads[half];
+        walk.latest->footprint.writes[half] |= footprint.writes[half];
     }
     return footprint;
 }
@@ -122,6 +125,7 @@ static void begin_transition(rtk_thread *thread, rtk_dpor_node *node) {
                              (node && rtk_schedules->nodes[walk.depth].outcomes));
     if (walk.threads[thread->id].spins) rtk_transition_touch(0, RTK_EFFECT_UNKNOWN);
     if (rtk_effects.depends_on_accesses) rtk_order_tick(thread);
+    rtk_waits_begin_transition();
     walk.waiting = set_of(RTK_THREAD_WAITING);
     walk.started = rtk_threads_started();
     walk.changes = rtk_effects.changes;
@@ -156,7 +160,10 @@ static uint64_t last_resort(const rtk_decision *decision) {
 }
 
 static bool conflict(rtk_footprint a, rtk_footprint b) {
-    return (a.writes & (b.reads | b.writes)) || (a.reads & b.writes);
+    for (int half = 0; half < 2; half++)
+        if ((a.writes[half] & (b.reads[half] | b.writes[half])) || (a.reads[half] & b.writes[half]))
+            return true;
+    return false;
 }
 
 static void inherit_sleep_set(rtk_dpor_node *node, rtk_footprint made) {
@@ -199,14 +206,33 @@ static uint64_t within_bound(const rtk_decision *decision, uint64_t enabled) {
     return BIT(self);
 }
 
+// For when the run goes no further in the tree.
+static void race_for_awaited_locks(void) {
+    for (uint32_t id = 0; id < rtk_threads_started(); id++) {
+        const rtk_thread *thread = rtk_thread_with_id(id);
+        if (thread && thread->life.alive && walk.threads[id].lock && is_gated(thread))
+            rtk_transition_never_made(id, walk.threads[id].lock);
+    }
+}
+
 static rtk_thread *pick(const rtk_decision *decision) {
     rtk_thread *self = decision->self;
     const rtk_point *point = &decision->point;
     if (point->kind == RTK_POINT_ACCESS && !(rtk_stops.at_accesses && rtk_access_is_racy(decision)))
         return self;
+    if (rtk_waits_have_left_tree()) return rtk_waits_pick(decision);
     if (rtk_threads_started() == 1) return decision->canonical;
     if (rtk_threads_started() > RTK_TREE_THREADS)
         rtk_run_give_up("an exhaustive search can follow at most %d threads", RTK_TREE_THREADS);
+
+    uint32_t idle_since = 0;
+    if (walk.reduces) {
+        if (rtk_waits_pass_over(decision)) return self;
+        bool is_replayed = walk.depth < rtk_schedules->depth;
+        idle_since =
+            rtk_waits_arrive(decision, is_replayed ? &rtk_schedules->nodes[walk.depth] : NULL);
+        if (rtk_waits_have_left_tree()) return rtk_waits_pick(decision);
+    }
 
     standing *it = &walk.threads[self->id];
     it->gate = point->gate;
@@ -215,6 +241,11 @@ static rtk_thread *pick(const rtk_decision *decision) {
     rtk_footprint made = end_transition();
 
     uint64_t sleepers = wakeable(decision), enabled = runners(decision) | sleepers;
+    if (!enabled && rtk_waits_halted()) {
+        race_for_awaited_locks();
+        rtk_waits_leave_tree();
+        return rtk_waits_pick(decision);
+    }
     if (!enabled) enabled = last_resort(decision);
     if (!walk.reduces) enabled = within_bound(decision, enabled);
     rtk_dpor_node *node = NULL;
@@ -224,6 +255,7 @@ static rtk_thread *pick(const rtk_decision *decision) {
         node = next_node(&is_fresh);
         if (is_fresh) grow(node, decision, enabled, sleepers != 0, made);
         if (node->outcomes || node->enabled != enabled) depart();
+        node->idle_since = idle_since;
     }
     uint32_t id = node ? node->chosen : (uint32_t)__builtin_ctzl(enabled);
     rtk_thread *next = id == self->id ? self : rtk_thread_with_id(id);
@@ -233,6 +265,7 @@ static rtk_thread *pick(const rtk_decision *decision) {
 
 static uint64_t choose(rtk_thread *self, uint64_t count) {
     (void)self;
+    if (rtk_waits_have_left_tree()) return 0;
     bool is_fresh;
     rtk_dpor_node *node = next_node(&is_fresh);
     if (is_fresh) *node = (rtk_dpor_node){.outcomes = (uint32_t)count};
@@ -260,6 +293,7 @@ static uint32_t weak_outcome(rtk_thread *self, uint64_t outcomes) {
     uint32_t outcome =
         rtk_weak_outcome_at(outcomes, choose(self, (uint64_t)__builtin_popcountl(outcomes)));
     walk.failed_a_swap |= outcome == RTK_WEAK_FAILED_SWAP;
+    if (outcome && walk.reduces) rtk_waits_note_weak_outcome(self, outcome);
     return outcome;
 }
 
@@ -275,17 +309,14 @@ static uint64_t draw(rtk_thread *self, uint64_t bound, uint64_t seeded) {
 // The end of a run stops every thread, so each that could have moved must also get to go first.
 static void finish(void) {
     if (!walk.reduces || rtk_threads_started() > RTK_TREE_THREADS) return;
+    if (rtk_waits_have_left_tree()) return rtk_waits_end_run();
     if (!walk.is_pruned) {
         rtk_transition_touch(0, rtk_threads_live() > 1 || rtk_run.search->found ? RTK_EFFECT_UNKNOWN
                                                                                 : RTK_EFFECT_NONE);
         end_transition();
         if (walk.latest) walk.latest->wanted |= walk.latest->enabled;
     }
-    for (uint32_t id = 0; id < rtk_threads_started(); id++) {
-        const rtk_thread *thread = rtk_thread_with_id(id);
-        if (thread && thread->life.alive && walk.threads[id].lock && is_gated(thread))
-            rtk_transition_never_made(id, walk.threads[id].lock);
-    }
+    race_for_awaited_locks();
 }
 
 static void begin(void) {
@@ -298,6 +329,8 @@ static void begin(void) {
     rtk_racy.learning = rtk_stops.at_accesses = rtk_looks_past_races();
     if (!walk.reduces) return;
     rtk_effects.depend = rtk_transition_touch;
+    rtk_effects.depend_on_bytes = rtk_transition_touch_bytes;
+    rtk_effects.after_atomic = rtk_transition_touch_atomic;
     rtk_effects.depends_on_accesses = rtk_looks_past_races();
     rtk_run_on_end(finish);
 }

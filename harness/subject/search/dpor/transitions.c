@@ -12,6 +12,7 @@
 
 // Every transition reads this key, and one that might touch anything writes it.
 enum { EVERYTHING = 1 };
+enum { KEY_SIZE = 8, ALL_BYTES = 0xff };
 
 // A vector clock: for each thread, its latest transition that happens before. Transitions count
 // from 1.
@@ -20,26 +21,24 @@ typedef struct past {
 } past;
 
 typedef struct transition {
-    uint32_t thread;
+    uint32_t thread, first_touch;
     rtk_dpor_node *node;
     past past; // Itself included.
 } transition;
 
+// Of those bytes of a key that have always been touched together.
 typedef struct history {
+    struct history *next; // Of the key's other bytes.
+    uint8_t bytes;
     uint32_t write, lock; // The latest transitions to write the key, and to lock it.
     bool was_unlock;      // That write was an unlock.
     past reads;           // Each thread's latest read since that write.
 } history;
 
-typedef struct touch {
-    uintptr_t key;
-    rtk_effect effect;
-} touch;
-
 static struct {
     transition *transitions;
     uint32_t count, capacity;
-    touch *touches; // Of the open transition.
+    rtk_key_touch *touches; // Of every transition, in order.
     uint32_t touch_count, touch_capacity;
     uint32_t *races;
     uint32_t race_count, race_capacity;
@@ -59,10 +58,36 @@ static bool precedes(uint32_t earlier, const past *later) {
     return later->of[run.transitions[earlier].thread] >= earlier;
 }
 
-static history *history_of(uintptr_t key) {
+// The key's histories, split so that each lies wholly inside `bytes` or wholly outside.
+static history *histories_of(uintptr_t key, uint8_t bytes) {
     uint64_t *found = rtk_map_at(&run.histories, key);
-    if (!*found) *found = (uintptr_t)rtk_take(sizeof(history));
+    if (!*found) {
+        *found = (uintptr_t)rtk_take(sizeof(history));
+        ((history *)*found)->bytes = ALL_BYTES;
+    }
+    for (history *at = (history *)*found; at; at = at->next) {
+        if (!(at->bytes & bytes) || !(at->bytes & ~bytes)) continue;
+        history *rest = rtk_take(sizeof *rest);
+        *rest = *at;
+        rest->bytes &= ~bytes;
+        at->bytes &= bytes;
+        at->next = rest;
+    }
     return (history *)*found;
+}
+
+#define EACH_HISTORY(known, what)                                             \
+    for (history * (known) = histories_of((what)->key, (what)->bytes); known; \
+         (known) = (known)->next)                                             \
+        if ((known)->bytes & (what)->bytes)
+
+static uintptr_t key_of(uintptr_t address) {
+    return address | (KEY_SIZE - 1);
+}
+
+static void add_touch(rtk_key_touch touch) {
+    RTK_RESERVE(run.touches, run.touch_capacity, run.touch_count);
+    run.touches[run.touch_count++] = touch;
 }
 
 void rtk_transition_begin(uint32_t thread, rtk_dpor_node *node, bool is_new) {
@@ -71,22 +96,72 @@ void rtk_transition_begin(uint32_t thread, rtk_dpor_node *node, bool is_new) {
     if (thread >= run.thread_limit) run.thread_limit = thread + 1;
     run.count++;
     RTK_RESERVE(run.transitions, run.capacity, run.count);
-    run.transitions[run.count] = (transition){thread, node, run.pasts[thread]};
-    run.touch_count = run.race_count = 0;
+    run.transitions[run.count] = (transition){thread, run.touch_count, node, run.pasts[thread]};
+    run.race_count = 0;
     run.enabled = 0;
     run.is_open = true;
     run.is_new = is_new;
-    rtk_transition_touch(EVERYTHING, RTK_EFFECT_READ);
+    add_touch((rtk_key_touch){EVERYTHING, RTK_EFFECT_READ, ALL_BYTES, false});
 }
 
 void rtk_transition_touch(uintptr_t key, rtk_effect effect) {
     if (!run.is_open || effect == RTK_EFFECT_NONE) return;
-    // Atomics of different widths may overlap, so a key stands for its aligned 8 bytes.
-    touch it = effect == RTK_EFFECT_UNKNOWN ? (touch){EVERYTHING, RTK_EFFECT_WRITE}
-                                            : (touch){key | 7, effect};
-    if (key == EVERYTHING) it.key = EVERYTHING;
-    RTK_RESERVE(run.touches, run.touch_capacity, run.touch_count);
-    run.touches[run.touch_count++] = it;
+    if (effect == RTK_EFFECT_UNKNOWN)
+        add_touch((rtk_key_touch){EVERYTHING, RTK_EFFECT_WRITE, ALL_BYTES, false});
+    else
+        add_touch((rtk_key_touch){key_of(key), effect, ALL_BYTES, false});
+}
+
+void rtk_transition_touch_bytes(uintptr_t address, uint8_t bytes, rtk_effect effect) {
+    if (run.is_open) add_touch((rtk_key_touch){key_of(address), effect, bytes, true});
+}
+
+void rtk_transition_touch_atomic(uintptr_t address, size_t size, rtk_effect effect) {
+    if (!run.is_open) return;
+    // The operation's step has touched the whole key, before its size and its result were known.
+    uint32_t count;
+    rtk_key_touch *touches = rtk_transition_touches(&count);
+    while (count && (touches[count - 1].key != key_of(address) || touches[count - 1].is_access))
+        count--;
+    if (count && touches[count - 1].effect <= RTK_EFFECT_WRITE)
+        touches[count - 1] = run.touches[--run.touch_count];
+    while (size) {
+        size_t offset = address % KEY_SIZE,
+               part = size < KEY_SIZE - offset ? size : KEY_SIZE - offset;
+        rtk_transition_touch_bytes(address, (uint8_t)(((1u << part) - 1) << offset), effect);
+        address += part;
+        size -= part;
+    }
+}
+
+rtk_key_touch *rtk_transition_touches(uint32_t *count) {
+    uint32_t first = run.is_open ? run.transitions[run.count].first_touch : run.touch_count;
+    *count = run.touch_count - first;
+    return *count ? &run.touches[first] : NULL;
+}
+
+uint32_t rtk_transition_number(void) {
+    return run.count;
+}
+
+static bool is_outdated(const rtk_key_touch *what, uint32_t number) {
+    EACH_HISTORY(known, what) {
+        if (known->write > number &&
+            run.transitions[known->write].thread != run.transitions[number].thread)
+            return true;
+    }
+    return false;
+}
+
+bool rtk_transitions_are_outdated(uint32_t thread, uint32_t first) {
+    for (uint32_t number = first; number <= run.count; number++) {
+        const transition *it = &run.transitions[number];
+        uint32_t end = number < run.count ? it[1].first_touch : run.touch_count;
+        for (uint32_t i = it->first_touch; it->thread == thread && i < end; i++)
+            if (run.touches[i].key != EVERYTHING && is_outdated(&run.touches[i], number))
+                return true;
+    }
+    return false;
 }
 
 void rtk_transition_enables(uint32_t thread) {
@@ -129,8 +204,7 @@ static void follow(transition *it, uint32_t earlier, uint32_t earlier_in_race) {
 
 // A lock can't be moved before the unlock that it waited for. So its race is with the earlier lock
 // that began that critical section.
-static void find_races(transition *it, const touch *what) {
-    const history *known = history_of(what->key);
+static void find_races(transition *it, const rtk_key_touch *what, const history *known) {
     bool waited = what->effect == RTK_EFFECT_LOCK && known->was_unlock;
     follow(it, known->write, waited ? known->lock : known->write);
     if (what->effect == RTK_EFFECT_READ) return;
@@ -138,15 +212,18 @@ static void find_races(transition *it, const touch *what) {
         follow(it, known->reads.of[t], known->reads.of[t]);
 }
 
-static void remember(const transition *it, const touch *what, rtk_footprint *footprint) {
-    history *known = history_of(what->key);
+static void add_to_footprint(rtk_footprint *footprint, const rtk_key_touch *what) {
     uint64_t bit = what->key == EVERYTHING ? 1 : (uint64_t)2 << rtk_hash_mix(what->key) % 63;
+    uint64_t *halves = what->effect == RTK_EFFECT_READ ? footprint->reads : footprint->writes;
+    if (what->bytes & 0x0f) halves[0] |= bit;
+    if (what->bytes & 0xf0) halves[1] |= bit;
+}
+
+static void remember(const transition *it, const rtk_key_touch *what, history *known) {
     if (what->effect == RTK_EFFECT_READ) {
-        footprint->reads |= bit;
         known->reads.of[it->thread] = run.count;
         return;
     }
-    footprint->writes |= bit;
     memset(known->reads.of, 0, run.thread_limit * sizeof *known->reads.of);
     known->write = run.count;
     known->was_unlock = what->effect == RTK_EFFECT_UNLOCK;
@@ -158,9 +235,16 @@ rtk_footprint rtk_transition_end(void) {
     if (!run.is_open) return footprint;
     run.is_open = false;
     transition *it = &run.transitions[run.count];
-    for (uint32_t i = 0; i < run.touch_count; i++) find_races(it, &run.touches[i]);
+    const rtk_key_touch *first = &run.touches[it->first_touch],
+                        *end = &run.touches[run.touch_count];
+    for (const rtk_key_touch *what = first; what < end; what++) {
+        EACH_HISTORY(known, what) find_races(it, what, known);
+    }
     for (uint32_t i = 0; i < run.race_count && run.is_new; i++) reverse(run.races[i], run.count);
-    for (uint32_t i = 0; i < run.touch_count; i++) remember(it, &run.touches[i], &footprint);
+    for (const rtk_key_touch *what = first; what < end; what++) {
+        add_to_footprint(&footprint, what);
+        EACH_HISTORY(known, what) remember(it, what, known);
+    }
     it->past.of[it->thread] = run.count;
     run.pasts[it->thread] = it->past;
     for (uint64_t left = run.enabled; left; left &= left - 1)
@@ -169,10 +253,10 @@ rtk_footprint rtk_transition_end(void) {
 }
 
 void rtk_transition_never_made(uint32_t thread, uintptr_t lock) {
-    uint32_t earlier_in_race = history_of(lock | 7)->lock;
+    uint32_t earlier_in_race = histories_of(key_of(lock), ALL_BYTES)->lock;
     rtk_transition_begin(thread, NULL, true);
     run.is_open = false;
     if (earlier_in_race && !precedes(earlier_in_race, &run.pasts[thread]))
         reverse(earlier_in_race, run.count);
-    run.count--;
+    run.touch_count = run.transitions[run.count--].first_touch;
 }

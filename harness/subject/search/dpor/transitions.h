@@ -2,9 +2,9 @@
 // Abdulla, Aronis, Jonsson and Sagonas, 2014).
 //
 // A run is a sequence of transitions. Each is what one thread does between two decisions. Two
-// transitions are dependent if they touch the same key and one writes it. Runs that differ only in
-// the order of independent transitions have the same outcome, so one run of each such class will
-// do.
+// transitions are dependent if they touch the same byte or key, and one writes it. Runs that differ
+// only in the order of independent transitions have the same outcome, so one run of each such class
+// will do.
 //
 // The search is stateless and depth-first: tree.h keeps only the present path, with a node for each
 // decision, and each run replays that path from the start and then extends it (exhaustive.c). A new
@@ -30,11 +30,27 @@
 #include "subject/run/run.h"
 #include "subject/search/dpor/tree.h"
 
+typedef struct rtk_key_touch {
+    uintptr_t key;
+    rtk_effect effect; // Never RTK_EFFECT_UNKNOWN, which is a write to a key that all others read.
+    uint8_t bytes;     // A bit for each of the key's 8.
+    bool is_access;    // Of memory, whether plain or atomic, and not a call on an object.
+} rtk_key_touch;
+
 // `node` is the decision that chose the thread, or NULL. `is_new`: no earlier run has made this
 // transition after the same prefix, so its races have yet to be reversed.
 void rtk_transition_begin(uint32_t thread, rtk_dpor_node *node, bool is_new);
-// Notes a key that the open transition touches.
+// These note what the open transition touches, and are the hooks of run/effects.h.
 void rtk_transition_touch(uintptr_t key, rtk_effect effect);
+void rtk_transition_touch_bytes(uintptr_t address, uint8_t bytes, rtk_effect effect);
+void rtk_transition_touch_atomic(uintptr_t address, size_t size, rtk_effect effect);
+// The open transition's touches so far. The caller may change their effects.
+rtk_key_touch *rtk_transition_touches(uint32_t *count);
+// The number of the latest transition, from 1.
+uint32_t rtk_transition_number(void);
+// Whether another thread has since written anything that this one touched in its transitions from
+// number `first` on.
+bool rtk_transitions_are_outdated(uint32_t thread, uint32_t first);
 // The transition has started or woken the thread.
 void rtk_transition_enables(uint32_t thread);
 rtk_footprint rtk_transition_end(void);

@@ -13,7 +13,8 @@ void rtk_tree_open(uint32_t preemption_limit) {
     tree->depth = 0;
     tree->preemption_limit = preemption_limit;
     tree->racy_count = rtk_racy_count();
-    tree->was_bounded = tree->missed_draws = false;
+    tree->runs = 0;
+    tree->was_bounded = tree->missed_draws = tree->must_repeat = tree->must_restart = false;
 }
 
 static bool advance(rtk_dpor_node *node) {
@@ -33,9 +34,14 @@ static bool advance(rtk_dpor_node *node) {
 
 bool rtk_tree_advance(void) {
     rtk_tree *tree = rtk_schedules;
-    // A race has made a new place to switch at, which earlier runs went past.
-    if (tree->racy_count != rtk_racy_count()) {
+    // A race may have made a new place to switch at, which earlier runs went past.
+    if (tree->racy_count != rtk_racy_count() || tree->must_restart) {
         rtk_tree_open(tree->preemption_limit);
+        return true;
+    }
+    tree->runs++;
+    if (tree->must_repeat) {
+        tree->must_repeat = false;
         return true;
     }
     while (tree->depth && !advance(&tree->nodes[tree->depth - 1])) tree->depth--;

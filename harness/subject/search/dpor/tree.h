@@ -3,12 +3,14 @@
 #define RTK_SEARCH_DPOR_TREE_H
 
 #include "common/stream/stream.h"
+#include "subject/run/site.h"
 
 enum { RTK_TREE_THREADS = 64, RTK_SLEEP_SET_SIZE = 8, RTK_TREE_DEPTH = 1 << 20 };
 
-// What a thread touched between two decisions, as a bit for each hash of a key.
+// What a thread touched between two decisions, as a bit for each hash of a key. The two halves of
+// a key's 8 bytes are kept apart.
 typedef struct rtk_footprint {
-    uint64_t reads, writes;
+    uint64_t reads[2], writes[2];
 } rtk_footprint;
 
 // A member of a sleep set: a thread whose next transition has been explored, and needn't be again
@@ -27,6 +29,7 @@ typedef struct rtk_dpor_node {
     uint64_t done;           // Those that have been explored, or are in the sleep set.
     rtk_footprint footprint; // Of the chosen thread's transition, over all its outcomes so far.
     uint32_t sleep_count;
+    uint32_t idle_since; // If the deciding thread was halted here (waits.h), its round's start.
     rtk_sleeping_transition sleep_set[RTK_SLEEP_SET_SIZE];
 } rtk_dpor_node;
 
@@ -37,6 +40,10 @@ typedef struct rtk_tree {
     uint32_t racy_count; // rtk_racy_count, as the search began.
     bool was_bounded, missed_draws;
     bool is_plain; // For shrinking: no run has a spurious wake-up or a weak outcome.
+    // What a run asks for in place of the next branch, once it has learnt something of a loop.
+    bool must_repeat, must_restart;
+    uint64_t runs;                     // Since the latest start from the root.
+    uint8_t loops[1 << RTK_SITE_BITS]; // What waits.c knows of each site.
     rtk_dpor_node nodes[RTK_TREE_DEPTH];
 } rtk_tree;
 
