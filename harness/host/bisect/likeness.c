@@ -5,6 +5,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "host/base/lines.h"
 #include "host/bisect/child.h"
 #include "host/report/finding.h"
 
@@ -22,18 +23,9 @@ static int is_numbering(int c) {
 
 static const char *code_at(const rtk_code_place *place, const char *folder, rtk_arena *arena) {
     if (!place->file || !place->line) return "";
-    bool is_whole = place->file[0] == '/';
-    FILE *file =
-        fopen(is_whole ? place->file : rtk_format_in(arena, "%s/%s", folder, place->file), "re");
-    if (!file) return "";
-    char *line = NULL;
-    size_t capacity = 0;
-    uint32_t number = 0;
-    while (number < place->line && getline(&line, &capacity, file) >= 0) number++;
-    const char *code = without(isspace, number == place->line ? line : NULL, arena);
-    free(line);
-    fclose(file);
-    return code;
+    const char *path =
+        place->file[0] == '/' ? place->file : rtk_format_in(arena, "%s/%s", folder, place->file);
+    return without(isspace, rtk_line_of_file(path, place->line, arena), arena);
 }
 
 static rtk_landmark landmark_of(const rtk_site *site, const char *folder, rtk_arena *arena) {

@@ -2,7 +2,8 @@
 #include "host/known/traits.h"
 
 #include <string.h>
-#include <sys/stat.h>
+
+#include "host/base/lines.h"
 
 enum { LONGEST_QUOTE = 160 };
 
@@ -22,25 +23,6 @@ static const char *quote_of(const char *line, rtk_arena *arena) {
     }
     size -= size && quote[size - 1] == ' ';
     return size ? rtk_arena_copy(arena, quote, size) : NULL;
-}
-
-// Closes the file, which may be NULL.
-static const char *quote_from(FILE *file, uint32_t number, rtk_arena *arena) {
-    if (!file) return NULL;
-    char *line = NULL;
-    size_t capacity = 0;
-    uint32_t count = 0;
-    while (count < number && getline(&line, &capacity, file) >= 0) count++;
-    const char *quote = number && count == number ? quote_of(line, arena) : NULL;
-    free(line);
-    fclose(file);
-    return quote;
-}
-
-// A program read from a pipe has a source such as /dev/stdin, which must be left alone.
-static FILE *open_source(const char *path) {
-    struct stat status;
-    return path && stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
 }
 
 static bool is_same_function(const rtk_caller *a, const rtk_caller *b) {
@@ -69,8 +51,7 @@ static rtk_traits_site site_of(const rtk_target *target, const rtk_site *site, r
         *line = (rtk_caller){.place = {NULL, target->path, site->line}, .owner = RTK_OWNER_USER};
         RTK_PUSH(&it.frames, (rtk_traits_frame){line, 0});
         RTK_PUSH(&it.shown, it.frames.items[0]);
-        FILE *text = fmemopen((void *)target->scenario, strlen(target->scenario), "r");
-        it.quote = quote_from(text, site->line, arena);
+        it.quote = quote_of(rtk_line_of_text(target->scenario, site->line, arena), arena);
     }
     for (size_t i = 0, depth = 0; i < site->caller_count; depth += !site->callers[i++].inlined)
         if (site->callers[i].owner != RTK_OWNER_RETAKE)
@@ -78,7 +59,7 @@ static rtk_traits_site site_of(const rtk_target *target, const rtk_site *site, r
     if (it.shown.count || !it.frames.count) return it;
     pick_shown(&it);
     const rtk_code_place *own = &it.shown.items[0].caller->place;
-    it.quote = quote_from(open_source(own->file), own->line, arena);
+    it.quote = quote_of(rtk_line_of_file(own->file, own->line, arena), arena);
     return it;
 }
 

@@ -3,9 +3,9 @@
 #include "host/names/program.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
 
 #include "common/base/hash.h"
+#include "host/base/lines.h"
 #include "host/names/entries.h"
 
 typedef struct class_entry {
@@ -282,22 +282,9 @@ const char *rtk_program_full_name(rtk_program *program, Dwarf_Die *entry) {
 }
 
 static const char *read_line(rtk_arena *arena, const rtk_code_place *place) {
-    struct stat status;
-    bool is_file = stat(place->file, &status) == 0 && S_ISREG(status.st_mode);
-    FILE *file = is_file ? fopen(place->file, "re") : NULL;
-    if (!file) return "";
-    char *line = NULL;
-    size_t capacity = 0;
-    uint32_t number = 0;
-    while (number < place->line && getline(&line, &capacity, file) >= 0) number++;
-    const char *kept = "";
-    if (line && number == place->line) {
-        const char *comment = strstr(line, "//");
-        kept = rtk_arena_copy(arena, line, comment ? (size_t)(comment - line) : strlen(line));
-    }
-    free(line);
-    fclose(file);
-    return kept;
+    const char *line = rtk_line_of_file(place->file, place->line, arena);
+    const char *comment = strstr(line, "//");
+    return comment ? rtk_arena_copy(arena, line, (size_t)(comment - line)) : line;
 }
 
 const char *rtk_program_line(rtk_program *program, const rtk_code_place *place) {
