@@ -26,6 +26,9 @@ typedef enum rtk_record_type {
     RTK_RECORD_FILE,
     // Where each thread was as a single run met a limit, in the same form as a WHY.
     RTK_RECORD_STACKS,
+    // A wait that has woken spuriously, in the same form, with a key. Only a detailed run that has
+    // suppressions sends it, and once for each wait.
+    RTK_RECORD_WAKE,
     // These four tell of the next record that has the form of a finding; see scene.h.
     RTK_RECORD_ORIGIN,
     RTK_RECORD_BLOCK,
@@ -36,6 +39,7 @@ typedef enum rtk_record_type {
 } rtk_record_type;
 
 enum { RTK_MAX_NAME = 256, RTK_MAX_MESSAGE = 1024, RTK_MAX_SITES = 16, RTK_MAX_CALLERS = 24 };
+enum { RTK_MAX_WAKES = 256 };
 
 // Defines the next name; they count from 1, and 0 is no name. Cut short after the text's zero byte.
 typedef struct rtk_name_record {

@@ -19,6 +19,7 @@ static const struct {
     [RTK_RECORD_FINDING] = {offsetof(rtk_finding_record, sites), sizeof(rtk_finding_record)},
     [RTK_RECORD_END] = {sizeof(rtk_end_record), sizeof(rtk_end_record)},
     [RTK_RECORD_WHY] = {offsetof(rtk_finding_record, sites), sizeof(rtk_finding_record)},
+    [RTK_RECORD_WAKE] = {offsetof(rtk_finding_record, sites), sizeof(rtk_finding_record)},
     [RTK_RECORD_STACKS] = {offsetof(rtk_finding_record, sites), sizeof(rtk_finding_record)},
     [RTK_RECORD_ORIGIN] = {sizeof(rtk_origin_record), sizeof(rtk_origin_record)},
     [RTK_RECORD_BLOCK] = {sizeof(rtk_block_record), sizeof(rtk_block_record)},

@@ -2,13 +2,12 @@
 #ifndef RTK_BINARY_GLOBALS_H
 #define RTK_BINARY_GLOBALS_H
 
-#include "common/base/arena.h"
 #include "common/base/text.h"
 #include "host/binary/elf.h"
 
 // Appends the text, with each RTK_GLOBAL_MARK and its address replaced by words.
-void rtk_put_naming_globals(rtk_text *out, const char *text, const rtk_elf *executable);
-// The first name that it put in a text, or NULL.
-const char *rtk_first_global_in(const char *text, rtk_arena *arena);
+// The first name also goes to `first_name`, which starts empty.
+void rtk_put_naming_globals(rtk_text *out, const char *text, const rtk_elf *executable,
+                            rtk_text *first_name);
 
 #endif

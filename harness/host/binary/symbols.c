@@ -166,6 +166,7 @@ void rtk_resolve_sites_and(rtk_run_result *run,
     resolve_each(run, &run->findings, &all);
     resolve_each(run, &run->why, &all);
     resolve_each(run, &run->stacks, &all);
+    resolve_each(run, &run->wakes, &all);
     if (then) then(run, &all);
     for (size_t i = 0; i < all.count; i++) close_module(&all.items[i]);
     free(all.items);

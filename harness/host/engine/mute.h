@@ -5,6 +5,9 @@
 // rule rests on a call out there, the host first *marks* that call. Findings beneath a marked call
 // get keys of their own (subject/run/known.h), and so the rule hides no other.
 //
+// A wait is muted in the same way, and then has no spurious wake-ups (subject/run/wakes.h). That
+// changes schedules, so it is done only once such a wake-up is seen in a run that has gone wrong.
+//
 // These add to the subject's `plan.muted`, whose items the caller frees. Any thread.
 #ifndef RTK_ENGINE_MUTE_H
 #define RTK_ENGINE_MUTE_H

@@ -54,12 +54,12 @@ static void note_match(rtk_ledger *it, const char *rule) {
     pthread_mutex_unlock(&lock);
 }
 
-static bool write_rule(rtk_ledger *it, const rtk_text *rule) {
+static bool has_rule(rtk_ledger *it, const rtk_text *rule, bool may_write) {
     pthread_mutex_lock(&lock);
     bool is_written = false;
     for (size_t i = 0; i < it->written.count; i++)
         is_written |= strcmp(it->written.items[i], rule->bytes) == 0;
-    if (!is_written && !it->has_failed) {
+    if (!is_written && may_write && !it->has_failed) {
         is_written = rtk_rules_append(it->output, rule->bytes, &it->failure);
         it->has_failed = !is_written;
         if (is_written) RTK_PUSH(&it->written, rtk_arena_copy(&it->arena, rule->bytes, rule->size));
@@ -68,23 +68,50 @@ static bool write_rule(rtk_ledger *it, const rtk_text *rule) {
     return is_written;
 }
 
-bool rtk_ledger_knows(const rtk_plan *plan, const rtk_traits *traits, rtk_traits_frames *used) {
+// A rule that doesn't parse, as for a kind that can't be suppressed, names nothing.
+static rtk_rule parsed(const char *text, rtk_arena *arena) {
+    rtk_rule rule;
+    rtk_error unused;
+    return rtk_rule_parse(text, arena, &rule, &unused) ? rule : (rtk_rule){0};
+}
+
+rtk_rulebook rtk_rulebook_open(const rtk_plan *plan) {
+    rtk_rulebook book = {.plan = plan};
+    book.rules = rtk_arena_alloc(&book.arena, plan->suppressions.count * sizeof *book.rules);
+    for (size_t i = 0; i < plan->suppressions.count; i++)
+        book.rules[i] = parsed(plan->suppressions.items[i], &book.arena);
+    return book;
+}
+
+void rtk_rulebook_close(rtk_rulebook *book) {
+    rtk_arena_free(&book->arena);
+}
+
+static bool has_narrow_rule(rtk_ledger *it, const rtk_traits *traits, bool may_write,
+                            rtk_traits_frames *used) {
+    rtk_text text = {0};
+    rtk_arena arena = {0};
+    rtk_put_narrow_rule(&text, traits);
+    rtk_rule rule = parsed(rtk_text_string(&text), &arena);
+    bool is_known = rtk_rule_matches(&rule, traits, used) && has_rule(it, &text, may_write);
+    rtk_arena_free(&arena);
+    rtk_text_free(&text);
+    return is_known;
+}
+
+bool rtk_rulebook_knows(const rtk_rulebook *book, const rtk_traits *traits, bool may_write,
+                        rtk_traits_frames *used) {
+    const rtk_plan *plan = book->plan;
     bool is_known = false;
     for (size_t i = 0; i < plan->suppressions.count; i++) {
         size_t used_before = used->count;
-        if (!rtk_rule_matches(plan->suppressions.items[i], traits, used)) continue;
+        if (!rtk_rule_matches(&book->rules[i], traits, used)) continue;
         if (plan->ledger) note_match(plan->ledger, plan->suppressions.items[i]);
         if (is_known) used->count = used_before; // The first rule is reason enough.
         is_known = true;
     }
-    if (is_known || !plan->writes_suppressions) return is_known;
-    rtk_text rule = {0};
-    rtk_put_narrow_rule(&rule, traits);
-    // The rule for a kind that can't be suppressed doesn't parse, and so doesn't match.
-    is_known =
-        rule.size && rtk_rule_matches(rule.bytes, traits, used) && write_rule(plan->ledger, &rule);
-    rtk_text_free(&rule);
-    return is_known;
+    return is_known ||
+           (plan->writes_suppressions && has_narrow_rule(plan->ledger, traits, may_write, used));
 }
 
 static void put_unmatched(const rtk_ledger *it, rtk_text *out) {

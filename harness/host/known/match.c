@@ -4,8 +4,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "host/known/rule.h"
-
 // Not fnmatch, for which the brackets in `operator[]` are special.
 static bool matches(const char *pattern, const char *text) {
     const char *star = NULL, *retry = NULL;
@@ -108,13 +106,6 @@ static bool matches_from(const rtk_rule *rule, size_t index, const rtk_traits *t
     return false;
 }
 
-bool rtk_rule_matches(const char *text, const rtk_traits *traits, rtk_traits_frames *used) {
-    rtk_arena arena = {0};
-    rtk_rule rule;
-    rtk_error unused;
-    bool is_match = rtk_rule_parse(text, &arena, &rule, &unused) &&
-                    (rule.kinds & RTK_VERDICT_BIT(traits->kind)) &&
-                    matches_from(&rule, 0, traits, 0, used);
-    rtk_arena_free(&arena);
-    return is_match;
+bool rtk_rule_matches(const rtk_rule *rule, const rtk_traits *traits, rtk_traits_frames *used) {
+    return (rule->kinds & RTK_VERDICT_BIT(traits->kind)) && matches_from(rule, 0, traits, 0, used);
 }

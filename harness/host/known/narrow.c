@@ -62,6 +62,7 @@ static int by_bytes(const void *a, const void *b) {
 }
 
 void rtk_put_narrow_rule(rtk_text *out, const rtk_traits *traits) {
+    const char *kind = traits->kind == RTK_OK ? RTK_WAKE_KIND : rtk_verdict_name(traits->kind);
     rtk_text parts[RTK_MOST_PARTS] = {0};
     size_t first_site = traits->object && *traits->object, count = first_site;
     if (first_site) put_name(&parts[0], traits->object);
@@ -70,7 +71,7 @@ void rtk_put_narrow_rule(rtk_text *out, const rtk_traits *traits) {
     // Either order of a race's two sites gives the same rule.
     qsort(parts + first_site, count - first_site, sizeof *parts, by_bytes);
     for (size_t i = 0; i < count; i++) {
-        if (i == 0) rtk_text_printf(out, "%s:", rtk_verdict_name(traits->kind));
+        if (i == 0) rtk_text_printf(out, "%s:", kind);
         rtk_text_printf(out, "%s %s", i ? " &" : "", parts[i].bytes);
         rtk_text_free(&parts[i]);
     }

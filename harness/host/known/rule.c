@@ -103,6 +103,10 @@ static const sanitizer_kind *find_sanitizer_kind(const char *name, rtk_rule *out
 }
 
 static bool parse_kind(const parser *it, const char *name, rtk_rule *out) {
+    if (strcasecmp(name, RTK_WAKE_KIND) == 0) {
+        out->kinds = RTK_VERDICT_BIT(RTK_OK);
+        return true;
+    }
     rtk_verdict kind;
     if (rtk_verdict_parse(name, &kind) && rtk_verdict_is_finding(kind)) {
         out->kinds = RTK_VERDICT_BIT(kind);
@@ -112,6 +116,7 @@ static bool parse_kind(const parser *it, const char *name, rtk_rule *out) {
                         "a run can't go on after one, so the rest of it would be untested");
     }
     rtk_suggestion suggestion = {.word = name};
+    rtk_suggest(&suggestion, RTK_WAKE_KIND);
     for (rtk_verdict other = RTK_FIRST_FINDING_KIND; other < RTK_VERDICT_COUNT; other++)
         rtk_suggest(&suggestion, rtk_verdict_name(other));
     rtk_fail(it->error, NULL, position_of(it, name), "no kind of finding is named '%s'", name);

@@ -12,6 +12,10 @@
 #include "common/base/error.h"
 #include "host/model/run.h"
 
+// The kind of a rule that names a wait, which then has no spurious wake-ups. Such a wake-up is no
+// finding, so among verdicts it goes as RTK_OK.
+#define RTK_WAKE_KIND "spurious-wake"
+
 enum { RTK_MOST_PARTS = 6, RTK_MOST_PATTERNS = 8 };
 
 typedef struct rtk_rule_part {

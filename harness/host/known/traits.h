@@ -20,7 +20,7 @@ typedef struct rtk_traits_site {
 } rtk_traits_site;
 
 typedef struct rtk_traits {
-    rtk_verdict kind;
+    rtk_verdict kind;   // RTK_OK for one of a run's spurious wake-ups.
     const char *object; // May be NULL.
     RTK_ARRAY(rtk_traits_site) sites;
     rtk_arena arena;

@@ -90,6 +90,7 @@ void rtk_run_free(rtk_run_result *run) {
     free(run->findings.items);
     free(run->why.items);
     free(run->stacks.items);
+    free(run->wakes.items);
     free(run->also_limited.items);
     free(run->choices.items);
     free(run->builds.items);
@@ -112,8 +113,13 @@ size_t rtk_plan_suppressed(const rtk_plan *plan) {
     return count;
 }
 
+bool rtk_keys_have(const rtk_keys *keys, uint64_t key) {
+    for (size_t i = 0; i < keys->count; i++)
+        if (keys->items[i] == key) return true;
+    return false;
+}
+
 bool rtk_plan_passes_over(const rtk_plan *plan, const rtk_finding *finding) {
-    bool is_muted = false;
-    for (size_t i = 0; i < plan->muted.count; i++) is_muted |= plan->muted.items[i] == finding->key;
-    return is_muted || (plan->ignored & RTK_VERDICT_BIT(finding->kind));
+    return rtk_keys_have(&plan->muted, finding->key) ||
+           (plan->ignored & RTK_VERDICT_BIT(finding->kind));
 }

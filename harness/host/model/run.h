@@ -149,6 +149,7 @@ typedef struct rtk_run_result {
     rtk_findings findings; // The one that gave the verdict is first.
     rtk_findings why;      // Paragraphs about an object, if they were asked for. Never recorded.
     rtk_findings stacks;   // If it met a limit: one, with a site for each thread. Never recorded.
+    rtk_findings wakes;    // Under suppressions: the waits that woke spuriously. Never recorded.
     rtk_choices choices;
     rtk_play play;               // Under a plan's tape it has no inputs of its own.
     RTK_ARRAY(rtk_build) builds; // The target's binary is first.
@@ -164,6 +165,7 @@ const char *rtk_run_keep(rtk_run_result *run, const char *text);
 // Makes the run inconclusive. It loses its findings, which nothing has confirmed.
 void rtk_run_make_inconclusive(rtk_run_result *run, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+bool rtk_keys_have(const rtk_keys *keys, uint64_t key);
 // Whether its kind is ignored, or its key muted.
 bool rtk_plan_passes_over(const rtk_plan *plan, const rtk_finding *finding);
 // Whether it is where the decisive switch came, and so no part of the fault itself.

@@ -125,14 +125,17 @@ static bool is_started_file(const rtk_intake *intake, const char *path) {
            (!path[length] || strcmp(path + length, " (deleted)") == 0);
 }
 
-// A copy of a message or a note, with its globals named, that lives as long as the run.
-static const char *keep_text(rtk_intake *intake, const char *sent) {
+// A copy of a message or a note, with its globals named, that lives as long as the run. If `object`
+// points to a NULL, that becomes the first of those names.
+static const char *keep_text(rtk_intake *intake, const char *sent, const char **object) {
     if (!strstr(sent, RTK_GLOBAL_MARK)) return rtk_run_keep(&intake->open, sent);
     const char *path = intake->modules.count ? intake->modules.items[0].path : "";
     bool is_started = is_started_file(intake, path);
     rtk_elf other = is_started ? (rtk_elf){.fd = -1} : rtk_elf_open(path);
-    rtk_text text = {0};
-    rtk_put_naming_globals(&text, sent, is_started ? intake->started : &other);
+    rtk_text text = {0}, name = {0};
+    rtk_put_naming_globals(&text, sent, is_started ? intake->started : &other, &name);
+    if (object && !*object) *object = rtk_run_keep(&intake->open, name.bytes);
+    rtk_text_free(&name);
     rtk_elf_close(&other);
     const char *kept = rtk_run_keep(&intake->open, rtk_text_string(&text));
     rtk_text_free(&text);
@@ -144,7 +147,7 @@ static rtk_site keep_site(rtk_intake *intake, const rtk_site_record *record) {
     rtk_site site = {
         .role = rtk_run_keep(run, record->role),
         .thread = rtk_run_keep(run, record->thread),
-        .note = record->note[0] ? keep_text(intake, record->note) : NULL,
+        .note = record->note[0] ? keep_text(intake, record->note, NULL) : NULL,
         .frame = record->frame,
         .line = record->line,
         .callers = rtk_arena_alloc(&run->arena, record->caller_count * sizeof(rtk_caller)),
@@ -167,14 +170,12 @@ static bool keep_finding(rtk_intake *intake, const rtk_record *record, rtk_findi
         .kind = sent->kind,
         .key = sent->key,
         .object = sent->object[0] ? rtk_run_keep(run, sent->object) : NULL,
-        .message = keep_text(intake, sent->message),
         .frame = sent->frame,
         .preemptions = sent->preemptions,
         .sites = rtk_arena_alloc(&run->arena, sent->site_count * sizeof(rtk_site)),
         .site_count = sent->site_count,
     };
-    if (!finding.object && strstr(sent->message, RTK_GLOBAL_MARK))
-        finding.object = rtk_first_global_in(finding.message, &run->arena);
+    finding.message = keep_text(intake, sent->message, &finding.object);
     for (size_t i = 0; i < sent->site_count; i++)
         finding.sites[i] = keep_site(intake, &sent->sites[i]);
     rtk_intake_close_scene(intake, &finding);
@@ -208,6 +209,13 @@ static bool take_stacks(rtk_intake *intake, const rtk_record *record) {
     if (record->finding.kind != RTK_OK || intake->open.stacks.count)
         return refuse(intake, "the threads' stacks are malformed");
     return keep_finding(intake, record, &intake->open.stacks);
+}
+
+static bool take_wake(rtk_intake *intake, const rtk_record *record) {
+    if (record->finding.kind != RTK_OK || rtk_is_mark(record->finding.key) ||
+        intake->open.wakes.count == RTK_MAX_WAKES)
+        return refuse(intake, "a spurious wake-up is malformed");
+    return keep_finding(intake, record, &intake->open.wakes);
 }
 
 static bool take_scene_part(rtk_intake *intake, const rtk_record *record) {
@@ -338,6 +346,7 @@ bool rtk_intake_take(rtk_intake *intake, const rtk_record *record) {
         [RTK_RECORD_STACKS] = take_stacks,    [RTK_RECORD_ORIGIN] = take_origin,
         [RTK_RECORD_BLOCK] = take_scene_part, [RTK_RECORD_REGISTERS] = take_scene_part,
         [RTK_RECORD_WORDS] = take_scene_part, [RTK_RECORD_PIXELS] = rtk_intake_pixels,
+        [RTK_RECORD_WAKE] = take_wake,
     };
     if (intake->request->mode != RTK_MODE_SEARCH && intake->ended.count > 0)
         return refuse(intake, "a record came after the run's end");

@@ -81,7 +81,7 @@ static bool is_news(uint64_t key) {
 
 void rtk_finding_transmit(rtk_record_type type, const rtk_finding_record *finding) {
     if (finding->site_count) rtk_modules_send();
-    if (type != RTK_RECORD_STACKS) rtk_scene_send(finding);
+    if (type != RTK_RECORD_STACKS && type != RTK_RECORD_WAKE) rtk_scene_send(finding);
     size_t sites_size = finding->site_count * sizeof *finding->sites;
     rtk_run_send(type, finding, offsetof(rtk_finding_record, sites) + sites_size);
 }

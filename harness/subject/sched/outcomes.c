@@ -4,6 +4,7 @@
 #include "subject/base/assert.h"
 #include "subject/run/effects.h"
 #include "subject/run/elapsed.h"
+#include "subject/run/wakes.h"
 #include "subject/sched/interrupts.h"
 #include "subject/sched/play_listener.h"
 #include "subject/sched/queues.h"
@@ -55,21 +56,32 @@ uint64_t rtk_choose(rtk_thread *self, uint64_t count) {
     return outcome;
 }
 
-bool rtk_chance(rtk_thread *self, rtk_rare_outcome which) {
-    self->steps++;
-    if (which == RTK_RARE_SPURIOUS_WAKE && rtk_run.request->no_spurious_wakes) {
-        rtk_plan_next_stop(self);
-        return false;
-    }
+static bool is_drawn(rtk_thread *self, rtk_rare_outcome which) {
     rtk_search_state *search = rtk_run.search;
     search->had_choice |= which != RTK_RARE_REUSE_AT_ONCE && which != RTK_RARE_FREES_HELD;
     bool odd = rtk_strategy_in_use->rare_outcome && rtk_strategy_in_use->rare_outcome(self, which);
     if (search->only.is_counting && !search->had_choice)
         odd = ++search->only.one_offs == search->only.odd_one_off &&
               rtk_strategy_in_use->rare_outcome;
+    return odd;
+}
+
+static bool settle(rtk_thread *self, bool odd) {
     if (odd) rtk_run_log_choice(self, RTK_CHOICE_DRAW, 1);
     rtk_plan_next_stop(self);
     return odd;
+}
+
+bool rtk_chance(rtk_thread *self, rtk_rare_outcome which) {
+    self->steps++;
+    return settle(self, is_drawn(self, which));
+}
+
+bool rtk_wakes_spuriously(rtk_thread *self, uintptr_t pc) {
+    self->steps++;
+    // Suppressions are asked last, since that may unwind the stack.
+    return settle(self, !rtk_run.request->no_spurious_wakes &&
+                            is_drawn(self, RTK_RARE_SPURIOUS_WAKE) && rtk_wake_admit(self, pc));
 }
 
 uint32_t rtk_choose_weak(rtk_thread *self, uint64_t outcomes) {

@@ -413,7 +413,7 @@ bool rtk_block_on(rtk_thread *self, rtk_wait wait) {
 }
 
 bool rtk_block_loosely(rtk_thread *self, rtk_wait wait) {
-    if (!rtk_run.accesses_are_steps || !rtk_chance(self, RTK_RARE_SPURIOUS_WAKE))
+    if (!rtk_run.accesses_are_steps || !rtk_wakes_spuriously(self, wait.pc))
         return rtk_block_on(self, wait);
     rtk_effects.changes++;
     rtk_rare_cause_note(self, wait.pc, RTK_ROLE_SPURIOUS,

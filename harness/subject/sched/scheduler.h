@@ -129,9 +129,11 @@ void rtk_retire(rtk_thread *self);
 
 // One of `count` outcomes that the call allows. The canonical one is 0.
 uint64_t rtk_choose(rtk_thread *self, uint64_t count);
-// Whether the call has this rare outcome, such as a spurious wake-up. In the canonical schedule it
-// never does.
+// Whether the call has this rare outcome, such as a thread that can't start. In the canonical
+// schedule it never does.
 bool rtk_chance(rtk_thread *self, rtk_rare_outcome which);
+// The same for a spurious wake-up of the wait at `pc`, which an option or a suppression may forbid.
+bool rtk_wakes_spuriously(rtk_thread *self, uintptr_t pc);
 // One of the set's weak outcomes, or 0 as in the canonical schedule. It takes no step of its own,
 // so that a thread's count of steps doesn't depend on whether memory is weak.
 uint32_t rtk_choose_weak(rtk_thread *self, uint64_t outcomes);

@@ -149,3 +149,73 @@ def test_a_search_resumes_past_each_known_race_in_any_number_of_jobs(retake):
         (retake.folder / "known.txt").unlink()
     assert written[0] == written[1]
     assert len(written[0].splitlines()) == 3
+
+
+WAITS = """
+    #include <cassert>
+    #include <condition_variable>
+    #include <thread>
+    std::mutex mutex;
+    std::condition_variable changed;
+    int stage, level;
+    void advance() {
+        std::lock_guard<std::mutex> lock(mutex);
+        stage++;
+        changed.notify_all();
+    }
+    void work(char extra) {
+        std::unique_lock<std::mutex> lock(mutex);
+        if (stage < 1) changed.wait(lock);
+        assert(level == 1);
+        if (extra == 'w' && stage < 2) changed.wait(lock);
+        while (extra != 'w' && stage < 2) changed.wait(lock);
+        assert(stage == 2 && extra != 'a');
+    }
+    int main(int argc, char **argv) {
+        std::thread worker(work, argv[1][0]);
+        level = 1;
+        advance();
+        advance();
+        worker.join();
+    }"""
+
+
+def test_a_wait_with_no_loop_gets_a_rule_that_hides_no_other(retake):
+    program = retake.build(WAITS, ".cpp", ["-O0"])
+    assert retake.json("explore", "--", program, "-")["verdict"] != "ok"
+    assert retake.json("explore", *WRITING, "--", program, "-")["verdict"] == "ok"
+    rules = (retake.folder / "known.txt").read_text()
+    assert rules == "spurious-wake: work `if (stage < 1) changed.wait(lock);`\n"
+    for options in (["--seed", 7], ["--exhaustive"]):
+        done = retake("explore", *KNOWN, *options, "--", program, "-")
+        assert (done.returncode, done.stderr) == (0, "")
+
+    other = retake.json("explore", *KNOWN, "--", program, "w")
+    woken = [site["line"] for site in other["findings"][0]["sites"] if site["role"] == "spurious"]
+    assert (other["verdict"], len(woken)) == ("assertion", 1)
+    assert "extra == 'w'" in (retake.folder / "test.cpp").read_text().splitlines()[woken[0] - 1]
+    assert retake.json("replay", other["recording"])["verdict"] == "assertion"
+    assert retake.json("explore", *WRITING, "--", program, "a")["verdict"] == "assertion"
+    assert (retake.folder / "known.txt").read_text() == rules
+
+
+def test_a_race_after_a_set_up_of_many_places_still_has_its_callers(retake):
+    program = retake.build(
+        """
+        #include <pthread.h>
+        int made, gold;
+        void set_up(int depth) { if (made++, depth) set_up(depth - 1), set_up(depth - 1); }
+        void add(void) { gold++; }
+        void *award(void *unused) { add(); return unused; }
+        int main(void) {
+            pthread_t other;
+            set_up(17);
+            pthread_create(&other, 0, award, 0);
+            add();
+            pthread_join(other, 0);
+        }""",
+        flags=["-O0"],
+    )
+    assert retake("run", *WRITING, "--", program).returncode == 0
+    rule = "data-race: gold & add `void add(void) { gold++; }` < award & add `"
+    assert (retake.folder / "known.txt").read_text().startswith(rule)
