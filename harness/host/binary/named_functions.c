@@ -8,7 +8,7 @@
 enum { MOST_NESTING = 256 };
 
 typedef struct match {
-    const void *declaration;
+    Dwarf_Die declaration;
     const char *name;
 } match;
 
@@ -58,7 +58,7 @@ static void match_declaration(walk *it, Dwarf_Die *function, place at) {
     const char *whole = rtk_text_string(&it->scopes) + at.scopes_start;
     if (rtk_name_patterns_match(it->patterns, whole, false).is_any)
         RTK_PUSH(&it->matches,
-                 (match){function->addr, rtk_arena_copy(&it->out->arena, whole, strlen(whole))});
+                 (match){*function, rtk_arena_copy(&it->out->arena, whole, strlen(whole))});
     it->scopes.size = size;
 }
 
@@ -123,8 +123,8 @@ static bool is_own(Dwarf_Die *unit, rtk_own_code own) {
 }
 
 static int compare_matches(const void *a, const void *b) {
-    uintptr_t first = (uintptr_t)((const match *)a)->declaration,
-              second = (uintptr_t)((const match *)b)->declaration;
+    uintptr_t first = (uintptr_t)((const match *)a)->declaration.addr,
+              second = (uintptr_t)((const match *)b)->declaration.addr;
     return (first > second) - (first < second);
 }
 
@@ -134,15 +134,17 @@ static void name_copies(walk *it) {
     size_t kept = 0;
     for (size_t i = 0; i < it->out->copies.count; i++) {
         rtk_function_copy copy = it->out->copies.items[i];
-        const match *found =
-            !it->matches.count
-                ? NULL
-                : bsearch(&(match){.declaration = copy.declaration.addr}, it->matches.items,
-                          it->matches.count, sizeof(match), compare_matches);
+        const match *found = !it->matches.count ? NULL
+                                                : bsearch(&(match){.declaration = copy.declaration},
+                                                          it->matches.items, it->matches.count,
+                                                          sizeof(match), compare_matches);
         if (found) copy.name = found->name;
         if (found || !copy.is_inlined) it->out->copies.items[kept++] = copy;
     }
     it->out->copies.count = kept;
+    for (const match *at = it->matches.items; at < it->matches.items + it->matches.count; at++)
+        RTK_PUSH(&it->out->declared,
+                 (rtk_function_copy){at->declaration, at->declaration, .name = at->name});
 }
 
 rtk_named_functions rtk_named_functions_find(Dwarf *dwarf, const rtk_call_graph *graph,
@@ -163,6 +165,7 @@ rtk_named_functions rtk_named_functions_find(Dwarf *dwarf, const rtk_call_graph 
 
 void rtk_named_functions_free(rtk_named_functions *found) {
     free(found->copies.items);
+    free(found->declared.items);
     free(found->classes.items);
     rtk_arena_free(&found->arena);
 }

@@ -20,7 +20,8 @@ typedef struct rtk_function_copy {
 
 typedef struct rtk_named_functions {
     RTK_ARRAY(rtk_function_copy) copies;
-    rtk_dies classes; // Each definition.
+    RTK_ARRAY(rtk_function_copy) declared; // Each declaration that matches. None has `code`.
+    rtk_dies classes;                      // Each definition.
     rtk_arena arena;
 } rtk_named_functions;
 

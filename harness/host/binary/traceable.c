@@ -7,6 +7,7 @@
 
 #include "common/base/intern.h"
 #include "common/stream/stream.h"
+#include "host/base/lines.h"
 #include "host/binary/demangle.h"
 #include "host/binary/named_functions.h"
 
@@ -61,15 +62,21 @@ static bool take_table(const GElf_Sym *symbol, const char *name, const void *con
     return false;
 }
 
+// NULL if it isn't known.
+static const char *file_of(Dwarf_Die *die) {
+    Dwarf_Die unit;
+    const char *file = dwarf_decl_file(die);
+    // clang numbers a unit's own file 0, which an older libdw takes for none.
+    return file || !dwarf_diecu(die, &unit, NULL, NULL) ? file : dwarf_diename(&unit);
+}
+
 // `copy` may be NULL.
 static bool refuse(survey *it, const rtk_function_copy *copy, const char *name, const char *cause,
                    const char *remedy) {
-    Dwarf_Die die = copy ? copy->die : (Dwarf_Die){0}, unit;
+    Dwarf_Die die = copy ? copy->die : (Dwarf_Die){0};
     int line = 0, column = 0;
     if (copy) dwarf_decl_line(&die, &line), dwarf_decl_column(&die, &column);
-    const char *file = line ? dwarf_decl_file(&die) : NULL;
-    // clang numbers a unit's own file 0, which an older libdw takes for none.
-    if (line && !file && dwarf_diecu(&die, &unit, NULL, NULL)) file = dwarf_diename(&unit);
+    const char *file = line ? file_of(&die) : NULL;
     rtk_fail(it->error, file ? file : it->path,
              (rtk_position){(uint32_t)line, (uint32_t)(line && !column ? 1 : column)},
              "retake can't follow %s: %s", name, cause);
@@ -176,6 +183,8 @@ static bool has_placed_copies(const survey *it, const rtk_function_copy *abstrac
 }
 
 #define RECOMPILE "compile its file with `retake cc`"
+#define UNOPTIMISE "compile its file with -O0, or with gcc"
+#define MAY_BE_DROPPED "it changes nothing, so clang may have dropped its calls"
 
 static bool check_code(survey *it, const rtk_function_copy *copy) {
     const char *name = copy->name;
@@ -197,7 +206,6 @@ static bool check_code(survey *it, const rtk_function_copy *copy) {
 }
 
 static bool check_calls(survey *it, const rtk_function_copy *copy, const rtk_signature *signature) {
-    static const char remedy[] = "compile its file with -O0, or with gcc";
     Dwarf_Die die = copy->die;
     if (signature->argument < 0)
         return refuse(
@@ -205,11 +213,10 @@ static bool check_calls(survey *it, const rtk_function_copy *copy, const rtk_sig
             "compile with clang's -fstandalone-debug, or gcc's -femit-class-debug-always");
     if (copy->is_inlined || !may_lose_calls(copy)) return true;
     if (!signature->is_virtual && has_no_effect(it, copy->code, 0))
-        return refuse(it, copy, copy->name,
-                      "it changes nothing, so clang may have dropped its calls", remedy);
+        return refuse(it, copy, copy->name, MAY_BE_DROPPED, UNOPTIMISE);
     if (signature->type && !rtk_signature_keeps_object(&die, copy->code->address) &&
         is_called_in_its_unit(it, copy))
-        return refuse(it, copy, copy->name, "clang has stopped passing it its object", remedy);
+        return refuse(it, copy, copy->name, "clang has stopped passing it its object", UNOPTIMISE);
     return true;
 }
 
@@ -282,6 +289,47 @@ static bool check_undescribed(survey *it) {
     return ok;
 }
 
+// Whether its line of source has the whole of its body, and that neither calls nor assigns.
+static bool has_idle_body(survey *it, Dwarf_Die die) {
+    Dwarf_Die unit;
+    Dwarf_Attribute attribute;
+    int number = 0;
+    const char *file = dwarf_decl_line(&die, &number) == 0 ? file_of(&die) : NULL;
+    if (!file || !dwarf_diecu(&die, &unit, NULL, NULL)) return false;
+    const char *folder = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
+    rtk_text path = {0};
+    if (file[0] != '/' && folder) rtk_text_printf(&path, "%s/", folder);
+    rtk_text_puts(&path, file);
+    const char *line = rtk_line_of_file(path.bytes, (uint32_t)number, &it->found.arena);
+    rtk_text_free(&path);
+    const char *name = strstr(line, dwarf_diename(&die));
+    const char *body = name ? strpbrk(name, "{;") : NULL;
+    return body && *body == '{' && body[strcspn(body, "}=(+-<")] == '}';
+}
+
+// An idle function that is defined in its class leaves no code where clang inlines it, and so only
+// its declaration. A virtual one may have none just because its table isn't needed.
+static bool check_vanished(survey *it) {
+    const rtk_function_copy *copies = it->found.copies.items,
+                            *end = copies + it->found.copies.count;
+    for (size_t i = 0; i < it->found.declared.count; i++) {
+        rtk_function_copy *declared = &it->found.declared.items[i];
+        if (!strstr(producer_of(declared), "clang") ||
+            dwarf_hasattr(&declared->die, DW_AT_virtuality))
+            continue;
+        bool has_copy = false, is_optimised = false;
+        for (const rtk_function_copy *copy = copies; copy < end && !has_copy; copy++) {
+            has_copy = copy->name && strcmp(copy->name, declared->name) == 0;
+            is_optimised |= copy->die.cu == declared->die.cu && may_lose_calls(copy);
+        }
+        if (has_copy || !is_optimised || !has_idle_body(it, declared->die)) continue;
+        rtk_name_match match = rtk_name_patterns_match(it->patterns, declared->name, true);
+        if (match.is_frame || match.is_callback)
+            return refuse(it, declared, declared->name, MAY_BE_DROPPED, UNOPTIMISE);
+    }
+    return true;
+}
+
 // Whether it is the thunk's own function. `_ZThn16_N4Ship4DrawEv` leads to `_ZN4Ship4DrawEv`.
 static bool is_target(const rtk_function *thunk, const rtk_function *code) {
     const char *rest = strchr(thunk->symbol + 1, '_');
@@ -322,7 +370,7 @@ static bool add_functions(survey *it) {
     for (size_t i = 0; i < it->found.copies.count; i++)
         if (it->found.copies.items[i].name && !add_function(it, &it->found.copies.items[i]))
             return false;
-    return check_undescribed(it);
+    return check_undescribed(it) && check_vanished(it);
 }
 
 bool rtk_traceable_add(rtk_traceable *all, const char *path, const char *module,

@@ -6,10 +6,10 @@
 #include "subject/base/memory.h"
 #include "subject/detect/lifetimes.h"
 #include "subject/detect/ownership/why.h"
+#include "subject/model/local_lives.h"
 #include "subject/model/output.h"
 #include "subject/run/effects.h"
 #include "subject/run/elapsed.h"
-#include "subject/run/lives.h"
 #include "subject/run/objects.h"
 #include "subject/run/site.h"
 #include "subject/sched/scheduler.h"
@@ -84,8 +84,9 @@ void rtk_event_new_object(rtk_thread *self, const void *object, const char *kind
     // A pool that tells of no free has used the memory again.
     rtk_life *old = rtk_life_at((uintptr_t)object);
     if (old && old->kind == record.kind) rtk_life_forget(old);
-    rtk_life_begin(self,
-                   (rtk_life){(uintptr_t)object, record.name, record.kind, .announced = index});
+    rtk_life *life = rtk_life_begin(
+        self, (rtk_life){(uintptr_t)object, record.name, record.kind, .announced = index});
+    if (life) rtk_local_lives_note(life);
     step_after(self, event, record.name, pc);
 }
 

@@ -4,6 +4,7 @@
 
 #include "subject/base/memory.h"
 #include "subject/model/events.h"
+#include "subject/model/local_lives.h"
 #include "subject/model/traced_objects.h"
 #include "subject/run/run.h"
 
@@ -53,7 +54,7 @@ void rtk_traced_enter(rtk_thread *self, const rtk_followed *function, uintptr_t 
 }
 
 bool rtk_traced_close_returned(rtk_thread *self) {
-    rtk_traced_end_locals(self);
+    rtk_local_lives_end_returned(self);
     calls *open = self->model.traced_calls;
     bool was_frame = false;
     while (open && open->count && open->items[open->count - 1].depth > self->call_depth) {

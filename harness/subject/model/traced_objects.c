@@ -4,11 +4,10 @@
 #include <string.h>
 
 #include "subject/base/memory.h"
-#include "subject/run/fake_stack.h"
+#include "subject/model/local_lives.h"
 #include "subject/run/heap.h"
 #include "subject/run/lives.h"
 #include "subject/run/objects.h"
-#include "subject/run/thread_table.h"
 
 typedef struct table {
     uintptr_t address, size;
@@ -40,16 +39,6 @@ typedef struct type_info {
         intptr_t offset_and_flags;
     } bases[];
 } type_info;
-
-typedef struct local {
-    rtk_life *life;
-    uint32_t depth; // Of the call whose frame holds it.
-} local;
-
-typedef struct rtk_traced_locals {
-    local *items; // By depth, and then by age.
-    uint32_t count, capacity;
-} locals;
 
 // How many tables start at or before the address.
 static size_t tables_up_to(uintptr_t address) {
@@ -87,34 +76,6 @@ static bool derives(const type_info *type, const type_info *base) {
     for (uint32_t i = 0; sort && strstr(sort->name, "__vmi_class") && i < type->base_count; i++)
         if (derives(type->bases[i].type, base)) return true;
     return false;
-}
-
-static void note_if_local(rtk_life *life) {
-    uintptr_t address = life->address, offset = address - RTK_STACKS;
-    rtk_thread *owner =
-        offset < RTK_STACKS_SIZE ? rtk_thread_in_row(offset / RTK_STACK_SPAN) : NULL;
-    if (!owner || !owner->call_depth) return;
-    const rtk_fake_frame *fake = rtk_fake_frame_at(address);
-    if (fake) address = fake->stack_pointer;
-    uint32_t depth = owner->call_depth;
-    while (depth > 1 && rtk_call_at(owner, depth - 1)->stack_pointer <= address) depth--;
-
-    if (!owner->model.traced_locals) owner->model.traced_locals = rtk_take(sizeof(locals));
-    locals *all = owner->model.traced_locals;
-    RTK_RESERVE(all->items, all->capacity, all->count);
-    uint32_t at = all->count++;
-    for (; at && all->items[at - 1].depth > depth; at--) all->items[at] = all->items[at - 1];
-    all->items[at] = (local){life, depth};
-}
-
-void rtk_traced_end_locals(rtk_thread *self) {
-    locals *all = self->model.traced_locals;
-    while (all && all->count && all->items[all->count - 1].depth > self->call_depth) {
-        rtk_life *life = all->items[--all->count].life;
-        rtk_life_end(self, life);
-        if (rtk_object_get(rtk_object_at((const void *)life->address))->name == life->name)
-            rtk_object_forget(life->address);
-    }
 }
 
 // The life that this is, or NULL. One whose memory has passed to another class is ended.
@@ -164,7 +125,7 @@ rtk_name rtk_traced_object(rtk_thread *self, uintptr_t pointer, const char *type
     bool is_first = !rtk_life_at(seen.address);
     life = rtk_life_begin(self, seen);
     if (!life) return seen.name;
-    note_if_local(life);
+    rtk_local_lives_note(life);
     // Only as a label, so that findings have the name, and no detector judges it by its events.
     if (is_first) rtk_object_add((const void *)seen.address, seen.name, 0);
     return seen.name;

@@ -15,7 +15,5 @@ void rtk_traced_add_table(uintptr_t address, size_t size, const char *type, size
 // The name of the object that the pointer leads to, or 0 for NULL. `type` is as declared.
 rtk_name rtk_traced_object(rtk_thread *self, uintptr_t pointer, const char *type,
                            bool is_polymorphic);
-// Ends the lives of the locals of the thread's functions that have returned.
-void rtk_traced_end_locals(rtk_thread *self);
 
 #endif

@@ -154,7 +154,7 @@ typedef struct rtk_thread_model {
     uint64_t fenced_at;
     rtk_thread_signals signals;
     struct rtk_traced_calls *traced_calls;
-    struct rtk_traced_locals *traced_locals;
+    struct rtk_local_lives *local_lives;
 } rtk_thread_model;
 
 typedef struct rtk_thread_search {

@@ -123,9 +123,10 @@ def test_a_plays_input_gives_a_new_build_the_same_game(
     assert retake("merge", "merged.db", "play.db").returncode == 0
     assert cut_to(play, retake.json("show", recording)) == play
     replay = retake.json("replay", recording, "--inputs-only", "--", "./game")
-    # Not the trace hash: since this play, an announced object's free has become an event.
     for key in ("verdict", "output", "frames"):
         assert replay[key] == play[key]
+    # Not the play's own hash: since that was made, the hero's free has become an event.
+    assert replay["trace_hash"] == "760f112a79d68421"
     assert (replay["departed_frame"], replay["changed_files"]) == (None, [])
 
 

@@ -124,13 +124,14 @@ def test_a_pattern_that_matches_nothing_is_an_error(retake):
 
 
 HIDDEN = """
-struct Ship { int age; void Inlined() { age++; } void Idle(); void Aloof(); void Kept(); };
+struct Ship { int age; void Inlined() { age++; } void Idle(); void Aloof(); void Kept();
+              void Empty() {} void Unused() { age--; } };
 int calls;
 void Ship::Idle() {}
 void Ship::Aloof() { calls++; }
 void Ship::Kept() { age++; }
 int main() { Ship *volatile it = new Ship(); it->Inlined(), it->Idle(), it->Aloof(), it->Kept();
-             delete it; }
+             it->Empty(); delete it; }
 """
 
 
@@ -140,6 +141,9 @@ def test_a_call_that_the_optimiser_hid_is_an_error_and_no_gap(retake, compiler):
     causes = {"Inlined": "the compiler has inlined it"}
     if compiler == "clang":
         causes |= {"Idle": "it changes nothing", "Aloof": "clang has stopped passing"}
+        causes |= {"Empty": "it changes nothing"}
+    else:
+        causes |= {"Empty": "the compiler has inlined it"}
     for name, cause in causes.items():
         message = retake.refusal("run", "--trace", name, "--", program)
         assert f"can't follow Ship::{name}: {cause}" in message
@@ -210,3 +214,20 @@ def test_an_announced_object_gets_one_free_however_its_memory_goes(retake):
     assert (report["verdict"], freed) == ("ok", ["quiet", "inner", "before", "after", "pooled"])
     assert check(retake, "--update", "--only", "kinds=Item", "--", program).returncode == 0
     assert "frame 0\nmain  new pooled\nmain  free pooled\n" in (retake.folder / "g").read_text()
+
+
+@pytest.mark.parametrize(("compiler", "level"), [("gcc", "-O0"), ("clang", "-O2")])
+def test_an_announced_local_gets_one_free_as_its_function_returns(retake, compiler, level):
+    source = """
+        #include <retake/probe.h>
+        void announce(int *it, const char *name) { rtk_probe_new(it, "Shot", name); }
+        void fire(int tells) {
+            int shot;
+            announce(&shot, tells ? "told" : "quiet");
+            rtk_probe_event("fly", &shot, NULL);
+            if (tells) rtk_probe_event("free", &shot, NULL);
+        }
+        int main(void) { fire(0), fire(1), fire(0); }"""
+    report = retake.json("run", "--", retake.build(source, flags=[level], compiler=compiler))
+    names, events = ("quiet", "told", "quiet#2"), ("new", "fly", "free")
+    assert trace_of(report) == [f"0 {event} {name}" for name in names for event in events]
