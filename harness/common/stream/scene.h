@@ -15,6 +15,7 @@ typedef enum rtk_mention {
     RTK_MENTION_WHOLE = 'w',  // The block or variable that holds the address.
     RTK_MENTION_PART = 'p',   // The field at that very byte.
     RTK_MENTION_NAME = 'n',   // The same, as a bare name that follows the words.
+    RTK_MENTION_FIELD = 'f',  // The same in brackets, and only if it is a field.
     RTK_MENTION_THREAD = 't', // The words are a thread's name, and the address is 0.
 } rtk_mention;
 

@@ -126,6 +126,12 @@ static void put_mention(void *context, rtk_mention kind, uint64_t address, const
         put_short_name(it->program, &what, " ", out);
         return;
     }
+    if (kind == RTK_MENTION_FIELD) {
+        rtk_text_puts(out, words);
+        if (what.path.first_member && put_short_name(it->program, &what, " (", out))
+            rtk_text_puts(out, ")");
+        return;
+    }
     if (kind == RTK_MENTION_PART && what.path.first_member) {
         put_field(it->program, &what.path, out);
         rtk_text_puts(out, " in ");

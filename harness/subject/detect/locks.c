@@ -14,7 +14,7 @@ static rtk_finding_record *open_on(const char *noun, const void *lock, const rtk
         rtk_finding_open(RTK_LOCK_MISUSE, object, rtk_site_key(now->site));
     if (!finding) return NULL;
     char where[RTK_MAX_NAME + 32];
-    rtk_object_describe((uintptr_t)lock, where, sizeof where);
+    rtk_object_describe_part((uintptr_t)lock, (uintptr_t)lock, where, sizeof where);
     rtk_finding_say(finding, "the %s in %s", noun, where);
     return finding;
 }

@@ -82,3 +82,20 @@ def test_without_debug_information_the_plain_words_stay(retake):
     report = retake.json("run", "--ignore", "leak", "--", program, "cast")
     message = report["findings"][0]["message"]
     assert "wrote a heap block of 16 bytes and thread (shrink) " in message
+
+
+def test_a_misused_lock_and_unset_bytes_are_named_by_their_fields(retake):
+    program = retake.build("""
+        #include <pthread.h>
+        #include <stdio.h>
+        #include <stdlib.h>
+        struct World { long id; int level; pthread_mutex_t mutex; };
+        int main(int argc, char **argv) {
+            struct World *world = malloc(sizeof *world);
+            pthread_mutex_init(&world->mutex, NULL);
+            if (argc > 1) pthread_mutex_unlock(&world->mutex);
+            printf("%d", world->level);
+            free(world);
+        }""")
+    for arguments, words in [([], " bytes ('World::level')"), (["x"], "lock in 'World::mutex' ")]:
+        assert words in retake.json("explore", "--", program, *arguments)["findings"][0]["message"]

@@ -1,11 +1,14 @@
 // story.c: notes each part of a story as its tick comes, and raises the finding at the last.
 #include "subject/detect/unset/story.h"
 
+#include "subject/base/format.h"
 #include "subject/detect/bounds_locals.h"
 #include "subject/detect/unset/trail.h"
 #include "subject/run/callers.h"
 #include "subject/run/finding.h"
+#include "subject/run/heap.h"
 #include "subject/run/objects.h"
+#include "subject/run/scene.h"
 #include "subject/run/site.h"
 
 enum { PART_SHIFT = 56 };
@@ -69,6 +72,18 @@ static void note_read(const rtk_thread *self, uintptr_t address, size_t size, ui
     own.size = size;
 }
 
+static void say_block(rtk_finding_record *finding) {
+    char words[64], named[128];
+    rtk_format(words, sizeof words, "a heap block of %lu bytes", own.memory.size);
+    // The memory may have passed to another block since, whose fields would mislead.
+    const rtk_heap_block *block = rtk_heap_block_before(own.memory.address);
+    if (!block || block->address != own.memory.address || block->size != own.memory.size)
+        return rtk_finding_say(finding, "%s", words);
+    rtk_scene_mention(RTK_MENTION_FIELD, own.memory.address + own.offset, words, named,
+                      sizeof named);
+    rtk_finding_say(finding, "%s", named);
+}
+
 static void say_what(rtk_finding_record *finding) {
     if (!rtk_heap_owns(own.memory.address)) {
         size_t offset = own.memory.address + own.offset - own.local.start;
@@ -84,7 +99,7 @@ static void say_what(rtk_finding_record *finding) {
     if (own.object)
         rtk_finding_say(finding, "'%s'", rtk_name_text(own.object));
     else
-        rtk_finding_say(finding, "a heap block of %lu bytes", own.memory.size);
+        say_block(finding);
 }
 
 static void log_story(void) {
