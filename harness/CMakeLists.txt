@@ -16,6 +16,7 @@ add_library(retake-common STATIC ${common})
 
 add_subdirectory(subject)
 add_subdirectory(gcc_plugin)
+add_subdirectory(light_mark)
 add_subdirectory(player)
 add_subdirectory(host)
 add_subdirectory(bench)
@@ -24,6 +25,7 @@ add_subdirectory(tests)
 # The build folder has the shape of an installation, since `retake cc` finds these beside itself.
 configure_file(host/cc/gcc.specs ${PROJECT_BINARY_DIR}/lib/retake/gcc.specs COPYONLY)
 configure_file(host/cc/weak_swaps.h ${PROJECT_BINARY_DIR}/lib/retake/weak_swaps.h COPYONLY)
+configure_file(host/cc/light_atomics.h ${PROJECT_BINARY_DIR}/lib/retake/ COPYONLY)
 configure_file(host/cc/gcc-bounds.specs ${PROJECT_BINARY_DIR}/lib/retake/ COPYONLY)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/retake)
 file(GLOB headers CONFIGURE_DEPENDS

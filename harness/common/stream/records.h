@@ -2,6 +2,7 @@
 #ifndef RTK_STREAM_RECORDS_H
 #define RTK_STREAM_RECORDS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -70,7 +71,10 @@ typedef enum rtk_choice_kind {
     RTK_CHOICE_WEAK = 3,
     // A part of the story of an uninitialized-read (subject/detect/unset/story.h). These come last.
     RTK_CHOICE_UNSET = 4,
-    RTK_LAST_CHOICE_KIND = RTK_CHOICE_UNSET,
+    // The switches of a portable schedule, which has no other kind (subject/sched/portable.h).
+    RTK_CHOICE_AT_SYNC = 5,
+    RTK_CHOICE_BETWEEN_SYNCS = 6,
+    RTK_LAST_CHOICE_KIND = RTK_CHOICE_BETWEEN_SYNCS,
 } rtk_choice_kind;
 
 // A point at which a run departed from the canonical schedule. Threads count from 0, in the order
@@ -81,6 +85,10 @@ typedef struct rtk_choice {
     uint64_t step; // That thread's own count.
     uint64_t value;
 } rtk_choice;
+
+static inline bool rtk_choices_are_portable(const rtk_choice *choices, size_t count) {
+    return count && choices->kind == RTK_CHOICE_AT_SYNC;
+}
 
 // A file of code, sent before the first finding whose callers lie in it. The executable comes
 // first. Cut short like a name.

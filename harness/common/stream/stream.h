@@ -137,9 +137,10 @@ typedef struct rtk_request {
 
     // With a tape, or under `live`, the run is a play. `max_steps` then holds for each frame.
     rtk_span tape;
-    uint32_t from_frame; // SEARCH and SHRINK: follow `choices` until this frame begins, or 0.
-    uint64_t last_step;  // With `follow`: the run ends there, as it does at `frames`. 0: no limit.
-    uint64_t end_ns;     // The same, at this virtual time.
+    uint8_t may_be_light; // The command says that a light build's `ok` checks almost nothing.
+    uint32_t from_frame;  // SEARCH and SHRINK: follow `choices` until this frame begins, or 0.
+    uint64_t last_step;   // With `follow`: the run ends there, as it does at `frames`. 0: no limit.
+    uint64_t end_ns;      // The same, at this virtual time.
 
     uint8_t sends_frames;      // ONCE: hash each frame's picture, and send FRAME records.
     rtk_picture_wish pictures; // Only with that.
@@ -191,6 +192,7 @@ typedef struct rtk_progress {
     // For `asks_host`: how many findings the host has judged, and whether a rule named the last.
     _Atomic uint32_t answers, is_known;
     _Atomic uint32_t after_first_run;
+    _Atomic uint32_t is_light; // Some of the program was built with --retake-light.
 } rtk_progress;
 
 enum { RTK_STOP_WITH_FRAME = 256 }; // No signal has this number.

@@ -9,6 +9,7 @@
 
 #include "common/stream/stream.h"
 #include "host/binary/elf.h"
+#include "host/binary/light.h"
 
 static bool starts_with_any(const char *text, const char *const *prefixes) {
     for (; *prefixes; prefixes++)
@@ -42,7 +43,7 @@ static rtk_build_kind kind_of(const rtk_elf *file) {
     GElf_Shdr header;
     if (!rtk_elf_section(file, ".text", &header)) return RTK_BUILD_UNKNOWN;
     if (!rtk_elf_section(file, RTK_OWN_SECTION, &header)) return RTK_BUILD_PLAIN;
-    if (rtk_elf_find_symbol(file, is_hook_constructor, NULL) ||
+    if (rtk_elf_find_symbol(file, is_hook_constructor, NULL) || rtk_has_light_code(file) ||
         !rtk_elf_find_symbol(file, is_local_function, NULL))
         return RTK_BUILD_READY;
     return needs_other_libraries(file) ? RTK_BUILD_ONLY_LIBRARIES : RTK_BUILD_ONLY_LINKED;
@@ -58,8 +59,8 @@ rtk_build_kind rtk_build_kind_of(const char *program) {
 bool rtk_build_is_instrumented(const char *path) {
     rtk_elf file = rtk_elf_open(path);
     GElf_Shdr header;
-    bool is =
-        rtk_elf_section(&file, RTK_OWN_SECTION, &header) || rtk_elf_imports(&file, "__tsan_init");
+    bool is = rtk_elf_section(&file, RTK_OWN_SECTION, &header) ||
+              rtk_elf_imports(&file, "__tsan_init") || rtk_elf_imports(&file, "__tsan_init_light");
     rtk_elf_close(&file);
     return is;
 }

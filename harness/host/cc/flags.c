@@ -10,6 +10,7 @@
 #include "common/base/text.h"
 #include "common/marks_offset.h"
 #include "host/binary/checks.h"
+#include "host/binary/light.h"
 
 #define GCC_PLUGIN "retake_checks.so"
 
@@ -131,9 +132,37 @@ static void probe_large_frames(builder *build, rtk_cc_kind kind) {
     if (kind.is_clang) rtk_cc_add(build->out, "-mstack-probe-size=%d", 2 << 20);
 }
 
-static void add_preprocessing(builder *build, bool is_clang) {
+// A light build's only hooks are at atomics. The compiler still optimizes and inlines as it likes.
+static void add_light_code_generation(builder *build, bool is_clang) {
+    if (is_clang)
+        rtk_cc_split(build->out, "-fsanitize=thread -fno-sanitize-link-runtime "
+                                 "-fno-sanitize-thread-func-entry-exit " RTK_LIGHT_OPTION_OF_CLANG);
+    else
+        rtk_cc_add(build->out, RTK_LIGHT_OPTION_OF_GCC);
+    // The options stay in the object, and give it away if it is linked into a checked program.
+    rtk_cc_add(build->out, "-frecord-gcc-switches");
+    rtk_cc_split(build->out, "-fno-finite-loops -fasynchronous-unwind-tables "
+                             "-fno-optimize-sibling-calls -falign-functions=16");
+    // These calls are counted, or decide addresses, so a checked build must make the same ones.
+    static const char *const kept[] = {"malloc", "calloc",  "realloc", "free",   "aligned_alloc",
+                                       "printf", "fprintf", "fputs",   "fwrite", "strdup"};
+    for (size_t i = 0; i < RTK_COUNT(kept); i++) rtk_cc_add(build->out, "-fno-builtin-%s", kept[i]);
+}
+
+// Code that looks for a sanitizer must take the same path as in a checked build.
+static void add_light_preprocessing(builder *build, bool is_clang) {
+    rtk_cc_add(build->out, "-DRETAKE_LIGHT");
+    if (is_clang) return;
+    rtk_cc_split(build->out, "-D__SANITIZE_THREAD__ -D__SANITIZE_ADDRESS__");
+    add_kit_file(build, "-imacros", "light_atomics.h");
+}
+
+static void add_preprocessing(builder *build, bool is_clang, bool is_light) {
     // Distributions define _FORTIFY_SOURCE through -Wp, which a plain -U doesn't undo.
     rtk_cc_split(build->out, "-DRETAKE -U_FORTIFY_SOURCE -Wp,-U_FORTIFY_SOURCE");
+    // Last in the search, since the prefix may be /usr.
+    rtk_cc_add(build->out, "-idirafter%s/include", build->prefix);
+    if (is_light) return add_light_preprocessing(build, is_clang);
     // This makes each file compile std::string's code, and not call the copy in libstdc++.so.
     rtk_cc_add(build->out, "-D_GLIBCXX_ASSERTIONS");
     // libc++ has no switch for that. So we stand in for the header that lists the members of
@@ -146,8 +175,6 @@ static void add_preprocessing(builder *build, bool is_clang) {
         add_kit_file(build, "-imacros", "weak_swaps.h");
         rtk_cc_add(build->out, "-Wno-disabled-macro-expansion"); // Each names its own builtin.
     }
-    // Last in the search, since the prefix may be /usr.
-    rtk_cc_add(build->out, "-idirafter%s/include", build->prefix);
 }
 
 // Under -fno-builtin, fabs and its like are calls, also in code that never needed -lm.
@@ -178,6 +205,18 @@ static void add_program_link(builder *build, const rtk_cc_job *job) {
     if (job->uses_openmp) rtk_cc_add(build->out, "-Wl,--no-as-needed");
 }
 
+static void add_checked_code_generation(builder *build, const rtk_cc_job *job, rtk_cc_kind kind) {
+    // With -flto gcc instruments when it links. clang has done so by then, and would warn.
+    if (kind.is_clang && !job->compiles) return;
+    add_code_generation(build, kind.is_clang, job->product != RTK_CC_COMPILED);
+    keep_places_apart(build, kind.is_clang);
+    keep_calls(build, kind.is_clang);
+    if (kind.is_clang)
+        add_checks_of_clang(build, job);
+    else
+        add_checks_of_gcc(build, job, kind.takes_plugins);
+}
+
 bool rtk_cc_flags(const rtk_cc_job *job, const rtk_cc_compiler *compiler, rtk_cc_words *out,
                   rtk_error *error) {
     char self[PATH_MAX] = {0};
@@ -193,19 +232,18 @@ bool rtk_cc_flags(const rtk_cc_job *job, const rtk_cc_compiler *compiler, rtk_cc
     if (!is_known) return false;
     bool is_clang = kind.is_clang;
 
-    // With -flto gcc instruments when it links. clang has done so by then, and would warn.
-    if (job->compiles || !is_clang)
-        add_code_generation(&build, is_clang, job->product != RTK_CC_COMPILED);
+    if (!job->light) add_checked_code_generation(&build, job, kind);
+    if (job->light && (job->compiles || !is_clang)) add_light_code_generation(&build, is_clang);
     if (job->compiles || !is_clang) probe_large_frames(&build, kind);
-    if (job->compiles || !is_clang) keep_places_apart(&build, is_clang);
-    if (job->compiles || !is_clang) keep_calls(&build, is_clang);
+    // Whether a multiply and an add are fused, and so how they round, would differ between builds.
+    if (job->compiles && !job->chose_contraction) rtk_cc_add(out, "-ffp-contract=off");
     // gcc does so by itself, and clang from version 19. The size shows a delete as the wrong type.
     if (job->compiles && is_clang && !job->has_unsized_delete)
         rtk_cc_add(out, "-fsized-deallocation");
-    if (job->compiles && is_clang) add_checks_of_clang(&build, job);
-    if (!is_clang) add_checks_of_gcc(&build, job, kind.takes_plugins);
-    if (job->preprocesses) add_preprocessing(&build, is_clang);
+    if (job->preprocesses) add_preprocessing(&build, is_clang, job->light);
     if (job->compiles && !job->chose_debug_info) rtk_cc_add(out, "-g");
+    if (job->links_light && (job->product == RTK_CC_LIBRARY || job->product == RTK_CC_PROGRAM))
+        add_for_linker(&build, "", "light.o");
     if (job->product == RTK_CC_LIBRARY) add_library_link(&build);
     if (job->product == RTK_CC_PROGRAM) add_program_link(&build, job);
     bool is_unchecked = job->refuses_address_checks || !(is_clang || kind.takes_plugins);

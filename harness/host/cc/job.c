@@ -4,6 +4,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "host/binary/light.h"
+
 #define OWN_PREFIX "--retake-"
 
 // The word after each of these is its value, and so neither an input nor an option.
@@ -58,6 +60,11 @@ static void note_sanitizers(survey *seen, const char *list, bool on) {
         if (rtk_cc_is_among(clashing_sanitizers[i], names) || rtk_cc_is_among("all", names))
             seen->sanitizes[i] = on;
     free(names);
+}
+
+static bool is_object_or_archive(const char *word) {
+    const char *suffix = strrchr(word, '.');
+    return word[0] != '-' && suffix && rtk_cc_is_among(suffix, ".o .obj .a");
 }
 
 static bool rules_out_sized_delete(const char *word) {
@@ -120,9 +127,11 @@ static bool check(const survey *seen, rtk_cc_product product, rtk_error *error) 
 static bool take_own(const char *word, rtk_cc_job *job, rtk_error *error) {
     if (strcmp(word, OWN_PREFIX "player") == 0) return job->player = true;
     if (strcmp(word, OWN_PREFIX "runtime") == 0) return job->runtime = true;
+    if (strcmp(word, OWN_PREFIX "light") == 0) return job->light = true;
     if (strcmp(word, OWN_PREFIX "print") == 0) return job->print = true;
     rtk_fail(error, NULL, RTK_NOWHERE, "no option is named '%s'", word);
-    return rtk_hint(error, "there are --retake-player, --retake-runtime and --retake-print");
+    return rtk_hint(
+        error, "there are --retake-light, --retake-player, --retake-runtime and --retake-print");
 }
 
 // `flat` gets the words as the compiler will see them, with response files opened.
@@ -143,8 +152,8 @@ static bool take_word(const char *word, rtk_cc_job *job, rtk_cc_words *flat, rtk
     return true;
 }
 
-bool rtk_cc_job_read(char **words, size_t count, rtk_cc_job *job, rtk_error *error) {
-    *job = (rtk_cc_job){0};
+bool rtk_cc_job_read(char **words, size_t count, bool is_light, rtk_cc_job *job, rtk_error *error) {
+    *job = (rtk_cc_job){.light = is_light};
     rtk_cc_words flat = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) ok = take_word(words[i], job, &flat, error);
@@ -161,12 +170,18 @@ bool rtk_cc_job_read(char **words, size_t count, rtk_cc_job *job, rtk_error *err
             note_option(&seen, word, value);
         else
             note_input(&seen, word);
+        // Light code in a program that isn't marked so would pass every check.
+        job->links_light =
+            job->links_light || (is_object_or_archive(word) && rtk_input_has_light_code(word));
         job->uses_openmp |= rtk_cc_starts(word, "-fopenmp");
         job->folds_code |= (rtk_cc_starts(word, "-Wl,") && strstr(word, "-icf=")) ||
                            (strcmp(word, "-Xlinker") == 0 && strstr(value, "-icf="));
         job->has_unsized_delete |= rules_out_sized_delete(word);
         job->refuses_address_checks |= turns_off(word, "address");
         job->refuses_index_checks |= turns_off(word, "bounds") || turns_off(word, "array-bounds");
+        job->chose_contraction |= rtk_cc_starts(word, "-ffp-contract=") ||
+                                  rtk_cc_starts(word, "-ffp-model=") ||
+                                  rtk_cc_is_among(word, "-ffast-math -Ofast");
         job->chose_debug_info |= sets_debug_level(word);
     }
     // A last `-o` would take our first word for its file, and hide the user's mistake.
@@ -174,8 +189,13 @@ bool rtk_cc_job_read(char **words, size_t count, rtk_cc_job *job, rtk_error *err
     job->preprocesses = seen.has_source;
     job->compiles = seen.has_source || seen.has_preprocessed;
     job->generates_code = job->compiles && !seen.makes_no_code;
+    job->links_light |= job->light;
     job->reads_pipe = seen.reads_pipe;
     ok = ok && check(&seen, job->product, error);
+    if (ok && job->light && job->player) {
+        rtk_fail(error, NULL, RTK_NOWHERE, "--retake-light can't be combined with --retake-player");
+        ok = rtk_hint(error, "a light build only records plays; a scenario needs a checked one");
+    }
     rtk_cc_words_free(&flat);
     return ok;
 }

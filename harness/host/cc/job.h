@@ -24,11 +24,14 @@ typedef struct rtk_cc_job {
     bool folds_code;         // It asks the linker to merge identical functions.
     bool has_unsized_delete; // It was asked for, or goes with a standard before C++14.
     bool refuses_address_checks, refuses_index_checks; // By -fno-sanitize=address, or =bounds.
-    bool player, runtime;
-    bool print; // List the additions, and run no compiler.
+    bool chose_contraction; // By -ffp-contract, or an option that implies it.
+    bool player, runtime, light;
+    bool links_light; // It is light, or one of its objects is.
+    bool print;       // List the additions, and run no compiler.
 } rtk_cc_job;
 
+// `is_light` stands for --retake-light among the words.
 // False for a build that can't work under retake. Either way, the caller frees `job->arguments`.
-bool rtk_cc_job_read(char **words, size_t count, rtk_cc_job *job, rtk_error *error);
+bool rtk_cc_job_read(char **words, size_t count, bool is_light, rtk_cc_job *job, rtk_error *error);
 
 #endif

@@ -9,6 +9,8 @@
 #include "host/cc/flags.h"
 #include "host/cli/command.h"
 
+#define LAUNCH_LIGHT "--retake-launch-light="
+
 static void append(rtk_cc_words *words, const rtk_cc_words *more) {
     for (size_t i = 0; i < more->count; i++) rtk_cc_add(words, "%s", more->items[i]);
 }
@@ -23,9 +25,12 @@ static bool become(rtk_cc_words *command, rtk_error *error) {
 }
 
 // As CMake's launcher, retake stands in front of a whole command: `--retake-launch=N`, and then the
-// compiler's N words. Returns how many words that took.
+// compiler's N words. For a light build it is `--retake-launch-light=N`. Returns how many words
+// that took.
 static size_t take_launched(char **words, size_t count, rtk_cc_words *command) {
-    if (!count || !rtk_cc_starts(words[0], "--retake-launch=")) return 0;
+    if (!count ||
+        !(rtk_cc_starts(words[0], "--retake-launch=") || rtk_cc_starts(words[0], LAUNCH_LIGHT)))
+        return 0;
     char *end;
     size_t size = strtoul(strchr(words[0], '=') + 1, &end, 10);
     if (*end || !size || size >= count) return 0;
@@ -37,13 +42,14 @@ static rtk_exit compile(rtk_cc_compiler compiler, char **words, size_t count, rt
     rtk_cc_job job = {0};
     rtk_cc_words additions = {0};
     size_t taken = take_launched(words, count, &compiler.command);
+    bool is_light = taken && rtk_cc_starts(words[0], LAUNCH_LIGHT);
     words += taken;
     count -= taken;
     bool ok = rtk_cc_compiler_find(&compiler, error);
     if (ok && compiler.nested) {
         for (size_t i = 0; i < count; i++) rtk_cc_add(&job.arguments, "%s", words[i]);
     } else if (ok) {
-        ok = rtk_cc_job_read(words, count, &job, error);
+        ok = rtk_cc_job_read(words, count, is_light, &job, error);
     }
     if (ok && job.product != RTK_CC_UNTOUCHED) {
         ok = rtk_cc_flags(&job, &compiler, &additions, error);
@@ -76,6 +82,7 @@ static rtk_exit compile_cxx(char **words, size_t count, rtk_error *error) {
 #define SHARED_DESCRIPTION                                                             \
     "Use it to compile and to link. The program still runs on its own.\n"              \
     "\noptions (all others are the compiler's):\n"                                     \
+    "  --retake-light    a build for testers, which records at nearly native speed\n"  \
     "  --retake-player   link the scenario interpreter, to make an adapter's player\n" \
     "  --retake-runtime  link retake's frame loop, instrumented, and libuv\n"          \
     "  --retake-print    list the arguments that would be added, and build nothing\n"

@@ -40,13 +40,18 @@ static void describe_search(const rtk_options *options, const rtk_outcome *outco
 static void aim_at_frame(const rtk_options *options, rtk_subject *subject) {
     if (options->spec.frame < 2) return;
     subject->plan.from_frame = (uint32_t)options->spec.frame;
+    const rtk_choices *choices = &options->spec.recorded->choices;
     rtk_text changed = {0};
     rtk_describe_changed_build(options->spec.recorded, subject->executable, &changed);
     if (changed.size)
         fprintf(stderr, "%s: note: %s, so only its input is followed\n", options->spec.from,
                 changed.bytes);
+    else if (rtk_choices_are_portable(choices->items, choices->count))
+        fprintf(stderr,
+                "%s: note: the schedule is a light build's, so only its input is followed\n",
+                options->spec.from);
     else
-        subject->plan.prefix = &options->spec.recorded->choices;
+        subject->plan.prefix = choices;
     rtk_text_free(&changed);
 }
 

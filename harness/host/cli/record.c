@@ -5,6 +5,7 @@
 
 #include "common/base/hash.h"
 #include "common/strategies.h"
+#include "host/binary/light.h"
 #include "host/cli/command.h"
 #include "host/cli/terminal.h"
 #include "host/engine/confirm.h"
@@ -50,6 +51,7 @@ static rtk_exit record_target(const rtk_options *options, rtk_named_target *targ
                               rtk_error *error) {
     rtk_subject *subject = &target->subject;
     plan_live(options, &subject->plan);
+    subject->may_be_light = true;
     subject->echo = options->json ? stderr : stdout;
     rtk_once_task once = {0};
     if (rtk_plan_has_rules(&subject->plan))
@@ -71,6 +73,7 @@ static rtk_exit record_target(const rtk_options *options, rtk_named_target *targ
     rtk_text detail = {0};
     rtk_play_describe(&run.play, &detail);
     outcome.detail = detail.bytes;
+    if (run.is_light) outcome.note = RTK_NOTE_ON_LIGHT;
     outcome.output_was_shown = true;
     rtk_exit status = rtk_conclude(options->json, NULL, &outcome, ok ? NULL : error);
     rtk_text_free(&detail);

@@ -65,13 +65,17 @@ static void print_play(const rtk_options *options, const rtk_recorded_subject *l
     outcome.findings_were_shown = options->spec.gdb && !options->spec.inputs_only;
     outcome.output_was_shown = true;
     if (!options->spec.inputs_only || options->json) outcome.changed = loaded->changed.bytes;
+    // Such a play is meant for another build, and the note says if the two part.
+    if (!options->json && rtk_choices_are_portable(run->choices.items, run->choices.count))
+        outcome.changed = NULL;
     outcome.note = replayed->note.bytes;
     outcome.departed_frame = replayed->frame;
     outcome.changed_files = replayed->files;
     rtk_text detail = {0};
     rtk_play_describe(&run->play, &detail);
     rtk_text_printf(&detail, "%s, trace hash %s",
-                    options->spec.inputs_only ? " on the recorded input" : " as recorded",
+                    options->spec.inputs_only || replayed->departure.size ? " on the recorded input"
+                                                                          : " as recorded",
                     run->trace_hash);
     if (run->verdict != RTK_INCONCLUSIVE) outcome.detail = detail.bytes;
     accept_leaving_gdb(&outcome);

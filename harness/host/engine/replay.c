@@ -43,6 +43,9 @@ bool rtk_replay(const rtk_subject *subject, const rtk_replay_task *task, rtk_rep
     (is_play ? rtk_replay_frames : rtk_replay_events)(subject, task, recorder, out);
     if (!task->inputs_only) out->run.id = task->stored->run.id;
     bool ok = rtk_end_recording(recorder, &out->run, error);
+    const rtk_choices *choices = &task->stored->run.choices;
+    if (!task->inputs_only && rtk_choices_are_portable(choices->items, choices->count))
+        rtk_replay_tell_parting(out);
     rtk_interrupt_release();
     return ok;
 }

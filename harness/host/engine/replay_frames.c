@@ -3,12 +3,13 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "host/binary/light.h"
 #include "host/engine/confirm.h"
 #include "host/engine/replay_ways.h"
 #include "host/report/play.h"
 #include "host/supervise/interrupt.h"
 
-static void add_clause(rtk_text *text, const char *clause) {
+void rtk_replay_add_clause(rtk_text *text, const char *clause) {
     if (clause && *clause) rtk_text_printf(text, "%s%s", text->size ? "; " : "", clause);
 }
 
@@ -37,15 +38,22 @@ static bool has_recorded_finding(const rtk_run_result *stored, const rtk_run_res
 static void note_cut(rtk_replayed *it, const rtk_run_result *stored) {
     const rtk_play *play = &stored->play;
     if (play->is_cut && stored->reason) {
-        add_clause(&it->note, "the play was cut short: ");
+        rtk_replay_add_clause(&it->note, "the play was cut short: ");
         rtk_text_puts(&it->note, stored->reason);
     }
     if (!play->last_step || !play->frames.count) return;
     const rtk_frame *last = &play->frames.items[play->frames.count - 1];
-    add_clause(&it->note, "it ends ");
+    rtk_replay_add_clause(&it->note, "it ends ");
     rtk_text_printf(&it->note,
                     "%.1f s after frame %" PRIu32 "; if the game hung, --gdb stops there",
                     (double)(play->length_ns - last->time_ns) / 1e9, last->frame);
+}
+
+static void note_lesser_differences(rtk_replayed *it, const rtk_run_result *stored,
+                                    const rtk_run_result *run) {
+    rtk_replay_add_clause(&it->note, it->causes.bytes);
+    rtk_play_changed_settings(&stored->play, &run->play, &it->note);
+    note_cut(it, stored);
 }
 
 static void judge_exact(rtk_replayed *it, const rtk_run_result *stored, const char *changed,
@@ -64,18 +72,16 @@ static void judge_exact(rtk_replayed *it, const rtk_run_result *stored, const ch
     bool is_unproven = changed && !hashes_state(&stored->play);
     if (!broke_off && !it->departure.size &&
         (!(it->causes.size || is_unproven) || has_recorded_finding(stored, run))) {
-        add_clause(&it->note, it->causes.bytes);
-        rtk_play_changed_settings(&stored->play, &run->play, &it->note);
-        note_cut(it, stored);
+        note_lesser_differences(it, stored, run);
         return;
     }
     rtk_text reason = {0};
-    add_clause(&reason, changed);
-    add_clause(&reason, it->causes.bytes);
-    add_clause(&reason, it->departure.bytes);
-    if (broke_off) add_clause(&reason, run->reason);
+    rtk_replay_add_clause(&reason, changed);
+    rtk_replay_add_clause(&reason, it->causes.bytes);
+    rtk_replay_add_clause(&reason, it->departure.bytes);
+    if (broke_off) rtk_replay_add_clause(&reason, run->reason);
     rtk_play_changed_settings(&stored->play, &run->play, &reason);
-    if (changed) add_clause(&reason, "--inputs-only plays a rebuilt game");
+    if (changed) rtk_replay_add_clause(&reason, "--inputs-only plays a rebuilt game");
     rtk_run_make_inconclusive(run, "%s", reason.bytes);
     rtk_text_free(&reason);
 }
@@ -85,11 +91,11 @@ static void note_differences(rtk_replayed *it, const rtk_run_result *stored,
     it->frame = rtk_play_departure(&stored->play, &run->play, false, &it->departure);
     if (!it->frame && !hashes_state(&stored->play))
         it->frame = rtk_play_detour(&stored->play, &run->play, false, &it->departure);
-    add_clause(&it->note, it->causes.bytes);
+    rtk_replay_add_clause(&it->note, it->causes.bytes);
     rtk_play_changed_settings(&stored->play, &run->play, &it->note);
-    add_clause(&it->note, it->departure.bytes);
+    rtk_replay_add_clause(&it->note, it->departure.bytes);
     if (run->verdict != RTK_OK || run->play.frames.count >= stored->play.frames.count) return;
-    add_clause(&it->note, "the game ended before ");
+    rtk_replay_add_clause(&it->note, "the game ended before ");
     rtk_text_printf(&it->note, "the input did, which has %zu frames", stored->play.frames.count);
 }
 
@@ -109,8 +115,13 @@ void rtk_replay_frames(const rtk_subject *subject, const rtk_replay_task *task,
         if (!left_gdb_early) rtk_confirm_in_place(&without_gdb, run);
         note_differences(out, stored, run);
     } else if (!left_gdb_early && !rtk_interrupted) {
-        judge_exact(out, stored, task->changed, run);
+        if (!rtk_choices_are_portable(stored->choices.items, stored->choices.count))
+            judge_exact(out, stored, task->changed, run);
+        else if (rtk_replay_judge_portable(out, subject, task))
+            note_lesser_differences(out, stored, run);
         run->schedule = stored->schedule;
         run->budget = stored->budget;
     }
+    if (run->verdict != RTK_INCONCLUSIVE && run->is_light)
+        rtk_replay_add_clause(&out->note, RTK_NOTE_ON_LIGHT);
 }

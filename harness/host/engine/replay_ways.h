@@ -13,4 +13,13 @@ rtk_replay_way rtk_replay_events, rtk_replay_frames;
 // may then end otherwise, and later.
 bool rtk_replay_may_lose_verdict(const rtk_run_result *stored, const rtk_plan *plan);
 
+// For a play with a portable schedule, once `it` has its run and its changed files. False if that
+// leaves the run inconclusive.
+bool rtk_replay_judge_portable(rtk_replayed *it, const rtk_subject *subject,
+                               const rtk_replay_task *task);
+// Adds to the note how such a run with findings parts from the play, once its sites are resolved.
+void rtk_replay_tell_parting(rtk_replayed *it);
+// Appends the clause, which may be NULL or empty, after a semicolon if need be.
+void rtk_replay_add_clause(rtk_text *text, const char *clause);
+
 #endif

@@ -141,6 +141,7 @@ typedef struct rtk_run_result {
     rtk_verdict verdict;
     const char *reason;  // Why it ended early or is inconclusive, or NULL.
     bool stopped_itself; // The subject gave that reason: a limit, or a schedule it can't follow.
+    bool is_light;       // A light build made it. Never recorded.
     bool met_limit;      // It ended at a limit that another schedule might not meet.
     // In a search's first run that met a limit: the numbers of the later ones that only met one.
     rtk_keys also_limited;

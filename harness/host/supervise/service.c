@@ -29,6 +29,7 @@ rtk_request rtk_request_for(rtk_mode mode, const rtk_subject *subject, const cha
         .backend = (uint8_t)subject->backend,
         .is_built_in = !subject->target.binary,
         .from_frame = mode == RTK_MODE_ONCE ? 0 : plan->from_frame,
+        .may_be_light = subject->may_be_light,
         .last_step = plan->last_step,
         .end_ns = plan->tape ? end_of(plan->tape) : 0,
         .sends_frames =
@@ -96,7 +97,8 @@ rtk_service rtk_serve_request(const rtk_subject *subject, const rtk_choices *cho
                                skips.reason,
                                has_read && launch.input.withheld,
                                has_read ? launch.input.bytes : (rtk_bytes){0},
-                               skips.has_summary};
+                               skips.has_summary,
+                               last->is_light};
     } else {
         result.end = (rtk_process_end){.fate = RTK_FATE_NOT_STARTED, .status = errno};
     }

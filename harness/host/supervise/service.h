@@ -15,6 +15,7 @@ typedef struct rtk_service {
     bool lacked_input; // It read a standard input that was withheld.
     rtk_bytes input;   // Its standard input, if it read that.
     bool has_summary;  // A test framework has said what it ran.
+    bool is_light;
 } rtk_service;
 
 // For one run.

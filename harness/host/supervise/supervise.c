@@ -105,6 +105,7 @@ void rtk_supervise_once(const rtk_subject *subject, const rtk_once_task *once,
     *out = *run;
     *run = (rtk_run_result){0};
     out->output = output;
+    out->is_light = served.is_light;
     out->target.input = served.input;
     if (once->would_change_files) *once->would_change_files = served.end.would_change_files;
     if (once->recorder) note_builds(&intake, out);

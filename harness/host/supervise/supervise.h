@@ -20,6 +20,7 @@ typedef struct rtk_subject {
     rtk_backend_choice backend;
     bool real_files;    // Its runs change the user's files, and not private copies.
     bool has_own_input; // It reads this command's standard input, and not the target's.
+    bool may_be_light;  // The command has a use for a light build, and says what that leaves out.
     bool is_one_test;   // Its arguments choose one listed test, or ask for the list.
     uint64_t timeout_ns;
     bool patient;                 // Wait for the whole timeout, even if every thread sleeps.

@@ -89,6 +89,16 @@ static uint64_t most_steps_in_a_frame(const rtk_run_result *run) {
     return most < INT64_MAX / DEAREST_STEP / 2 ? most : INT64_MAX / DEAREST_STEP / 2;
 }
 
+static uint64_t longest_frame_ns(const rtk_play *play) {
+    uint64_t longest = 0, before = 0;
+    for (size_t i = 0; i <= play->frames.count; i++) {
+        uint64_t ns = i < play->frames.count ? play->frames.items[i].time_ns : play->length_ns;
+        if (ns > before && ns - before > longest) longest = ns - before;
+        before = ns;
+    }
+    return longest < INT64_MAX / 4 ? longest : INT64_MAX / 4;
+}
+
 void rtk_from_plan(const rtk_spec *spec, const rtk_run_result *recorded, rtk_plan *plan) {
     const rtk_play *play = &recorded->play;
     plan->ignored |= recorded->plan.ignored;
@@ -102,6 +112,9 @@ void rtk_from_plan(const rtk_spec *spec, const rtk_run_result *recorded, rtk_pla
 
     plan->tape = play;
     uint64_t enough = RTK_DEFAULT_MAX_STEPS + most_steps_in_a_frame(recorded) * DEAREST_STEP;
+    // A light build's steps leave out its accesses, of which a nanosecond may hold several.
+    if (rtk_choices_are_portable(recorded->choices.items, recorded->choices.count))
+        enough += longest_frame_ns(play);
     if (!(spec->given_settings & RTK_SETTING_BIT(MAX_STEPS)) && plan->max_steps > enough)
         plan->max_steps = enough;
     uint64_t last = rtk_play_last_frame(play);

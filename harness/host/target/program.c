@@ -8,6 +8,7 @@
 
 #include "host/base/paths.h"
 #include "host/binary/build.h"
+#include "host/binary/light.h"
 #include "host/supervise/launch.h"
 #include "host/supervise/tracing.h"
 
@@ -59,6 +60,15 @@ static bool check_build(const char *name, const char *path, rtk_error *error) {
         rtk_fail(error, name, RTK_NOWHERE,
                  "this program was linked with `retake cc`, but none of it was compiled with that");
         return rtk_hint(error, "delete its object files, and build it again");
+    }
+    rtk_elf file = rtk_elf_open(path);
+    bool is_mixed = rtk_has_light_code(&file) && !rtk_is_linked_light(&file);
+    rtk_elf_close(&file);
+    if (is_mixed) {
+        rtk_fail(
+            error, name, RTK_NOWHERE,
+            "some of this program was compiled with --retake-light, but it was linked without");
+        return rtk_hint(error, "build all of it with that option, or none of it");
     }
     if (kind == RTK_BUILD_ONLY_LIBRARIES)
         fprintf(stderr,

@@ -123,6 +123,7 @@ bool rtk_recorded_subject_load(const rtk_spec *spec, const rtk_run_result *store
     if (!out->executable || !rtk_tracing_check(&target, &stored->plan, error)) return false;
     out->subject = rtk_subject_for(spec, out->executable, &target);
     out->subject.has_own_input = false;
+    out->subject.may_be_light = true;
     rtk_plan *plan = &out->subject.plan;
     *plan = stored->plan;
     plan->ignored |= spec->plan.ignored;

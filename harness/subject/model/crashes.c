@@ -11,6 +11,7 @@
 #include "subject/model/user_fibers/overflow.h"
 #include "subject/run/callers.h"
 #include "subject/run/finding.h"
+#include "subject/run/light.h"
 #include "subject/run/process.h"
 #include "subject/run/site.h"
 #include "subject/sched/stacks.h"
@@ -49,6 +50,7 @@ static noreturn void fail_as(rtk_thread *self, rtk_verdict kind, uint64_t key, u
 
 static noreturn void fail(rtk_thread *self, rtk_verdict kind, uintptr_t pc, const char *what,
                           const char *detail) {
+    rtk_light_recall_calls(self, pc);
     fail_as(self, kind, rtk_site_hash(self, pc), pc, what, detail);
 }
 

@@ -14,6 +14,8 @@
 #include "subject/model/signals.h"
 #include "subject/model/streams.h"
 #include "subject/run/finding.h"
+#include "subject/run/light.h"
+#include "subject/run/process.h"
 #include "subject/run/site.h"
 #include "subject/run/spare_stack.h"
 #include "subject/run/user_fibers.h"
@@ -36,6 +38,7 @@ void rtk_exit_now(int status) {
         rtk_scheduler_end();
     }
     rtk_finding_say(finding, "the program exited with status %d", status);
+    if (!rtk_process.main_has_ended) rtk_light_recall_calls(rtk_self, 0);
     rtk_moment now = rtk_moment_of(rtk_self, 0);
     if (rtk_self->call_depth) rtk_finding_add_site(finding, "fault", &now, NULL);
     rtk_finding_raise(finding);

@@ -12,6 +12,7 @@
 #include "subject/model/weak/memory.h"
 #include "subject/model/weak/seq_cst.h"
 #include "subject/run/effects.h"
+#include "subject/run/light.h"
 
 // Before a wake-up by a library. Its hidden store to `object` may have been a release, which an
 // instrumented load could acquire. A hidden waiter acquires `hidden_key` instead, which no relaxed
@@ -64,8 +65,9 @@ long rtk_futex(rtk_thread *self, uint32_t *word, int operation, uint32_t value,
     bool waits = operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET;
     if (waits && (!rtk_time_is_valid(time) || (time && time->tv_sec < 0))) return -EINVAL;
     // A library's wake-up is not a step. The library may still hold a reference that we can't see,
-    // and must drop that before the woken thread runs.
-    if (waits || rtk_is_instrumented(self, pc)) rtk_sync_step(self, word, pc);
+    // and must drop that before the woken thread runs. A light build can't tell whose call it is.
+    if (waits || rtk_light.is_portable || rtk_is_instrumented(self, pc))
+        rtk_sync_step(self, word, pc);
     if (!waits && is_shared && rtk_outsiders_may_wait())
         RTK_SYSCALL(SYS_futex, word, FUTEX_WAKE, INT32_MAX);
     switch (operation) {
@@ -101,9 +103,9 @@ void rtk_futex_await_notify(rtk_thread *self, const void *atomic, const int32_t 
 
 void rtk_futex_notify(rtk_thread *self, const void *atomic, int32_t *monitor, bool all,
                       uintptr_t pc) {
-    if (rtk_is_instrumented(self, pc))
+    if (rtk_light.is_portable || rtk_is_instrumented(self, pc))
         rtk_sync_step(self, monitor ? monitor : atomic, pc);
-    else
+    if (!rtk_is_instrumented(self, pc))
         release_for_library(self, atomic, hidden_key_of_atomic(atomic));
     rtk_fences_pass(self);
     if (monitor) __atomic_fetch_add(monitor, 1, __ATOMIC_SEQ_CST);

@@ -20,6 +20,7 @@
 #include "subject/run/inner_blocks.h"
 #include "subject/run/objects.h"
 #include "subject/run/process.h"
+#include "subject/sched/portable.h"
 #include "subject/sched/scheduler.h"
 
 enum { LARGEST_PATTERNED = 1 << 20 };
@@ -41,6 +42,7 @@ static void *refuse(void) {
 
 static void *take(rtk_thread *self, size_t size, size_t alignment, int fill, uintptr_t pc) {
     if (size >= RTK_IMPOSSIBLE_SIZE || alignment > RTK_GB(1)) return refuse();
+    rtk_portable_heap_call(self, pc);
     rtk_heap_block *block = rtk_heap_allocate(size, alignment);
     block->made_at = rtk_moment_of(self, pc);
     block->by_program = !rtk_run.scripted && !self->in_allocator && rtk_is_instrumented(self, pc);
@@ -82,6 +84,7 @@ void *rtk_allocate_as(const rtk_heap_form *form, size_t size, size_t alignment, 
 static rtk_heap_block *block_to_free(rtk_thread *self, rtk_heap_form form, void *memory,
                                      uintptr_t pc) {
     static bool asked_about_reuse;
+    rtk_portable_heap_call(self, pc);
     bool by_program = self->call_depth > self->call_floor && rtk_is_instrumented(self, pc);
     if (by_program) {
         rtk_step_access(self, (uintptr_t)memory, pc);

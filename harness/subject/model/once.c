@@ -9,6 +9,7 @@
 #include "subject/base/early.h"
 #include "subject/model/sync.h"
 #include "subject/run/effects.h"
+#include "subject/sched/portable.h"
 
 // Until the thread that runs the initializer has left it. Outside control, for a moment.
 static void await_initializer(rtk_thread *self, rtk_wait wait) {
@@ -108,6 +109,10 @@ static_assert(sizeof(rtk_guard) == 8, "the C++ ABI gives a guard 8 bytes");
 
 bool rtk_guard_enter(rtk_thread *self, rtk_guard *guard, uintptr_t pc) {
     if (self) rtk_sync_step(self, guard, pc);
+    if (self && rtk_light.is_portable) {
+        guard->mark = RTK_GUARD_MARK;
+        rtk_portable_uncount_guard(self);
+    }
     while (__atomic_test_and_set(&guard->running, __ATOMIC_ACQUIRE))
         await_initializer(self, (rtk_wait){guard, RTK_NEVER, "a static local's initialization",
                                            .holder = &guard->holder, .pc = pc});

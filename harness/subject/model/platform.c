@@ -4,10 +4,16 @@
 #include "subject/base/assert.h"
 #include "subject/detect/happens_before.h"
 #include "subject/run/effects.h"
+#include "subject/sched/portable.h"
 #include "subject/sched/scheduler.h"
 
 void rtk_platform_note_call(void) {
     rtk_effects.changes++;
+    if (rtk_light.is_portable && rtk_self) rtk_portable_count_call(rtk_self, 0);
+}
+
+void rtk_platform_before_frame(rtk_thread *self) {
+    rtk_portable_beat(self, 0);
 }
 
 void rtk_platform_read_clock(rtk_thread *self, uintptr_t pc) {
@@ -16,6 +22,7 @@ void rtk_platform_read_clock(rtk_thread *self, uintptr_t pc) {
 
 void rtk_platform_pad_steps(rtk_thread *self, uint64_t least) {
     if (self->steps < least) self->steps = least;
+    if (rtk_light.is_portable) rtk_portable_round_up(self);
 }
 
 void rtk_platform_queue_step(rtk_thread *self, const void *queue, uintptr_t pc) {

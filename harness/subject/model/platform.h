@@ -10,6 +10,8 @@
 
 // Any call to a device is progress, so a loop that makes one is no spin.
 void rtk_platform_note_call(void);
+// A frame is about to end or begin, which decides the input that other threads get.
+void rtk_platform_before_frame(rtk_thread *self);
 // The call depends on the time. Like any clock read it is a step, and moves the clock on.
 void rtk_platform_read_clock(rtk_thread *self, uintptr_t pc);
 // Raises the thread's count of steps to `least`, after work whose length depends on the machine.

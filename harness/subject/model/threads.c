@@ -18,6 +18,7 @@
 #include "subject/run/scene.h"
 #include "subject/sched/backend.h"
 #include "subject/sched/interrupts.h"
+#include "subject/sched/portable.h"
 #include "subject/sched/scheduler.h"
 #include "subject/sched/threads.h"
 
@@ -143,6 +144,7 @@ void rtk_run_thread(rtk_thread *self) {
     static const char last_exit;
     call_start(self);
     rtk_thread_exit_run_destructors(self);
+    rtk_portable_beat(self, 0);
     rtk_annotate_end_thread(self);
     rtk_signals_end_thread(self);
     rtk_mutex_end_thread(self);

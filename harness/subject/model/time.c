@@ -7,6 +7,7 @@
 #include "subject/model/waits.h"
 #include "subject/run/elapsed.h"
 #include "subject/sched/play_listener.h"
+#include "subject/sched/portable.h"
 #include "subject/sched/queues.h"
 #include "subject/sched/scheduler.h"
 
@@ -62,6 +63,7 @@ struct timespec rtk_time_on(rtk_thread *self, clockid_t clock, uintptr_t pc) {
 int rtk_sleep(rtk_thread *self, clockid_t clock, int flags, const struct timespec *time,
               struct timespec *left, uintptr_t pc) {
     if (!rtk_time_is_valid(time) || time->tv_sec < 0) return EINVAL;
+    rtk_portable_beat(self, pc);
     bool is_absolute = flags & TIMER_ABSTIME;
     uint64_t deadline_ns = is_absolute ? rtk_deadline_at(clock, time) : rtk_deadline_after(time);
     rtk_wait wait = {NULL, deadline_ns, "the end of an endless sleep", .pc = pc};

@@ -3,6 +3,7 @@
 
 #include "subject/base/digest.h"
 #include "subject/model/events.h"
+#include "subject/model/platform.h"
 #include "subject/play/file_reads.h"
 #include "subject/play/pixels.h"
 #include "subject/play/realtime.h"
@@ -64,6 +65,7 @@ static void open_frame(void) {
 }
 
 void rtk_frames_begin(rtk_thread *self) {
+    rtk_platform_before_frame(self);
     // A program may mark only where its frames begin.
     if (frames.is_open) close_frame(self);
     frames.by_probes = true;
@@ -71,6 +73,7 @@ void rtk_frames_begin(rtk_thread *self) {
 }
 
 void rtk_frames_end(rtk_thread *self, uintptr_t pc) {
+    rtk_platform_before_frame(self);
     if (frames.is_open) close_frame(self);
     rtk_event_frame_ended(self, pc);
 }

@@ -12,6 +12,7 @@
 #include "subject/base/system.h"
 #include "subject/run/effects.h"
 #include "subject/run/elapsed.h"
+#include "subject/run/light.h"
 #include "subject/run/modules.h"
 #include "subject/run/process.h"
 #include "subject/run/spare_stack.h"
@@ -59,6 +60,8 @@ void rtk_run_send(rtk_record_type type, const void *body, size_t size) {
 }
 
 void rtk_run_log_choice(const rtk_thread *thread, rtk_choice_kind kind, uint64_t value) {
+    if (rtk_light.is_portable)
+        return; // Its strategy logs the switches, and the seed gives the rest.
     rtk_run_log_whole_choice(
         (rtk_choice){.thread = thread->id, .kind = kind, .step = thread->steps, .value = value});
 }

@@ -10,6 +10,7 @@
 #include "subject/abi/tracing/tracing.h"
 #include "subject/model/children.h"
 #include "subject/model/exit.h"
+#include "subject/model/light.h"
 #include "subject/model/threads.h"
 #include "subject/model/user_fibers/follow.h"
 #include "subject/play/devices.h"
@@ -94,6 +95,7 @@ static void *start_controlled(void *unused) {
     if (program.had_threads)
         rtk_run_give_up(
             "a shared library's constructor started a thread before retake could take control");
+    rtk_light_require_allowed();
     rtk_allocators_require_followed();
     rtk_tracing_require_followed();
     if (rtk_run.is_play) begin_play();

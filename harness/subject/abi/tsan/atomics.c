@@ -4,6 +4,7 @@
 
 #include "subject/abi/shim.h"
 #include "subject/model/atomics.h"
+#include "subject/model/light.h"
 
 // Wide atomics need a lock outside control, where threads really run at once.
 static void lock_wide(bool lock) {
@@ -33,6 +34,11 @@ static bool swap_wide(size_t size, volatile void *at, void *old, const void *val
 #define UPDATE(bits, name, result)                                                       \
     word##bits __tsan_atomic##bits##_##name(volatile word##bits *at, word##bits value,   \
                                             int order) {                                 \
+        if (rtk_atomic_is_free()) {                                                      \
+            word##bits old = LOAD(at);                                                   \
+            while (!SWAP(at, &old, (word##bits)(result))) continue;                      \
+            return old;                                                                  \
+        }                                                                                \
         rtk_atomic it = rtk_atomic_begin_write(at, sizeof *at, order, true, RTK_CALLER); \
         volatile word##bits *cell = it.cell;                                             \
         word##bits old = LOAD(cell);                                                     \
@@ -51,11 +57,17 @@ static bool swap_wide(size_t size, volatile void *at, void *old, const void *val
         return LOAD((volatile word##bits *)it.cell);                                              \
     }                                                                                             \
     word##bits __tsan_atomic##bits##_load(const volatile word##bits *at, int order) {             \
+        if (rtk_atomic_load_is_free(at, sizeof *at)) return LOAD(at);                             \
         if (sizeof *at == 1 && rtk_atomic_is_question((const volatile uint8_t *)at))              \
             return rtk_atomic_fails_by_chance(RTK_CALLER) ? 0 : LOAD(at);                         \
         return load##bits(at, order, RTK_CALLER);                                                 \
     }                                                                                             \
     void __tsan_atomic##bits##_store(volatile word##bits *at, word##bits value, int order) {      \
+        if (sizeof *at <= sizeof(void *) && rtk_atomic_is_free()) {                               \
+            __atomic_thread_fence(__ATOMIC_RELEASE);                                              \
+            *at = value;                                                                          \
+            return;                                                                               \
+        }                                                                                         \
         rtk_atomic it = rtk_atomic_begin_write(at, sizeof *at, order, false, RTK_CALLER);         \
         volatile word##bits *cell = it.cell;                                                      \
         word##bits old = LOAD(cell);                                                              \
@@ -71,6 +83,7 @@ static bool swap_wide(size_t size, volatile void *at, void *old, const void *val
     UPDATE(bits, fetch_nand, ~(old & value))                                                      \
     static bool compare##bits(volatile word##bits *at, word##bits *old, word##bits value,         \
                               int order, int failure_order, uintptr_t pc) {                       \
+        if (rtk_atomic_is_free()) return SWAP(at, old, value);                                    \
         rtk_atomic it = rtk_atomic_begin_swap(at, sizeof *at, old, order, failure_order, pc);     \
         bool swapped = SWAP((volatile word##bits *)it.cell, old, value);                          \
         if (swapped && sizeof *at == sizeof(void *) && rtk_atomic_acquires(order))                \
@@ -114,29 +127,35 @@ ATOMICS(64, uint64_t)
 #define SWAP(at, old, value) swap_wide(sizeof(word128), at, old, &(word128){value})
 ATOMICS(128, unsigned __int128)
 
-// clang calls libatomic for an atomic that is wider than a register. The compiler reserves those
-// functions' names, so each gets its name from an asm label.
+// clang calls libatomic for an atomic that is wider than a register, and gcc's light build does for
+// each. The compiler reserves those functions' names, so each gets its name from an asm label.
 #define LIBATOMIC(type, name, ...)                                 \
     type libatomic_##name(__VA_ARGS__) __asm__("__atomic_" #name); \
     type libatomic_##name(__VA_ARGS__)
-#define SAME_AS_HOOK(name)                                                    \
-    extern __typeof__(__tsan_atomic128_##name) libatomic_##name##_16 __asm__( \
-        "__atomic_" #name "_16") __attribute__((alias("__tsan_atomic128_" #name)))
+#define SAME_AS_HOOK(name, bytes, bits)                                                 \
+    extern __typeof__(__tsan_atomic##bits##_##name) libatomic_##name##_##bytes __asm__( \
+        "__atomic_" #name "_" #bytes) __attribute__((alias("__tsan_atomic" #bits "_" #name)));
 
-SAME_AS_HOOK(load);
-SAME_AS_HOOK(store);
-SAME_AS_HOOK(exchange);
-SAME_AS_HOOK(fetch_add);
-SAME_AS_HOOK(fetch_sub);
-SAME_AS_HOOK(fetch_and);
-SAME_AS_HOOK(fetch_or);
-SAME_AS_HOOK(fetch_xor);
-SAME_AS_HOOK(fetch_nand);
+#define LIBATOMIC_OF_SIZE(bytes, bits)                                                  \
+    SAME_AS_HOOK(load, bytes, bits)                                                     \
+    SAME_AS_HOOK(store, bytes, bits)                                                    \
+    SAME_AS_HOOK(exchange, bytes, bits)                                                 \
+    SAME_AS_HOOK(fetch_add, bytes, bits)                                                \
+    SAME_AS_HOOK(fetch_sub, bytes, bits)                                                \
+    SAME_AS_HOOK(fetch_and, bytes, bits)                                                \
+    SAME_AS_HOOK(fetch_or, bytes, bits)                                                 \
+    SAME_AS_HOOK(fetch_xor, bytes, bits)                                                \
+    SAME_AS_HOOK(fetch_nand, bytes, bits)                                               \
+    LIBATOMIC(bool, compare_exchange_##bytes, volatile word##bits *at, word##bits *old, \
+              word##bits value, int order, int failure) {                               \
+        return compare##bits(at, old, value, order, failure, RTK_CALLER);               \
+    }
 
-LIBATOMIC(bool, compare_exchange_16, volatile word128 *at, word128 *old, word128 value, int order,
-          int failure) {
-    return compare128(at, old, value, order, failure, RTK_CALLER);
-}
+LIBATOMIC_OF_SIZE(1, 8)
+LIBATOMIC_OF_SIZE(2, 16)
+LIBATOMIC_OF_SIZE(4, 32)
+LIBATOMIC_OF_SIZE(8, 64)
+LIBATOMIC_OF_SIZE(16, 128)
 
 LIBATOMIC(void, load, size_t size, void *at, void *out, int order) {
     rtk_atomic it = rtk_atomic_begin_load(at, size, order, RTK_CALLER);

@@ -2,6 +2,7 @@
 #include "subject/abi/shim.h"
 #include "subject/model/access.h"
 #include "subject/model/calls.h"
+#include "subject/model/light.h"
 #include "subject/model/signal_flags.h"
 #include "subject/run/process.h"
 
@@ -85,6 +86,14 @@ void __tsan_func_entry(void *caller) {
 void __tsan_func_exit(void) {
     rtk_thread *self = rtk_self;
     if (RTK_LIKELY(self)) rtk_calls_leave(self, (uintptr_t)__builtin_dwarf_cfa(), RTK_CALLER);
+}
+
+// harness/light_mark/mark.c calls this in place of the one below.
+void __tsan_init_light(const char *start, const char *end) {
+    (void)start, (void)end;
+#ifndef RTK_IDLE_HOOKS
+    rtk_light_module_loaded((uintptr_t)start, (uintptr_t)end);
+#endif
 }
 
 void __tsan_init(void) {

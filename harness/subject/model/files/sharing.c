@@ -15,6 +15,7 @@
 #include "subject/detect/happens_before.h"
 #include "subject/detect/racy.h"
 #include "subject/detect/shadow.h"
+#include "subject/run/light.h"
 #include "subject/sched/scheduler.h"
 #include "subject/sched/threads.h"
 
@@ -73,7 +74,8 @@ void rtk_shared_step(rtk_thread *self, uintptr_t subject, bool changes, bool may
     habits *own = habits_of(self);
     bool is_alone = rtk_threads_live() == 1, is_waiting = own->is_waiting;
     own->is_waiting = false;
-    if (!may_be_quiet || is_waiting || own->stamp != self->stamp ||
+    // A light build doesn't see every release, so its streaks would differ from a checked build's.
+    if (!may_be_quiet || rtk_light.is_portable || is_waiting || own->stamp != self->stamp ||
         own->conflicts != sharing.conflicts)
         own->streak = 0;
     own->conflicts = sharing.conflicts;

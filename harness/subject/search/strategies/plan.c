@@ -8,6 +8,7 @@
 #include "subject/base/assert.h"
 #include "subject/run/run.h"
 #include "subject/search/strategies/pin.h"
+#include "subject/search/strategies/portable.h"
 #include "subject/search/strategies/strategies.h"
 #include "subject/search/warm_up.h"
 
@@ -42,6 +43,8 @@ static const rtk_strategy *rotate(const row *plan, uint64_t turn) {
 const rtk_strategy *rtk_plan_run(void) {
     // Apart from the program's random numbers, which come from the same seed.
     rtk_strategy_run.random.state = rtk_hash_mix(rtk_run.seed);
+    const rtk_strategy *portable = rtk_portable_strategy();
+    if (portable) return portable;
     const rtk_request *request = rtk_run.request;
     uint64_t number = rtk_run.number;
     for (const row *plan = rows; plan < rows + sizeof rows / sizeof *rows; plan++) {

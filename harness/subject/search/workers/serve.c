@@ -15,6 +15,7 @@
 #include "subject/run/barriers.h"
 #include "subject/run/callers.h"
 #include "subject/run/known.h"
+#include "subject/run/light.h"
 #include "subject/search/campaign.h"
 #include "subject/search/warm_up.h"
 
@@ -42,6 +43,12 @@ bool rtk_serve_attach(void) {
     // A copy, since the host reuses none of it and the program may scribble on the stream.
     static rtk_request request;
     request = stream->request;
+    rtk_light_look();
+    if (rtk_light.is_light) {
+        // A tick switches threads inside a signal's handler, and free atomics order nothing.
+        request.backend = RTK_BACKEND_THREADS;
+        request.ignored |= RTK_VERDICT_BIT(RTK_DATA_RACE);
+    }
     rtk_run.stream = stream;
     rtk_run.request = &request;
     rtk_memory_limit(request.max_memory, rtk_run_out_of_memory);
