@@ -3,6 +3,7 @@
 
 #include <assert.h>
 #include <dwarf.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/base/intern.h"
@@ -140,12 +141,19 @@ static const char *producer_of(const rtk_function_copy *copy) {
     return producer ? producer : "";
 }
 
-// gcc has options that keep every call and argument, and clang has none. Only optimised code
-// describes its calls.
+// gcc has options that keep every call and argument, and clang has them only in part. Only
+// optimised code describes its calls.
 static bool may_lose_calls(const rtk_function_copy *copy) {
     Dwarf_Die die = copy->die;
     return strstr(producer_of(copy), "clang") && (dwarf_hasattr(&die, DW_AT_call_all_calls) ||
                                                   dwarf_hasattr(&die, DW_AT_GNU_all_call_sites));
+}
+
+// From clang 18, `retake cc` keeps the calls of all but `static` and inline functions as they are.
+static bool is_kept_whole(const rtk_function_copy *copy) {
+    static const char before_version[] = "clang version ";
+    const char *at = strstr(producer_of(copy), before_version);
+    return at && copy->code->is_global && strtol(at + strlen(before_version), NULL, 10) >= 18;
 }
 
 static bool lacks_parameters(const rtk_function_copy *copy) {
@@ -211,7 +219,7 @@ static bool check_calls(survey *it, const rtk_function_copy *copy, const rtk_sig
         return refuse(
             it, copy, copy->name, "the debug information lacks the type that it returns",
             "compile with clang's -fstandalone-debug, or gcc's -femit-class-debug-always");
-    if (copy->is_inlined || !may_lose_calls(copy)) return true;
+    if (copy->is_inlined || !may_lose_calls(copy) || is_kept_whole(copy)) return true;
     if (!signature->is_virtual && has_no_effect(it, copy->code, 0))
         return refuse(it, copy, copy->name, MAY_BE_DROPPED, UNOPTIMISE);
     if (signature->type && !rtk_signature_keeps_object(&die, copy->code->address) &&

@@ -114,7 +114,12 @@ static void add_checks_of_gcc(builder *build, const rtk_cc_job *job, bool takes_
 static void keep_calls(builder *build, bool is_clang) {
     // A recursion would become a loop. A tiny function needs padding, for a detour's jump.
     rtk_cc_split(build->out, "-fno-optimize-sibling-calls -falign-functions=16");
-    if (is_clang) return rtk_cc_add(build->out, "-finline-hint-functions");
+    // LLVM infers nothing from the body of a `nobuiltin` function, and so keeps a call that seems
+    // to have no effect. Before version 18 it passes over the option.
+    if (is_clang)
+        return rtk_cc_split(
+            build->out,
+            "-finline-hint-functions -Xclang -mllvm -Xclang -force-attribute=nobuiltin");
     rtk_cc_split(build->out, "-fno-inline-functions -fno-inline-small-functions "
                              "-fno-inline-functions-called-once -fno-partial-inlining "
                              "-fno-devirtualize-speculatively -fno-ipa-cp -fno-ipa-sra "

@@ -1,5 +1,6 @@
 """--frame-at, --trace and --only: goldens of programs that have no probe."""
 
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -135,15 +136,14 @@ int main() { Ship *volatile it = new Ship(); it->Inlined(), it->Idle(), it->Aloo
 """
 
 
-@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("compiler", ["gcc", "clang", "clang++-19"])
 def test_a_call_that_the_optimiser_hid_is_an_error_and_no_gap(retake, compiler):
     program = retake.build(HIDDEN, ".cpp", compiler=compiler)
     causes = {"Inlined": "the compiler has inlined it"}
-    if compiler == "clang":
+    causes["Empty"] = "the compiler has inlined it" if compiler == "gcc" else "it changes nothing"
+    version = subprocess.check_output([compiler, "-dumpversion"], text=True)
+    if compiler != "gcc" and int(version.split(".")[0]) < 18:
         causes |= {"Idle": "it changes nothing", "Aloof": "clang has stopped passing"}
-        causes |= {"Empty": "it changes nothing"}
-    else:
-        causes |= {"Empty": "the compiler has inlined it"}
     for name, cause in causes.items():
         message = retake.refusal("run", "--trace", name, "--", program)
         assert f"can't follow Ship::{name}: {cause}" in message
@@ -152,6 +152,17 @@ def test_a_call_that_the_optimiser_hid_is_an_error_and_no_gap(retake, compiler):
     kept = [f"0 {name} Ship" for name in ("Idle", "Aloof", "Kept") if name not in causes]
     report = retake.json("run", *options, "--", program)
     assert trace_of(report) == ["0 new Ship", *kept, "0 free Ship"]
+
+
+def test_a_call_that_changes_only_a_dying_local_is_kept(retake):
+    source = """
+        struct Ship { int age = 0; virtual void Update(); };
+        void Ship::Update() { age++; }
+        int main() { Ship ship; ship.Update(); }
+    """
+    program = retake.build(source, ".cpp", ["-O2"], "clang++-19")
+    report = retake.json("run", "--trace", "Update", "--", program)
+    assert trace_of(report) == ["0 new Ship", "0 Update Ship", "0 free Ship"]
 
 
 @pytest.mark.parametrize(("compiler", "flag"), [("gcc", "-O2"), ("gcc", "-flto"), ("clang", "-O2")])
