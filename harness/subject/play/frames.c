@@ -14,7 +14,7 @@
 
 static struct {
     uint64_t state, picture;
-    bool by_probes, by_function, is_open;
+    bool by_probes, by_function, is_open, has_ended_one;
 } frames;
 
 static void log_state(const rtk_thread *self) {
@@ -53,6 +53,7 @@ static void close_frame(const rtk_thread *self) {
     };
     frames.state = frames.picture = 0;
     frames.is_open = false;
+    frames.has_ended_one = true;
     send_and_maybe_end(&record);
     if (rtk_run.is_play) rtk_frames_give_up_if_due();
 }
@@ -103,6 +104,10 @@ void rtk_frames_add_picture(const void *memory, size_t size) {
 
 uint32_t rtk_frames_under_way(void) {
     return rtk_elapsed.frame + !frames.is_open;
+}
+
+bool rtk_frames_are_none(void) {
+    return !frames.has_ended_one;
 }
 
 bool rtk_frames_were_all_missed(void) {

@@ -22,6 +22,8 @@ static inline bool rtk_frames_hash_pictures(void) {
 void rtk_frames_add_picture(const void *memory, size_t size);
 // The frame that a picture would be counted to, if it were shown now.
 uint32_t rtk_frames_under_way(void);
+// Whether no frame has ended yet.
+bool rtk_frames_are_none(void);
 // Whether this run has a play's input, but hasn't begun any of the play's frames.
 bool rtk_frames_were_all_missed(void);
 // Ends a run that has played all the frames of a recording that was inconclusive. What the game did

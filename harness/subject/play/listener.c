@@ -10,6 +10,10 @@ enum { CLOCK_LAG_NS = 2000000 };
 static void program_ends(void) {
     if (rtk_frames_were_all_missed())
         rtk_run_give_up("the game ended before its first frame, so it got none of the play");
+    if (rtk_run.is_play && rtk_frames_are_none() && !rtk_run.has_finding)
+        rtk_run_give_up(
+            "the game showed no frame, so the play proves nothing; retake sees those of "
+            "SDL, OpenGL and X11, and --frame-at FUNCTION marks any others");
 }
 
 static void clock_was_read(void) {

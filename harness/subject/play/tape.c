@@ -79,6 +79,11 @@ const rtk_tape_entry *rtk_tape_peek(const rtk_source *source) {
     return source->next < source->end ? (const rtk_tape_entry *)source->next : NULL;
 }
 
+const rtk_tape_entry *rtk_tape_after(const rtk_source *source, const rtk_tape_entry *entry) {
+    const char *next = (const char *)entry + rtk_tape_footprint(entry->size);
+    return next < source->end ? (const rtk_tape_entry *)next : NULL;
+}
+
 void rtk_tape_skip(rtk_source *source) {
     source->taken = rtk_tape_peek(source);
     if (source->taken) source->next += rtk_tape_footprint(source->taken->size);

@@ -54,6 +54,8 @@ void rtk_tape_note(rtk_source *source, const void *bytes, size_t size);
 const rtk_tape_entry *rtk_tape_take(rtk_source *source);
 // The entry that would be taken next, due or not.
 const rtk_tape_entry *rtk_tape_peek(const rtk_source *source);
+// The entry that follows this one of the source's, taken or not.
+const rtk_tape_entry *rtk_tape_after(const rtk_source *source, const rtk_tape_entry *entry);
 // Takes the next entry, due or not.
 void rtk_tape_skip(rtk_source *source);
 // The last entry that is due, or else the source's first.

@@ -142,8 +142,10 @@ def test_a_replay_passes_over_more(retake: Retake) -> None:
 STALE_READ = """
     #include <stdio.h>
     #include <stdlib.h>
+    #include <retake/probe.h>
     __attribute__((noinline)) int peek(int *at) { return *at; }
     int main(int argc, char **argv) {
+        rtk_probe_frame_begin(), rtk_probe_frame_end();
         int *coins = malloc(sizeof *coins);
         *coins = 7;
         free(coins);

@@ -65,7 +65,9 @@ def test_a_recording_holds_the_input_for_its_replays(retake, moves, command):
 
 @pytest.mark.parametrize("command", ["run", "record"])
 def test_a_recording_holds_no_input_that_was_never_read(retake, moves, command):
-    report = retake.json(command, "--", retake.build(program("")), stdin=moves)
+    source = program("rtk_probe_frame_begin(), rtk_probe_frame_end();")
+    built = retake.build(source, flags=["-include", "retake/probe.h"])
+    report = retake.json(command, "--", built, stdin=moves)
     assert report["verdict"] == "ok"
     assert report.query(SAVED) == []
 

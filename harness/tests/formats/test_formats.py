@@ -132,7 +132,8 @@ def test_a_plays_input_gives_a_new_build_the_same_game(
 
 def test_a_play_can_be_added(retake: Retake, runs: Runs) -> None:
     retake.env["SDL_VIDEODRIVER"] = "dummy"
-    program = retake.build("int main(void) { return 0; }")
+    body = "rtk_probe_frame_begin(), rtk_probe_frame_end();"
+    program = retake.build(f"#include <retake/probe.h>\nint main(void) {{ {body} }}")
     assert retake.json("record", "--db", "old.db", "--", program)["run"] == len(runs) + 1
     assert retake.json("replay", "old.db")["verdict"] == "ok"
     assert_holds(retake, "old.db", runs)

@@ -101,7 +101,9 @@ def test_calls_that_queue_or_drop_events_do_so_at_once(retake: Retake) -> None:
 def test_the_size_of_the_environment_moves_none_of_a_games_addresses(retake: Retake) -> None:
     source = """
         #include <SDL2/SDL.h>
+        #include <retake/probe.h>
         int main(void) {
+            rtk_probe_frame_begin(), rtk_probe_frame_end();
             SDL_GetTicks();
             SDL_Init(SDL_INIT_VIDEO | SDL_INIT_TIMER);
             SDL_Quit();
@@ -131,7 +133,7 @@ def test_a_timer_rings_and_sdl_quits(retake: Retake) -> None:
     assert found["verdict"] == "ok", found["reason"]
 
 
-def test_sdl3_has_its_own_timers_and_atomics_and_no_plays(retake: Retake) -> None:
+def test_sdl3_has_its_own_timers_and_atomics(retake: Retake) -> None:
     if subprocess.call(["pkg-config", "--exists", "sdl3"]) != 0:
         pytest.skip("SDL3 is not installed")
     source = """
@@ -158,4 +160,4 @@ def test_sdl3_has_its_own_timers_and_atomics_and_no_plays(retake: Retake) -> Non
     found = retake.json("explore", "--runs", 20, "--", program)
     assert found["verdict"] == "ok", found
     live = retake.json("record", "--", program)
-    assert (live.status, "isn't SDL2's" in live["reason"]) == (3, True)
+    assert (live.status, "showed no frame" in live["reason"]) == (3, True)

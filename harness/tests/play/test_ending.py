@@ -90,7 +90,9 @@ def test_a_drivers_exit_handlers_and_destructors_stop_its_real_threads(
     subprocess.run([*words, "-o", "driver.so"], cwd=retake.folder, check=True)
     source = """
         #include <SDL2/SDL.h>
+        #include <retake/probe.h>
         int main(void) {
+            rtk_probe_frame_begin(), rtk_probe_frame_end();
             SDL_Init(SDL_INIT_VIDEO);
             SDL_GL_LoadLibrary("./driver.so");
         }

@@ -65,7 +65,9 @@ def test_a_plugin_and_a_tool_beside_the_program_are_found(retake: Retake) -> Non
         #include <libgen.h>
         #include <spawn.h>
         #include <stdio.h>
+        #include <retake/probe.h>
         int main(int argc, char **argv) {
+            rtk_probe_frame_begin(), rtk_probe_frame_end();
             char path[4096], *folder = dirname(argv[0]);
             sprintf(path, "%s/plugin.so", folder);
             assert(dlopen(path, RTLD_NOW));
@@ -94,10 +96,12 @@ def test_the_made_up_process_id_works_in_every_call_that_takes_a_path(retake: Re
         #include <string.h>
         #include <sys/stat.h>
         #include <unistd.h>
+        #include <retake/probe.h>
         ssize_t __readlink_chk(const char *, char *, size_t, size_t);
         char *__realpath_chk(const char *, char *, size_t);
         int main(void) {
             char exe[64], task[64], own[4096] = "", other[4096] = "", self[16] = "";
+            rtk_probe_frame_begin(), rtk_probe_frame_end();
             sprintf(exe, "/proc/%d/exe", getpid());
             sprintf(task, "/proc/%d/task/%d", getpid(), gettid());
             assert(realpath("/proc/self/exe", own));

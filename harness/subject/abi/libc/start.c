@@ -15,6 +15,7 @@
 #include "subject/model/user_fibers/follow.h"
 #include "subject/play/devices.h"
 #include "subject/play/file_names.h"
+#include "subject/play/sdl3/environment.h"
 #include "subject/run/process.h"
 #include "subject/search/workers/serve.h"
 
@@ -81,10 +82,11 @@ static void start_program(rtk_main *main) {
 int SDL_PollEvent(void *event);
 
 static void begin_play(void) {
-    if (!rtk_is_own_code((uintptr_t)SDL_PollEvent))
+    if (!rtk_is_own_code((uintptr_t)SDL_PollEvent) && !rtk_sdl3_is_linked_in())
         rtk_run_give_up("the program has SDL linked into it, so retake can't record its input; "
                         "link it with the shared libSDL2");
     rtk_file_names_begin();
+    rtk_sdl3_environment_begin();
     // Then the player sees each line at once, and a kill loses none.
     RTK_APART static char buffer[BUFSIZ];
     setvbuf(stdout, buffer, _IOLBF, sizeof buffer);

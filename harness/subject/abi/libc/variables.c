@@ -13,6 +13,8 @@
 #include "subject/model/libc_state.h"
 #include "subject/play/files.h"
 #include "subject/play/places.h"
+#include "subject/play/sdl3/environment.h"
+#include "subject/play/x11/clients.h"
 #include "subject/run/callers.h"
 
 // A value may be a password, so the recording gets only a few bits of its hash: too few to guess
@@ -28,6 +30,7 @@ static bool is_input(const char *name) {
     static const char *const names[] = {"HOME", "PWD", "TMPDIR", "USER", "LOGNAME"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (strcmp(name, names[i]) == 0) return true;
+    if (rtk_x_reads_variable(name)) return true;
     return strncmp(name, "XDG_", 4) == 0 && !strstr(name, "TOKEN") && !strstr(name, "COOKIE");
 }
 
@@ -81,19 +84,24 @@ static bool is_set(const char *name) {
     return name && RTK_REAL(getenv)(name);
 }
 
+static int changed(const char *name, int result) {
+    if (rtk_self) rtk_sdl3_environment_follow(name);
+    return result;
+}
+
 int setenv(const char *name, const char *value, int replaces) {
     change(rtk_self && (replaces || !is_set(name)), RTK_CALLER);
-    return RTK_REAL(setenv)(name, value, replaces);
+    return changed(name, RTK_REAL(setenv)(name, value, replaces));
 }
 
 int unsetenv(const char *name) {
     change(rtk_self && is_set(name), RTK_CALLER);
-    return RTK_REAL(unsetenv)(name);
+    return changed(name, RTK_REAL(unsetenv)(name));
 }
 
 int putenv(char *assignment) {
     change(true, RTK_CALLER);
-    return RTK_REAL(putenv)(assignment);
+    return changed(assignment, RTK_REAL(putenv)(assignment));
 }
 
 int clearenv(void) {

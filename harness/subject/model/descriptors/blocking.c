@@ -3,6 +3,7 @@
 
 #include "subject/detect/descriptor_races.h"
 #include "subject/detect/happens_before.h"
+#include "subject/model/descriptors/outside.h"
 #include "subject/model/descriptors/table.h"
 #include "subject/model/shared_files.h"
 #include "subject/run/elapsed.h"
@@ -68,6 +69,10 @@ void rtk_description_require_inside(const rtk_io *call, rtk_description *it, int
         it = rtk_description_listed(number);
     }
     if (it && !it->is_shared) return;
+    if (!it && rtk_run.is_play && rtk_outside_is_network_socket(number))
+        rtk_run_give_up(
+            "the game uses the network: '%s' waits for it in %s, " RTK_NO_NETWORK_IN_A_PLAY,
+            rtk_name_text(call->self->name), call->name);
     rtk_run_give_up(
         "'%s' would block in %s on descriptor %d, which %s, where retake has no control",
         rtk_name_text(call->self->name), call->name, number,

@@ -66,13 +66,32 @@ static void describe(const void *address, socklen_t size, char out[LONGEST_PLACE
 }
 
 static void note_withheld(const rtk_io *call, const char *place, char out[RTK_MAX_MESSAGE]) {
-    rtk_private_files_note_held_back();
+    if (!rtk_run.is_live) rtk_private_files_note_held_back();
+    if (rtk_run.is_play) {
+        rtk_format(
+            out, RTK_MAX_MESSAGE,
+            "the game uses the network: '%s' called %s to reach %s, " RTK_NO_NETWORK_IN_A_PLAY,
+            rtk_name_text(call->self->name), call->name, place);
+        return;
+    }
     rtk_format(out, RTK_MAX_MESSAGE,
                "'%s' called %s to reach %s, which is outside the program; nothing was sent",
                rtk_name_text(call->self->name), call->name, place);
 }
 
+// `key` is 0 for a doubt that nothing can lift.
+static doubt *add_doubt(const rtk_io *call, uint64_t key, const char *place) {
+    doubt *it = rtk_take(sizeof *it);
+    *it = (doubt){border.doubts, key, 0, ""};
+    note_withheld(call, place, it->reason);
+    border.doubts = it;
+    rtk_run.doubt = it->reason;
+    return it;
+}
+
 void rtk_outside_require_allowed(const rtk_io *call, const char *place) {
+    // The player may go on, but must learn that no replay will.
+    if (rtk_run.is_live && !border.doubts) add_doubt(call, 0, place);
     if (rtk_outside_is_allowed()) return;
     char reason[RTK_MAX_MESSAGE];
     note_withheld(call, place, reason);
@@ -123,11 +142,7 @@ bool rtk_outside_is_refused(const rtk_io *call, uint64_t key, const void *addres
         if (rtk_outside_is_allowed()) return false;
         char place[LONGEST_PLACE];
         describe(address, size, place);
-        it = rtk_take(sizeof *it);
-        *it = (doubt){border.doubts, key, 0, ""};
-        note_withheld(call, place, it->reason);
-        border.doubts = it;
-        rtk_run.doubt = it->reason;
+        it = add_doubt(call, key, place);
     }
     if (++it->calls > MOST_CALLS_IN_DOUBT) rtk_run_meet_limit(call->pc, "%s", it->reason);
     return true;

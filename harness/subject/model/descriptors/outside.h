@@ -19,6 +19,10 @@
 // errno.
 enum { RTK_GOES_OUTSIDE = -4096 };
 
+// Ends the reason why a play that reaches outside is inconclusive.
+#define RTK_NO_NETWORK_IN_A_PLAY \
+    "and a play can't hold what other machines or programs send; record the game offline"
+
 // Whether this run may act on the world.
 bool rtk_outside_is_allowed(void);
 // Returns only if it may. `place` completes "to reach".

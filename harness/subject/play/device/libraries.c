@@ -4,7 +4,8 @@
 #include "subject/play/device/library.h"
 
 static const rtk_device_library *const libraries[] = {
-    &rtk_library_gl,
+    &rtk_library_glx,     &rtk_library_egl,    &rtk_library_x,
+    &rtk_library_desktop, &rtk_library_vulkan, &rtk_library_gl,
 };
 
 enum { LIBRARIES = sizeof libraries / sizeof *libraries };

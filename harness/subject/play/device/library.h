@@ -49,6 +49,9 @@ typedef struct rtk_device_library {
     void *(*find_real)(const char *name);
     const char *free; // The function that frees a text which the library has returned.
     bool is_hidden;   // dlopen fails, so that the game falls back on a library that retake knows.
+    // It is only loaded outside control. The game gets the real handle, and calls the real
+    // functions.
+    bool runs_inside;
 } rtk_device_library;
 
 #define RTK_LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -57,6 +60,8 @@ typedef struct rtk_device_library {
 
 // To add a library, define it in its own folder, declare it here, and list it in libraries.c.
 extern const rtk_device_library rtk_library_gl;
+extern const rtk_device_library rtk_library_glx, rtk_library_egl, rtk_library_x,
+    rtk_library_desktop, rtk_library_vulkan;
 
 // NULL if the file is no device's.
 const rtk_device_library *rtk_library_in_file(const char *path);

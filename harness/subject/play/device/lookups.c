@@ -59,11 +59,12 @@ static void *open_file(const char *path, int flags) {
         static rtk_device_function function = {.name = "dlopen"};
         const rtk_device_call call = {.self = rtk_self, .function = &function};
         int error = rtk_device_leave(&call);
-        real = dlopen(path, flags);
+        real = dlopen(path, flags | (library->runs_inside ? RTLD_NODELETE : 0));
         if (!real) dlerror();
         rtk_device_return(&call, error);
     }
     if (!is_there(name, real, is_real)) return fail(name);
+    if (library->runs_inside) return real ? real : fail(name);
     opened *it = files;
     while (it < files + MOST_FILES && it->library &&
            strncmp(it->name, name, FILE_NAME_SIZE - 1) != 0)
@@ -105,6 +106,15 @@ static void *find_in_process(void *handle, const char *name) {
     return (void *)rtk_library_stub(rtk_library_of_function(name), name, look_up(handle, name));
 }
 
+// retake defines these itself (abi/libs/xcb.c).
+static bool connects_to_x(const char *name) {
+    return !strcmp(name, "xcb_connect") || !strcmp(name, "xcb_connect_to_display_with_auth_info");
+}
+
+static void *find_own(void *handle, const char *name) {
+    return look_up(handle, name) ? look_up(RTLD_DEFAULT, name) : fail(name);
+}
+
 static int close_file(void) {
     return 0;
 }
@@ -118,6 +128,7 @@ __attribute__((used)) static void *rtk_choose_dlopen(const char *path) {
 __attribute__((used)) static void *rtk_choose_dlsym(void *handle, const char *name) {
     if (is_ours(handle)) return (void *)find_in_file;
     if (!rtk_self) return real_find;
+    if (connects_to_x(name)) return (void *)find_own;
     rtk_imports_look(false); // A plugin's code is about to run.
     Dl_info place;
     void *real = rtk_library_of_function(name) ? look_up(handle, name) : NULL;

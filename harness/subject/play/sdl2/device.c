@@ -18,12 +18,9 @@ rtk_sdl_kind rtk_sdl_in_use(void) {
     return known = !strstr(file, "SDL2") ? RTK_SDL_OTHER : sdl3 ? RTK_SDL_2_ON_3 : RTK_SDL_2;
 }
 
+// SDL3 runs under control, and its devices are recorded beneath it.
 static bool is_another_version(void) {
-    if (rtk_sdl_in_use() != RTK_SDL_OTHER) return false;
-    if (rtk_self && rtk_run.is_play)
-        rtk_refuse_call(
-            "SDL", "that isn't SDL2's, the only version whose input and frames retake can record");
-    return true;
+    return rtk_sdl_in_use() == RTK_SDL_OTHER;
 }
 
 const rtk_device_library rtk_library_sdl2 = {

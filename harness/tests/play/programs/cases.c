@@ -2,6 +2,7 @@
 #include <GL/gl.h>
 #include <SDL2/SDL.h>
 #include <dlfcn.h>
+#include <retake/probe.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -152,6 +153,8 @@ int main(int argc, char **argv) {
         if (strcmp(argv[1], cases[i].name) != 0) continue;
         cases[i].run();
         SDL_Quit();
+        rtk_probe_frame_begin(); // A play needs a frame.
+        rtk_probe_frame_end();
         return 0;
     }
     return 2;

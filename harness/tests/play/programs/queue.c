@@ -1,5 +1,6 @@
 // queue.c: prints what SDL's event queue holds after each call that changes it with no pump.
 #include <SDL2/SDL.h>
+#include <retake/probe.h>
 #include <stdio.h>
 
 static void show(const char *after) {
@@ -66,5 +67,7 @@ int main(void) {
     SDL_Init(SDL_INIT_EVENTS);
     show("a new start");
     SDL_Quit();
+    rtk_probe_frame_begin(); // A play needs a frame.
+    rtk_probe_frame_end();
     return 0;
 }

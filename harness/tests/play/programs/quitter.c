@@ -1,5 +1,6 @@
 // quitter.c: a game that is told to stop. Its argument says how it takes the signal.
 #include <SDL2/SDL.h>
+#include <retake/probe.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -52,6 +53,8 @@ int main(int argc, char **argv) {
         signal(SIGTERM, note);
     }
     if (strcmp(way, "sleeps") != 0) return play(way);
+    rtk_probe_frame_begin(); // A play needs a frame.
+    rtk_probe_frame_end();
     for (; !caught; usleep(5000)) printf("frame %d\n", ++frame);
     save();
     return 0;

@@ -4,6 +4,7 @@
 #define _GNU_SOURCE
 #endif
 #include <fcntl.h>
+#include <retake/probe.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -89,5 +90,7 @@ int main(int argc, char **argv) {
         long result = act(argv[i]);
         printf("%ld %s %ld\n", result, text, size_of(argv[i]));
     }
+    rtk_probe_frame_begin(); // A play needs a frame.
+    rtk_probe_frame_end();
     return 0;
 }

@@ -1,0 +1,35 @@
+// surfaces.c: a surface's size is that of its window, which the game's connection keeps track of.
+#include "subject/play/x11/surfaces.h"
+
+#include "subject/play/frames.h"
+#include "subject/play/x11/objects.h"
+
+_Thread_local rtk_x_current rtk_x_gl_current;
+
+void rtk_x_gl_context_made(const rtk_device_call *call, long shared, bool is_es) {
+    (void)call, (void)shared, (void)is_es;
+}
+
+void rtk_x_gl_surface_made(const rtk_device_call *call, uint32_t window, int width, int height) {
+    rtk_x_gl_object *it = rtk_x_gl_object_of(call->result.low);
+    if (!it) return;
+    it->window = window;
+    it->width = width;
+    it->height = height;
+}
+
+void rtk_x_gl_made_current(rtk_device_call *call, rtk_x_current current) {
+    if (!(int)call->result.low) return;
+    rtk_x_gl_current = current.context ? current : (rtk_x_current){0};
+}
+
+void rtk_x_gl_swap(rtk_device_call *call) {
+    rtk_x_gl_serve(call);
+    rtk_frames_shown(call->self, call->pc);
+}
+
+void rtk_x_gl_tell_current(rtk_device_call *call, long own) {
+    call->result.low = own;
+    // SDL2 makes its context current outside control, and a loader such as GLEW then asks for it.
+    if (!rtk_x_gl_current.context && !rtk_x_newest_connection()) rtk_x_gl_serve(call);
+}

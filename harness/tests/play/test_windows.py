@@ -1,0 +1,143 @@
+"""Games that have their window from Xlib or xcb, directly or through GLFW or SFML."""
+
+from __future__ import annotations
+
+import signal
+import socket
+from typing import TYPE_CHECKING
+
+import pytest
+import xvfb
+from table import PROGRAMS, Play, line_of, own_lines
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from conftest import Retake
+
+LIBRARIES = {
+    "xlib.c": ["-lX11", "-lXext"],
+    "ways.c": [],
+    "glfw.c": ["-lglfw", "-lGL"],
+    "sfml.cpp": ["-lsfml-window", "-lsfml-system", "-lGL"],
+}
+
+
+def game(retake: Retake, source: str) -> Path:
+    driver = "cc" if source.endswith(".c") else "c++"
+    return retake.build_once(driver, "-O1", "-g", PROGRAMS / source, *LIBRARIES[source])
+
+
+def require_same_replay(retake: Retake, play: Play, times: int = 2) -> None:
+    """From another folder, and with another size of environment each time."""
+    for number in range(times):
+        env = retake.env | {f"EXTRA_{i}": "x" for i in range(number * 9)}
+        done = retake("replay", retake.folder / "play.db", cwd="/", env=env)
+        assert (done.returncode, own_lines(done.stdout)) == (0, own_lines(play.output)), done.stdout
+
+
+def play_xlib(retake: Retake, screen: str, how: str) -> Play:
+    play = Play(retake, screen, "--", game(retake, "xlib.c"), how)
+    play.wait_for("frame 1")
+    play.send("mousemove", 50, 60, "click", 1, "key", "a", "key", "b", "key", "q")
+    assert play.end() == 0, play.output
+    return play
+
+
+def inputs(output: str) -> list[str]:
+    return [line for line in own_lines(output) if line.startswith(("key", "click"))]
+
+
+@pytest.mark.parametrize("how", ["put", "shm", "shapes"])
+def test_each_picture_of_an_xlib_game_is_a_frame_with_a_hash(
+    retake: Retake, screen: str, how: str
+) -> None:
+    play = play_xlib(retake, screen, how)
+    assert inputs(play.output) == ["click 50,60", "key a 1", "key b 2"]
+    assert "(5 frames " in play.output
+    require_same_replay(retake, play)
+
+    program = game(retake, "xlib.c")
+    done = retake("replay", "play.db", "--inputs-only", "--", program, how, "green")
+    assert "frame 3" in done.stdout.partition("play ends")[2], done.stdout
+    assert "picture" in done.stdout
+
+
+def test_a_rebuilt_game_gets_the_input_or_learns_what_the_play_lacks(
+    retake: Retake, screen: str
+) -> None:
+    play = play_xlib(retake, screen, "put")
+    words = ["replay", "play.db", "--inputs-only", "--", game(retake, "xlib.c"), "put"]
+    done = retake(*words, "more")
+    assert (done.returncode, inputs(done.stdout)) == (0, inputs(play.output)), done.stdout
+    assert "picture" not in done.stdout
+    for change, cause in [("keymap", "XQueryKeymap"), ("extension", "an X extension")]:
+        lacking = retake.json(*words, change)
+        assert (lacking.status, cause in lacking["reason"]) == (3, True), lacking
+
+    words = ["explore", "--from", "play.db", "--runs", 5, "--", game(retake, "xlib.c"), "put"]
+    assert retake.json(*words)["verdict"] == "ok"
+    assert retake.json(*words, "race")["verdict"] == "data-race"
+
+
+def test_with_no_play_a_game_runs_under_xvfb(retake: Retake, screen: str) -> None:
+    retake.env["DISPLAY"] = screen
+    program = game(retake, "xlib.c")
+    clean = retake.json("explore", "--runs", 10, "--jobs", 2, "--", program, "put", "once")
+    assert clean["verdict"] == "ok", clean
+    done = retake("explore", "--runs", 10, "--", program, "put", "race")
+    assert f"xlib.c:{line_of('xlib', 'races')}" in done.stdout
+    waiting = retake.json("run", "--", program, "put")
+    assert (waiting.status, "`retake record`" in waiting["reason"]) == (3, True), waiting
+
+
+def test_with_no_play_a_real_display_is_left_alone(retake: Retake) -> None:
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        retake.env["DISPLAY"] = f"127.0.0.1:{server.getsockname()[1] - 6000}"
+        refused = retake.json("explore", "--", game(retake, "xlib.c"), "put")
+        assert (refused.status, "xvfb-run" in refused["reason"]) == (3, True), refused
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()
+
+
+def test_a_play_may_end_by_ctrl_c_while_the_game_waits(retake: Retake, screen: str) -> None:
+    play = Play(retake, screen, "--", game(retake, "xlib.c"), "put")
+    play.wait_for("frame 1")
+    play.process.send_signal(signal.SIGINT)
+    assert play.end() == 0, play.output
+    require_same_replay(retake, play, 1)
+
+
+def test_a_display_that_goes_away_does_so_in_the_replay_too(retake: Retake) -> None:
+    with xvfb.display() as screen:
+        play = Play(retake, screen, "--", game(retake, "xlib.c"), "put")
+        play.wait_for("frame 1")
+    assert play.end() == 1
+    again = retake.json("replay", "play.db")
+    assert (again.status, again["verdict"]) == (1, "assertion"), again
+
+
+def test_a_game_that_finds_xcb_by_dlsym_is_kept_from_wayland(retake: Retake, screen: str) -> None:
+    play = Play(retake, screen, "--", game(retake, "ways.c"), "xcb")
+    play.wait_for("frame after 12")
+    play.send("key", "a")
+    assert play.end() == 0, play.output
+    assert "(2 frames " in play.output
+    require_same_replay(retake, play, 1)
+
+
+def test_what_a_play_cannot_hold_is_named(retake: Retake) -> None:
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        port = server.getsockname()[1]
+        for words, cause in [
+            (["nothing"], "showed no frame"),
+            (["vulkan"], "showed no frame"),  # Only to ask for it is no reason.
+            (["vulkan", "use"], "draws with Vulkan"),
+            (["send", port], "uses the network"),
+            (["wait", port], "uses the network"),
+        ]:
+            (retake.folder / "play.db").unlink(missing_ok=True)
+            live = retake.json("record", "--db", "play.db", "--", game(retake, "ways.c"), *words)
+            for outcome in (live, retake.json("replay", "play.db")):
+                assert (outcome.status, cause in outcome["reason"]) == (3, True), outcome
