@@ -40,8 +40,40 @@ static void visit_if_private(rtk_mapping *mapping, const char *rest, void *visit
     if (!is_ours && strncmp(rest, " rw-p", 5) == 0) ((void (*)(const rtk_mapping *))visit)(mapping);
 }
 
+typedef struct listed {
+    rtk_mapping mapping;
+    const struct listed *next;
+} listed;
+
+static const listed *frozen;
+
 void rtk_maps_each_private(void (*visit)(const rtk_mapping *mapping)) {
-    each_line(visit_if_private, (void *)visit);
+    if (!frozen) each_line(visit_if_private, (void *)visit);
+    for (const listed *at = frozen; at; at = at->next) visit(&at->mapping);
+}
+
+static void freeze(const rtk_mapping *mapping) {
+    listed *fresh = rtk_memory_kept(sizeof *fresh);
+    *fresh = (listed){*mapping, frozen};
+    frozen = fresh;
+}
+
+void rtk_maps_freeze(void) {
+    each_line(visit_if_private, (void *)freeze);
+}
+
+void rtk_maps_thaw(void) {
+    frozen = NULL;
+}
+
+static void add_if_shared(rtk_mapping *mapping, const char *rest, void *bytes) {
+    if (rest[2] == 'w' && rest[4] == 's') *(size_t *)bytes += mapping->end - mapping->start;
+}
+
+size_t rtk_maps_shared_bytes(void) {
+    size_t bytes = 0;
+    each_line(add_if_shared, &bytes);
+    return bytes;
 }
 
 typedef struct question {

@@ -3,6 +3,7 @@
 #define RTK_BASE_MAPS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 typedef struct rtk_mapping {
@@ -12,6 +13,11 @@ typedef struct rtk_mapping {
 
 // Visits each that is private and writable, but for the harness's own regions.
 void rtk_maps_each_private(void (*visit)(const rtk_mapping *mapping));
+// From one of these calls to the other, that visits the mappings as they were at the first.
+void rtk_maps_freeze(void);
+void rtk_maps_thaw(void);
+// The size of all that are shared and writable.
+size_t rtk_maps_shared_bytes(void);
 
 typedef enum rtk_sharing {
     RTK_PRIVATE,

@@ -57,8 +57,8 @@ void rtk_memory_wipe(uintptr_t address, size_t size) {
     memset((void *)address, 0, size);
 }
 
-void rtk_memory_wipe_own(void) {
-    rtk_memory_wipe(RTK_OWN, own.used);
+uintptr_t rtk_memory_own_end(void) {
+    return RTK_OWN + own.used;
 }
 
 void *rtk_memory_shared(size_t size) {

@@ -50,7 +50,8 @@ void *rtk_memory_shared(size_t size);
 void *rtk_memory_kept(size_t size);
 // Makes a part of a region zero again.
 void rtk_memory_wipe(uintptr_t address, size_t size);
-void rtk_memory_wipe_own(void);
+// The end of what rtk_take has handed out.
+uintptr_t rtk_memory_own_end(void);
 
 // `end_run` is called once more than `bytes` are charged, and doesn't return.
 void rtk_memory_limit(uint64_t bytes, void (*end_run)(void));

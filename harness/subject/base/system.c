@@ -3,13 +3,18 @@
 
 #include <dlfcn.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <time.h>
 
 #include "subject/base/control.h"
 #include "subject/base/format.h"
 
+bool (*rtk_before_discard)(uintptr_t address, size_t size);
+
 long rtk_syscall(long number, long a, long b, long c, long d, long e, long f) {
+    if (number == SYS_madvise && c == MADV_DONTNEED && rtk_before_discard)
+        rtk_before_discard((uintptr_t)a, (size_t)b);
 #if defined(__x86_64__)
     register long r10 __asm__("r10") = d, r8 __asm__("r8") = e, r9 __asm__("r9") = f;
     __asm__ volatile("syscall"

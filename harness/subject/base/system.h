@@ -17,6 +17,9 @@
 
 // Returns -errno on failure, and leaves the program's errno alone.
 long rtk_syscall(long number, long a, long b, long c, long d, long e, long f);
+// If not NULL, it is told of the memory that such a call is about to empty. That raises no fault
+// even where the memory is write-protected, so a reset wouldn't hear of it otherwise.
+extern bool (*rtk_before_discard)(uintptr_t address, size_t size);
 // Arguments that are left out are zero.
 #define RTK_SYSCALL(...) RTK_SYSCALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 #define RTK_SYSCALL_PADDED(number, a, b, c, d, e, f, ...) \

@@ -7,6 +7,7 @@
 #include "subject/run/callers.h"
 #include "subject/run/effects.h"
 #include "subject/sched/scheduler.h"
+#include "subject/sched/setup.h"
 
 uint64_t rtk_entropy_draw(rtk_thread *self, uint64_t bound) {
     return rtk_draw(self, bound);
@@ -21,6 +22,7 @@ void rtk_entropy_note_use(uintptr_t pc) {
 }
 
 uint64_t rtk_entropy_draw_seed(rtk_thread *self, uintptr_t pc) {
+    rtk_setup_end();
     rtk_entropy_note_use(pc);
     rtk_run.search->only.framework_seeded |= !rtk_run.search->had_choice;
     return rtk_draw_in_passing(self, 0);

@@ -12,6 +12,10 @@
 
 static bool has_locked; // Any file, in this run.
 
+bool rtk_file_locks_were_taken(void) {
+    return has_locked;
+}
+
 // One call of flock, or of fcntl if there is a `range`.
 typedef struct request {
     int descriptor;

@@ -66,6 +66,8 @@ bool rtk_shared_files_is_lock(int command);
 int rtk_shared_files_lock(rtk_thread *self, int descriptor, int command, struct flock *lock,
                           uintptr_t pc);
 int rtk_shared_files_flock(rtk_thread *self, int descriptor, int operation, uintptr_t pc);
+// Whether the run has locked any file.
+bool rtk_file_locks_were_taken(void);
 // The descriptor is about to be closed, which may give up locks.
 void rtk_shared_files_drop_locks(rtk_thread *self, int descriptor);
 

@@ -105,6 +105,8 @@ void rtk_signals_note_place(const rtk_thread *self, const void *buffer, bool wit
 void rtk_signals_note_jump(rtk_thread *self, const void *buffer);
 // In the child of a fork, which runs outside control.
 void rtk_signals_leave_to_kernel(void);
+// Other runs will start from here, so a run's end puts back the present actions.
+void rtk_signals_keep_actions(void);
 // Takes in the real signals that have come.
 void rtk_signals_collect(void);
 // Whether the program is ready for a signal that a child would send.

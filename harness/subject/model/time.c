@@ -4,12 +4,14 @@
 #include <errno.h>
 
 #include "subject/model/entropy.h"
+#include "subject/model/frameworks.h"
 #include "subject/model/waits.h"
 #include "subject/run/elapsed.h"
 #include "subject/sched/play_listener.h"
 #include "subject/sched/portable.h"
 #include "subject/sched/queues.h"
 #include "subject/sched/scheduler.h"
+#include "subject/sched/setup.h"
 
 #define SECOND_NS UINT64_C(1000000000)
 
@@ -39,6 +41,7 @@ static uint64_t nanoseconds(const struct timespec *time) {
 uint64_t rtk_deadline_at(clockid_t clock, const struct timespec *time) {
     uint64_t ns = time ? nanoseconds(time) : RTK_NEVER;
     if (ns == RTK_NEVER) return RTK_NEVER;
+    if (is_wall(clock)) rtk_setup_note_date_use();
     rtk_run.search->had_choice |= is_wall(clock);
     return ns > origin_ns(clock) ? ns - origin_ns(clock) : 0;
 }
@@ -55,6 +58,8 @@ struct timespec rtk_time_on(rtk_thread *self, clockid_t clock, uintptr_t pc) {
     read_ns += RTK_CLOCK_READ_NS;
     bool counts_work =
         clock < 0 || clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID;
+    if (is_wall(clock) && rtk_setup_minds_date() && !rtk_framework_made_call(pc))
+        rtk_setup_note_date_use();
     if (is_wall(clock)) rtk_entropy_note_use(pc);
     ns = counts_work ? read_ns : ns + origin_ns(clock);
     return (struct timespec){(time_t)(ns / SECOND_NS), (long)(ns % SECOND_NS)};

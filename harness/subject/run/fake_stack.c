@@ -126,6 +126,11 @@ static uintptr_t end_of(const stack *it, uint32_t count) {
     return count ? it->frames[count - 1].address : it->high;
 }
 
+uintptr_t rtk_fake_stack_lowest_frame(const rtk_thread *thread) {
+    const stack *it = &stacks.items[thread->stack_index];
+    return end_of(it, it->count);
+}
+
 // Adds a frame, and returns it as an index plus one, or 0 if there is no room. A pointer most often
 // dangles into the frame that has just returned, so that one is the last to be forgotten.
 static uint32_t append(stack *it, size_t size, uint32_t just_returned) {

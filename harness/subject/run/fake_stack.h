@@ -54,6 +54,8 @@ void rtk_fake_stack_note_jump(const rtk_thread *thread);
 // Whether the address is in the thread's own stack, below its fake one.
 bool rtk_is_on_real_stack(const rtk_thread *thread, uintptr_t address);
 uintptr_t rtk_fake_stack_low(const rtk_thread *thread);
+// The lowest address of its frames, live or dead.
+uintptr_t rtk_fake_stack_lowest_frame(const rtk_thread *thread);
 // These two take any address.
 bool rtk_fake_stack_holds(uintptr_t address);
 // The frame that holds it, live or dead. NULL if there is none, or if it has been forgotten.

@@ -23,5 +23,10 @@ bool rtk_fibers_prepare(uint32_t count);
 void rtk_fibers_on_shortage(void (*listener)(void));
 // From any fiber, back to the caller of `run`.
 void rtk_fibers_go_back(void);
+// The same, but the fiber's stack pointer is saved in `context`, and this returns when it is
+// resumed.
+void rtk_fibers_suspend(uintptr_t *context);
+// It returns as `run` does.
+void rtk_fibers_resume(const rtk_thread *thread, uintptr_t context);
 
 #endif

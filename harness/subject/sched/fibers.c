@@ -104,15 +104,23 @@ static void pass(rtk_thread *self, rtk_thread *next) {
                        next->backend.thread_pointer);
 }
 
+void rtk_fibers_resume(const rtk_thread *thread, uintptr_t context) {
+    home.thread_pointer = rtk_context_thread_pointer();
+    rtk_context_switch(&home.context, context, thread->backend.thread_pointer);
+}
+
 static void run(rtk_thread *first) {
     create(first);
-    home.thread_pointer = rtk_context_thread_pointer();
-    rtk_context_switch(&home.context, first->backend.context, first->backend.thread_pointer);
+    rtk_fibers_resume(first, first->backend.context);
+}
+
+void rtk_fibers_suspend(uintptr_t *context) {
+    rtk_context_switch(context, home.context, home.thread_pointer);
 }
 
 void rtk_fibers_go_back(void) {
     uintptr_t abandoned;
-    rtk_context_switch(&abandoned, home.context, home.thread_pointer);
+    rtk_fibers_suspend(&abandoned);
 }
 
 const rtk_backend rtk_backend_fibers = {run, create, pass};

@@ -9,8 +9,10 @@
 #include "subject/sched/play_listener.h"
 #include "subject/sched/queues.h"
 #include "subject/sched/scheduler.h"
+#include "subject/sched/setup.h"
 
 rtk_random rtk_program_random;
+rtk_setup_state rtk_setup;
 
 enum { LOSSES_BEFORE_A_YIELD = 2 };
 
@@ -47,6 +49,7 @@ bool rtk_wake_one(rtk_thread *self, const void *key) {
 
 uint64_t rtk_choose(rtk_thread *self, uint64_t count) {
     if (count < 2) return 0;
+    rtk_setup_end();
     self->steps++;
     rtk_run.search->had_choice = true;
     uint64_t outcome = rtk_strategy_in_use->choose ? rtk_strategy_in_use->choose(self, count) : 0;
@@ -57,8 +60,13 @@ uint64_t rtk_choose(rtk_thread *self, uint64_t count) {
 }
 
 static bool is_drawn(rtk_thread *self, rtk_rare_outcome which) {
+    bool is_one_off = which == RTK_RARE_REUSE_AT_ONCE || which == RTK_RARE_FREES_HELD;
+    if (!is_one_off) rtk_setup_end();
+    if (rtk_setup.on_end) rtk_setup.one_offs++;
+    if (rtk_setup.on_end && which == RTK_RARE_REUSE_AT_ONCE)
+        rtk_setup.reuse_one_off = rtk_setup.one_offs;
     rtk_search_state *search = rtk_run.search;
-    search->had_choice |= which != RTK_RARE_REUSE_AT_ONCE && which != RTK_RARE_FREES_HELD;
+    search->had_choice |= !is_one_off;
     bool odd = rtk_strategy_in_use->rare_outcome && rtk_strategy_in_use->rare_outcome(self, which);
     if (search->only.is_counting && !search->had_choice)
         odd = ++search->only.one_offs == search->only.odd_one_off &&
@@ -99,11 +107,14 @@ uint32_t rtk_choose_weak(rtk_thread *self, uint64_t outcomes) {
 }
 
 uint64_t rtk_draw(rtk_thread *self, uint64_t bound) {
+    rtk_setup_end();
     rtk_run.search->had_choice = true;
     return rtk_draw_in_passing(self, bound);
 }
 
 uint64_t rtk_draw_in_passing(rtk_thread *self, uint64_t bound) {
+    if (bound != RTK_START_TIMES) rtk_setup_end();
+    rtk_setup.drew_date |= rtk_setup.on_end != NULL;
     self->steps++;
     rtk_effects.changes++;
     uint64_t value =

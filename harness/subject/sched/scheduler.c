@@ -67,11 +67,15 @@ static inline rtk_work work_so_far(void) {
     return (rtk_work){rtk_elapsed.cost, scheduler.points};
 }
 
+static void count_limit_from(rtk_work work) {
+    uint64_t limit = rtk_run.request->max_steps, lower = rtk_run.search->step_limit;
+    scheduler.limit = work.cost + (lower && lower < limit ? lower : limit);
+    rtk_fairness_renew(work, limit);
+}
+
 void rtk_scheduler_renew_limit(void) {
     rtk_elapsed.cost = cost_so_far();
-    uint64_t limit = rtk_run.request->max_steps, lower = rtk_run.search->step_limit;
-    scheduler.limit = rtk_elapsed.cost + (lower && lower < limit ? lower : limit);
-    rtk_fairness_renew(work_so_far(), limit);
+    count_limit_from(work_so_far());
 }
 
 void rtk_scheduler_begin(const rtk_strategy *strategy) {
@@ -80,6 +84,14 @@ void rtk_scheduler_begin(const rtk_strategy *strategy) {
     rtk_run_on_limit(rtk_stuck_show_threads);
     rtk_scheduler_renew_limit();
     if (strategy->begin) strategy->begin();
+}
+
+void rtk_scheduler_take_over(const rtk_strategy *strategy, rtk_thread *self) {
+    rtk_strategy_in_use = strategy;
+    // A replay counts from the start, so this run must too.
+    count_limit_from((rtk_work){0});
+    if (strategy->begin) strategy->begin();
+    if (rtk_run.accesses_are_steps) rtk_plan_next_stop(self);
 }
 
 void rtk_scheduler_end(void) {

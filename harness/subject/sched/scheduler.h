@@ -39,6 +39,8 @@
 extern const rtk_strategy *rtk_strategy_in_use;
 
 void rtk_scheduler_begin(const rtk_strategy *strategy);
+// The run's set-up (setup.h) ends, and it goes on as if it had begun with this strategy.
+void rtk_scheduler_take_over(const rtk_strategy *strategy, rtk_thread *self);
 // The first thread is about to get its turn.
 void rtk_scheduler_start(const rtk_thread *first);
 // The limit on steps counts from here.

@@ -24,7 +24,7 @@ typedef struct start {
     void *argument;
 } start;
 
-static uint32_t mapped;
+static uint32_t mapped, page_size;
 // For each stack, how much of its lower end is protected. A reset doesn't undo that, so this table
 // lies where a reset doesn't reach.
 static uint32_t *guarded;
@@ -39,6 +39,7 @@ static void *thread_main(void *argument) {
 int rtk_stack_start_thread(uint32_t index, rtk_real_body *body, void *argument, pthread_t *handle) {
     RTK_APART static start starts[RTK_MAX_STACKS];
     if (!guarded) guarded = rtk_memory_kept(RTK_MAX_STACKS * sizeof *guarded);
+    page_size = (uint32_t)getauxval(AT_PAGESZ);
     rtk_stack_size_at_start(); // Found now, it stays known through every reset.
     for (; mapped <= index; mapped++) {
         uintptr_t base = rtk_stack_base(mapped);
@@ -87,10 +88,11 @@ static size_t with_margin(size_t size) {
                                          : RTK_STACK_SPAN;
 }
 
-// Lets the thread use this many bytes, or all that there are.
-static void open_up_to(const rtk_thread *thread, size_t size) {
-    size_t room = thread->stack_top - bottom_of(thread);
-    uint32_t wanted = size < room ? (uint32_t)(room - size) & -(uint32_t)getauxval(AT_PAGESZ) : 0;
+uint32_t rtk_stack_guarded(const rtk_thread *thread) {
+    return guarded[thread->stack_index];
+}
+
+void rtk_stack_guard_again(const rtk_thread *thread, uint32_t wanted) {
     uint32_t *now = &guarded[thread->stack_index];
     if (wanted > *now)
         RTK_SYSCALL(SYS_mprotect, bottom_of(thread) + *now, wanted - *now, PROT_NONE);
@@ -98,6 +100,12 @@ static void open_up_to(const rtk_thread *thread, size_t size) {
         RTK_SYSCALL(SYS_mprotect, bottom_of(thread) + wanted, *now - wanted,
                     PROT_READ | PROT_WRITE);
     *now = wanted;
+}
+
+// Lets the thread use this many bytes, or all that there are.
+static void open_up_to(const rtk_thread *thread, size_t size) {
+    size_t room = thread->stack_top - bottom_of(thread);
+    rtk_stack_guard_again(thread, size < room ? (uint32_t)(room - size) & -page_size : 0);
 }
 
 void rtk_stack_guard(const rtk_thread *thread) {

@@ -31,6 +31,9 @@ size_t rtk_stack_size_for(const pthread_attr_t *attributes);
 size_t rtk_stack_size_at_start(void);
 // For a thread that starts: makes it overflow about where it would without retake.
 void rtk_stack_guard(const rtk_thread *thread);
+// How much of its stack is protected now, and a way back to that.
+uint32_t rtk_stack_guarded(const rtk_thread *thread);
+void rtk_stack_guard_again(const rtk_thread *thread, uint32_t wanted);
 // The lowest address and the size of the stack that the thread may count on.
 void *rtk_stack_as_seen(const rtk_thread *thread, size_t *size);
 

@@ -12,6 +12,7 @@
 #include "subject/sched/backend.h"
 #include "subject/sched/queues.h"
 #include "subject/sched/scheduler.h"
+#include "subject/sched/setup.h"
 
 const rtk_backend *rtk_backend_in_use;
 
@@ -63,6 +64,7 @@ void rtk_threads_run_main(rtk_thread_body *body) {
 }
 
 rtk_thread *rtk_thread_start(rtk_thread *self, rtk_thread_body *body, uintptr_t pc) {
+    rtk_setup_end();
     const char *name = self->name_for_children ? self->name_for_children : "thread";
     rtk_thread *thread = create(self, name, body);
     thread->started = rtk_moment_of(self, pc);

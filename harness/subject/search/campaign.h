@@ -17,6 +17,10 @@ typedef struct rtk_campaign {
     // resets. NULL: none can.
     bool (*can_repeat)(void);
     void (*close)(void);
+    // The key of the next run's set-up (strategies/setups.h), or 0. With a key, `plan_setup` is
+    // called before the run, and `plan` only as the set-up ends.
+    uint64_t (*setup_key)(void);
+    const rtk_strategy *(*plan_setup)(uint64_t key);
 } rtk_campaign;
 
 extern const rtk_campaign rtk_campaign_search, rtk_campaign_shrink;

@@ -2,7 +2,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "subject/base/memory.h"
 #include "subject/model/descriptors/table.h"
 
 rtk_reset_hooks rtk_descriptors_reset_hooks;
@@ -20,10 +19,8 @@ uint32_t rtk_kernel_ready(rtk_description *it) {
 }
 
 void rtk_kernel_will_write(const void *memory, size_t size) {
-    uintptr_t address = (uintptr_t)memory;
-    bool is_never_protected = address >= RTK_RESERVED && address < RTK_RESERVED_END;
-    if (memory && !is_never_protected && rtk_descriptors_reset_hooks.expect_write)
-        rtk_descriptors_reset_hooks.expect_write(address, size);
+    if (memory && rtk_descriptors_reset_hooks.expect_write)
+        rtk_descriptors_reset_hooks.expect_write((uintptr_t)memory, size);
 }
 
 void rtk_kernel_will_fill(const struct msghdr *message) {

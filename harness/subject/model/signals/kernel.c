@@ -51,6 +51,10 @@ static void undo_changes(void) {
     if (kernel.ever_blocked) rtk_block_in_kernel(0);
 }
 
+void rtk_signals_keep_actions(void) {
+    kernel.changed_actions = 0;
+}
+
 static void stand_in(int number, siginfo_t *info, void *context) {
     (void)number, (void)context;
     arrival *place = &arrivals[kernel.caught++ % MOST_CAUGHT];

@@ -15,6 +15,7 @@
 #include "subject/run/site.h"
 #include "subject/run/thread_table.h"
 #include "subject/sched/scheduler.h"
+#include "subject/sched/setup.h"
 
 enum { MOST_STALE_LOADS = 2 };
 
@@ -208,6 +209,7 @@ volatile void *rtk_weak_swap(rtk_thread *self, volatile void *at, size_t size, c
 }
 
 bool rtk_weak_swap_fails(rtk_thread *self, uintptr_t pc) {
+    if (rtk_run.request->memory_model == RTK_MEMORY_C11) rtk_setup_end();
     self->steps++; // The swap's own step is for its other outcomes.
     rtk_run.search->had_choice |= rtk_run.request->memory_model == RTK_MEMORY_C11;
     bool may_fail = rtk_memory_is_weak() && !self->model.swap_has_failed && !self->observing;

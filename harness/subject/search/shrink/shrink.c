@@ -8,6 +8,8 @@
 // run is written down as slices (slices.h), which can be edited. The phases are:
 //
 //   GIVEN      Repeats the failing run, to get its slices. If the finding isn't there, it gives up.
+//              If it has a long set-up, it is repeated again, and slices count from where that
+//              ends.
 //   TRAPPING   Looks for the finding anew, in canonical runs that hold threads at one or two of the
 //              sites where the failing run had switched (trapping.h). This serves long runs.
 //   SKETCHING  Runs only the last two to six slices, each ended at an early visit to its site.
@@ -31,6 +33,7 @@
 #include "subject/search/dpor/tree.h"
 #include "subject/search/shrink/slices.h"
 #include "subject/search/shrink/trapping.h"
+#include "subject/search/strategies/setups.h"
 #include "subject/search/strategies/strategies.h"
 
 // In steps, so that the result doesn't depend on the machine's load.
@@ -65,6 +68,7 @@ typedef struct shrinker {
     uint32_t ending, kind; // Of the given run. A simpler one must end the same way.
     uint64_t spent, edits; // In this phase.
     uint64_t total_spent, start_ns;
+    uint64_t shared_steps; // Of the set-up that the trials share, or 0.
     uint32_t sketches;
     edit edit;
     uint32_t size, end; // The edit covers the `size` slices or rare outcomes before `end`.
@@ -311,7 +315,8 @@ static bool go_on_proving(bool improved) {
 }
 
 static void charge_last_run(const rtk_search_state *search) {
-    uint64_t spent = search->steps + search->syscalls * A_SYSCALL_COSTS +
+    uint64_t steps = search->steps > it->shared_steps ? search->steps - it->shared_steps : 0;
+    uint64_t spent = steps + search->syscalls * A_SYSCALL_COSTS +
                      (search->backend == RTK_BACKEND_FIBERS ? A_RESET_COSTS : A_FORK_COSTS);
     it->spent += spent;
     // After a branch, `steps` leaves out the part that the runs share, and `cost` doesn't.
@@ -334,6 +339,10 @@ static bool weigh_last_run(void) {
         it->is_lost = !has_failed_alike() || search->ending >= RTK_ENDED_BY_LIMIT;
         if (it->is_lost) return false;
         search->step_limit = search->cost * 2 + SPARE_COST;
+        if (!it->shared_steps && rtk_setups_shared_steps()) {
+            it->shared_steps = rtk_setups_shared_steps();
+            return true;
+        }
     }
     bool has_failed = has_failed_alike();
     bool improved = keep_if_simpler();
@@ -360,11 +369,21 @@ static bool next(void) {
 }
 
 static const rtk_strategy *plan(void) {
+    if (rtk_run.number == 1) rtk_setups_measure();
     if (it->phase == GIVEN) return rtk_slices_from(&rtk_strategy_follow, NULL, it->made);
     const rtk_strategy *inner = it->phase == PROVING    ? &rtk_strategy_exhaustive
                                 : it->phase == TRAPPING ? rtk_trap_set(&it->trapping.trap)
                                                         : rtk_slices_follow(&it->candidate);
     return rtk_slices_from(inner, it->best, it->made);
+}
+
+static uint64_t setup_key(void) {
+    return it->shared_steps != 0;
+}
+
+static const rtk_strategy *plan_setup(uint64_t key) {
+    (void)key;
+    return &rtk_strategy_follow;
 }
 
 static void close_shrinker(void) {
@@ -381,4 +400,5 @@ static void close_shrinker(void) {
     rtk_run.stream->progress.finished = RTK_FINISHED;
 }
 
-const rtk_campaign rtk_campaign_shrink = {open_shrinker, next, plan, NULL, close_shrinker};
+const rtk_campaign rtk_campaign_shrink = {open_shrinker,  next,      plan,      NULL,
+                                          close_shrinker, setup_key, plan_setup};

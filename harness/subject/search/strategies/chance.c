@@ -8,8 +8,6 @@
 #include "subject/search/strategies/strategies.h"
 #include "subject/search/warm_up.h"
 
-enum { RUNS_BEFORE_REUSE = 64 };
-
 static struct {
     uint64_t switches_between_wakes;
     // The step after which no sleeper wakes early. Each early wake-up can add a frame, and most
@@ -103,5 +101,5 @@ bool rtk_chance_rare_outcome(rtk_thread *self, rtk_rare_outcome which) {
         return rtk_below(parameters.steps_before_interrupt * LOOP_DISCOUNT) == 0;
     // Once a block is reused, a use after free shows only by its consequences. So the first runs
     // never reuse one.
-    return rtk_run.number > RUNS_BEFORE_REUSE && rtk_below(8) == 0;
+    return rtk_run.number > RTK_RUNS_BEFORE_REUSE && rtk_below(8) == 0;
 }

@@ -42,6 +42,8 @@ void rtk_follow_these(const rtk_choice *first, size_t count);
 
 // From chance.c, for the strategies that leave a run to chance. Held threads are passed over.
 
+enum { RTK_RUNS_BEFORE_REUSE = 64 };
+
 // Picks among the ready threads that aren't held, and `self` if it can stay. NULL if there is none.
 typedef rtk_thread *rtk_ranker(const rtk_decision *decision, bool self_can_stay);
 

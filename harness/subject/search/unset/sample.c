@@ -25,7 +25,7 @@ static void note_end(void) {
     uint64_t number = rtk_run.number;
     bool is_sampled = number == 1 || (number >= FIRST_LATE_SAMPLE && !(number & (number - 1)));
     // The built-in loop has no hooks, and a trial frees what the program still holds.
-    if (!rtk_run.accesses_are_steps || rtk_run.is_trial) return;
+    if (!rtk_run.accesses_are_steps || rtk_run.is_trial || rtk_run.search->is_silent) return;
     // A finding that ends the search may be only a consequence.
     bool is_last = rtk_run.has_finding && !rtk_run.request->keep_going;
     it->has_suspect = rtk_suspects_has_new();

@@ -8,7 +8,7 @@
 #include "subject/base/system.h"
 #include "subject/model/private_files.h"
 
-enum { FIRST_OWN = 3, MOST_DESCRIPTORS = 1024 };
+enum { MOST_DESCRIPTORS = 1024 };
 
 typedef struct open_files {
     int count;
@@ -19,6 +19,9 @@ typedef struct open_files {
 } open_files;
 
 RTK_APART static open_files baselines[RTK_BASELINES];
+// The inode of each pipe or socket that retake itself was given, as by make. Runs always share
+// those.
+RTK_APART static ino_t inherited[MOST_DESCRIPTORS];
 static int depth; // How many baselines are noted.
 
 bool rtk_branch_prepare(rtk_baseline which) {
@@ -29,7 +32,8 @@ bool rtk_branch_prepare(rtk_baseline which) {
         struct stat status = {0};
         if (RTK_SYSCALL(SYS_fstat, descriptor, &status) < 0) continue;
         if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)) {
-            is_whole &= descriptor < FIRST_OWN || S_ISCHR(status.st_mode);
+            if (which == RTK_BASELINE_START) inherited[descriptor] = status.st_ino;
+            is_whole &= S_ISCHR(status.st_mode) || inherited[descriptor] == status.st_ino;
             continue;
         }
         long offset = RTK_SYSCALL(SYS_lseek, descriptor, 0, SEEK_CUR);
@@ -37,10 +41,10 @@ bool rtk_branch_prepare(rtk_baseline which) {
         noted->items[noted->count].descriptor = descriptor;
         noted->items[noted->count++].offset = offset;
     }
-    if (!is_whole && which == RTK_BASELINE_BRANCH) return false;
+    if (!is_whole) return false;
     rtk_private_files_keep(which);
     depth = (int)which + 1;
-    return is_whole;
+    return true;
 }
 
 void rtk_branch_rewind(void) {

@@ -5,8 +5,8 @@
 
 #include "common/stream/files.h"
 
-// Notes the state. False if a pipe, a socket or the like is open, which no rewind restores; at
-// RTK_BASELINE_BRANCH nothing is noted then.
+// Notes the state. False, with nothing noted, if the program has a pipe, a socket or the like open,
+// which no rewind restores.
 bool rtk_branch_prepare(rtk_baseline which);
 // Before each run. It does nothing if no state was noted.
 void rtk_branch_rewind(void);

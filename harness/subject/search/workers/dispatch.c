@@ -81,8 +81,7 @@ static void expect_results(long number, const long *argument) {
     bool only_reads =
         number == SYS_write || number == SYS_writev || number == SYS_openat || number == SYS_futex;
     for (int i = 0; i < 5 && !only_reads; i++)
-        if ((uintptr_t)argument[i] < RTK_RESERVED || (uintptr_t)argument[i] >= RTK_RESERVED_END)
-            rtk_reset_expect_write((uintptr_t)argument[i], i < 2 ? size : LARGEST_STRUCT);
+        rtk_reset_expect_write((uintptr_t)argument[i], i < 2 ? size : LARGEST_STRUCT);
 }
 
 // The seccomp filter sends these calls to the host's file server, unless they carry the filter's

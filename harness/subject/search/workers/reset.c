@@ -1,41 +1,40 @@
-// reset.c: all private memory starts write-protected, and a page is copied at its first write. A
-// reset restores just those pages, and wipes as much of our own regions as the run has used.
+// reset.c: says which memory pages.h tracks, and puts back by hand what it doesn't.
 #include "subject/search/workers/reset.h"
 
 #include <link.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "subject/base/assert.h"
 #include "subject/base/maps.h"
 #include "subject/base/system.h"
 #include "subject/detect/shadow.h"
+#include "subject/run/fake_stack.h"
 #include "subject/sched/backend.h"
 #include "subject/sched/context.h"
 #include "subject/search/workers/dispatch.h"
+#include "subject/search/workers/pages.h"
 
-enum { PAGE = 4096, MOST_RANGES = 1024, MOST_PAGES = 4096 };
+enum { STACK_PARTS = 3 };
 
-typedef struct range {
-    uintptr_t start, end;
-} range;
+typedef struct part {
+    uintptr_t address;
+    size_t size;
+    const void *copy;
+} part;
 
 // This lies in rtk_memory_kept, since a reset restores the globals.
-typedef struct tracker {
-    bool trusted;
-    uint32_t range_count, page_count;
+typedef struct resetter {
+    bool trusted, has_all_ranges;
     uint64_t resets;
     uintptr_t floor;
-    range ranges[MOST_RANGES];
-    uintptr_t pages[MOST_PAGES];
-    alignas(PAGE) char copies[MOST_PAGES][PAGE];
-} tracker;
+    // The rest is for a run that is under way.
+    const rtk_thread *thread;
+    uintptr_t own_end; // Of the part of rtk_take's memory that is tracked.
+    uint32_t guarded;
+    part stack[STACK_PARTS];
+} resetter;
 
-static tracker *kept;
-
-static void protect(uintptr_t start, uintptr_t end, int protection) {
-    RTK_SYSCALL(SYS_mprotect, start, end - start, protection);
-}
+static resetter *kept;
 
 bool rtk_reset_is_trusted(void) {
     return kept && kept->trusted;
@@ -45,45 +44,45 @@ void rtk_reset_distrust(void) {
     if (!rtk_reset_is_trusted()) return;
     kept->trusted = false;
     rtk_dispatch_stop();
-    for (const range *at = kept->ranges; at < kept->ranges + kept->range_count; at++)
-        protect(at->start, at->end, PROT_READ | PROT_WRITE);
-}
-
-static char *copy_of(uintptr_t page) {
-    for (uint32_t i = 0; i < kept->page_count; i++)
-        if (kept->pages[i] == page) return kept->copies[i];
-    return NULL;
-}
-
-static bool is_protected(uintptr_t page) {
-    for (const range *at = kept->ranges; at < kept->ranges + kept->range_count; at++)
-        if (page >= at->start && page < at->end) return !copy_of(page);
-    return false;
+    rtk_pages_release();
+    rtk_maps_thaw();
 }
 
 bool rtk_reset_expect_write(uintptr_t address, size_t size) {
-    bool found = false;
-    for (uintptr_t page = address & -PAGE; rtk_reset_is_trusted() && page < address + size;
-         page += PAGE) {
-        if (!is_protected(page)) continue;
-        found = true;
-        // To copy so much for each run is no better than a fork.
-        if (kept->page_count == MOST_PAGES) {
-            rtk_reset_distrust();
-            break;
-        }
-        memcpy(kept->copies[kept->page_count], (const void *)page, PAGE);
-        kept->pages[kept->page_count++] = page;
-        protect(page, page + PAGE, PROT_READ | PROT_WRITE);
-    }
-    return found;
+    if (!rtk_reset_is_trusted()) return false;
+    rtk_opening opening = rtk_pages_open(address, size);
+    if (opening == RTK_TOO_MANY_PAGES) rtk_reset_distrust();
+    return opening != RTK_NONE_WAS_PROTECTED;
 }
 
 static void track(const rtk_mapping *mapping) {
     uintptr_t start = mapping->start;
-    if (kept->floor >= start && kept->floor < mapping->end) start = kept->floor & -PAGE;
-    if (kept->range_count < MOST_RANGES)
-        kept->ranges[kept->range_count++] = (range){start, mapping->end};
+    if (kept->floor >= start && kept->floor < mapping->end) start = kept->floor & -RTK_PAGE;
+    kept->has_all_ranges = rtk_pages_track(start, mapping->end);
+}
+
+static part copy_between(uintptr_t start, uintptr_t end) {
+    size_t size = end - start;
+    return (part){start, size, memcpy(rtk_memory_kept(size), (const void *)start, size)};
+}
+
+// The kernel writes to stacks all the time, so they can't be protected.
+static void copy_stack(const rtk_thread *thread, uintptr_t stack_pointer) {
+    uint32_t calls = thread->call_depth < RTK_CALL_RING ? thread->call_depth + 1 : RTK_CALL_RING;
+    kept->stack[0] = copy_between((uintptr_t)thread->calls, (uintptr_t)(thread->calls + calls));
+    kept->stack[1] = copy_between(stack_pointer, rtk_fake_stack_low(thread));
+    kept->stack[2] =
+        copy_between(rtk_fake_stack_lowest_frame(thread), thread->stack_base + RTK_STACK_SPAN);
+    kept->guarded = rtk_stack_guarded(thread);
+}
+
+static void track_run(const rtk_thread *thread, uintptr_t stack_pointer) {
+    kept->thread = thread;
+    copy_stack(thread, stack_pointer);
+    kept->own_end = (rtk_memory_own_end() + RTK_PAGE - 1) & -RTK_PAGE;
+    kept->has_all_ranges &= rtk_pages_track(RTK_HEAP, RTK_HEAP + RTK_HEAP_SIZE) &&
+                            rtk_pages_track(RTK_STACKS + RTK_STACKS_SIZE, RTK_KEPT) &&
+                            rtk_pages_track(RTK_OWN, kept->own_end);
 }
 
 // glibc has these from 2.35, which is also when it began to register the area.
@@ -91,30 +90,30 @@ extern const ptrdiff_t __rseq_offset __attribute__((weak));
 extern const unsigned __rseq_size __attribute__((weak));
 
 // The kernel itself writes to this thread's area for restartable sequences, at any time, and kills
-// the process if that faults. Empty if there is no such area.
-static range pages_of_rseq(void) {
+// the process if that faults.
+static void protect_all_but_rseq(void) {
     enum { SMALLEST_AREA = 32 }; // `__rseq_size` may count only the fields that are in use.
-    if (!&__rseq_size || !__rseq_size) return (range){0};
+    if (!&__rseq_size || !__rseq_size) return rtk_pages_protect(0, 0);
     uintptr_t start = rtk_context_thread_pointer() + (uintptr_t)__rseq_offset;
     size_t size = __rseq_size > SMALLEST_AREA ? __rseq_size : SMALLEST_AREA;
-    return (range){start & -PAGE, (start + size + PAGE - 1) & -PAGE};
+    rtk_pages_protect(start & -RTK_PAGE, (start + size + RTK_PAGE - 1) & -RTK_PAGE);
 }
 
-bool rtk_reset_arm(uintptr_t floor) {
-    kept = (tracker *)(((uintptr_t)rtk_memory_kept(sizeof *kept + PAGE) + PAGE - 1) & -PAGE);
+bool rtk_reset_arm(uintptr_t floor, const rtk_thread *thread, uintptr_t stack_pointer) {
+    kept = rtk_memory_kept(sizeof *kept);
     kept->floor = floor;
+    rtk_pages_prepare();
     rtk_maps_each_private(track);
-    if (!kept->range_count || kept->range_count == MOST_RANGES || !rtk_dispatch_start())
-        return false;
+    if (thread) track_run(thread, stack_pointer);
+    if (!kept->has_all_ranges || !rtk_dispatch_start()) return false;
     kept->trusted = true;
     rtk_fibers_on_shortage(rtk_reset_distrust);
-    range rseq = pages_of_rseq();
-    uintptr_t open = rseq.start, shut = rseq.end;
-    rtk_reset_expect_write(open, shut - open);
-    for (const range *at = kept->ranges; at < kept->ranges + kept->range_count; at++) {
-        if (at->start < open) protect(at->start, at->end < open ? at->end : open, PROT_READ);
-        if (at->end > shut) protect(at->start > shut ? at->start : shut, at->end, PROT_READ);
+    if (thread) {
+        // The leak check looks for pointers in each writable mapping.
+        rtk_maps_freeze();
+        rtk_before_discard = rtk_reset_expect_write;
     }
+    protect_all_but_rseq();
     return true;
 }
 
@@ -127,26 +126,31 @@ static void keep_bindings(const struct link_map *module) {
         if (entry->d_tag == DT_PLTGOT) table = entry->d_un.d_ptr;
         if (entry->d_tag == DT_PLTRELSZ) slots = entry->d_un.d_val / sizeof(ElfW(Rela));
     }
-    for (uintptr_t i = 0; table && i < slots; i++) {
-        uintptr_t slot = table + (RESERVED_SLOTS + i) * sizeof slot;
-        char *copy = copy_of(slot & -PAGE);
-        if (copy) memcpy(copy + slot % PAGE, (const void *)slot, sizeof slot);
-    }
+    for (uintptr_t i = 0; table && i < slots; i++)
+        rtk_pages_keep_word(table + (RESERVED_SLOTS + i) * sizeof table);
+}
+
+static void restore_stack(const resetter *it) {
+    rtk_stack_guard_again(it->thread, it->guarded);
+    for (const part *at = it->stack; at < it->stack + STACK_PARTS; at++)
+        memcpy((void *)at->address, at->copy, at->size);
 }
 
 void rtk_reset(void) {
-    tracker *it = kept;
-    RTK_ASSERT(it && it->page_count <= MOST_PAGES);
+    resetter *it = kept;
+    RTK_ASSERT(it && it->trusted);
     it->resets++;
     if ((it->resets & (it->resets - 1)) == 0)
         for (const struct link_map *module = _r_debug.r_map; module; module = module->l_next)
             keep_bindings(module);
     rtk_dispatch_close_all();
-    rtk_shadow_wipe();
-    rtk_heap_wipe();
-    rtk_memory_wipe_own();
-    // The size is volatile so that this calls libc's memcpy, which is faster than the compiler's
-    // inline copy.
-    volatile size_t size = PAGE;
-    for (uint32_t i = 0; i < it->page_count; i++) memcpy((void *)it->pages[i], it->copies[i], size);
+    if (!it->thread) {
+        rtk_shadow_wipe();
+        rtk_heap_wipe();
+    }
+    uintptr_t own_start = it->thread ? it->own_end : RTK_OWN;
+    if (rtk_memory_own_end() > own_start)
+        rtk_memory_wipe(own_start, rtk_memory_own_end() - own_start);
+    rtk_pages_restore();
+    if (it->thread) restore_stack(it);
 }

@@ -10,6 +10,7 @@
 #include "subject/search/campaign.h"
 #include "subject/search/dpor/tree.h"
 #include "subject/search/strategies/plan.h"
+#include "subject/search/strategies/setups.h"
 #include "subject/search/unset/examine.h"
 #include "subject/search/unset/sample.h"
 #include "subject/search/workers/only_schedule.h"
@@ -123,11 +124,22 @@ static bool next(void) {
     return true;
 }
 
+// A rerun fills all fresh memory, and that includes the set-up's.
+static uint64_t setup_key(void) {
+    return rtk_examination_is_under_way() ? 0 : rtk_setups_key(rtk_run.search->number);
+}
+
 static const rtk_strategy *plan(void) {
     rtk_only_schedule_begin_run(rtk_examination_is_under_way());
     if (rtk_examination_is_under_way()) return rtk_examination_plan();
     rtk_sample_begin_run();
+    if (rtk_run.number <= RTK_WARM_UP_RUNS && !setup_key()) rtk_setups_measure();
     return rtk_plan_run();
+}
+
+static const rtk_strategy *plan_setup(uint64_t key) {
+    rtk_sample_begin_run();
+    return rtk_setups_plan(key);
 }
 
 static bool can_repeat(void) {
@@ -142,4 +154,5 @@ static void close_search(void) {
                                                               : RTK_FINISHED;
 }
 
-const rtk_campaign rtk_campaign_search = {open_search, next, plan, can_repeat, close_search};
+const rtk_campaign rtk_campaign_search = {open_search,  next,      plan,      can_repeat,
+                                          close_search, setup_key, plan_setup};

@@ -1,8 +1,9 @@
 // workers.c: makes a campaign's runs in forks of this process, taken before the program's
 // constructors. A worker goes from run to run by a reset in place, and ends with the first run that
-// it can't undo.
+// it can't undo. Runs that share a long set-up are forks of a keeper instead (snapshot.h).
 #include <errno.h>
 #include <signal.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "common/base/hash.h"
@@ -11,12 +12,15 @@
 #include "subject/sched/context.h"
 #include "subject/sched/play_listener.h"
 #include "subject/sched/scheduler.h"
+#include "subject/sched/setup.h"
 #include "subject/search/campaign.h"
 #include "subject/search/strategies/plan.h"
+#include "subject/search/strategies/setups.h"
 #include "subject/search/strategies/strategies.h"
 #include "subject/search/unset/examine.h"
 #include "subject/search/workers/branch.h"
 #include "subject/search/workers/reset.h"
+#include "subject/search/workers/snapshot.h"
 
 enum {
     FIRST_STACKS = 4,
@@ -27,7 +31,6 @@ enum {
 };
 
 typedef struct job {
-    const rtk_campaign *campaign;
     rtk_thread_body *program;
     uintptr_t floor;
 } job;
@@ -49,6 +52,45 @@ static void begin_run(const rtk_strategy *(*plan)(void), rtk_thread_body *progra
     rtk_threads_run_main(program);
 }
 
+// The campaign that this process serves. NULL in a single run.
+static const rtk_campaign *served;
+
+static const rtk_strategy *plan_setup(void) {
+    return served->plan_setup(served->setup_key());
+}
+
+// The same in every run that has a key, whether or not it starts from a snapshot.
+static void hand_over(void) {
+    rtk_thread *self = rtk_leave_control();
+    rtk_program_random.state = rtk_run.seed;
+    rtk_stops = (rtk_extra_stops){0};
+    rtk_scheduler_take_over(served->plan(), self);
+    rtk_self = self;
+}
+
+static void make_run(const job *it) {
+    if (rtk_snapshot_key()) {
+        number_run();
+        rtk_branch_rewind();
+        rtk_snapshot_resume();
+    } else if (served->setup_key()) {
+        rtk_snapshot_note_setup();
+        rtk_setup.on_end = hand_over;
+        begin_run(plan_setup, it->program);
+    } else {
+        begin_run(served->plan, it->program);
+    }
+}
+
+// Whether the next run starts from another state than this process's runs do. If so, it is left to
+// the process that forked this one.
+static bool passes_run_up(void) {
+    uint64_t key = served->setup_key();
+    if (rtk_snapshot_key() ? key == rtk_snapshot_key() : !rtk_snapshot_is_due(key)) return false;
+    rtk_run.search->resume_at = rtk_run.search->number;
+    return true;
+}
+
 static void go_back_if_trusted(void) {
     if (rtk_reset_is_trusted()) rtk_fibers_go_back();
 }
@@ -59,7 +101,7 @@ static bool passes_audit(const job *it, uint64_t number, uint64_t signature) {
     uint64_t next = search->number;
     search->number = number;
     search->resume_at = next;
-    begin_run(it->campaign->plan, it->program);
+    make_run(it);
     rtk_reset();
     return search->signature == signature;
 }
@@ -67,18 +109,18 @@ static bool passes_audit(const job *it, uint64_t number, uint64_t signature) {
 static __attribute__((noinline)) void work_in_place(const job *it) {
     rtk_search_state *search = rtk_run.search;
     rtk_run_leave_by(go_back_if_trusted);
-    if (!rtk_reset_arm(it->floor)) search->backend = RTK_BACKEND_FORK;
+    if (!rtk_snapshot_arm_reset(it->floor)) search->backend = RTK_BACKEND_FORK;
     uint64_t audited = 0, signature = 0;
     for (uint64_t life = 1;; life++) {
-        begin_run(it->campaign->plan, it->program);
+        make_run(it);
         rtk_reset();
         search->runs_in_place = life;
-        if (!audited && it->campaign->can_repeat && it->campaign->can_repeat()) {
+        if (!audited && served->can_repeat && served->can_repeat()) {
             audited = search->number;
             signature = search->signature;
         }
-        search->is_over = !it->campaign->next();
-        if (search->is_over) return;
+        search->is_over = !served->next();
+        if (search->is_over || passes_run_up()) return;
         if (!audited || life % RUNS_BETWEEN_AUDITS || rtk_examination_is_under_way()) continue;
         if (!passes_audit(it, audited, signature)) {
             search->backend = RTK_BACKEND_FORK;
@@ -102,7 +144,7 @@ static void report_death(int status) {
 static int wait_for(long child) {
     if (child < 0) rtk_die("can't start a run", "fork failed");
     int status = 0;
-    while (RTK_SYSCALL(SYS_wait4, child, &status) == -EINTR) continue;
+    while (RTK_SYSCALL(SYS_wait4, child, &status, __WALL) == -EINTR) continue;
     return status;
 }
 
@@ -126,18 +168,15 @@ static void fork_each_run(const rtk_campaign *campaign) {
     for (;;) RTK_SYSCALL(SYS_exit_group, 0);
 }
 
-// The campaign whose runs part at `from_frame`. NULL in a single run.
-static const rtk_campaign *branching;
-
 // All the runs are the same up to here, so if it can, the worker runs that part once and forks here
 // for each run.
 void rtk_workers_branch(void) {
-    if (!branching) return;
+    if (!served || !rtk_run.request->from_frame) return;
     if (rtk_backend_in_use == &rtk_backend_fibers && rtk_branch_prepare(RTK_BASELINE_BRANCH))
-        fork_each_run(branching);
+        fork_each_run(served);
     rtk_stops = (rtk_extra_stops){0};
     rtk_elapsed.preemptions = 0;
-    rtk_scheduler_begin(branching->plan());
+    rtk_scheduler_begin(served->plan());
     rtk_plan_next_stop(rtk_self);
 }
 
@@ -145,20 +184,36 @@ static const rtk_strategy *plan_to_branch(void) {
     return &rtk_strategy_follow;
 }
 
+static void serve_runs(const job *it);
+
+static void take_snapshot(void) {
+    rtk_snapshot_take(rtk_self);
+    hand_over();
+}
+
+static void keep_snapshot(const job *it) {
+    rtk_snapshot_begin(served->setup_key());
+    rtk_setup.on_end = take_snapshot;
+    begin_run(plan_setup, it->program);
+    serve_runs(it);
+}
+
 static noreturn void work(const job *it, long parent) {
     rtk_die_with_parent(parent);
+    rtk_snapshot_enter_worker();
     rtk_backend_choice backend = rtk_run.search->backend;
     rtk_backend_in_use = backend == RTK_BACKEND_THREADS ? &rtk_backend_baton : &rtk_backend_fibers;
     if (rtk_run.request->from_frame) {
-        branching = it->campaign;
         begin_run(plan_to_branch, it->program);
+    } else if (!rtk_snapshot_key() && rtk_snapshot_is_due(served->setup_key())) {
+        keep_snapshot(it);
     } else if (backend == RTK_BACKEND_FIBERS) {
         // A reset restores the page of the arguments, so no frame that changes may lie there.
         volatile char *gap = __builtin_alloca(ROOM_BELOW_ARGUMENTS);
         *gap = 0;
         work_in_place(it);
     } else {
-        begin_run(it->campaign->plan, it->program);
+        make_run(it);
     }
     for (;;) RTK_SYSCALL(SYS_exit_group, 0);
 }
@@ -176,11 +231,47 @@ static void choose_backend(void) {
 // Returns the worker's wait status.
 static int employ_worker(const job *it) {
     long parent = RTK_SYSCALL(SYS_getpid);
+    // In a keeper the program may have asked to ignore SIGCHLD, which would lose the status.
+    int signal = rtk_snapshot_key() ? 0 : SIGCHLD;
     // libc's own fork would forget the threads whose memory the fibers borrow.
     long child = rtk_run.search->backend == RTK_BACKEND_THREADS ? RTK_REAL(fork)()
-                                                                : RTK_SYSCALL(SYS_clone, SIGCHLD);
+                                                                : RTK_SYSCALL(SYS_clone, signal);
     if (child == 0) work(it, parent);
     return wait_for(child);
+}
+
+// Only the first process can add stacks, or start real threads.
+static bool keeper_can_go_on(void) {
+    const rtk_search_state *search = rtk_run.search;
+    if (!search->stacks_wanted && search->backend != RTK_BACKEND_THREADS) return !passes_run_up();
+    rtk_run.search->resume_at = search->number;
+    return false;
+}
+
+// Employs one worker after another, from the run that is next. A keeper returns when the next run
+// isn't its own.
+static void serve_runs(const job *it) {
+    rtk_search_state *search = rtk_run.search;
+    for (int short_lives = 0; !rtk_snapshot_key() || keeper_can_go_on();) {
+        choose_backend();
+        search->runs_in_place = 0;
+        search->ended = false;
+        bool is_keeper = !rtk_snapshot_key() && rtk_snapshot_is_due(served->setup_key());
+        int status = employ_worker(it);
+        if (search->is_over) return;
+        if (!search->stacks_wanted && !search->resume_at && !is_keeper)
+            short_lives = search->runs_in_place < RUNS_IN_A_SHORT_LIFE ? short_lives + 1 : 0;
+        if (short_lives == SHORT_LIVES_BEFORE_FORKING && search->backend == RTK_BACKEND_FIBERS)
+            search->backend = RTK_BACKEND_FORK;
+        if (search->resume_at) {
+            search->number = search->resume_at;
+            search->resume_at = 0;
+            continue;
+        }
+        if (!search->ended) report_death(status);
+        search->is_over = !served->next();
+        if (search->is_over) return;
+    }
 }
 
 void rtk_workers_serve(const rtk_campaign *campaign, rtk_thread_body *program, uintptr_t floor) {
@@ -192,26 +283,11 @@ void rtk_workers_serve(const rtk_campaign *campaign, rtk_thread_body *program, u
     choose_backend();
     if (search->backend != RTK_BACKEND_THREADS) rtk_stack_take_signals(0);
     rtk_branch_prepare(RTK_BASELINE_START);
+    served = campaign;
+    rtk_setups_open();
+    rtk_snapshot_open();
     campaign->open();
-    int short_lives = 0;
-    for (bool goes_on = campaign->next(); goes_on;) {
-        choose_backend();
-        search->runs_in_place = 0;
-        search->ended = false;
-        int status = employ_worker(&(job){campaign, program, floor});
-        if (search->is_over) break;
-        if (!search->stacks_wanted)
-            short_lives = search->runs_in_place < RUNS_IN_A_SHORT_LIFE ? short_lives + 1 : 0;
-        if (short_lives == SHORT_LIVES_BEFORE_FORKING && search->backend == RTK_BACKEND_FIBERS)
-            search->backend = RTK_BACKEND_FORK;
-        if (search->resume_at) {
-            search->number = search->resume_at;
-            search->resume_at = 0;
-            continue;
-        }
-        if (!search->ended) report_death(status);
-        goes_on = campaign->next();
-    }
+    if (campaign->next()) serve_runs(&(job){program, floor});
     campaign->close();
 }
 
