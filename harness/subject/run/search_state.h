@@ -50,6 +50,7 @@ typedef struct rtk_search_state {
     // The workers.
     uint32_t backend;
     uint32_t stacks_wanted;
+    bool needs_gl; // A run has asked GL what only a driver knows.
     uint64_t runs_in_place;
     uint64_t resume_at; // If not 0, the worker's last run doesn't count, and this one is next.
     bool is_over;

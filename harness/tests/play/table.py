@@ -21,7 +21,7 @@ REPLAYS = int(os.environ.get("RETAKE_TEST_REPLAYS", "100"))
 
 def build(retake: Retake, name: str, *flags: str, output: str = "game") -> str:
     sources = sorted(FROGFLY.glob("*.c")) if name == "frogfly" else [PROGRAMS / f"{name}.c"]
-    extras = {"frogfly": ["--retake-runtime"], "cases": ["-lGL"]}.get(name, [])
+    extras = {"frogfly": ["--retake-runtime"], "cases": ["-lGL"], "painter": ["-lGL"]}.get(name, [])
     sdl = subprocess.check_output(["pkg-config", "--cflags", "--libs", "sdl2"], text=True).split()
     sdl.append("-DSDL_DISABLE_IMMINTRIN_H")  # That header takes most of the time to compile SDL.h.
     built = retake.build_once("cc", "-O2", *sources, *extras, *sdl, *flags, name=name)

@@ -44,13 +44,10 @@ def test_a_program_is_told_what_sdl_itself_tells_it(retake: Retake, cases: str, 
     assert (replay["verdict"], replay["output"]) == ("ok", native)
 
 
-@pytest.mark.parametrize(("case", "cause"), [("waits", "retake record"), ("gl", "needs a display")])
-def test_a_program_that_needs_a_player_or_a_display_is_inconclusive(
-    retake: Retake, cases: str, case: str, cause: str
-) -> None:
-    found = retake.json("run", "--", cases, case)
+def test_a_program_that_needs_a_player_is_inconclusive(retake: Retake, cases: str) -> None:
+    found = retake.json("run", "--", cases, "waits")
     assert found["verdict"] == "inconclusive"
-    assert cause in found["reason"]
+    assert "retake record" in found["reason"]
 
 
 def test_a_crash_inside_a_device_call_is_at_the_games_line(retake: Retake, cases: str) -> None:

@@ -152,18 +152,17 @@ def test_a_game_that_only_waits_for_events_replays(retake: Retake, screen: str) 
         assert own_lines(replay["output"]) == own_lines(play.output) != []
 
 
-def test_a_game_that_calls_gl_replays_only_with_a_display(retake: Retake, screen: str) -> None:
+def test_a_game_that_calls_gl_replays_with_or_without_a_display(
+    retake: Retake, screen: str
+) -> None:
     play = Play(retake, screen, "--", build(retake, "cases"), "gl")
     assert play.end() == 0, play.output
     assert own_lines(play.output)[-1].startswith("frame 10 red 10 ")
-    replay = retake.json("replay", "play.db", env=play.env)
-    assert (replay["verdict"], own_lines(replay["output"])) == ("ok", own_lines(play.output))
-    assert retake.json("explore", "--from", "play.db", "--runs", 2, env=play.env)["verdict"] == "ok"
-
-    retake.env["__EGL_VENDOR_LIBRARY_DIRS"] = "none"  # With EGL, SDL can draw off screen.
-    headless = retake.json("replay", "play.db")
-    assert headless["verdict"] == "inconclusive"
-    assert "calls GL itself" in headless["reason"]
+    retake.env["__EGL_VENDOR_LIBRARY_DIRS"] = "none"  # With EGL, retake could draw off screen.
+    for env in (play.env, retake.env):
+        replay = retake.json("replay", "play.db", env=env)
+        assert (replay["verdict"], own_lines(replay["output"])) == ("ok", own_lines(play.output))
+    assert retake.json("explore", "--from", "play.db", "--runs", 2)["verdict"] == "ok"
 
 
 def test_a_live_play_keeps_no_events_until_a_replay_fills_them_in(retake: Retake) -> None:

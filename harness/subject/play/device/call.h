@@ -39,6 +39,7 @@ typedef struct rtk_device_function {
     void (*serve)(rtk_device_call *call);     // Under control. It sets the result.
     const char *signature;                    // For rtk_device_answer, or the library's like of it.
     const char *picture;                      // For rtk_picture_draw.
+    const void *plan;                         // What the library has made of the signature.
     void *real;
     rtk_source *source;
     rtk_source *events; // Those that the call itself queued.

@@ -76,6 +76,8 @@ static inline bool rtk_library_is_real(const rtk_device_library *library) {
 
 // The function's stub, which is the same for each call with that name. `real` may be NULL.
 long rtk_library_stub(const rtk_device_library *library, const char *name, void *real);
+// Whether the game has imported the function, or looked it up.
+bool rtk_library_has_stub(const char *name);
 // A stub that calls `real` outside control, and does no more.
 long rtk_library_plain_stub(const char *name, void *real);
 // What a lookup by name gives the game: a stub, or 0 if the live game found no such function.

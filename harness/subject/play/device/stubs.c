@@ -6,7 +6,7 @@
 #include "subject/play/device/library.h"
 
 #define STUBS 8192
-#define FUNCTION_SIZE 72
+#define FUNCTION_SIZE 80
 #define TEXT_OF(x) #x
 #define TEXT(x) TEXT_OF(x)
 
@@ -52,11 +52,21 @@ static const char *keep_name(const char *name) {
     return memcpy(room + used - size, name, size);
 }
 
-long rtk_library_stub(const rtk_device_library *library, const char *name, void *real) {
-    RTK_APART static uint16_t buckets[BUCKETS]; // A function's place in the pool, counted from 1.
+RTK_APART static uint16_t buckets[BUCKETS]; // A function's place in the pool, counted from 1.
+
+static size_t bucket_of(const char *name) {
     size_t at = rtk_digest(0, name, strlen(name)) % BUCKETS;
     while (buckets[at] && strcmp(rtk_pooled_functions[buckets[at] - 1].name, name) != 0)
         at = (at + 1) % BUCKETS;
+    return at;
+}
+
+bool rtk_library_has_stub(const char *name) {
+    return buckets[bucket_of(name)];
+}
+
+long rtk_library_stub(const rtk_device_library *library, const char *name, void *real) {
+    size_t at = bucket_of(name);
     if (!buckets[at]) {
         require_room(name);
         rtk_device_function *fresh = &rtk_pooled_functions[named_count];

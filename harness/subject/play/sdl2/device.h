@@ -44,7 +44,7 @@ rtk_sdl_kind rtk_sdl_in_use(void);
 // Whether the game has added a timer since SDL last quit.
 extern bool rtk_sdl_has_timers;
 
-// Ends a run that has no display for the game's own GL calls.
-noreturn void rtk_gl_refuse(void);
+// Before SDL_GL_SwapWindow.
+void rtk_sdl_gl_hand_over(rtk_device_call *call);
 
 #endif

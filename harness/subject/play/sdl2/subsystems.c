@@ -28,17 +28,16 @@ typedef struct stand_in {
     char value[64];
 } stand_in;
 
-// With an empty `driver`, SDL takes any that works.
 static stand_in use_driver(const rtk_device_call *call, const char *name, const char *driver) {
     const char *value = getenv(name);
     stand_in it = {name, !rtk_run.is_live && (rtk_run.is_play || !value), value != NULL, ""};
     if (value) rtk_format(it.value, sizeof it.value, "%s", value);
     rtk_thread *self = rtk_leave_control();
-    if (it.is_set) (void)(*driver ? setenv(name, driver, 1) : unsetenv(name));
+    if (it.is_set) setenv(name, driver, 1);
     rtk_self = self;
     const char *hint = it.is_set ? (const char *)RTK_SDL_DO(call, GetHint, name) : NULL;
     if (hint && strcmp(hint, driver) != 0) // The game has overridden the variable.
-        RTK_SDL_DO(call, SetHintWithPriority, name, *driver ? driver : NULL, OVERRIDE);
+        RTK_SDL_DO(call, SetHintWithPriority, name, driver, OVERRIDE);
     return it;
 }
 
@@ -63,10 +62,6 @@ void rtk_devices_prepare(void) {
     if (rtk_sdl_in_use() == RTK_SDL_2_ON_3) RTK_REAL(SDL_GetHint)("SDL_VIDEODRIVER");
 }
 
-static bool tape_has_gl(void) {
-    return rtk_tape_peek(RTK_SOURCE("GL")) != NULL;
-}
-
 // SDL shares a pixel format among all its users. Whether the game's first use of one allocated
 // would otherwise depend on the driver, and so would each later address.
 static void hold_formats(const rtk_device_call *call) {
@@ -83,10 +78,11 @@ static void hold_formats(const rtk_device_call *call) {
 static int start_devices(rtk_device_call *call, bool has_video) {
     // SDL's clock starts at its first use, which must see the virtual time.
     RTK_REAL(SDL_GetTicks)();
-    stand_in video = use_driver(call, "SDL_VIDEODRIVER", tape_has_gl() ? "" : "dummy");
+    stand_in video = use_driver(call, "SDL_VIDEODRIVER", "dummy");
     stand_in audio = use_driver(call, "SDL_AUDIODRIVER", "dummy");
     const char *driver = getenv("SDL_VIDEODRIVER");
-    if (has_video) rtk_device_is_headless = video.is_set && !tape_has_gl();
+    if (has_video)
+        rtk_device_is_headless = !rtk_run.is_live && driver && strcmp(driver, "dummy") == 0;
     // A display's threads need real threads to serve.
     if (has_video && rtk_backend_in_use == &rtk_backend_fibers &&
         (!driver || strcmp(driver, "dummy") != 0))
@@ -99,7 +95,6 @@ static int start_devices(rtk_device_call *call, bool has_video) {
     int status = (int)call->result.low;
     rtk_tape_value(RTK_SOURCE("SDL_Init"), &status, sizeof status);
     if (status != 0 || (int)call->result.low == 0) return status;
-    if (tape_has_gl()) rtk_gl_refuse();
     rtk_run_give_up("SDL started for the player, but not here: %s",
                     (const char *)RTK_SDL_DO(call, GetError));
 }

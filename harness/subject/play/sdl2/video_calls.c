@@ -1,4 +1,4 @@
-// video_calls.c: SDL's functions for displays, windows and GL contexts that need no code of their
+// video_calls.c: SDL's functions for displays and windows that need no code of their
 // own. answers.c has the letters.
 #include "subject/play/sdl2/device.h"
 
@@ -91,16 +91,4 @@ RTK_SDL_AS(GetShapedWindowMode, "pi");
 RTK_SDL_AS(DestroyWindowSurface, "pi");
 RTK_SDL_AS(GetWindowICCProfile, "pl");
 
-RTK_SDL_AS(GL_LoadLibrary, "pi");
-RTK_SDL_AS(GL_ExtensionSupported, "pi");
-RTK_SDL_AS(GL_SetAttribute, "pi");
-RTK_SDL_AS(GL_GetAttribute, "pi");
-RTK_SDL_AS(GL_MakeCurrent, "pi");
-RTK_SDL_AS(GL_BindTexture, "pi");
-RTK_SDL_AS(GL_UnbindTexture, "pi");
 RTK_SDL_AS(GL_UnloadLibrary, "pv");
-RTK_SDL_AS(GL_ResetAttributes, "pv");
-RTK_SDL_AS(GL_DeleteContext, "pv");
-RTK_SDL_AS(GL_GetCurrentWindow, "pW");
-RTK_SDL_AS(GL_GetCurrentContext, "pl");
-RTK_SDL_AS(GL_GetSwapInterval, "ai");

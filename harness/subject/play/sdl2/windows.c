@@ -25,7 +25,6 @@ static long window_flags(long flags) {
 static void create_window(rtk_device_call *call) {
     call->words[5] = window_flags(call->words[5]);
     rtk_device_answer(call);
-    if (!call->result.low && rtk_tape_peek(RTK_SOURCE("GL"))) rtk_gl_refuse();
 }
 
 static void create_renderer(rtk_device_call *call) {
@@ -121,6 +120,11 @@ static void present(rtk_device_call *call) {
     show(call);
 }
 
+static void swap(rtk_device_call *call) {
+    rtk_sdl_gl_hand_over(call);
+    show(call);
+}
+
 static void show_message(rtk_device_call *call) {
     struct {
         long flags, window, rest[5];
@@ -164,7 +168,7 @@ RTK_SDL(RenderReadPixels, read_pixels, "ai");
 RTK_SDL(RenderPresent, present, "rv");
 RTK_SDL(UpdateWindowSurface, show, "ri");
 RTK_SDL(UpdateWindowSurfaceRects, show, "ri");
-RTK_SDL(GL_SwapWindow, show, "pv");
+RTK_SDL(GL_SwapWindow, swap, "pv");
 RTK_SDL(ShowMessageBox, show_message, "ai.4");
 RTK_SDL(SetWindowData, attach, "pl...");
 RTK_SDL(SetTextureUserData, attach, "pi..");

@@ -1,0 +1,50 @@
+#!/usr/bin/env python3
+"""Makes the call tables under harness/subject/play from the libraries' headers.
+
+The tables are committed, so a build needs none of those headers. They hold only facts of each
+interface: names, sizes and values. With no argument, this rewrites each table whose headers are
+installed. With --check, it changes nothing, and fails if a table that came from the same version
+of the headers would now come out otherwise.
+"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import gl
+from output import Generated, heading
+
+PLAY = Path(__file__).resolve().parents[1] / "subject/play"
+
+
+def tables() -> Iterator[Generated]:
+    if gl.source():
+        yield from gl.generate(PLAY)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--check", action="store_true")
+    is_check = parser.parse_args().check
+    status = 0
+    for table in tables():
+        path = PLAY / table.path
+        old = path.read_text(encoding="utf-8") if path.exists() else ""
+        if old == table.text():
+            print(f"{table.path}: current")
+        elif not is_check:
+            path.write_text(table.text(), encoding="utf-8")
+            print(f"{table.path}: written")
+        elif old and not old.startswith(heading(table.source)):
+            print(f"{table.path}: from another version than {table.source}")
+        else:
+            print(f"{table.path}: out of date; run harness/tables/generate.py")
+            status = 1
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())
