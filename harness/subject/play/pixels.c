@@ -47,8 +47,12 @@ static void resize(uint32_t width, uint32_t height) {
 
 uint32_t *rtk_pixels_room(int width, int height) {
     shown.is_missed = !rtk_pixels_are_due();
-    if (shown.is_missed || width < 1 || height < 1 || width > RTK_LONGEST_SIDE ||
-        height > RTK_LONGEST_SIDE)
+    return shown.is_missed ? NULL : rtk_pixels_room_always(width, height);
+}
+
+uint32_t *rtk_pixels_room_always(int width, int height) {
+    shown.is_missed = false;
+    if (width < 1 || height < 1 || width > RTK_LONGEST_SIDE || height > RTK_LONGEST_SIDE)
         return NULL;
     if ((uint32_t)width != shown.width || (uint32_t)height != shown.height)
         resize((uint32_t)width, (uint32_t)height);

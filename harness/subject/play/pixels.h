@@ -24,6 +24,8 @@ bool rtk_pixels_are_due(void);
 // Where to put what the window is about to show: rows from the top with no padding, and 0x??RRGGBB
 // for each pixel. It holds the last picture, if that had this size. NULL if no picture is due.
 uint32_t *rtk_pixels_room(int width, int height);
+// The same even if none is due, for a window that is shown a part at a time.
+uint32_t *rtk_pixels_room_always(int width, int height);
 void rtk_pixels_flip(void);
 // The window is about to show what some drawing is missing from.
 void rtk_pixels_miss(void);

@@ -38,7 +38,6 @@ typedef struct rtk_device_function {
     const struct rtk_device_library *library; // NULL for a driver's destructor.
     void (*serve)(rtk_device_call *call);     // Under control. It sets the result.
     const char *signature;                    // For rtk_device_answer, or the library's like of it.
-    const char *picture;                      // For rtk_picture_draw.
     const void *plan;                         // What the library has made of the signature.
     void *real;
     rtk_source *source;

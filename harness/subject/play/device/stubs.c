@@ -6,7 +6,7 @@
 #include "subject/play/device/library.h"
 
 #define STUBS 8192
-#define FUNCTION_SIZE 80
+#define FUNCTION_SIZE 72
 #define TEXT_OF(x) #x
 #define TEXT(x) TEXT_OF(x)
 

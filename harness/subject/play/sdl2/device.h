@@ -17,12 +17,6 @@ extern const rtk_device_library rtk_library_sdl2;
 // Defines one that its signature describes. device/answers.c has the letters.
 #define RTK_SDL_AS(name, signature) RTK_SDL(name, rtk_device_answer, signature)
 
-// The same, for one that draws. picture.c has the letters of `picture`.
-#define RTK_SDL_DRAWS(name, signature, picture) RTK_SDL(name, rtk_picture_draw, signature, picture)
-
-// Answers a call, and adds it to the frame's picture.
-void rtk_picture_draw(rtk_device_call *call);
-
 // Makes another call of SDL's outside control, for the same caller. Missing arguments are zero.
 #define RTK_SDL_DO(call, ...) RTK_SDL_DO_PADDED(call, __VA_ARGS__, 0)
 #define RTK_SDL_DO_PADDED(call, name, ...) \

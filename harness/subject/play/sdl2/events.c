@@ -312,7 +312,9 @@ void rtk_events_stop(void) {
 void rtk_events_take_queued(rtk_device_call *call) {
     const rtk_device_function *function = call->function;
     // A game may draw thousands of times in a frame, and poll as often. Neither leaves an event.
-    bool draws = function->picture || (function->signature && function->signature[0] == 'r');
+    bool draws = (function->signature && function->signature[0] == 'r') ||
+                 strncmp(function->name, "SDL_SetTexture", strlen("SDL_SetTexture")) == 0 ||
+                 strcmp(function->name, "SDL_SetRenderDrawColor") == 0;
     bool is_gl = function->name[0] != 'S';
     if (draws || is_gl || function->serve == poll_event || events.has_stopped) return;
     events.before_call = events.added;

@@ -1,5 +1,5 @@
 // render_calls.c: SDL's functions for renderers and textures that need no code of their own.
-// answers.c and picture.c have the letters.
+// answers.c has the letters.
 #include "subject/play/sdl2/device.h"
 
 RTK_SDL_AS(GetNumRenderDrivers, "ai");
@@ -8,36 +8,18 @@ RTK_SDL_AS(RenderSetVSync, "ai");
 RTK_SDL_AS(GetRenderer, "pR");
 RTK_SDL_AS(RenderGetWindow, "pW");
 RTK_SDL_AS(GetRenderTarget, "pT");
-RTK_SDL_AS(CreateTexture, "mT");
-RTK_SDL_AS(CreateTextureFromSurface, "mT");
-RTK_SDL_AS(DestroyTexture, "pv");
 RTK_SDL_AS(DestroyRenderer, "pv");
-RTK_SDL_AS(UnlockTexture, "pv");
 RTK_SDL_AS(RenderGetLogicalSize, "pv");
 RTK_SDL_AS(QueryTexture, "pi");
-RTK_SDL_DRAWS(SetTextureColorMod, "pi", "tbbb");
 RTK_SDL_AS(GetTextureColorMod, "pi");
-RTK_SDL_DRAWS(SetTextureAlphaMod, "pi", "tb");
 RTK_SDL_AS(GetTextureAlphaMod, "pi");
 RTK_SDL_AS(GetTextureBlendMode, "pi");
-RTK_SDL_AS(SetTextureScaleMode, "pi");
 RTK_SDL_AS(GetTextureScaleMode, "pi");
-RTK_SDL_AS(LockTexture, "pi");
-RTK_SDL_AS(LockTextureToSurface, "pi");
-RTK_SDL_AS(SetRenderTarget, "pi");
-RTK_SDL_AS(RenderSetLogicalSize, "pi");
-RTK_SDL_AS(RenderSetIntegerScale, "pi");
 RTK_SDL_AS(RenderGetIntegerScale, "pi");
-RTK_SDL_AS(RenderSetViewport, "pi");
-RTK_SDL_AS(RenderSetClipRect, "pi");
 RTK_SDL_AS(RenderIsClipEnabled, "pi");
-RTK_SDL_AS(RenderSetScale, "pi");
-RTK_SDL_DRAWS(SetRenderDrawColor, "pi", ".bbbb");
 RTK_SDL_AS(GetRenderDrawColor, "pi");
 RTK_SDL_AS(GetRenderDrawBlendMode, "pi");
 RTK_SDL_AS(RenderFlush, "pi");
-RTK_SDL_AS(SetTextureBlendMode, "di");
-RTK_SDL_AS(SetRenderDrawBlendMode, "di");
 RTK_SDL_AS(RenderGetClipRect, "pv");
 RTK_SDL_AS(RenderGetMetalLayer, "pl");
 RTK_SDL_AS(RenderGetMetalCommandEncoder, "pl");
@@ -46,30 +28,3 @@ RTK_SDL_AS(RenderGetViewport, "avhR");
 RTK_SDL_AS(RenderGetScale, "avh44");
 RTK_SDL_AS(RenderLogicalToWindow, "avh44");
 RTK_SDL_AS(RenderWindowToLogical, "avh..44");
-
-RTK_SDL_AS(UpdateTexture, "ri");
-RTK_SDL_AS(UpdateYUVTexture, "ri");
-RTK_SDL_AS(UpdateNVTexture, "ri");
-RTK_SDL_AS(RenderClear, "ri");
-RTK_SDL_DRAWS(RenderDrawPoint, "ri", ".nn");
-RTK_SDL_DRAWS(RenderDrawPoints, "ri", ".P");
-RTK_SDL_DRAWS(RenderDrawLine, "ri", ".nnnn");
-RTK_SDL_DRAWS(RenderDrawLines, "ri", ".P");
-RTK_SDL_DRAWS(RenderDrawRect, "ri", ".q");
-RTK_SDL_DRAWS(RenderDrawRects, "ri", ".Q");
-RTK_SDL_DRAWS(RenderFillRect, "ri", ".q");
-RTK_SDL_DRAWS(RenderFillRects, "ri", ".Q");
-RTK_SDL_DRAWS(RenderCopy, "ri", ".tqq");
-RTK_SDL_DRAWS(RenderCopyEx, "ri", ".tqqdpn");
-RTK_SDL_DRAWS(RenderDrawPointF, "ri", "ff");
-RTK_SDL_DRAWS(RenderDrawPointsF, "ri", ".P");
-RTK_SDL_DRAWS(RenderDrawLineF, "ri", "ffff");
-RTK_SDL_DRAWS(RenderDrawLinesF, "ri", ".P");
-RTK_SDL_DRAWS(RenderDrawRectF, "ri", ".q");
-RTK_SDL_DRAWS(RenderDrawRectsF, "ri", ".Q");
-RTK_SDL_DRAWS(RenderFillRectF, "ri", ".q");
-RTK_SDL_DRAWS(RenderFillRectsF, "ri", ".Q");
-RTK_SDL_DRAWS(RenderCopyF, "ri", ".tqq");
-RTK_SDL_DRAWS(RenderCopyExF, "ri", ".tqqdpn");
-RTK_SDL_DRAWS(RenderGeometry, "ri", ".tV");
-RTK_SDL_AS(RenderGeometryRaw, "ri");

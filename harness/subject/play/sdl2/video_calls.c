@@ -43,7 +43,6 @@ RTK_SDL_AS(SetWindowMinimumSize, "pv");
 RTK_SDL_AS(GetWindowMinimumSize, "pv");
 RTK_SDL_AS(SetWindowMaximumSize, "pv");
 RTK_SDL_AS(GetWindowMaximumSize, "pv");
-RTK_SDL_AS(SetWindowSize, "dv");
 RTK_SDL_AS(GetWindowDisplayIndex, "aih");
 RTK_SDL_AS(GetWindowPixelFormat, "aih");
 RTK_SDL_AS(GetWindowFlags, "aih");

@@ -4,7 +4,7 @@
 #include "subject/model/heap.h"
 #include "subject/model/platform.h"
 #include "subject/play/frames.h"
-#include "subject/play/sdl2/device.h"
+#include "subject/play/sdl2/picture.h"
 #include "subject/run/elapsed.h"
 
 enum {
@@ -14,10 +14,6 @@ enum {
     LEAST_FRAME_NS = 1000000,
 };
 
-typedef struct rectangle {
-    int x, y, width, height;
-} rectangle;
-
 static long window_flags(long flags) {
     return rtk_device_is_headless ? flags & ~(long)NEEDS_A_DISPLAY : flags;
 }
@@ -25,6 +21,12 @@ static long window_flags(long flags) {
 static void create_window(rtk_device_call *call) {
     call->words[5] = window_flags(call->words[5]);
     rtk_device_answer(call);
+    rtk_picture_add_window(call->result.low, (int)call->words[3], (int)call->words[4]);
+}
+
+static void set_size(rtk_device_call *call) {
+    rtk_device_answer(call);
+    rtk_picture_add_window(call->words[0], (int)call->words[1], (int)call->words[2]);
 }
 
 static void create_renderer(rtk_device_call *call) {
@@ -33,6 +35,7 @@ static void create_renderer(rtk_device_call *call) {
         call->words[2] = SOFTWARE;
     }
     rtk_device_answer(call);
+    rtk_picture_add_renderer(call, call->result.low, call->words[0]);
 }
 
 static void create_both(rtk_device_call *call) {
@@ -42,6 +45,8 @@ static void create_both(rtk_device_call *call) {
     rtk_device_answer(call);
     *window = rtk_handle_make(RTK_HANDLE_WINDOW, *window);
     *renderer = rtk_handle_make(RTK_HANDLE_RENDERER, *renderer);
+    rtk_picture_add_window(*window, (int)call->words[0], (int)call->words[1]);
+    rtk_picture_add_renderer(call, *renderer, *window);
 }
 
 static void create_software_renderer(rtk_device_call *call) {
@@ -58,6 +63,7 @@ static void get_surface(rtk_device_call *call) {
     if (memcmp(here, size, sizeof size) != 0)
         RTK_SDL_DO(call, SetWindowSize, call->words[0], size[0], size[1]);
     rtk_device_invoke(call);
+    rtk_picture_add_surface(call->words[0], (rtk_sdl_surface *)call->result.low);
 }
 
 static void describe_renderer(rtk_device_call *call) {
@@ -87,9 +93,9 @@ static void describe_renderer(rtk_device_call *call) {
 
 // The game's buffer may end before the last row's padding.
 static void read_pixels(rtk_device_call *call) {
-    rectangle area = {0};
+    rtk_rectangle area = {0};
     if (call->words[1])
-        area = *(const rectangle *)call->words[1];
+        area = *(const rtk_rectangle *)call->words[1];
     else
         RTK_SDL_DO(call, GetRendererOutputSize, call->words[0], &area.width, &area.height);
     rtk_device_answer(call);
@@ -108,16 +114,34 @@ static void wait_for_display(rtk_device_call *call) {
     shown_ns = rtk_elapsed.now_ns;
 }
 
-static void show(rtk_device_call *call) {
-    rtk_device_answer(call);
+static void end_frame(rtk_device_call *call) {
     wait_for_display(call);
     rtk_frames_shown(call->self, call->pc);
+}
+
+static void show(rtk_device_call *call) {
+    rtk_device_answer(call);
+    end_frame(call);
+}
+
+static void show_surface(rtk_device_call *call) {
+    rtk_device_answer(call);
+    rtk_picture_show_surface(call, NULL, 1);
+    end_frame(call);
+}
+
+static void show_areas(rtk_device_call *call) {
+    rtk_device_answer(call);
+    rtk_picture_show_surface(call, (const rtk_rectangle *)call->words[1], (int)call->words[2]);
+    end_frame(call);
 }
 
 static void present(rtk_device_call *call) {
     // What a replay has set would otherwise pile up in SDL's queue.
     if (rtk_tape_plays()) RTK_SDL_DO(call, RenderFlush, call->words[0]);
+    rtk_picture_present(call);
     show(call);
+    rtk_picture_fit_window(call, call->words[0]);
 }
 
 static void swap(rtk_device_call *call) {
@@ -158,6 +182,7 @@ static void refuse(rtk_device_call *call) {
 
 RTK_SDL(CreateWindow, create_window, "mW");
 RTK_SDL(CreateShapedWindow, create_window, "mW");
+RTK_SDL(SetWindowSize, set_size, "dv");
 RTK_SDL(CreateRenderer, create_renderer, "mR");
 RTK_SDL(CreateWindowAndRenderer, create_both, "di");
 RTK_SDL(CreateSoftwareRenderer, create_software_renderer, "mR");
@@ -166,9 +191,9 @@ RTK_SDL(GetRendererInfo, describe_renderer);
 RTK_SDL(GetRenderDriverInfo, describe_renderer);
 RTK_SDL(RenderReadPixels, read_pixels, "ai");
 RTK_SDL(RenderPresent, present, "rv");
-RTK_SDL(UpdateWindowSurface, show, "ri");
-RTK_SDL(UpdateWindowSurfaceRects, show, "ri");
 RTK_SDL(GL_SwapWindow, swap, "pv");
+RTK_SDL(UpdateWindowSurface, show_surface, "ri");
+RTK_SDL(UpdateWindowSurfaceRects, show_areas, "ri");
 RTK_SDL(ShowMessageBox, show_message, "ai.4");
 RTK_SDL(SetWindowData, attach, "pl...");
 RTK_SDL(SetTextureUserData, attach, "pi..");
