@@ -24,13 +24,13 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig)
 if(PKG_CONFIG_FOUND)
-    pkg_check_modules(NEEDED QUIET libuv sqlite3 libdw libelf libxxhash)
+    pkg_check_modules(NEEDED QUIET libuv sqlite3 libdw libelf libxxhash libpng)
     pkg_check_modules(CRITERION QUIET criterion)
 endif()
 if(NOT NEEDED_FOUND)
-    message(FATAL_ERROR "retake needs pkg-config, and the headers of libuv, SQLite, elfutils and "
-        "xxHash. On Debian and Ubuntu:\n"
-        "  apt-get install pkg-config libuv1-dev libsqlite3-dev libdw-dev libxxhash-dev")
+    message(FATAL_ERROR "retake needs pkg-config, and the headers of libuv, SQLite, elfutils, "
+        "xxHash and libpng. On Debian and Ubuntu:\n"
+        "  apt-get install pkg-config libuv1-dev libsqlite3-dev libdw-dev libxxhash-dev libpng-dev")
 endif()
 
 option(RETAKE_TESTS "Build the tests (needs Criterion)" ${CRITERION_FOUND})

@@ -13,7 +13,7 @@ env:
   # What pip installs: a folder, or a git URL with a commit. Pin it, so that a new retake can't
   # fail an old commit of yours.
   RETAKE_SOURCE: ./third_party/retake
-  PACKAGES: pkg-config libuv1-dev libsqlite3-dev libdw-dev libxxhash-dev
+  PACKAGES: pkg-config libuv1-dev libsqlite3-dev libdw-dev libxxhash-dev libpng-dev
   RUNS: 100000 # Over all the shards.
 
 jobs:

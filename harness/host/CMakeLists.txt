@@ -1,4 +1,4 @@
-pkg_check_modules(HOST REQUIRED IMPORTED_TARGET sqlite3 libdw libelf libxxhash)
+pkg_check_modules(HOST REQUIRED IMPORTED_TARGET sqlite3 libdw libelf libxxhash libpng)
 
 # The timeline's page is kept as ordinary web sources, and built into the command.
 set(page ${CMAKE_CURRENT_SOURCE_DIR}/timeline/page)

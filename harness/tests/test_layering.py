@@ -9,8 +9,8 @@ HARNESS = Path(__file__).resolve().parents[1]
 LAYERS = {
     "subject": ["abi", "play", "search", "model", "sched", "detect", "run", "base"],
     "host": [
-        *("cli", "bisect", "suite", "check", "cc", "target", "engine"),
-        *("known", "timeline", "report", "golden", "supervise", "frameworks", "files"),
+        *("cli", "bisect", "suite", "check", "watch", "cc", "target", "engine"),
+        *("known", "timeline", "report", "golden", "picture", "supervise", "frameworks", "files"),
         *("store", "names", "binary", "model", "base"),
     ],
     "player": [],

@@ -5,6 +5,9 @@
 #include "host/base/json.h"
 #include "host/base/words.h"
 #include "host/golden/diff.h"
+#include "host/golden/pictures.h"
+#include "host/picture/difference.h"
+#include "host/picture/png.h"
 #include "host/report/collect.h"
 
 typedef struct side {
@@ -12,11 +15,13 @@ typedef struct side {
     int64_t run;
 } side;
 
-static rtk_trace *load(const side *it) {
+static rtk_trace *load(const rtk_bisect_goal *goal, const side *it) {
     if (!it->recording) return NULL;
     rtk_run_result run;
     rtk_error unused;
     rtk_trace *trace = rtk_collect_recorded(it->recording, it->run, &run, &unused);
+    if (goal->golden && rtk_trace_has_pictures(goal->golden))
+        trace = rtk_trace_add_pictures(trace, &run.play);
     rtk_run_free(&run);
     return trace;
 }
@@ -25,7 +30,7 @@ static bool put_diff(const rtk_bisection *bisection, side good, side bad, bool c
                      rtk_text *out) {
     rtk_arena *arena = &bisection->goal->tester->tree->arena;
     side before = bisection->seeks_fix ? bad : good, after = bisection->seeks_fix ? good : bad;
-    rtk_trace *a = load(&before), *b = load(&after);
+    rtk_trace *a = load(bisection->goal, &before), *b = load(bisection->goal, &after);
     bool differ = a && b && !rtk_trace_equal(a, b);
     if (differ) {
         rtk_diff_style style = {
@@ -33,7 +38,7 @@ static bool put_diff(const rtk_bisection *bisection, side good, side bad, bool c
             rtk_format_in(arena, "%.12s, %s schedule", after.commit, after.schedule), colour};
         rtk_diff_summary(a, b, out);
         rtk_text_puts(out, "\n");
-        rtk_diff_format(a, b, &style, out);
+        rtk_diff_format_counting_pictures(a, b, &style, out);
     }
     rtk_trace_free(a);
     rtk_trace_free(b);
@@ -49,6 +54,18 @@ static void put_difference(const rtk_bisection *bisection, bool colour, rtk_text
     if (good->replayed) before = (side){good->commit, good->replayed, "the same", 0};
     side failing = {bad->commit, bad->found.recording, "failing", bad->found.run};
     put_diff(bisection, before, failing, colour, out);
+}
+
+static void put_pictures(const rtk_bisection *bisection, rtk_text *out) {
+    const char *good = bisection->nearest_good.picture, *bad = bisection->nearest_bad.picture;
+    if (!good || !bad) return;
+    rtk_image before = rtk_png_load(bisection->seeks_fix ? bad : good);
+    rtk_image after = rtk_png_load(bisection->seeks_fix ? good : bad);
+    if (before.pixels && after.pixels)
+        rtk_difference_show(&before, &after, bisection->goal->picture_frame, ".retake/bisect.png",
+                            out);
+    rtk_image_free(&before);
+    rtk_image_free(&after);
 }
 
 static void put_text(const rtk_bisection *bisection, const char *finding, const char *diff,
@@ -123,6 +140,7 @@ void rtk_answer_format(const rtk_bisection *bisection, const char *kept, rtk_tex
         if (bisection->nearest_bad.found.report)
             rtk_tester_put_text(tester, bisection->nearest_bad.found.report, &finding);
         put_difference(bisection, !json && tester->task->colour, &diff);
+        put_pictures(bisection, &diff);
     }
     (json ? put_json : put_text)(bisection, finding.bytes, diff.bytes, kept, out);
     rtk_text_free(&finding);

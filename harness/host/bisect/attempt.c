@@ -4,7 +4,9 @@
 #include "host/base/paths.h"
 #include "host/engine/confirm.h"
 #include "host/engine/mute.h"
+#include "host/engine/pictures.h"
 #include "host/engine/replay.h"
+#include "host/picture/png.h"
 #include "host/supervise/interrupt.h"
 #include "host/target/recorded.h"
 #include "host/target/target.h"
@@ -23,6 +25,16 @@ static rtk_exit run_canonical(rtk_named_target *target, rtk_error *error) {
     rtk_exit status = conclude(ok, run.verdict, run.reason);
     rtk_run_free(&run);
     return status;
+}
+
+static rtk_exit take_picture(rtk_named_target *target, const rtk_attempt *attempt,
+                             rtk_error *error) {
+    rtk_subject_make_canonical(&target->subject);
+    rtk_image image = rtk_picture_of(&target->subject, NULL, attempt->frame, 0);
+    if (!image.pixels) return RTK_EXIT_INCONCLUSIVE;
+    bool ok = rtk_png_save(attempt->picture, &image, error);
+    rtk_image_free(&image);
+    return ok ? RTK_EXIT_OK : RTK_EXIT_ERROR;
 }
 
 static bool has_mostly_ended(const rtk_exploration *explored) {
@@ -57,8 +69,9 @@ static rtk_exit run_or_search(const rtk_attempt *attempt, rtk_error *error) {
     rtk_exit status = RTK_EXIT_ERROR;
     if (rtk_named_target_load(&attempt->spec, &target, error)) {
         rtk_interrupt_catch();
-        status = attempt->kind == RTK_ATTEMPT_SEARCH ? search(&target, attempt, error)
-                                                     : run_canonical(&target, error);
+        status = attempt->kind == RTK_ATTEMPT_SEARCH    ? search(&target, attempt, error)
+                 : attempt->kind == RTK_ATTEMPT_PICTURE ? take_picture(&target, attempt, error)
+                                                        : run_canonical(&target, error);
         rtk_interrupt_release();
     }
     rtk_named_target_free(&target);

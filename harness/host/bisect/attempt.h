@@ -1,4 +1,4 @@
-// attempt.h: one call of the engine on a commit's build: a canonical run, a replay or a search.
+// attempt.h: one call of the engine on a commit's build: a run, a replay, a search or a picture.
 #ifndef RTK_BISECT_ATTEMPT_H
 #define RTK_BISECT_ATTEMPT_H
 
@@ -7,10 +7,17 @@
 #include "host/target/spec.h"
 
 typedef struct rtk_attempt {
-    enum { RTK_ATTEMPT_CANONICAL, RTK_ATTEMPT_REPLAY, RTK_ATTEMPT_SEARCH } kind;
-    rtk_spec spec;     // Its `db` gets the runs. A replay repeats run `run` of `from`.
-    rtk_budget budget; // For a search.
-    rtk_keys muted;    // The same.
+    enum {
+        RTK_ATTEMPT_CANONICAL,
+        RTK_ATTEMPT_REPLAY,
+        RTK_ATTEMPT_SEARCH,
+        RTK_ATTEMPT_PICTURE
+    } kind;
+    rtk_spec spec;       // Its `db` gets the runs. A replay repeats run `run` of `from`.
+    rtk_budget budget;   // For a search.
+    rtk_keys muted;      // The same.
+    uint32_t frame;      // For a picture, which is of the canonical run and isn't recorded;
+    const char *picture; // and the file that gets it.
 } rtk_attempt;
 
 // For rtk_child_call, in the worktree, with an rtk_attempt. Returns an rtk_exit. If the attempt

@@ -27,6 +27,7 @@ typedef struct rtk_commit_test {
     const char *why;       // One line, and then any details.
     const char *canonical; // The recording of its canonical run, or NULL.
     const char *replayed;  // That of the known failing schedule, if it fits here; or NULL.
+    const char *picture;   // The file with its picture of the goal's `picture_frame`, or NULL.
     rtk_sighting found;    // If it is bad, and a finding is sought.
 } rtk_commit_test;
 
@@ -44,8 +45,9 @@ typedef struct rtk_bisect_goal {
     bool has_look_alike;
 
     rtk_trace *golden;
-    size_t departure;    // The index of the first event in which the bad end differs from it.
-    rtk_verdict verdict; // Of the bad end's canonical run.
+    size_t departure;       // The index of the first event in which the bad end differs from it.
+    uint32_t picture_frame; // The first that the bad end draws otherwise, or 0.
+    rtk_verdict verdict;    // Of the bad end's canonical run.
 } rtk_bisect_goal;
 
 // The commit has been built. Fills in all of `step` but its first member.

@@ -6,6 +6,7 @@
 #include "host/bisect/goal.h"
 #include "host/golden/diff.h"
 #include "host/golden/limits.h"
+#include "host/golden/pictures.h"
 #include "host/report/collect.h"
 
 static bool same_event(rtk_trace_event a, rtk_trace_event b) {
@@ -62,10 +63,16 @@ void rtk_judge_trace(rtk_bisect_goal *goal, rtk_occasion occasion, rtk_commit_te
     rtk_run_result run;
     rtk_error error;
     rtk_trace *trace = rtk_collect_recorded(seen.recording, 0, &run, &error);
+    if (rtk_trace_has_pictures(goal->golden)) trace = rtk_trace_add_pictures(trace, &run.play);
     trace = rtk_trace_limit(trace, &goal->tester->task->spec->limits, NULL);
     if (trace) {
         step->canonical = seen.recording;
         compare(goal, occasion, trace, step);
+        if (occasion == RTK_AT_BAD_END)
+            goal->picture_frame = rtk_compare_pictures(goal->golden, trace).first_frame;
+        // Which two commits the answer lies between isn't known until their builds are gone.
+        if (goal->picture_frame && step->mark != RTK_MARK_SKIP)
+            step->picture = rtk_tester_picture(goal->tester, goal->picture_frame);
     }
     rtk_trace_free(trace);
     rtk_run_free(&run);

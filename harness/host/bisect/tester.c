@@ -177,6 +177,17 @@ void rtk_tester_search(rtk_tester *it, const rtk_effort *effort, rtk_evidence *o
     make_attempt(it, &attempt, out);
 }
 
+const char *rtk_tester_picture(rtk_tester *it, uint32_t frame) {
+    rtk_attempt attempt = {
+        .kind = RTK_ATTEMPT_PICTURE, .spec = spec_in_worktree(it), .frame = frame};
+    attempt.picture = FORMAT(it, "%s.png", attempt.spec.db);
+    rtk_child child = {.folder = it->tree->folder, .path = it->path};
+    rtk_child_call(&child, rtk_attempt_make, &attempt);
+    bool ok = child.status == RTK_EXIT_OK;
+    rtk_child_free(&child);
+    return ok ? attempt.picture : NULL;
+}
+
 bool rtk_tester_keep(rtk_tester *it, const char *recording, rtk_error *error) {
     rtk_merged merged;
     rtk_error cause;

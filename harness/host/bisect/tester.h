@@ -54,6 +54,8 @@ bool rtk_tester_build(rtk_tester *it, const char *commit, const char **failure, 
 void rtk_tester_canonical(rtk_tester *it, rtk_evidence *out);
 void rtk_tester_replay(rtk_tester *it, const rtk_sighting *known, rtk_evidence *out);
 void rtk_tester_search(rtk_tester *it, const rtk_effort *effort, rtk_evidence *out);
+// The file that has the canonical run's picture of this frame, or NULL.
+const char *rtk_tester_picture(rtk_tester *it, uint32_t frame);
 
 // Adds the runs of one of our recordings to the user's --db.
 bool rtk_tester_keep(rtk_tester *it, const char *recording, rtk_error *error);

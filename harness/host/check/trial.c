@@ -9,6 +9,7 @@
 
 #include "host/base/words.h"
 #include "host/check/expect.h"
+#include "host/check/old_build.h"
 #include "host/check/owner.h"
 #include "host/engine/confirm.h"
 #include "host/engine/explore.h"
@@ -17,6 +18,7 @@
 #include "host/golden/golden.h"
 #include "host/golden/golden_kind.h"
 #include "host/golden/limits.h"
+#include "host/golden/pictures.h"
 #include "host/report/collect.h"
 #include "host/report/finding.h"
 #include "host/report/outcome.h"
@@ -90,6 +92,7 @@ static void report_unexpected(trial *it, const rtk_run_result *run) {
         }
         told |= bit;
     }
+    rtk_picture_format(it->result.recording, run, report);
     rtk_output_format(&run->output, report);
 }
 
@@ -226,7 +229,9 @@ static void report_difference(trial *it, const rtk_trace *golden, const rtk_trac
     rtk_diff_summary(golden, trace, report);
     rtk_text_puts(report, "\n");
     rtk_diff_style style = {it->test->golden, "this run", it->setup->colour};
-    rtk_diff_format(golden, trace, &style, report);
+    rtk_diff_format_counting_pictures(golden, trace, &style, report);
+    rtk_old_build_compare(it->test->golden, golden, trace, &it->canonical,
+                          it->setup->task->spec->recorded, report);
     advise_update(it, report);
     record_canonical(it, seen);
 }
@@ -264,6 +269,18 @@ static void update_golden(trial *it, const rtk_trace *trace) {
         it->result.golden = RTK_GOLDEN_WRITTEN;
     else
         rtk_put_error(worsen(it, RTK_FAILED), &error);
+    if (it->result.golden == RTK_GOLDEN_WRITTEN && rtk_trace_has_pictures(trace))
+        rtk_old_build_keep(test->golden, it->canonical.executable);
+}
+
+// A golden from before there were pictures still checks all that it did. Returns the trace to
+// compare with such a golden, which the caller frees; or NULL for any other.
+static rtk_trace *trace_for_old_golden(const trial *it, const rtk_trace *golden,
+                                       const rtk_trace *trace) {
+    if (!golden || it->setup->task->update || !rtk_trace_has_pictures(trace) ||
+        rtk_trace_has_pictures(golden))
+        return NULL;
+    return rtk_trace_without_pictures(trace);
 }
 
 static void compare_with_golden(trial *it, const rtk_trace *trace, const rtk_run_result *seen) {
@@ -272,6 +289,8 @@ static void compare_with_golden(trial *it, const rtk_trace *trace, const rtk_run
     rtk_error error;
     bool newer = false, missing = access(path, F_OK) != 0 && errno == ENOENT;
     rtk_trace *golden = missing ? NULL : rtk_golden_load(path, &newer, &error);
+    rtk_trace *plain = trace_for_old_golden(it, golden, trace);
+    if (plain) trace = plain;
     if (golden)
         *status = rtk_trace_equal(golden, trace) ? RTK_GOLDEN_SAME : RTK_GOLDEN_DIFFERS;
     else
@@ -300,6 +319,11 @@ static void compare_with_golden(trial *it, const rtk_trace *trace, const rtk_run
         advise_update(it, report);
     }
     rtk_trace_free(golden);
+    if (plain) {
+        rtk_put_printable(&it->result.report, path);
+        rtk_text_puts(&it->result.report, ": note: it checks no pictures; --update adds them\n");
+    }
+    rtk_trace_free(plain);
 }
 
 rtk_result rtk_trial_run(const rtk_trial_setup *setup, const rtk_test *test) {
@@ -314,6 +338,7 @@ rtk_result rtk_trial_run(const rtk_trial_setup *setup, const rtk_test *test) {
     rtk_run_result run;
     rtk_supervise_once(&it.canonical, &(rtk_once_task){.events = rtk_collect_into(trace)}, &run);
     rtk_trace_set_verdict(trace, run.verdict);
+    trace = rtk_trace_add_pictures(trace, &run.play);
     trace = rtk_trace_limit(trace, &setup->task->spec->limits, &it.unmet_limit);
     if (weigh(&it, &it.canonical, &run)) {
         search(&it);

@@ -4,14 +4,24 @@
 #include "host/cli/command.h"
 #include "host/cli/terminal.h"
 #include "host/golden/golden.h"
+#include "host/golden/pictures.h"
 #include "host/report/collect.h"
 
 static rtk_trace *load(const char *path, rtk_error *error) {
     if (!rtk_looks_like_recording(path)) return rtk_golden_load(path, NULL, error);
     rtk_run_result run;
     rtk_trace *trace = rtk_collect_recorded(path, 0, &run, error);
+    trace = rtk_trace_add_pictures(trace, &run.play);
     rtk_run_free(&run);
     return trace;
+}
+
+// An older golden or recording has no pictures, and that is no difference.
+static void match_pictures(rtk_trace **trace, const rtk_trace *other) {
+    if (!rtk_trace_has_pictures(*trace) || rtk_trace_has_pictures(other)) return;
+    rtk_trace *plain = rtk_trace_without_pictures(*trace);
+    rtk_trace_free(*trace);
+    *trace = plain;
 }
 
 static rtk_exit compare(const rtk_options *options, const rtk_trace *a, const rtk_trace *b) {
@@ -25,7 +35,7 @@ static rtk_exit compare(const rtk_options *options, const rtk_trace *a, const rt
         rtk_diff_style style = {options->spec.operands.items[0], options->spec.operands.items[1],
                                 !options->json && rtk_wants_colour(stdout)};
         rtk_diff_summary(a, b, &summary);
-        rtk_diff_format(a, b, &style, &lines);
+        rtk_diff_format_counting_pictures(a, b, &style, &lines);
     }
     if (options->json) {
         rtk_json json = {.out = stdout};
@@ -45,6 +55,7 @@ static rtk_exit compare(const rtk_options *options, const rtk_trace *a, const rt
 static rtk_exit diff(const rtk_options *options, rtk_error *error) {
     rtk_trace *a = load(options->spec.operands.items[0], error);
     rtk_trace *b = a ? load(options->spec.operands.items[1], error) : NULL;
+    if (b) match_pictures(&b, a);
     rtk_exit status = b ? compare(options, a, b) : RTK_EXIT_ERROR;
     rtk_trace_free(a);
     rtk_trace_free(b);

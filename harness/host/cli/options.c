@@ -167,7 +167,7 @@ static bool read_word(const option *it, const char *value, rtk_options *out, rtk
     return refuse_name(it, value, it->choices, error);
 }
 
-static const char *const formats[] = {"text", "json", "perfetto", "html", NULL};
+static const char *const formats[] = {"text", "json", "perfetto", "html", "png", NULL};
 
 // Filled in by complete_table.
 #define ONE_MORE(...) +1 // NOLINT(bugprone-macro-parentheses)
@@ -227,7 +227,7 @@ static option options[RTK_OPT_COUNT] = {
     [RTK_OPT_OBJECT] =
         OPTION("--object", "NAME", read_text, object, "only this object's events and findings"),
     [RTK_OPT_FORMAT] = OPTION("--format", "FORMAT", read_choice, format,
-                              "text (default), json, perfetto or html", .choices = formats),
+                              "text (default), json, perfetto, html or png", .choices = formats),
     [RTK_OPT_OUTPUT] =
         OPTION("--output", "FILE", read_text, output, "write to this file", .short_name = "-o"),
     [RTK_OPT_RUNS] = OPTION("--runs", "N", read_count, runs,
@@ -261,9 +261,13 @@ static option options[RTK_OPT_COUNT] = {
                "add a rule for each finding to this file, and go on"),
     [RTK_OPT_GDB] =
         OPTION("--gdb", NULL, read_flag, spec.gdb, "run it in gdb, and stop at the finding"),
+    [RTK_OPT_WATCH] = OPTION("--watch", NULL, read_flag, watch, "show a play in a window"),
+    [RTK_OPT_PICTURES] = OPTION("--pictures", "DIR", read_text, pictures,
+                                "write each frame's picture there, such as 000123.png"),
+    [RTK_OPT_VIDEO] = OPTION("--video", "FILE", read_text, video, "encode the frames, with ffmpeg"),
     [RTK_OPT_FRAME] =
         OPTION("--frame", "N", read_count, spec.frame,
-               "the frame at whose start --gdb first stops, or --from searches", 1, UINT32_MAX),
+               "the frame at which --gdb, the pictures or --from's search start", 1, UINT32_MAX),
     [RTK_OPT_DB] = OPTION("--db", "FILE", read_text, spec.db, "the recording to add to"),
     [RTK_OPT_TIMEOUT] = OPTION("--timeout", "TIME", read_duration, spec.timeout_ns,
                                "give up after this long without progress (default: 10s)", 1),

@@ -56,6 +56,9 @@ typedef enum rtk_option {
     RTK_OPT_SUPPRESSIONS,
     RTK_OPT_WRITE_SUPPRESSIONS,
     RTK_OPT_GDB,
+    RTK_OPT_WATCH,
+    RTK_OPT_PICTURES,
+    RTK_OPT_VIDEO,
     RTK_OPT_FRAME,
     RTK_OPT_DB,
     RTK_OPT_TIMEOUT,
@@ -88,6 +91,8 @@ typedef struct rtk_options {
     rtk_strings carried, patches, filters;
     const char *good, *bad, *build;
     const char *golden, *goldens, *junit, *object, *format, *output;
+    const char *pictures, *video;
+    bool watch;
     uint64_t jobs, runs, time_ns, preemptions;
     uint64_t shard, shards; // The first counts from 0.
     bool update, exhaustive, keep_going, every_run, list, no_shrink, json, help;

@@ -33,7 +33,7 @@ static void confirm(const rtk_options *options, const rtk_subject *live, rtk_rec
     subject.plan.last_step = run->play.last_step;
     rtk_progress_line progress = rtk_progress_begin();
     subject.progress = rtk_progress_of_subject(&progress);
-    rtk_confirm_in_place(&subject, run);
+    rtk_confirm_and_illustrate(&subject, run);
     rtk_progress_clear(&progress);
 }
 

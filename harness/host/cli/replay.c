@@ -3,12 +3,14 @@
 
 #include "host/base/words.h"
 #include "host/cli/command.h"
+#include "host/cli/replay_pictures.h"
 #include "host/cli/terminal.h"
 #include "host/engine/replay.h"
 #include "host/report/finding.h"
 #include "host/report/play.h"
 #include "host/target/from.h"
 #include "host/target/recorded.h"
+#include "host/watch/watch.h"
 
 // gdb shows where a finding is, but not what it is.
 static void introduce(const rtk_run_result *stored, const rtk_recorded_subject *loaded) {
@@ -35,11 +37,13 @@ static void accept_leaving_gdb(rtk_outcome *outcome) {
 }
 
 static void print_run(const rtk_options *options, const rtk_recorded_subject *loaded,
-                      const rtk_stored_run *stored, const rtk_replayed *replayed) {
+                      const rtk_stored_run *stored, const rtk_replayed *replayed,
+                      const char *pictures) {
     const rtk_run_result *run = &replayed->run;
     rtk_outcome outcome =
         rtk_outcome_of(run, options->spec.db ? options->spec.db : options->spec.operands.items[0]);
     outcome.always_show_output = true;
+    outcome.pictures = pictures;
     outcome.findings_were_shown = options->spec.gdb;
     outcome.changed = loaded->changed.bytes;
     // A program with few probes has few events to compare, so the count of steps is checked too.
@@ -57,13 +61,14 @@ static void print_run(const rtk_options *options, const rtk_recorded_subject *lo
 }
 
 static void print_play(const rtk_options *options, const rtk_recorded_subject *loaded,
-                       const rtk_replayed *replayed) {
+                       const rtk_replayed *replayed, const char *pictures) {
     const rtk_run_result *run = &replayed->run;
     bool is_recorded = options->spec.db || !options->spec.inputs_only;
     const char *recording = options->spec.db ? options->spec.db : options->spec.operands.items[0];
     rtk_outcome outcome = rtk_outcome_of(run, is_recorded ? recording : NULL);
     outcome.findings_were_shown = options->spec.gdb && !options->spec.inputs_only;
     outcome.output_was_shown = true;
+    outcome.pictures = pictures;
     if (!options->spec.inputs_only || options->json) outcome.changed = loaded->changed.bytes;
     // Such a play is meant for another build, and the note says if the two part.
     if (!options->json && rtk_choices_are_portable(run->choices.items, run->choices.count))
@@ -93,20 +98,24 @@ static rtk_exit replay_loaded(const rtk_options *options, const rtk_recorded_sub
     if (!is_play && !options->spec.gdb) subject.progress = rtk_progress_of_subject(&progress);
 
     rtk_replay_task task = {stored, loaded->changed.bytes, options->spec.inputs_only,
-                            options->spec.db};
+                            options->spec.db, .last_frame = rtk_last_frame_asked(options)};
     rtk_replayed replayed;
-    bool ok = rtk_replay(&subject, &task, &replayed, error);
+    rtk_text pictures = {0};
+    bool ok =
+        options->watch
+            ? rtk_watch_replay(&subject, &task, (uint32_t)options->spec.frame, &replayed, error)
+            : rtk_replay_to_files(options, &subject, &task, &replayed, &pictures, error);
     rtk_progress_clear(&progress);
-    if (ok && is_play) print_play(options, loaded, &replayed);
-    if (ok && !is_play) print_run(options, loaded, stored, &replayed);
+    if (ok && is_play) print_play(options, loaded, &replayed, pictures.bytes);
+    if (ok && !is_play) print_run(options, loaded, stored, &replayed, pictures.bytes);
     rtk_exit status = ok ? rtk_exit_for(replayed.run.verdict) : RTK_EXIT_ERROR;
+    rtk_text_free(&pictures);
     rtk_replayed_free(&replayed);
     return status;
 }
 
 static bool check_usage(const rtk_options *options, rtk_error *error) {
-    if (options->spec.frame && !options->spec.gdb)
-        return rtk_fail(error, NULL, RTK_NOWHERE, "--frame needs --gdb");
+    if (!rtk_check_picture_usage(options, error)) return false;
     if (!options->spec.gdb || (!options->json && !options->spec.db)) return true;
     return rtk_fail(error, NULL, RTK_NOWHERE, "--gdb can't be used with %s",
                     options->json ? "--json" : "--db");
@@ -115,11 +124,14 @@ static bool check_usage(const rtk_options *options, rtk_error *error) {
 static rtk_exit replay(const rtk_options *options, rtk_error *error) {
     if (!check_usage(options, error)) return RTK_EXIT_ERROR;
     const char *path = options->spec.operands.items[0];
+    rtk_spec spec = options->spec;
+    spec.plan.frames = 0; // The replay's task has that.
     rtk_stored_run stored;
     rtk_recorded_subject loaded = {0};
     bool ready = rtk_stored_run_read(path, (int64_t)options->spec.run, &stored, error) &&
                  (!options->spec.inputs_only || rtk_from_check_play(path, &stored.run, error)) &&
-                 rtk_recorded_subject_load(&options->spec, &stored.run, &loaded, error);
+                 rtk_check_picture_frames(options, &stored.run, error) &&
+                 rtk_recorded_subject_load(&spec, &stored.run, &loaded, error);
     rtk_exit status = ready ? replay_loaded(options, &loaded, &stored, error) : RTK_EXIT_ERROR;
     rtk_recorded_subject_free(&loaded);
     rtk_stored_run_free(&stored);
@@ -135,16 +147,23 @@ const rtk_command rtk_command_replay = {
         "compares each event with the recording. A replay that departs says where, and\n"
         "is inconclusive. Nothing is written, unless --db names a file to add it to.\n"
         "`-- PROGRAM` or --player takes the place of the recorded binary.\n"
-        "A play from `retake record` needs no display, and doesn't wait for the clock.\n",
+        "A play from `retake record` needs no display, and doesn't wait for the clock.\n"
+        "--watch, --pictures and --video show it, from --frame N to --frames M.\n"
+        "In the window, Space pauses, Left and Right step, Up and Down change the speed,\n"
+        "and Page Up, Page Down, Home, End or a click on the bar seek.\n",
     .examples = "  retake replay .retake/loader.racy.db\n"
                 "  retake replay ci-failure.db --run 2 --json\n"
                 "  retake replay .retake/tests.db --gdb\n"
                 "  retake replay ci-failure.db -- build/tests\n"
-                "  retake replay play.db --inputs-only -- build/game\n",
+                "  retake replay play.db --inputs-only -- build/game\n"
+                "  retake replay play.db --watch\n"
+                "  retake replay play.db --pictures shots --frame 100 --frames 120\n"
+                "  retake replay play.db --video play.mp4\n",
     .least_operands = 1,
     .most_operands = 1,
     .options = RTK_OPT(RUN) | RTK_OPT(DB) | RTK_OPT(TIMEOUT) | RTK_OPT(PLAYER) | RTK_OPT(GDB) |
-               RTK_OPT(FRAME) | RTK_OPT(BACKEND) | RTK_OPT(INPUTS_ONLY) | RTK_OPT(REAL_FILES) |
+               RTK_OPT(WATCH) | RTK_OPT(PICTURES) | RTK_OPT(VIDEO) | RTK_OPT(FRAME) |
+               RTK_OPT(FRAMES) | RTK_OPT(BACKEND) | RTK_OPT(INPUTS_ONLY) | RTK_OPT(REAL_FILES) |
                RTK_OPT(IGNORE) | RTK_OPT(SUPPRESSIONS) | RTK_TAKES_PROGRAM,
     .run = replay,
 };

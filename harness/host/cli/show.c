@@ -128,6 +128,13 @@ static void write_heading(const rtk_run_result *run, FILE *out) {
     rtk_print(out, &text);
 }
 
+static bool check_has_picture(const showing *it, rtk_error *error) {
+    if (!is(it, "png") || rtk_play_finding_picture(&it->run.play)) return true;
+    rtk_fail(error, it->path, RTK_NOWHERE, "run %" PRId64 " holds no picture of a finding",
+             it->run.id);
+    return rtk_hint(error, "`retake replay` with --pictures DIR draws any frame of a play");
+}
+
 static bool write_run(showing *it, FILE *out, rtk_error *error) {
     rtk_outcome outcome = rtk_outcome_of(&it->run, it->path);
     outcome.always_show_output = true;
@@ -139,6 +146,9 @@ static bool write_run(showing *it, FILE *out, rtk_error *error) {
     if (it->timeline) rtk_timeline_finish(it->timeline);
     if (is(it, "html")) {
         rtk_timeline_html(it->timeline, it->path, out);
+    } else if (is(it, "png")) {
+        const rtk_kept_picture *picture = rtk_play_finding_picture(&it->run.play);
+        fwrite(picture->png, 1, picture->size, out);
     } else if (is(it, "perfetto")) {
         rtk_timeline_perfetto(it->timeline, out);
     } else {
@@ -180,6 +190,11 @@ static bool check_usage(const rtk_options *options, rtk_error *error) {
         rtk_fail(error, NULL, RTK_NOWHERE, "a timeline is a page for a browser, not a terminal");
         return rtk_hint(error, "add -o timeline.html, and open that file");
     }
+    if (options->format && strcmp(options->format, "png") == 0 && !options->output &&
+        isatty(STDOUT_FILENO)) {
+        rtk_fail(error, NULL, RTK_NOWHERE, "a picture is for a file, not a terminal");
+        return rtk_hint(error, "add -o picture.png");
+    }
     if (!options->output || !rtk_same_file(options->output, options->spec.operands.items[0]))
         return true;
     rtk_fail(error, options->output, RTK_NOWHERE, "this would overwrite the recording itself");
@@ -197,11 +212,12 @@ static rtk_exit show(const rtk_options *options, rtk_error *error) {
     };
     if (is(&it, "text"))
         it.trace = rtk_trace_create();
-    else if (!is(&it, "json"))
+    else if (!is(&it, "json") && !is(&it, "png"))
         it.timeline = rtk_timeline_create(&it.run, it.object);
     bool ok =
         rtk_recording_read(it.path, (int64_t)options->spec.run, &it.run, &it.recording, error) &&
-        (!(it.timeline || it.object) || rtk_check_has_events(it.path, &it.run, error)) &&
+        check_has_picture(&it, error) &&
+        (!(is(&it, "perfetto") || it.object) || rtk_check_has_events(it.path, &it.run, error)) &&
         read_events(&it, rtk_collect_into(it.trace), error) && read_kinds(&it, error) &&
         (!it.object || keep_only_object(&it, error)) &&
         (options->output ? write_file(&it, options->output, error) : write_run(&it, stdout, error));
@@ -218,6 +234,7 @@ const rtk_command rtk_command_show = {
     .summary = "print a recorded run",
     .description = "Prints a run's events, findings and verdict, without running anything.\n"
                    "--format html draws them as a timeline, in one file that needs no network.\n"
+                   "--format png gives the picture of a play's finding.\n"
                    "For other questions, open the recording in any SQLite client.\n",
     .examples = "  retake show .retake/loader.racy.db\n"
                 "  retake show .retake/loader.racy.db --object 'Sprite#3'\n"

@@ -1,6 +1,7 @@
 // confirm.c: keeps the promise that no finding is flaky.
 #include "host/engine/confirm.h"
 
+#include "host/engine/pictures.h"
 #include "host/names/names.h"
 #include "host/report/collect.h"
 #include "host/supervise/interrupt.h"
@@ -12,7 +13,11 @@ bool rtk_begin_recording(const char *recording, rtk_recorder **out, rtk_error *e
 
 bool rtk_end_recording(rtk_recorder *recorder, rtk_run_result *run, rtk_error *error) {
     rtk_resolve_and_name(run);
-    return !recorder || rtk_recorder_finish(recorder, run, error);
+    if (!recorder) return true;
+    const char *path = rtk_run_keep(run, rtk_recorder_path(recorder));
+    if (!rtk_recorder_finish(recorder, run, error)) return false;
+    rtk_write_finding_picture(path, run);
+    return true;
 }
 
 // Makes `judged`, which is `seen` or `again`, inconclusive if a finding of `seen` didn't come back.
@@ -37,6 +42,21 @@ void rtk_confirm_in_place(const rtk_subject *subject, rtk_run_result *run) {
     rtk_supervise_once(&quiet, &(rtk_once_task){.follow = &run->choices}, &again);
     judge_return(run, &again, run);
     rtk_run_free(&again);
+}
+
+void rtk_confirm_and_illustrate(const rtk_subject *subject, rtk_run_result *run) {
+    if (!run->findings.count) return;
+    bool has_returned = false;
+    if (run->play.is_play && rtk_play_hashes_pictures(&run->play)) {
+        rtk_subject quiet = *subject;
+        quiet.echo = NULL;
+        rtk_run_result again;
+        rtk_illustrate_by(&quiet, run, &again);
+        has_returned = !rtk_first_lost(run, &again);
+        rtk_run_free(&again);
+    }
+    // A fault of the driver that draws must not cost a finding.
+    if (!has_returned) rtk_confirm_in_place(subject, run);
 }
 
 static void run_traced(const rtk_subject *subject, rtk_once_task *once, rtk_trace **trace,
@@ -79,7 +99,7 @@ bool rtk_run_and_confirm(const rtk_subject *subject, bool changes_files, const c
     // With no recording and no finding the command only fails, so it had better change nothing.
     bool is_in_vain = !can_record && !out->findings.count;
     if (!would_change || !changes_files || is_in_vain || rtk_interrupted) {
-        rtk_confirm_in_place(subject, out);
+        (once.recorder ? rtk_confirm_and_illustrate : rtk_confirm_in_place)(subject, out);
         return rtk_end_recording(once.recorder, out, error) && can_record;
     }
 
@@ -107,5 +127,6 @@ bool rtk_confirm(const rtk_subject *subject, const rtk_run_result *seen, const c
         rtk_run_make_inconclusive(out, "%s", seen->reason);
     else
         judge_return(seen, out, out);
+    if (once.recorder && out->findings.count) rtk_illustrate(subject, out);
     return rtk_end_recording(once.recorder, out, error) && can_record;
 }

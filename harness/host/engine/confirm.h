@@ -21,10 +21,13 @@ bool rtk_confirm(const rtk_subject *subject, const rtk_run_result *seen, const c
 
 // Makes the run again if it has findings, and leaves it inconclusive unless they all come back.
 void rtk_confirm_in_place(const rtk_subject *subject, rtk_run_result *run);
+// The same. A play that is to be recorded gets its pictures from that run too.
+void rtk_confirm_and_illustrate(const rtk_subject *subject, rtk_run_result *run);
 
 // Opens the recorder, unless `recording` is NULL.
 bool rtk_begin_recording(const char *recording, rtk_recorder **out, rtk_error *error);
-// Resolves the run's sites, and finishes the recorder, which may be NULL.
+// Resolves the run's sites, and finishes the recorder, which may be NULL. Beside the recording goes
+// the picture of a play's finding.
 bool rtk_end_recording(rtk_recorder *recorder, rtk_run_result *run, rtk_error *error);
 
 #endif

@@ -4,6 +4,7 @@
 #include <assert.h>
 
 #include "host/engine/confirm.h"
+#include "host/engine/pictures.h"
 #include "host/engine/replay_ways.h"
 #include "host/report/collect.h"
 #include "host/supervise/interrupt.h"
@@ -32,6 +33,17 @@ bool rtk_replay_may_lose_verdict(const rtk_run_result *stored, const rtk_plan *p
             rtk_kind_aftermath(stored->verdict) != RTK_ALWAYS_ENDS);
 }
 
+// A replay that went as recorded has the recorded pictures, and needs no run to draw them.
+static void add_pictures(const rtk_subject *subject, const rtk_replay_task *task,
+                         rtk_replayed *it) {
+    const rtk_run_result *stored = &task->stored->run;
+    bool is_same = !task->inputs_only && !task->changed && !task->last_frame &&
+                   it->run.verdict == stored->verdict;
+    for (size_t i = 0; is_same && i < stored->play.pictures.count; i++)
+        rtk_play_add_picture(&it->run.play, stored->play.pictures.items[i]);
+    if (task->recording && !it->run.play.pictures.count) rtk_illustrate(subject, &it->run);
+}
+
 bool rtk_replay(const rtk_subject *subject, const rtk_replay_task *task, rtk_replayed *out,
                 rtk_error *error) {
     bool is_play = task->stored->run.play.is_play;
@@ -42,6 +54,7 @@ bool rtk_replay(const rtk_subject *subject, const rtk_replay_task *task, rtk_rep
     rtk_interrupt_catch();
     (is_play ? rtk_replay_frames : rtk_replay_events)(subject, task, recorder, out);
     if (!task->inputs_only) out->run.id = task->stored->run.id;
+    add_pictures(subject, task, out);
     bool ok = rtk_end_recording(recorder, &out->run, error);
     const rtk_choices *choices = &task->stored->run.choices;
     if (!task->inputs_only && rtk_choices_are_portable(choices->items, choices->count))

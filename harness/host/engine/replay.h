@@ -18,19 +18,22 @@ void rtk_stored_run_free(rtk_stored_run *stored);
 
 typedef struct rtk_replay_task {
     const rtk_stored_run *stored;
-    const char *changed;   // Says which file isn't the build that was recorded. NULL if none.
-    bool inputs_only;      // Give a play's input to the game, and only note how it differs.
-    const char *recording; // Gets the new run. May be NULL.
+    const char *changed;        // Says which file isn't the build that was recorded. NULL if none.
+    bool inputs_only;           // Give a play's input to the game, and only note how it differs.
+    const char *recording;      // Gets the new run. May be NULL.
+    rtk_picture_sink *pictures; // May be NULL.
+    uint32_t last_frame;        // A play stops after this frame. 0: at its end.
 } rtk_replay_task;
 
 typedef struct rtk_replayed {
     rtk_run_result run;
     rtk_text departure; // How it differed from the recorded run, or empty.
     // The rest is only for a play.
-    uint32_t frame;    // The first that differs, or 0.
-    rtk_strings files; // Those that the game read, and that have changed.
-    rtk_text causes;   // The same, in words.
-    rtk_text note;     // Differences that don't make the replay inconclusive.
+    uint32_t frame;         // The first that differs, or 0.
+    uint32_t picture_frame; // With `inputs_only`: the first that draws otherwise, or 0.
+    rtk_strings files;      // Those that the game read, and that have changed.
+    rtk_text causes;        // The same, in words.
+    rtk_text note;          // Differences that don't make the replay inconclusive.
 } rtk_replayed;
 
 // Catches Ctrl-C while the subject runs. False only if the recording can't be written. Whatever

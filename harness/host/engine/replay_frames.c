@@ -5,6 +5,7 @@
 
 #include "host/binary/light.h"
 #include "host/engine/confirm.h"
+#include "host/engine/pictures.h"
 #include "host/engine/replay_ways.h"
 #include "host/report/play.h"
 #include "host/supervise/interrupt.h"
@@ -63,8 +64,10 @@ static void judge_exact(rtk_replayed *it, const rtk_run_result *stored, const ch
     if (!it->frame) {
         // If the game's state hashes all match, a different count of steps is only worth a note.
         bool is_minor = hashes_state(&stored->play) || has_recorded_finding(stored, run);
-        uint32_t frame =
-            rtk_play_detour(&stored->play, &run->play, true, is_minor ? &it->note : &it->departure);
+        rtk_text detour = {0};
+        uint32_t frame = rtk_play_detour(&stored->play, &run->play, true, &detour);
+        rtk_replay_add_clause(is_minor ? &it->note : &it->departure, detour.bytes);
+        rtk_text_free(&detour);
         if (!is_minor) it->frame = frame;
     }
     if (!it->frame) compare_ends(it, stored, run);
@@ -89,8 +92,12 @@ static void judge_exact(rtk_replayed *it, const rtk_run_result *stored, const ch
 static void note_differences(rtk_replayed *it, const rtk_run_result *stored,
                              const rtk_run_result *run) {
     it->frame = rtk_play_departure(&stored->play, &run->play, false, &it->departure);
-    if (!it->frame && !hashes_state(&stored->play))
-        it->frame = rtk_play_detour(&stored->play, &run->play, false, &it->departure);
+    rtk_text drawn = {0};
+    it->picture_frame = rtk_play_detour(&stored->play, &run->play, false, &drawn);
+    rtk_replay_add_clause(&it->departure, drawn.bytes);
+    rtk_text_free(&drawn);
+    if (it->picture_frame && (!it->frame || it->picture_frame < it->frame))
+        it->frame = it->picture_frame;
     rtk_replay_add_clause(&it->note, it->causes.bytes);
     rtk_play_changed_settings(&stored->play, &run->play, &it->note);
     rtk_replay_add_clause(&it->note, it->departure.bytes);
@@ -99,14 +106,42 @@ static void note_differences(rtk_replayed *it, const rtk_run_result *stored,
     rtk_text_printf(&it->note, "the input did, which has %zu frames", stored->play.frames.count);
 }
 
+// The recorded run up to the end of a frame, borrowing all that it has. Nothing is known of how
+// such a part ends, so that is taken from the replay.
+static rtk_run_result part_up_to(uint32_t frame, const rtk_run_result *stored,
+                                 const rtk_run_result *run) {
+    rtk_run_result part = *stored;
+    while (rtk_play_last_frame(&part.play) > frame) part.play.frames.count--;
+    part.play.last_step = 0;
+    part.reason = NULL;
+    part.verdict = run->verdict;
+    memcpy(part.trace_hash, run->trace_hash, sizeof part.trace_hash);
+    return part;
+}
+
 void rtk_replay_frames(const rtk_subject *subject, const rtk_replay_task *task,
                        rtk_recorder *recorder, rtk_replayed *out) {
     const rtk_run_result *stored = &task->stored->run;
     rtk_run_result *run = &out->run;
     rtk_once_task once = {.follow = task->inputs_only ? NULL : &stored->choices,
                           .recorder = recorder,
-                          .hashes = true};
-    rtk_supervise_once(subject, &once, run);
+                          .hashes = true,
+                          .pictures = task->pictures};
+    uint32_t last = rtk_play_last_frame(&stored->play);
+    bool is_part = task->last_frame && task->last_frame <= last;
+    rtk_subject bounded = *subject;
+    if (is_part) bounded.plan.frames = task->last_frame;
+    subject = &bounded;
+    rtk_run_with_pictures(subject, &once, run);
+    rtk_stored_run part = {.run = part_up_to(is_part ? task->last_frame : last, stored, run)};
+    rtk_replay_task part_task = *task;
+    if (is_part) {
+        stored = &part.run;
+        part_task.stored = &part;
+        task = &part_task;
+        rtk_text_printf(&out->note, "--frames ends the replay after frame %" PRIu32 " of %" PRIu32,
+                        task->last_frame, last);
+    }
     rtk_play_changed_files(&stored->play, &run->play, &out->files, &out->causes);
     bool left_gdb_early = subject->debugger && run->reason && !run->stopped_itself;
     if (task->inputs_only) {

@@ -4,6 +4,7 @@
 #include "common/base/alloc.h"
 #include "host/base/words.h"
 #include "host/golden/diff.h"
+#include "host/golden/pictures.h"
 #include "host/golden/renumber.h"
 
 typedef rtk_trace_event event;
@@ -176,7 +177,18 @@ static void put_departure(rtk_text *out, const rtk_trace *before, const rtk_trac
                           size_t index) {
     side old = side_of(before, after, index), new = side_of(after, before, index);
     rtk_text_printf(out, "frame %u: ", old.present ? old.event.frame : new.event.frame);
-    if (old.present && new.present && same_act(&old.event, &new.event)) {
+    bool was_picture = rtk_event_is_picture(&old.event);
+    bool is_picture = rtk_event_is_picture(&new.event);
+    // A picture ends its frame, so beside an event it stands for nothing.
+    if (was_picture && new.present && !is_picture) old.extra = old.moved = false;
+    if (is_picture && old.present && !was_picture) new.extra = new.moved = false;
+    if (was_picture && is_picture) {
+        rtk_text_puts(out, "another picture is now shown");
+    } else if (was_picture ? !new.present : is_picture && !old.present) {
+        rtk_text_puts(out, is_picture ? "a picture is now shown, where none was"
+                           : index == rtk_trace_count(after) ? "the run now ends before its picture"
+                                                             : "no picture is now shown");
+    } else if (old.present && new.present && same_act(&old.event, &new.event)) {
         put_manner(out, &old.event, &new.event);
     } else if (new.extra) {
         put_arrival(out, &old, &new, index);

@@ -25,6 +25,17 @@ void rtk_play_add_asset(rtk_play *play, rtk_asset asset) {
     RTK_PUSH(&play->assets, asset);
 }
 
+void rtk_play_add_picture(rtk_play *play, rtk_kept_picture picture) {
+    picture.png = rtk_arena_copy(&play->arena, picture.size ? picture.png : "", picture.size);
+    RTK_PUSH(&play->pictures, picture);
+}
+
+const rtk_kept_picture *rtk_play_finding_picture(const rtk_play *play) {
+    for (size_t i = 0; i < play->pictures.count; i++)
+        if (!play->pictures.items[i].is_small) return &play->pictures.items[i];
+    return NULL;
+}
+
 static int compare_frame(const void *frame, const void *item) {
     uint32_t sought = *(const uint32_t *)frame, found = ((const rtk_frame *)item)->frame;
     return (sought > found) - (sought < found);
@@ -79,6 +90,7 @@ void rtk_play_free(rtk_play *play) {
     free(play->inputs.items);
     free(play->frames.items);
     free(play->assets.items);
+    free(play->pictures.items);
     rtk_arena_free(&play->arena);
     *play = (rtk_play){0};
 }

@@ -30,6 +30,14 @@ typedef struct rtk_asset {
     uint64_t hash; // 0: there was no such thing.
 } rtk_asset;
 
+// A frame's picture, as a recording keeps it.
+typedef struct rtk_kept_picture {
+    uint32_t frame;
+    bool is_small; // It is one of the timeline's strip, and not a finding's.
+    const char *png;
+    size_t size;
+} rtk_kept_picture;
+
 // Zero is empty, and no play.
 typedef struct rtk_play {
     bool is_play;
@@ -41,12 +49,17 @@ typedef struct rtk_play {
     RTK_ARRAY(rtk_play_input) inputs;
     RTK_ARRAY(rtk_frame) frames;
     RTK_ARRAY(rtk_asset) assets;
+    RTK_ARRAY(rtk_kept_picture) pictures; // In the order of their frames.
+    const char *picture_file; // Where this command has written its finding's picture, or NULL.
     rtk_arena arena;
 } rtk_play;
 
-// Both copy what they are given.
+// Each copies what it is given.
 void rtk_play_add_input(rtk_play *play, const char *source, rtk_play_input input);
 void rtk_play_add_asset(rtk_play *play, rtk_asset asset);
+void rtk_play_add_picture(rtk_play *play, rtk_kept_picture picture);
+// NULL if it has none.
+const rtk_kept_picture *rtk_play_finding_picture(const rtk_play *play);
 
 static inline uint32_t rtk_play_last_frame(const rtk_play *play) {
     return play->frames.count ? play->frames.items[play->frames.count - 1].frame : 0;

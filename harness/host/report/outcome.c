@@ -59,6 +59,21 @@ void rtk_stacks_format(const rtk_run_result *run, rtk_text *out) {
     rtk_sites_format(run, run->stacks.items, out);
 }
 
+void rtk_picture_format(const char *recording, const rtk_run_result *run, rtk_text *out) {
+    const rtk_kept_picture *picture = rtk_play_finding_picture(&run->play);
+    if (!picture || !recording || !run->findings.count) return;
+    rtk_text_puts(out, "picture: ");
+    if (run->play.picture_file) {
+        rtk_put_printable(out, run->play.picture_file);
+        rtk_text_printf(out, " (frame %" PRIu32 ")\n", picture->frame);
+        return;
+    }
+    rtk_text_puts(out, "retake show ");
+    rtk_put_shell_path(out, recording);
+    rtk_text_printf(out, " --run %" PRId64 " --format png -o %06" PRIu32 ".png\n", run->id,
+                    picture->frame);
+}
+
 static void put_reason(const char *reason, bool decisive, bool colour, rtk_text *out) {
     if (!reason) return;
     rtk_put_toned(out, colour, RTK_TONE_DOUBT, decisive ? "inconclusive" : "ended early");
@@ -99,6 +114,8 @@ static void put_findings(const rtk_outcome *outcome, size_t index, bool colour, 
         if (!rtk_finding_format_once(run, finding, colour, out)) continue;
         rtk_finding_hint_why(outcome->recording, run, finding, out);
     }
+    rtk_picture_format(outcome->recording, run, out);
+    if (outcome->pictures) rtk_text_puts(out, outcome->pictures);
     if (run->verdict == RTK_INCONCLUSIVE) rtk_stacks_format(run, out);
     if (outcome->output_was_shown) return;
     if (outcome->always_show_output)
@@ -138,6 +155,7 @@ static void play_json(rtk_json *json, const rtk_outcome *outcome, const rtk_play
     rtk_json_bool(json, "cut_short", play->is_cut);
     rtk_json_optional_number(json, "departed_frame", outcome->departed_frame, 0);
     rtk_json_string(json, "note", outcome->note);
+    rtk_json_string(json, "picture", play->picture_file);
     rtk_json_begin_array(json, "changed_files");
     for (size_t i = 0; i < outcome->changed_files.count; i++)
         rtk_json_string(json, NULL, outcome->changed_files.items[i]);

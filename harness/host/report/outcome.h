@@ -26,6 +26,7 @@ typedef struct rtk_outcome {
     bool findings_were_shown, output_was_shown; // Text then leaves them out.
     uint32_t departed_frame;                    // Of a play's replay, or 0.
     rtk_strings changed_files;
+    const char *pictures; // Whole lines about those that were written, or could be. May be NULL.
 } rtk_outcome;
 
 rtk_outcome rtk_outcome_of(const rtk_run_result *run, const char *recording);
@@ -35,6 +36,9 @@ void rtk_outcome_format(const rtk_outcome *outcome, bool colour, rtk_text *out);
 // Writes the members, into an object that the caller opens and closes.
 void rtk_outcome_json(rtk_json *json, const rtk_outcome *outcome);
 
+// Appends a line that says where to see the picture of a play's finding, if the run has one.
+// `recording` may be NULL.
+void rtk_picture_format(const char *recording, const rtk_run_result *run, rtk_text *out);
 // Appends where each thread was, if the run met a limit.
 void rtk_stacks_format(const rtk_run_result *run, rtk_text *out);
 // Appends the heading `output:` and the last lines, unless there are none.

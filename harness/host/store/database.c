@@ -149,10 +149,10 @@ static bool check_header(rtk_database *db) {
         return refuse(db, "this is not a recording: it is another program's SQLite file", hint);
     uint32_t version = big_endian(header + VERSION_AT);
     if (version == 0) return rtk_database_damaged(db, "it has no format version");
-    if (version <= RTK_PLAY_VERSION) return true;
+    if (version <= RTK_LATEST_VERSION) return true;
     char cause[128];
     snprintf(cause, sizeof cause, "the recording has format %u, newer than this retake's format %d",
-             version, RTK_PLAY_VERSION);
+             version, RTK_LATEST_VERSION);
     return refuse(db, cause, db->writing ? "upgrade retake, or " ELSEWHERE : "upgrade retake");
 }
 
@@ -208,7 +208,7 @@ bool rtk_database_open_to_read(rtk_database *db, const char *path) {
 static void create_tables(rtk_database *db) {
     rtk_text sql = {0};
     rtk_text_printf(&sql, "PRAGMA application_id = %d; PRAGMA user_version = %d; %s",
-                    RTK_APPLICATION_ID, RTK_FIRST_VERSION, rtk_schema);
+                    RTK_APPLICATION_ID, RTK_FIRST_VERSION, rtk_versions[RTK_FIRST_VERSION].schema);
     rtk_database_check(db, sqlite3_exec(db->handle, sql.bytes, NULL, NULL, NULL));
     rtk_text_free(&sql);
 }
@@ -227,16 +227,18 @@ bool rtk_database_open_to_write(rtk_database *db, const char *path, const atomic
     return check_length(db);
 }
 
-bool rtk_database_has_plays(rtk_database *db) {
-    return ask(db, "PRAGMA user_version") >= RTK_PLAY_VERSION;
+bool rtk_database_has_version(rtk_database *db, int version) {
+    return ask(db, "PRAGMA user_version") >= version;
 }
 
-void rtk_database_allow_plays(rtk_database *db) {
-    if (rtk_database_has_plays(db) || db->failed) return;
-    rtk_text sql = {0};
-    rtk_text_printf(&sql, "PRAGMA user_version = %d; %s", RTK_PLAY_VERSION, rtk_play_schema);
-    rtk_database_check(db, sqlite3_exec(db->handle, sql.bytes, NULL, NULL, NULL));
-    rtk_text_free(&sql);
+void rtk_database_need_version(rtk_database *db, int version) {
+    for (int next = RTK_FIRST_VERSION + 1; next <= version; next++) {
+        if (rtk_database_has_version(db, next) || db->failed) continue;
+        rtk_text sql = {0};
+        rtk_text_printf(&sql, "PRAGMA user_version = %d; %s", next, rtk_versions[next].schema);
+        rtk_database_check(db, sqlite3_exec(db->handle, sql.bytes, NULL, NULL, NULL));
+        rtk_text_free(&sql);
+    }
 }
 
 int64_t rtk_database_next_run(rtk_database *db) {

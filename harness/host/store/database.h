@@ -20,9 +20,10 @@ typedef struct rtk_database {
 // Each leaves a transaction open. Whatever they return, call rtk_database_close.
 bool rtk_database_open_to_read(rtk_database *db, const char *path);
 bool rtk_database_open_to_write(rtk_database *db, const char *path, const atomic_int *cancel);
-bool rtk_database_has_plays(rtk_database *db);
-// Moves the file to the format that has them, as part of the open transaction.
-void rtk_database_allow_plays(rtk_database *db);
+// Whether the file has the tables of this version of the format.
+bool rtk_database_has_version(rtk_database *db, int version);
+// Adds them if need be, as part of the open transaction.
+void rtk_database_need_version(rtk_database *db, int version);
 // The id for a run that is about to be added.
 int64_t rtk_database_next_run(rtk_database *db);
 // Undoes what wasn't committed.

@@ -1,6 +1,8 @@
 // merge.c: every table's first column is its run, so to copy a run is to copy rows with a new id.
 #include "host/store/merge.h"
 
+#include <string.h>
+
 #include "host/store/database.h"
 #include "host/store/folders.h"
 #include "host/store/recorder.h"
@@ -37,7 +39,7 @@ static void copy_rows(rtk_database *from, int64_t old_id, rtk_database *to, int6
                       const char *table) {
     rtk_text sql = {0};
     rtk_text_printf(&sql, "SELECT * FROM %s WHERE %s = ?", table,
-                    table == rtk_tables[0] ? "id" : "run");
+                    strcmp(table, "runs") == 0 ? "id" : "run");
     sqlite3_stmt *query =
         rtk_database_prepare(from, sql.bytes, RTK_VALUES(rtk_sql_integer(old_id)));
     rtk_text_free(&sql);
@@ -66,12 +68,12 @@ static bool copy_runs(const char *source, const run_ids *ids, rtk_database *to, 
     for (size_t i = 0; i < ids->count; i++) {
         int64_t id = rtk_database_next_run(to);
         if (merged->runs++ == 0) merged->first_id = id;
-        for (const char *const *table = rtk_tables; *table; table++)
-            copy_rows(&from, ids->items[i], to, id, *table);
-        if (!rtk_database_has_plays(&from)) continue;
-        rtk_database_allow_plays(to);
-        for (const char *const *table = rtk_play_tables; *table; table++)
-            copy_rows(&from, ids->items[i], to, id, *table);
+        for (int version = RTK_FIRST_VERSION;
+             version <= RTK_LATEST_VERSION && rtk_database_has_version(&from, version); version++) {
+            rtk_database_need_version(to, version);
+            for (const char *const *table = rtk_versions[version].tables; *table; table++)
+                copy_rows(&from, ids->items[i], to, id, *table);
+        }
     }
     rtk_database_close(&from);
     return rtk_database_result(&from, error) && rtk_database_result(to, error);

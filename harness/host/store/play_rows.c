@@ -70,13 +70,25 @@ static void write_frames(rtk_database *db, int64_t run, const rtk_play *play, si
     rtk_batch_finish(&batch);
 }
 
+static void write_pictures(rtk_database *db, int64_t run, const rtk_play *play, size_t *written) {
+    if (*written < play->pictures.count) rtk_database_need_version(db, RTK_PICTURE_VERSION);
+    while (*written < play->pictures.count) {
+        const rtk_kept_picture *it = &play->pictures.items[(*written)++];
+        rtk_database_run(db, "INSERT INTO pictures VALUES (?,?,?,?,?)",
+                         RTK_VALUES(rtk_sql_integer(run), rtk_sql_integer(*written),
+                                    rtk_sql_integer(it->frame), rtk_sql_integer(it->is_small),
+                                    {RTK_SQL_BLOB, it->size, it->png}));
+    }
+}
+
 void rtk_play_write(rtk_database *db, const rtk_run_result *run, rtk_play_written *written) {
     const rtk_play *play = &run->play, *source = run->plan.tape ? run->plan.tape : play;
     if (!play->is_play) return;
-    rtk_database_allow_plays(db);
+    rtk_database_need_version(db, RTK_PLAY_VERSION);
     written->sum += sum_of_rows(source, play, *written);
     write_inputs(db, run->id, source, &written->inputs);
     write_frames(db, run->id, play, &written->frames);
+    write_pictures(db, run->id, play, &written->pictures);
     while (written->assets < play->assets.count) {
         const rtk_asset *it = &play->assets.items[written->assets++];
         rtk_database_run(db, "INSERT INTO files VALUES (?,?,?,?,?)",
@@ -138,6 +150,19 @@ static void read_assets(rtk_database *db, rtk_run_result *run) {
     }
 }
 
+// The checksum leaves these out. They decide nothing, and a PNG has checksums of its own.
+static void read_pictures(rtk_database *db, rtk_run_result *run) {
+    rtk_rows query = rtk_select_for(
+        db, run, "SELECT frame, small, png FROM pictures WHERE run = ? ORDER BY seq");
+    while (rtk_next_row(&query)) {
+        rtk_kept_picture picture = {.frame = rtk_take_u32(&query)};
+        picture.is_small = rtk_take_number(&query, 1, 0);
+        picture.png = sqlite3_column_blob(query.statement, query.column);
+        picture.size = (size_t)sqlite3_column_bytes(query.statement, query.column);
+        rtk_play_add_picture(&run->play, picture);
+    }
+}
+
 static void read_play(rtk_database *db, rtk_run_result *run) {
     rtk_play *play = &run->play;
     rtk_play_written counts = {0};
@@ -167,7 +192,9 @@ static void read_play(rtk_database *db, rtk_run_result *run) {
 }
 
 void rtk_play_read(rtk_database *db, rtk_run_result *run) {
-    if (rtk_database_has_plays(db)) read_play(db, run);
+    if (rtk_database_has_version(db, RTK_PLAY_VERSION)) read_play(db, run);
+    if (run->play.is_play && rtk_database_has_version(db, RTK_PICTURE_VERSION))
+        read_pictures(db, run);
     const char *strategy = run->plan.strategy;
     if (!run->play.was_live && strategy && strcmp(strategy, RTK_STRATEGY_LIVE) == 0)
         rtk_database_damaged(db, "the player's input is missing");

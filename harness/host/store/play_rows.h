@@ -7,7 +7,7 @@
 
 // How many of each a run has in the file so far.
 typedef struct rtk_play_written {
-    size_t inputs, frames, assets;
+    size_t inputs, frames, assets, pictures;
     uint64_t sum; // Of those rows.
 } rtk_play_written;
 

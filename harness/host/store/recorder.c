@@ -321,6 +321,10 @@ void rtk_recorder_discard(rtk_recorder *recorder) {
     release(recorder); // That rolls the transaction back.
 }
 
+const char *rtk_recorder_path(const rtk_recorder *recorder) {
+    return recorder->db.path;
+}
+
 bool rtk_recorder_has_failed(const rtk_recorder *recorder) {
     return recorder->db.failed;
 }

@@ -26,6 +26,7 @@ bool rtk_recorder_save(rtk_recorder *recorder, const rtk_run_result *run, const 
 bool rtk_recorder_finish(rtk_recorder *recorder, rtk_run_result *run, rtk_error *error);
 // Releases the recorder, which may be NULL, and adds nothing. Only if it was never saved.
 void rtk_recorder_discard(rtk_recorder *recorder);
+const char *rtk_recorder_path(const rtk_recorder *recorder);
 bool rtk_recorder_has_failed(const rtk_recorder *recorder);
 
 #endif

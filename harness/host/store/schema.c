@@ -7,7 +7,7 @@
 #define NAME_OF(column) "(SELECT text FROM names WHERE run = r.run AND id = r." column ")"
 
 // clang-format off
-const char rtk_schema[] =
+static const char first_schema[] =
     "CREATE TABLE runs(\n"
     "  id INTEGER PRIMARY KEY, target TEXT NOT NULL, variant TEXT, seed INTEGER NOT NULL,\n"
     "  verdict TEXT NOT NULL, trace_hash TEXT NOT NULL, reason TEXT, strategy TEXT NOT NULL,\n"
@@ -75,7 +75,7 @@ const char rtk_schema[] =
     "  " NAME_OF("kind") " AS kind,\n"
     "  created_seq, nullif(freed_seq, 0) AS freed_seq FROM object_rows AS r;\n";
 
-const char rtk_play_schema[] =
+static const char play_schema[] =
     "CREATE TABLE plays(\n"
     "  run INTEGER PRIMARY KEY, live INTEGER NOT NULL, cut INTEGER NOT NULL, last_step INTEGER,\n"
     "  length_ns INTEGER NOT NULL, input_count INTEGER NOT NULL, frame_count INTEGER NOT NULL,\n"
@@ -92,10 +92,23 @@ const char rtk_play_schema[] =
     "CREATE TABLE files(\n"
     "  run INTEGER, seq INTEGER, kind INTEGER NOT NULL, path TEXT NOT NULL, hash INTEGER,\n"
     "  PRIMARY KEY(run, seq)) WITHOUT ROWID;\n";
+
+static const char picture_schema[] =
+    "CREATE TABLE pictures(\n"
+    "  run INTEGER, seq INTEGER, frame INTEGER NOT NULL, small INTEGER NOT NULL,\n"
+    "  png BLOB NOT NULL, PRIMARY KEY(run, seq));\n";
 // clang-format on
 
-const char *const rtk_play_tables[] = {"plays", "inputs", "frames", "files", NULL};
+static const char *const picture_tables[] = {"pictures", NULL};
 
-const char *const rtk_tables[] = {"runs",    "setups",     "builds",      "muted", "setup_lists",
-                                  "choices", "outputs",    "findings",    "sites", "callers",
-                                  "names",   "event_rows", "object_rows", NULL};
+static const char *const play_tables[] = {"plays", "inputs", "frames", "files", NULL};
+
+static const char *const first_tables[] = {
+    "runs",     "setups", "builds",  "muted", "setup_lists", "choices",     "outputs",
+    "findings", "sites",  "callers", "names", "event_rows",  "object_rows", NULL};
+
+const rtk_format_version rtk_versions[] = {
+    [RTK_FIRST_VERSION] = {first_schema, first_tables},
+    [RTK_PLAY_VERSION] = {play_schema, play_tables},
+    [RTK_PICTURE_VERSION] = {picture_schema, picture_tables},
+};

@@ -29,6 +29,7 @@ typedef struct rtk_picture_sink {
     // Both are borrowed. The subject waits meanwhile, and is stopped if this is false.
     bool (*take)(void *context, const rtk_frame *frame, const rtk_image *image);
     void *context;
+    bool stops_at_miss;
     // Set to the first frame whose picture needs `wish.draws_all`. No later picture is given.
     uint32_t missed_frame;
 } rtk_picture_sink;

@@ -22,7 +22,7 @@ bool rtk_intake_pixels(rtk_intake *intake, const rtk_record *record) {
     if ((intake->fault = fault_in(intake, part, count)) != NULL) return false;
     rtk_picture_sink *sink = intake->pictures;
     if (!part->width && !sink->missed_frame) sink->missed_frame = part->frame;
-    if (sink->missed_frame) return true;
+    if (sink->missed_frame) return !sink->stops_at_miss;
 
     rtk_image *image = &intake->image;
     if (part->width != image->width || part->height != image->height) {

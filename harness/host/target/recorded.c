@@ -72,6 +72,14 @@ void rtk_describe_changed_build(const rtk_run_result *stored, const char *execut
     }
 }
 
+const char *rtk_recorded_build(const rtk_run_result *stored) {
+    char hash[RTK_HASH_TEXT];
+    const char *path = stored->target.binary;
+    bool is_there = path && stored->builds.count && rtk_build_is_instrumented(path) &&
+                    rtk_build_hash(path, hash) && strcmp(hash, stored->builds.items->hash) == 0;
+    return is_there ? path : NULL;
+}
+
 static bool use_gdb(const rtk_spec *spec, const rtk_run_result *stored, rtk_recorded_subject *it,
                     rtk_error *error) {
     if (rtk_build_kind_of(it->executable) == RTK_BUILD_UNKNOWN) {

@@ -24,6 +24,8 @@ void rtk_recorded_subject_free(rtk_recorded_subject *loaded);
 // Either way it frees the items of `variables`, which the target borrows.
 char *rtk_recorded_target_load(const rtk_spec *spec, const rtk_run_result *stored, rtk_target *out,
                                rtk_strings *variables, rtk_error *error);
+// The recorded binary's path, if that very build is still there. Otherwise NULL.
+const char *rtk_recorded_build(const rtk_run_result *stored);
 // Says in `out`, which is empty, which file isn't the build that was recorded, if any.
 void rtk_describe_changed_build(const rtk_run_result *stored, const char *executable,
                                 rtk_text *out);

@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #include "common/base/intern.h"
+#include "host/base/json.h"
 #include "host/golden/trace.h"
 #include "host/model/run.h"
 #include "host/store/events.h"
@@ -56,6 +57,9 @@ uint32_t rtk_timeline_lane(rtk_timeline *timeline, const char *thread);
 bool rtk_timeline_shows(const rtk_timeline *timeline, uint32_t object_word);
 // Appends a mark for each site.
 void rtk_timeline_place_sites(rtk_timeline *timeline, const rtk_finding *finding);
+
+// Writes the member `play`, if the run is one.
+void rtk_timeline_put_play(const rtk_play *play, rtk_json *json);
 
 // The caller checks the file for a failed write.
 void rtk_timeline_html(const rtk_timeline *timeline, const char *recording, FILE *out);

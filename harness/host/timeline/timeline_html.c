@@ -102,6 +102,7 @@ void rtk_timeline_html(const rtk_timeline *timeline, const char *recording, FILE
     put_events(timeline, &json);
     put_changes(timeline, &json);
     put_lives_and_marks(timeline, &json);
+    rtk_timeline_put_play(&run->play, &json);
     rtk_json_end_object(&json);
 
     fclose(json.out);

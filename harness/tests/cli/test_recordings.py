@@ -43,7 +43,7 @@ def patch(offset: int, value: bytes) -> Callable[[bytes], bytes]:
     [
         (lambda _: b"my notes\n", "not an SQLite file"),
         (patch(68, b"ELSE"), "another program's"),
-        (patch(60, b"\0\0\0\3"), "format 3, newer"),
+        (patch(60, b"\0\0\0\4"), "format 4, newer"),
         (lambda whole: whole[:50], "truncated"),
         (lambda whole: whole[: len(whole) // 2], "truncated"),
         (lambda whole: whole[:-1], "truncated"),

@@ -196,4 +196,5 @@ class Page {
 // The run follows this script.
 addEventListener("DOMContentLoaded", () => {
   window.page = new Page(new Run(JSON.parse(byId("data").textContent)));
+  showFilm(window.page);
 });
