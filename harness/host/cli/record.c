@@ -97,7 +97,7 @@ static rtk_exit record(const rtk_options *options, rtk_error *error) {
 const rtk_command rtk_command_record = {
     .name = "record",
     .operands = "",
-    .summary = "play an SDL2 game, and record it for a replay with no window",
+    .summary = "play a game, and record it for a replay with no window",
     .description =
         "Runs a game that was built with `retake cc` in real time, with its window and its\n"
         "sound. It records the clock, the input, the random numbers and the schedule, by\n"

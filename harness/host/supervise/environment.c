@@ -11,6 +11,7 @@ static bool is_kept(const char *variable) {
         "LD_LIBRARY_PATH=*",
         "LANG=*",
         "LC_ALL=*",
+        "LC_CTYPE=*",
         "LC_NUMERIC=*",
         "TZ=*",
         "SDL_VIDEODRIVER=*",

@@ -117,6 +117,11 @@ bool rtk_file_name_go_up(char *name) {
 }
 
 bool rtk_file_is_the_players(const char *name) {
+    // Xlib reads the player's theme of cursors, which the machine of a replay may lack.
+    bool is_theme = rtk_path_is_inside(name, "/usr/share/icons") ||
+                    rtk_path_is_inside(name, "/usr/share/pixmaps") ||
+                    rtk_path_is_inside(name, "/usr/share/cursors");
+    if (is_theme) return strstr(name, "/cursors/") || strstr(name, "/index.theme");
     return strncmp(name, "~/.", 3) == 0 && name[3] != '.';
 }
 

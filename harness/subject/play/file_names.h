@@ -37,7 +37,8 @@ const char *rtk_file_names_working_folder(void);
 bool rtk_file_name(int folder, const char *path, char out[RTK_FILE_NAME_SIZE]);
 // Cuts a file's name down to its folder's. False if there is no folder above.
 bool rtk_file_name_go_up(char *name);
-// Whether the file is a hidden one in the home folder, as saved games and settings are.
+// Whether the file is a hidden one in the home folder, as saved games and settings are, or a
+// cursor.
 bool rtk_file_is_the_players(const char *name);
 // The source named `topic` and then `name`.
 rtk_source *rtk_file_source(const char *topic, const char *name);

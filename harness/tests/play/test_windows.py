@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import signal
 import socket
+import subprocess
 from typing import TYPE_CHECKING
 
 import pytest
@@ -116,6 +117,44 @@ def test_a_display_that_goes_away_does_so_in_the_replay_too(retake: Retake) -> N
     assert play.end() == 1
     again = retake.json("replay", "play.db")
     assert (again.status, again["verdict"]) == (1, "assertion"), again
+
+
+@pytest.mark.parametrize("api", ["glx", "egl"])
+def test_a_glfw_game_replays_with_no_display(retake: Retake, screen: str, api: str) -> None:
+    program, env = game(retake, "glfw.c"), retake.env | {"DISPLAY": screen}
+    with subprocess.Popen([program, "offer"], env=env, stdout=subprocess.PIPE) as other:
+        try:
+            assert other.stdout
+            assert other.stdout.readline() == b"offered\n"
+            play = Play(retake, screen, "--", program, api)
+            window = play.wait_for(", window ").split()[-1]
+            play.wait_for("frame 1 ")
+            play.send("windowsize", window, 300, 240, "mousemove", 50, 60, "click", 1)
+            play.wait_for("click 50,60")
+            play.send("key", "A", "key", "v")
+            play.wait_for("key pastes some text")
+            play.send("key", "m", "mousemove_relative", 5, 5)
+            play.wait_for("key m")
+            subprocess.run([game(retake, "xlib.c"), "close", window], env=env, check=True)
+            assert play.end() == 0, play.output
+        finally:
+            other.kill()
+    for text in ("devices refuse", "devices 1024 wide", "play in 300x240", "key A 1"):
+        assert text in play.output
+    require_same_replay(retake, play)
+    done = retake("replay", "play.db", "--inputs-only", "--", program, api, "white")
+    assert inputs(done.stdout) == inputs(play.output)
+    assert "picture" in done.stdout
+
+
+def test_an_sfml_game_replays_with_no_display(retake: Retake, screen: str) -> None:
+    play = Play(retake, screen, "--", game(retake, "sfml.cpp"))
+    play.wait_for("frame 2 ")
+    play.send("mousemove", 50, 60, "keydown", "Left")
+    play.wait_for("mouse 50, held 1")
+    play.send("keyup", "Left", "key", "q")
+    assert play.end() == 0, play.output
+    require_same_replay(retake, play)
 
 
 def test_a_game_that_finds_xcb_by_dlsym_is_kept_from_wayland(retake: Retake, screen: str) -> None:

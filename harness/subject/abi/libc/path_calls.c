@@ -11,6 +11,7 @@
 #include <utime.h>
 
 #include "subject/abi/libc/paths.h"
+#include "subject/model/descriptors/create.h"
 #include "subject/play/files.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `parameters` and `arguments` bring their own.
@@ -53,8 +54,14 @@ TAKES_PATH(symlink, AT_FDCWD, RTK_PATH_MAKE, (const char *target, const char *pa
            (RTK_REAL_PATH(target), path))
 TAKES_PATH(symlinkat, folder, RTK_PATH_MAKE, (const char *target, int folder, const char *path),
            (RTK_REAL_PATH(target), folder, path))
+
+static int watched(int queue, const char *path) {
+    if (rtk_self) rtk_inotify_note_watch(queue, path);
+    return queue;
+}
+
 TAKES_PATH(inotify_add_watch, AT_FDCWD, 0, (int queue, const char *path, uint32_t mask),
-           (queue, path, mask))
+           (watched(queue, path), path, mask))
 
 int linkat(int from_folder, const char *from, int to_folder, const char *to, int how) {
     rtk_shared_paths_link(from_folder, from, to_folder, to, RTK_CALLER);

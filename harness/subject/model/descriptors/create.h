@@ -17,6 +17,8 @@ long rtk_timerfd_set(const rtk_io *call, int flags, const struct itimerspec *set
 // The call's descriptor is -1 for a new one.
 long rtk_signalfd_set(const rtk_io *call, const sigset_t *mask, int flags);
 long rtk_inotify_create(const rtk_io *call, int flags);
+// Before a watch is added.
+void rtk_inotify_note_watch(int number, const char *path);
 long rtk_inotify_remove_watch(const rtk_io *call, int watch);
 
 #endif

@@ -3,6 +3,8 @@
 // With private files, a run that changes what it watches is inconclusive. So the watches are idle,
 // as a listener is that nobody calls, and the only event that the program can cause is that of
 // inotify_rm_watch.
+#include <string.h>
+
 #include "subject/model/descriptors/create.h"
 #include "subject/model/descriptors/table.h"
 #include "subject/run/run.h"
@@ -20,11 +22,18 @@ static const rtk_description_kind kind = {"an event of inotify's", true, rtk_ker
 long rtk_inotify_create(const rtk_io *call, int flags) {
     rtk_description_step(call);
     long number = RTK_OUTSIDE_CALL(SYS_inotify_init1, flags);
-    if (number < 0 || rtk_run.is_play) return number;
+    if (number < 0) return number;
     rtk_description *it = rtk_description_new(&kind, sizeof *it);
     // A change to a real file would bring an event that the model hasn't ordered.
-    it->is_shared = !rtk_run.request->private_files;
+    it->is_shared = !rtk_run.is_play && !rtk_run.request->private_files;
     return rtk_description_add_number(it, (int)number);
+}
+
+// A platform layer waits for new gamepads along with its window's events. Any other watch in a play
+// may bring events that aren't on the tape, so no thread may wait for it.
+void rtk_inotify_note_watch(int number, const char *path) {
+    rtk_description *it = rtk_run.is_play ? rtk_description_of(number) : NULL;
+    if (it && path && strncmp(path, "/dev/input", strlen("/dev/input")) != 0) it->is_shared = true;
 }
 
 long rtk_inotify_remove_watch(const rtk_io *call, int watch) {

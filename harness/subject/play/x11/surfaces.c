@@ -2,12 +2,24 @@
 #include "subject/play/x11/surfaces.h"
 
 #include "subject/play/frames.h"
+#include "subject/play/gl/gl.h"
 #include "subject/play/x11/objects.h"
 
 _Thread_local rtk_x_current rtk_x_gl_current;
 
 void rtk_x_gl_context_made(const rtk_device_call *call, long shared, bool is_es) {
-    (void)call, (void)shared, (void)is_es;
+    rtk_x_gl_object *it = rtk_x_gl_object_of(call->result.low), *other = rtk_x_gl_object_of(shared);
+    if (!it) return;
+    it->context = rtk_gl_context_make(other ? other->context : NULL, it->real != 0);
+    if (is_es) rtk_gl_context_set_es(it->context);
+}
+
+// GLX takes a window in place of a surface too.
+static void find_size(long surface, int *width, int *height) {
+    const rtk_x_gl_object *it = rtk_x_gl_object_of(surface);
+    const rtk_x_object *window = rtk_x_object_of(it ? it->window : (uint32_t)surface);
+    *width = window ? window->width : it ? it->width : 0;
+    *height = window ? window->height : it ? it->height : 0;
 }
 
 void rtk_x_gl_surface_made(const rtk_device_call *call, uint32_t window, int width, int height) {
@@ -21,9 +33,17 @@ void rtk_x_gl_surface_made(const rtk_device_call *call, uint32_t window, int wid
 void rtk_x_gl_made_current(rtk_device_call *call, rtk_x_current current) {
     if (!(int)call->result.low) return;
     rtk_x_gl_current = current.context ? current : (rtk_x_current){0};
+    const rtk_x_gl_object *context = rtk_x_gl_object_of(current.context);
+    rtk_gl_make_current(context ? context->context : NULL);
+    int width, height;
+    find_size(current.draw, &width, &height);
+    if (context) rtk_gl_set_window(current.draw, width, height);
 }
 
 void rtk_x_gl_swap(rtk_device_call *call) {
+    int width, height;
+    find_size(call->words[1], &width, &height);
+    if (call->words[1] == rtk_x_gl_current.draw) rtk_gl_hand_over(call, width, height);
     rtk_x_gl_serve(call);
     rtk_frames_shown(call->self, call->pc);
 }
