@@ -146,6 +146,7 @@ static void give_up_after(supervision *it, uint64_t waited_ns) {
 
 // A run that no longer matters might hang, so it isn't waited for.
 static void pass_on_last_run(supervision *it, uint64_t run) {
+    if (it->watch->is_abandoned && *it->watch->is_abandoned) stop(it, RTK_FATE_OVERTAKEN);
     uint64_t last = it->watch->last_run ? *it->watch->last_run : 0;
     if (last == 0) return;
     it->stream->progress.last_run = last;

@@ -24,6 +24,7 @@ typedef struct rtk_watch {
     bool stops_at_any_skip; // A search ends with a first run that skips a test, even beside others.
     rtk_progress_sink progress;
     const _Atomic uint64_t *last_run; // Unless NULL or 0, no later run matters. It may change.
+    const _Atomic bool *is_abandoned; // May be NULL. Once it is set, no run matters.
     bool (*take)(void *context, const rtk_record *record); // False: kill the subject.
     void *context;
 } rtk_watch;
@@ -33,7 +34,7 @@ typedef enum rtk_fate {
     RTK_FATE_NOT_STARTED,
     RTK_FATE_STUCK,
     RTK_FATE_INTERRUPTED,
-    RTK_FATE_OVERTAKEN,   // It was in a run past `last_run`.
+    RTK_FATE_OVERTAKEN,   // It was in a run past `last_run`, or was abandoned.
     RTK_FATE_CORRUPT,     // The stream's framing.
     RTK_FATE_REFUSED,     // By `take`.
     RTK_FATE_NOT_PRIVATE, // It was about to make a change to files that can't be kept private.

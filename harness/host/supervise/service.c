@@ -76,6 +76,7 @@ rtk_service rtk_serve_request(const rtk_subject *subject, const rtk_choices *cho
             .stops_at_any_skip = subject->is_one_test,
             .progress = subject->progress,
             .last_run = last_run,
+            .is_abandoned = subject->is_abandoned,
             .is_live = intake->open.play.was_live,
             .echo = subject->echo,
             .take = take,

@@ -29,6 +29,7 @@ typedef struct rtk_subject {
     rtk_progress_sink shrink_progress; // Its trials are no part of a search's count.
     uint64_t shrink_until_ns;          // By uv_hrtime: no trial starts later. 0: no limit.
     FILE *echo;                        // Gets its output as that comes. May be NULL.
+    const _Atomic bool *is_abandoned;  // May be NULL. To set it stops whatever is running.
 } rtk_subject;
 
 // Zero: run the plan's strategy, with no events.
