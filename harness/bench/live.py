@@ -1,4 +1,4 @@
-"""FrogFly with 100 flies, played under Xvfb by a hand that never rests, and then replayed."""
+"""Games that are recorded as they play, and then replayed."""
 
 from __future__ import annotations
 
@@ -11,12 +11,13 @@ import time
 from collections.abc import Iterator
 from contextlib import closing
 
-from measure import RETAKE, ROOT, WORK, Broken, call, fresh, measure
+from measure import HERE, RETAKE, ROOT, WORK, Broken, Cost, best, call, fresh, measure
 from rows import Row
 from xvfb import display
 
 SECONDS = int(os.environ.get("RETAKE_BENCH_PLAY_SECONDS", "30"))
 TEN_MINUTES = 600
+RENDERED_FRAMES = 240
 
 
 def one_second_of_input(hand: random.Random) -> list[str]:
@@ -71,3 +72,29 @@ def play() -> Iterator[Row | str]:
     size_mb = recording.stat().st_size / 1e6 * TEN_MINUTES / times[-1]
     work = "ten minutes on disk" + ("" if SECONDS == TEN_MINUTES else ", scaled from this play")
     yield Row(work, size_mb, "MB", target=("<", 50))
+
+
+def light() -> Iterator[Row | str]:
+    """Recording a software renderer with a sound callback, against playing it without retake"""
+    sdl = call(["pkg-config", "--cflags", "--libs", "sdl2"]).split()
+    compilers: dict[str, list[object]] = {
+        "native": ["cc"],
+        "light": [RETAKE, "cc", "--retake-light"],
+        "checked": [RETAKE, "cc"],
+    }
+    games = {name: WORK / f"renderer-{name}" for name in compilers}
+    for name, compiler in compilers.items():
+        call([*compiler, "-O2", HERE / "programs/renderer.c", *sdl, "-lm", "-o", games[name]])
+    devices = ["env", "SDL_VIDEODRIVER=dummy", "SDL_AUDIODRIVER=dummy"]
+
+    def record(name: str) -> Cost:
+        words = [RETAKE, "record", "--db", fresh(f"{name}.db"), "--", games[name], RENDERED_FRAMES]
+        return measure([*devices, *words], one_core=False)
+
+    recorded, native = best(
+        lambda: record("light"),
+        lambda: measure([*devices, games["native"], RENDERED_FRAMES], one_core=False),
+    )
+    yield Row("a light build's recording", recorded.cpu_s, "s", native.cpu_s, ("<=", 1.5))
+    replay = measure([RETAKE, "replay", WORK / "light.db", "--", games["checked"]])
+    yield Row("its replay in a checked build", replay.cpu_s, "s", native.cpu_s)

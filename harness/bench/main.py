@@ -32,6 +32,7 @@ WITH_TARGETS: list[Benchmark] = [
     speed.memory,
     speed.check,
     live.play,
+    live.light,
 ]
 BY_NAME = {benchmark.__name__: benchmark for benchmark in [*WITH_TARGETS, finding.strategies]}
 
