@@ -114,6 +114,20 @@ def test_a_race_in_each_kind_of_library_fails_its_test(
     assert '"runs": 7' in output
 
 
+def test_no_test_of_a_light_target_passes(game: Project) -> None:
+    text = """
+        add_library(bump SHARED bump.c)
+        retake_instrument(bump LIGHT)
+        add_executable(game main.c)
+        target_link_libraries(game PRIVATE bump)
+        retake_add_test(game)
+    """
+    game.build(text, "-DCMAKE_C_FLAGS=-O2 -Werror -Wall -pedantic")
+    passed, output = game.test("game.retake")
+    assert not passed
+    assert "this is a light build" in output
+
+
 def test_a_golden_is_checked_and_an_existing_launcher_kept(game: Project) -> None:
     (game.folder / "log.sh").write_text(f'echo "$@" >>"{game.folder}/log"\nexec "$@"\n')
     text = """

@@ -86,7 +86,7 @@ void rtk_replay_tell_parting(rtk_replayed *it) {
         rtk_replay_add_clause(&it->note, "this build parts from the light build's play: ");
         rtk_text_puts(&it->note, it->departure.bytes);
     }
-    if (!race) return;
+    if (!race || (!it->departure.size && it->run.verdict != RTK_DATA_RACE)) return;
     rtk_replay_add_clause(&it->note, it->departure.size
                                          ? "the likely cause is "
                                          : "this build may part from the light "

@@ -60,7 +60,10 @@ def test_each_fault_shrinks_to_its_own_input(retake: Retake, screen: str) -> Non
     assert (frames["keys"], frames["hold"], frames["fuse"], frames["race"]) == (1, 13, 10, 2)
 
     alone = retake.json("shrink", "hold.db", "--db", "alone.db", "--jobs", 1)
-    assert (alone["actions"], alone["runs"]) == (results["hold"]["actions"], results["hold"]["runs"])
+    assert (alone["actions"], alone["runs"]) == (
+        results["hold"]["actions"],
+        results["hold"]["runs"],
+    )
     text = retake("shrink", "keys.shrunk.db", "--db", "again.db").stdout
     assert text.startswith("to reproduce:\n  frame 2 ")
     assert text.endswith("replay: retake replay again.db --run 1\n")

@@ -1,5 +1,5 @@
 // A game with a fault behind each kind of input. The first argument names the one that is armed.
-#include <SDL.h>
+#include <SDL2/SDL.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>

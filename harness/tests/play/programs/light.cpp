@@ -1,6 +1,6 @@
 // Games whose threads do what a light build has no hook for. Each draws and prints what depends on
 // its schedule. The first argument names one.
-#include <SDL.h>
+#include <SDL2/SDL.h>
 #include <assert.h>
 #include <math.h>
 #include <pthread.h>
