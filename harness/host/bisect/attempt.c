@@ -68,6 +68,7 @@ static rtk_exit run_or_search(const rtk_attempt *attempt, rtk_error *error) {
     rtk_named_target target;
     rtk_exit status = RTK_EXIT_ERROR;
     if (rtk_named_target_load(&attempt->spec, &target, error)) {
+        target.subject.keeps_no_pictures = true;
         rtk_interrupt_catch();
         status = attempt->kind == RTK_ATTEMPT_SEARCH    ? search(&target, attempt, error)
                  : attempt->kind == RTK_ATTEMPT_PICTURE ? take_picture(&target, attempt, error)
@@ -86,6 +87,7 @@ static rtk_exit replay(const rtk_spec *spec, rtk_error *error) {
         rtk_recorded_subject_load(spec, &stored.run, &loaded, error)) {
         rtk_replay_task task = {
             .stored = &stored, .changed = loaded.changed.bytes, .recording = spec->db};
+        loaded.subject.keeps_no_pictures = true;
         rtk_replayed replayed;
         if (rtk_replay(&loaded.subject, &task, &replayed, error))
             status = conclude(true, replayed.run.verdict, replayed.run.reason);

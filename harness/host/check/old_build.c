@@ -44,8 +44,6 @@ static rtk_image picture_by(const char *build, const rtk_subject *subject,
         return (rtk_image){0};
     rtk_subject old = *subject;
     old.executable = old.target.binary = build;
-    // A key stands for the new build's addresses, and the old one's findings are of no interest.
-    old.plan.muted = (rtk_keys){0};
     return rtk_picture_of(&old, NULL, changes.first_frame, changes.old_hash);
 }
 

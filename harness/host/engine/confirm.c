@@ -47,7 +47,7 @@ void rtk_confirm_in_place(const rtk_subject *subject, rtk_run_result *run) {
 void rtk_confirm_and_illustrate(const rtk_subject *subject, rtk_run_result *run) {
     if (!run->findings.count) return;
     bool has_returned = false;
-    if (run->play.is_play && rtk_play_hashes_pictures(&run->play)) {
+    if (rtk_can_illustrate(subject, run)) {
         rtk_subject quiet = *subject;
         quiet.echo = NULL;
         rtk_run_result again;

@@ -52,6 +52,9 @@ rtk_image rtk_picture_of(const rtk_subject *subject, const rtk_choices *follow, 
                          uint64_t hash) {
     rtk_subject brief = unseen(subject);
     brief.plan.frames = frame;
+    // A suppression's keys belong to one build, and no finding may end this run early.
+    for (rtk_verdict kind = RTK_FIRST_FINDING_KIND; !follow && kind < RTK_VERDICT_COUNT; kind++)
+        brief.plan.ignored |= RTK_VERDICT_BIT(kind);
     sought it = {.hash = hash};
     rtk_picture_sink sink = {{.also = frame}, take_sought, .context = &it};
     rtk_run_result run;
@@ -95,8 +98,12 @@ void rtk_illustrate_by(const rtk_subject *subject, rtk_run_result *run, rtk_run_
                           again);
 }
 
+bool rtk_can_illustrate(const rtk_subject *subject, const rtk_run_result *run) {
+    return !subject->keeps_no_pictures && run->play.is_play && rtk_play_hashes_pictures(&run->play);
+}
+
 void rtk_illustrate(const rtk_subject *subject, rtk_run_result *run) {
-    if (!run->play.is_play || !rtk_play_hashes_pictures(&run->play) || rtk_interrupted) return;
+    if (!rtk_can_illustrate(subject, run) || rtk_interrupted) return;
     rtk_subject brief = unseen(subject);
     brief.plan.frames = rtk_play_last_frame(&run->play); // What follows may be a hang.
     rtk_run_result again;
@@ -107,7 +114,7 @@ void rtk_illustrate(const rtk_subject *subject, rtk_run_result *run) {
 // If that fails, the report says how to get the picture from the recording.
 void rtk_write_finding_picture(const char *recording, rtk_run_result *run) {
     const rtk_kept_picture *picture = rtk_play_finding_picture(&run->play);
-    if (!picture) return;
+    if (!picture || !run->findings.count) return;
     size_t stem = strlen(recording) - (rtk_has_suffix(recording, ".db") ? strlen(".db") : 0);
     rtk_text path = {0};
     rtk_text_printf(&path, "%.*s.run%" PRId64 ".png", (int)stem, recording, run->id);

@@ -22,6 +22,7 @@ typedef struct rtk_subject {
     bool has_own_input; // It reads this command's standard input, and not the target's.
     bool may_be_light;  // The command has a use for a light build, and says what that leaves out.
     bool is_one_test;   // Its arguments choose one listed test, or ask for the list.
+    bool keeps_no_pictures; // Its recordings are scratch, and not worth a run that draws.
     uint64_t timeout_ns;
     bool patient;                 // Wait for the whole timeout, even if every thread sleeps.
     const rtk_debugger *debugger; // May be NULL. A run that is left unfinished keeps its findings.

@@ -99,3 +99,31 @@ Test(trace_hash, is_xxh3_of_the_fields_as_text_and_ignores_time) {
     cr_expect_eq(strtoull(got, NULL, 16), XXH3_64bits(all.bytes, all.size));
     rtk_text_free(&all);
 }
+
+static size_t pictures_taken;
+
+static bool count_picture(void *context, const rtk_frame *frame, const rtk_image *image) {
+    (void)context;
+    pictures_taken += frame->frame == 1 && image->pixels[3] == 0x345678;
+    return true;
+}
+
+static bool take_pixels(uint32_t frame, uint32_t width, uint32_t height, size_t count) {
+    rtk_pixels_record part = {frame, width, height, {0, 0x12345678}};
+    return take(RTK_RECORD_PIXELS, &part, offsetof(rtk_pixels_record, pixels) + 4 * count);
+}
+
+Test(intake, a_picture_is_joined_from_its_parts_unless_they_dont_fit) {
+    static const rtk_request framed = {.mode = RTK_MODE_ONCE, .sends_frames = 1};
+    rtk_picture_sink sink = {.take = count_picture};
+    intake.request = &framed;
+    cr_assert(take(RTK_RECORD_FRAME, &(rtk_frame_record){.frame = 1}, sizeof(rtk_frame_record)));
+    cr_expect_not(take_pixels(1, 2, 2, 2), "none was asked for");
+    intake.pictures = &sink;
+    cr_expect_not(take_pixels(2, 2, 2, 2), "its frame hasn't ended");
+    cr_expect_not(take_pixels(1, 2, 0, 0) || take_pixels(1, UINT32_MAX, 2, 2));
+    cr_assert(take_pixels(1, 2, 2, 2));
+    cr_expect_not(take_pixels(1, 2, 2, 3) || take_pixels(1, 4, 4, 2));
+    cr_assert(take_pixels(1, 2, 2, 2));
+    cr_expect_eq(pictures_taken, 1);
+}

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from pictures import GREEN, GROUND, places_of, record, rows_of, square
 from table import PATIENCE_S, Play, build
+from test_windows import play_xlib
 
 if TYPE_CHECKING:
     from conftest import Retake
@@ -146,3 +147,31 @@ def test_watching_pauses_steps_seeks_and_changes_speed(retake: Retake, screen: s
     record(retake, "walk", 9)
     alone = retake.json("replay", "play.db", "--watch", env=env)
     assert (alone["verdict"], alone["frames"]) == ("ok", 9)
+
+
+def test_a_gl_game_is_drawn_off_screen(retake: Retake, screen: str) -> None:
+    game = build(retake, "painter", output="gl")
+    live = retake.json(
+        "record", "--db", "play.db", "--", game, env=retake.env | {"DISPLAY": screen}
+    )
+    assert live["verdict"] == "ok"
+    assert retake("replay", "play.db", "--pictures", "shots").returncode == 0
+    shots = sorted(retake.folder.glob("shots/*"))
+    assert [len(places_of(0x285078, shot)) for shot in shots] == [32 * 24] * 7
+
+    # In this frame the game leaves its top row unpainted.
+    words = ["--inputs-only", "--pictures", "other", "--frame", 5, "--", game, "immediate"]
+    assert "32 pixels differ, from (0, 0) to (31, 0)" in retake("replay", "play.db", *words).stdout
+
+    no_driver = retake.env | {"__EGL_VENDOR_LIBRARY_DIRS": "none"}
+    assert "needs libEGL" in retake.refusal("replay", "play.db", "--pictures", "a", env=no_driver)
+
+
+def test_an_xlib_games_pictures_are_drawn_too(retake: Retake, screen: str) -> None:
+    play = play_xlib(retake, screen, "put")
+    assert (
+        retake("replay", "play.db", "--pictures", "shots", "--frame", 3, "--frames", 3).returncode
+        == 0
+    ), play.output
+    red = places_of(0xFF0000, retake.folder / "shots/000003.png")
+    assert red == {(x, y) for x in range(20) for y in range(290, 300)}

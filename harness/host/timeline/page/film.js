@@ -26,35 +26,49 @@ function spansOf(actions, lastFrame, gap) {
 class Film {
   // `goToFrame` moves the rest of the page.
   constructor({ play, replay }, goToFrame) {
-    this.actions = play.actions.map(([frame, kind, device, control, words]) => {
+    // A run may end before its input does.
+    const reached = play.actions.filter(([frame]) => frame <= play.last_frame + 1);
+    this.actions = reached.map(([frame, kind, device, control, words]) => {
       return { frame, kind, device, control, words };
     });
-    this.goToFrame = goToFrame;
+    Object.assign(this, { play, replay, goToFrame, frames: play.last_frame + 1, spread: false });
     this.shots = play.pictures.filter((picture) => picture.small);
-    this.frames = play.last_frame + 1;
-    this.length = Math.max(this.shots.length * (SHOT_WIDTH + 6), innerWidth - GUTTER - SHOT_WIDTH - 30);
     this.names = element("div", { className: "names faint" });
     this.track = element("div", {});
-    this.track.style.width = `${this.length + SHOT_WIDTH}px`;
-    const scroller = element("div", { className: "scroller" }, this.track);
-    const box = byId("film");
-    box.append(this.names, scroller);
-    box.hidden = false;
-
-    this.addShots(play.live ? `${replay} --db events.db` : null);
-    this.addInput(play.last_frame);
+    this.scroller = element("div", { className: "scroller" }, this.track);
     const last = play.pictures.find((picture) => !picture.small);
-    if (!last) return;
-    box.append(this.finding(last));
-    scroller.scrollLeft = ((last.frame + 1) / this.frames) * scroller.scrollWidth - scroller.clientWidth;
+    byId("film").append(this.names, this.scroller, ...(last ? [this.finding(last)] : []));
+    byId("film").hidden = false;
+    this.layOut();
+    addEventListener("resize", () => this.layOut());
+  }
+
+  // The whole play fits the page, unless it is spread out to make room for every picture.
+  layOut() {
+    const fitting = this.scroller.clientWidth - SHOT_WIDTH;
+    const spread = Math.max(this.shots.length, 40) * (SHOT_WIDTH + 8);
+    this.length = Math.max(SHOT_WIDTH, this.spread ? Math.max(fitting, spread) : fitting);
+    this.track.style.width = `${this.length + SHOT_WIDTH}px`;
+    this.names.replaceChildren();
+    this.track.replaceChildren();
+    this.addShots(this.play.live ? `${this.replay} --db events.db` : null);
+    this.addInput(this.play.last_frame);
+    const toggle = element("button", {}, this.spread ? "Fit" : "Spread out");
+    toggle.onclick = () => {
+      this.spread = !this.spread;
+      this.layOut();
+      this.names.querySelector("button").focus();
+    };
+    this.names.firstChild.append(" ", toggle);
   }
 
   x(frame) {
     return SHOT_WIDTH / 2 + (frame / this.frames) * this.length;
   }
 
-  addLane(name, height, ...children) {
-    const lane = element("div", { className: "lane" }, ...children);
+  addLane(name, height, children) {
+    const lane = element("div", { className: "lane" });
+    for (const child of children) lane.append(child);
     const label = element("div", {}, name);
     lane.style.height = label.style.height = `${height}px`;
     this.names.append(label);
@@ -67,27 +81,30 @@ class Film {
 
   // `command` is how to get the pictures and events that a live play lacks, or null.
   addShots(command) {
-    const figures = this.shots.map((shot, i) => {
+    const shots = []; // As many as have room, counting back from the last.
+    for (const shot of [...this.shots].reverse()) {
+      const room = shots.length ? this.x(shots[0].frame) - this.x(shot.frame) : Infinity;
+      if (room > SHOT_WIDTH) shots.unshift(shot);
+    }
+    const figures = shots.map((shot, i) => {
       const caption = `${grouped(shot.frame)} · ${(shot.time_ns / 1e9).toFixed(1)} s`;
       const figure = element("figure", {}, Film.image(shot), element("figcaption", {}, caption));
       figure.style.left = `${this.x(shot.frame) - SHOT_WIDTH / 2}px`;
-      // A finding's picture may fall between two others, and is shown apart in any case.
-      figure.hidden = this.x(this.shots[i + 1]?.frame) - this.x(shot.frame) < SHOT_WIDTH;
-      return activate(figure, () => this.choose((this.shots[i - 1]?.frame ?? -1) + 1, shot.frame));
+      return activate(figure, () => this.choose((shots[i - 1]?.frame ?? -1) + 1, shot.frame));
     });
-    if (figures.length) return this.addLane("frames", 96, ...figures);
+    if (figures.length) return this.addLane("frames", 96, figures);
     const how = command ? ["A replay draws them: ", element("code", {}, command)] : ["None."];
-    this.addLane("pictures", 24, element("p", { className: "faint" }, ...how));
+    this.addLane("frames", 28, [element("p", { className: "faint" }, ...how)]);
   }
 
   addInput(lastFrame) {
     const spans = spansOf(this.actions, lastFrame, Math.max(10, (8 * this.frames) / this.length));
     for (const device of new Set(spans.map((span) => span.device))) {
       const ends = []; // Where each row is free from.
-      const bars = spans.filter((span) => span.device === device).map((span) => this.bar(span, ends));
-      this.addLane(device, ends.length * INPUT_ROW + 4, ...bars);
+      const bars = spans.filter((it) => it.device === device).map((it) => this.bar(it, ends));
+      this.addLane(device, ends.length * INPUT_ROW + 4, bars);
     }
-    if (!spans.length) this.addLane("input", 24, element("p", { className: "faint" }, "None."));
+    if (!spans.length) this.addLane("input", 24, [element("p", { className: "faint" }, "None.")]);
   }
 
   // It takes the first row that is free. With none, it goes unlabelled into the last.
@@ -95,7 +112,8 @@ class Film {
     const [left, right] = [this.x(span.from), this.x(span.to + 1)];
     const free = [...ends, 0].findIndex((end) => end <= left);
     const row = Math.min(free, MOST_INPUT_ROWS - 1);
-    const label = free > row ? "" : span.kind === "move" ? "move" : span.words.replace(/^press /, "");
+    const name = span.kind === "move" ? "move" : span.words.replace(/^press (the )?/, "");
+    const label = free > row ? "" : name;
     ends[row] = Math.max(ends[row] ?? 0, right + 2, left + label.length * 7 + 8);
     const frames = span.to > span.from ? `frames ${span.from} to ${span.to}` : `frame ${span.from}`;
     const bar = element("span", { className: span.kind, title: `${span.words}, ${frames}` }, label);

@@ -26,12 +26,19 @@ static uint64_t used_bits(uint32_t format) {
 }
 
 static uint64_t digest_masked_row(uint64_t earlier, const char *row, size_t size, uint64_t mask) {
-    RTK_APART static uint64_t words[1024];
-    for (size_t done = 0; done < size; done += sizeof words) {
-        size_t part = size - done < sizeof words ? size - done : sizeof words;
-        memcpy(words, row + done, part);
-        for (size_t i = 0; i < (part + 7) / 8; i++) words[i] &= mask;
-        earlier = rtk_digest(earlier, words, part);
+    // A live game pays for this in each frame, and gcc wouldn't vectorise it at -O2.
+    typedef uint64_t block __attribute__((vector_size(16), aligned(1), may_alias));
+    RTK_APART static block masked[512];
+    for (size_t done = 0; done < size; done += sizeof masked) {
+        size_t part = size - done < sizeof masked ? size - done : sizeof masked;
+        size_t whole = part / sizeof(block), rest = part % sizeof(block);
+        const block *blocks = (const block *)(row + done);
+        for (size_t i = 0; i < whole; i++) masked[i] = blocks[i] & mask;
+        if (rest) {
+            memcpy(&masked[whole], &blocks[whole], rest);
+            masked[whole] &= mask;
+        }
+        earlier = rtk_digest(earlier, masked, part);
     }
     return earlier;
 }
