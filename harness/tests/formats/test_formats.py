@@ -137,3 +137,17 @@ def test_a_play_can_be_added(retake: Retake, runs: Runs) -> None:
     assert retake.json("record", "--db", "old.db", "--", program)["run"] == len(runs) + 1
     assert retake.json("replay", "old.db")["verdict"] == "ok"
     assert_holds(retake, "old.db", runs)
+
+
+def test_a_plays_pictures_are_kept_and_their_hashes_stay_the_same(retake: Retake) -> None:
+    shutil.copyfile(HERE / "3/pictures.db", retake.folder / "old.db")
+    assert retake("merge", "new.db", "old.db").returncode == 0
+    assert retake("show", "new.db", "--format", "png", "-o", "a.png").returncode == 0
+    ((png,),) = retake.query("old.db", "SELECT png FROM pictures WHERE NOT small")
+    assert (retake.folder / "a.png").read_bytes() == png
+
+    retake.build((HERE / "3/sketch.c").read_text(encoding="utf-8"), flags=["-lSDL2"], name="game")
+    replay = retake.json("replay", "old.db", "--inputs-only", "--", "./game")
+    assert (replay["verdict"], replay["departed_frame"]) == ("assertion", None)
+    golden = ["--golden", HERE / "3/pictures.golden", "--frames", 17]
+    assert retake("check", "--from", "old.db", *golden, "--", "./game").returncode == 0
