@@ -15,14 +15,40 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import gl
-from output import Generated, heading
+from headers import Declarations, Library
+from output import Generated, heading, rows
 
 PLAY = Path(__file__).resolve().parents[1] / "subject/play"
+
+
+# Each of these becomes the items of an array of rtk_device_row.
+ROWS = {
+    "sound/alsa_rows.inc": Library(
+        "alsa",
+        ("alsa/asoundlib.h",),
+        r"snd_pcm_[hs]w_params(_(any|current|(get|set|test|can|is)_\w+))?|snd_pcm_info(_[gs]et_\w+)?"
+        r"|snd_ctl_card_info_clear|snd_config_update(_free_global)?|snd_lib_error_set_handler"
+        r"|snd_pcm_(free_chmaps|hwsync|resume|link|unlink)",
+    ),
+    "sound/openal_rows.inc": Library("openal", ("AL/al.h", "AL/alc.h"), r"alc?[A-Z]\w+"),
+    "pads/udev_rows.inc": Library(
+        "libudev",
+        ("libudev.h",),
+        r"udev_(?!queue|util|[gs]et_(log|userdata))\w+",
+        results=dict.fromkeys(["udev_list_entry", "udev_device", "udev_hwdb"], "o"),
+    ),
+}
 
 
 def tables() -> Iterator[Generated]:
     if gl.source():
         yield from gl.generate(PLAY)
+    for path, library in ROWS.items():
+        if version := library.version():
+            signatures = Declarations(library).signatures()
+            yield Generated(
+                path, version, rows({name: f"a{it}" for name, it in signatures.items()})
+            )
 
 
 def main() -> int:

@@ -15,10 +15,10 @@ enum { NEAR_CALLS = 3, SIDES = 2 };
 
 // The toolchain, the libraries that retake models, and test frameworks.
 static const char *const known_libraries[] = {
-    "libc.so*",  "libm.so*",   "ld-linux*",  "libpthread*",   "libstdc++*",
-    "libc++*",   "libgcc_s*",  "libunwind*", "libatomic*",    "libretake*",
-    "libuv.*",   "libSDL2-2*", "libgomp*",   "libomp*",       "libtbb*",
-    "libgtest*", "libgmock*",  "libCatch2*", "libcriterion*", NULL,
+    "libc.so*",      "libm.so*",   "ld-linux*",  "libpthread*", "libstdc++*", "libc++*",
+    "libgcc_s*",     "libunwind*", "libatomic*", "libretake*",  "libuv.*",    "libSDL2-2*",
+    "libgomp*",      "libomp*",    "libtbb*",    "libgtest*",   "libgmock*",  "libCatch2*",
+    "libcriterion*", "libSDL3.*",  "libasound*", "libopenal*",  "libudev*",   NULL,
 };
 
 // The same where they are linked statically, and what compilers add, by their mangled names.

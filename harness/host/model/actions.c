@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-static const rtk_input_source *const layers[] = {rtk_sdl2_sources, rtk_x11_sources};
+static const rtk_input_source *const layers[] = {rtk_sdl2_sources, rtk_x11_sources,
+                                                 rtk_pad_sources};
 
 static bool matches(const char *pattern, const char *name) {
     size_t size = strlen(pattern);

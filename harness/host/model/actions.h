@@ -76,7 +76,7 @@ typedef struct rtk_input_source {
 } rtk_input_source;
 
 // Each ends with a row that has no name.
-extern const rtk_input_source rtk_sdl2_sources[], rtk_x11_sources[];
+extern const rtk_input_source rtk_sdl2_sources[], rtk_x11_sources[], rtk_pad_sources[];
 
 // NULL for a source that tells nothing of the player.
 const rtk_input_source *rtk_input_source_named(const char *name);

@@ -65,7 +65,7 @@ void *rtk_find_real(rtk_real *entry) {
     // A plugin may have brought the library, and kept it to itself.
     static const char *const libraries[] = {"libstdc++.so.6",   "libc++.so.1", "libuv.so.1",
                                             "libSDL2-2.0.so.0", "libomp.so.5", "libgomp.so.1",
-                                            "libtbb.so.12"};
+                                            "libtbb.so.12",     "libSDL3.so.0"};
     for (size_t i = 0; !function && i < sizeof libraries / sizeof *libraries; i++) {
         void *library = dlopen(libraries[i], RTLD_LAZY | RTLD_NOLOAD);
         if (library) function = dlsym(library, name);

@@ -3,6 +3,7 @@
 #undef _FILE_OFFSET_BITS // Both forms of readdir are defined here.
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,7 @@
 #include "subject/base/map.h"
 #include "subject/base/memory.h"
 #include "subject/play/files.h"
+#include "subject/play/pads/pads.h"
 
 _Static_assert(sizeof(struct dirent) == sizeof(struct dirent64), "one function serves both");
 
@@ -35,11 +37,11 @@ static int by_name(const struct dirent **a, const struct dirent **b) {
     return strcmp((*a)->d_name, (*b)->d_name);
 }
 
-static void read_all(listing *it, int folder) {
+static void read_all(listing *it, int folder, const char *path) {
     int error = errno;
     rtk_thread *self = rtk_leave_control();
     struct dirent **entries = NULL;
-    int count = scandirat(folder, ".", &entries, NULL, by_name);
+    int count = scandirat(folder, path, &entries, NULL, by_name);
     for (int i = 0; i < count; i++) {
         append(it, &entries[i]->d_type, 1);
         append(it, entries[i]->d_name, strlen(entries[i]->d_name) + 1);
@@ -59,7 +61,7 @@ static uint64_t hash_of(const listing *it) {
 }
 
 static void fill(listing *it, int folder, const char *name) {
-    read_all(it, folder);
+    read_all(it, folder, ".");
     rtk_source *source = rtk_file_source("listing", name);
     rtk_tape_turn(source);
     rtk_tape_note(source, it->bytes, it->size);
@@ -71,6 +73,23 @@ static void fill(listing *it, int folder, const char *name) {
         *rtk_map_at(&listings, (uintptr_t)source) = true;
         rtk_file_report(RTK_ASSET_LISTING, name, hash_of(it));
     }
+}
+
+// The machine that replays may have no such folder, so the game holds another.
+DIR *rtk_open_folder_of_pads(const char *path) {
+    long error = rtk_pads_status(path, &(struct stat){0});
+    DIR *folder = error ? NULL : RTK_REAL(opendir)("/");
+    if (error) errno = (int)-error;
+    if (!folder) return NULL;
+    listing *it = rtk_take(sizeof *it);
+    *rtk_map_at(&listings, (uintptr_t)folder) = (uintptr_t)it;
+    if (rtk_run.is_live) read_all(it, AT_FDCWD, path);
+    rtk_source *source = rtk_file_source("pad listing", path);
+    rtk_tape_turn(source);
+    rtk_tape_note(source, it->bytes, it->size);
+    const rtk_tape_entry *taped = rtk_tape_state(source);
+    if (taped && taped->size) append(it, rtk_entry_bytes(taped), taped->size);
+    return folder;
 }
 
 // NULL unless the folder is followed.

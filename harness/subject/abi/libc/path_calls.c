@@ -10,9 +10,11 @@
 #include <unistd.h>
 #include <utime.h>
 
+#include "subject/abi/libc/descriptors.h"
 #include "subject/abi/libc/paths.h"
 #include "subject/model/descriptors/create.h"
 #include "subject/play/files.h"
+#include "subject/play/pads/pads.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `parameters` and `arguments` bring their own.
 #define TAKES_PATH(name, folder, how, parameters, arguments) \
@@ -55,13 +57,13 @@ TAKES_PATH(symlink, AT_FDCWD, RTK_PATH_MAKE, (const char *target, const char *pa
 TAKES_PATH(symlinkat, folder, RTK_PATH_MAKE, (const char *target, int folder, const char *path),
            (RTK_REAL_PATH(target), folder, path))
 
-static int watched(int queue, const char *path) {
-    if (rtk_self) rtk_inotify_note_watch(queue, path);
-    return queue;
+int inotify_add_watch(int queue, const char *path, uint32_t mask) {
+    RTK_USES_PATH(AT_FDCWD, path, 0);
+    if (rtk_pads_are_watched(queue, path))
+        return (int)rtk_returned(rtk_pads_watch(queue, path, mask));
+    if (rtk_self) rtk_inotify_note_watch(queue);
+    return RTK_REAL(inotify_add_watch)(queue, RTK_REAL_PATH(path), mask);
 }
-
-TAKES_PATH(inotify_add_watch, AT_FDCWD, 0, (int queue, const char *path, uint32_t mask),
-           (watched(queue, path), path, mask))
 
 int linkat(int from_folder, const char *from, int to_folder, const char *to, int how) {
     rtk_shared_paths_link(from_folder, from, to_folder, to, RTK_CALLER);

@@ -8,10 +8,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "subject/abi/libc/descriptors.h"
 #include "subject/abi/libc/paths.h"
 #include "subject/abi/libc/streams.h"
 #include "subject/model/shared_paths.h"
 #include "subject/play/files.h"
+#include "subject/play/pads/pads.h"
 
 static unsigned use_of_mode(const char *mode) {
     unsigned both = strchr(mode, '+') ? RTK_FILE_READ | RTK_FILE_CHANGE : 0;
@@ -67,6 +69,8 @@ FILE *fopen(const char *path, const char *mode) {
 
 int rtk_open_in(int folder, const char *path, int flags, mode_t mode, uintptr_t pc) {
     RTK_MAY_CANCEL(pc);
+    if (rtk_pads_have(path))
+        return (int)rtk_returned(rtk_pads_open(&(rtk_io){rtk_self, "open", -1, pc}, path, flags));
     bool is_new_file =
         rtk_shared_paths_use((rtk_path_use){folder, path, rtk_shared_paths_how_to_open(flags)}, pc);
     RTK_FOLLOW(folder, path, use_of_flags(flags), -1,
@@ -123,6 +127,7 @@ int ftruncate(int descriptor, off_t size) {
 }
 
 DIR *opendir(const char *path) {
+    if (rtk_pads_have(path)) return rtk_open_folder_of_pads(path);
     RTK_USES_PATH(AT_FDCWD, path, 0);
     RTK_FOLLOW(AT_FDCWD, path, RTK_FILE_LOOK, NULL, RTK_REAL(opendir)(call.path));
     if (result) note_open(&call, dirfd(result), false);

@@ -2,6 +2,8 @@
 #ifndef RTK_ABI_LIBC_PATHS_H
 #define RTK_ABI_LIBC_PATHS_H
 
+#include <dirent.h>
+
 #include "subject/abi/shim.h"
 #include "subject/model/shared_files.h"
 #include "subject/model/shared_paths.h"
@@ -19,6 +21,8 @@
 // As openat and mkdirat, for the program's call at `pc`.
 int rtk_open_in(int folder, const char *path, int flags, mode_t mode, uintptr_t pc);
 int rtk_make_folder_in(int folder, const char *path, mode_t mode, uintptr_t pc);
+// As opendir, for a path that rtk_pads_have accepts.
+DIR *rtk_open_folder_of_pads(const char *path);
 // As faccessat, with no step.
 int rtk_access_in(int folder, const char *path, int mode, int flags);
 

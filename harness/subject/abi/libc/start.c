@@ -125,6 +125,7 @@ int __libc_start_main(rtk_main *main, int argc, char **argv, routine *init, rout
         rtk_crashes_watch();
         rtk_children_watch();
         rtk_devices_prepare();
+        rtk_sdl3_choose_sound();
         rtk_tracing_attach();
         rtk_serve(live_as_main, (uintptr_t)argv);
     }

@@ -4,8 +4,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "subject/abi/libc/descriptors.h"
 #include "subject/abi/libc/paths.h"
 #include "subject/play/files.h"
+#include "subject/play/pads/pads.h"
 
 _Static_assert(sizeof(struct stat) == sizeof(struct stat64), "one function serves both");
 
@@ -25,6 +27,7 @@ int faccessat(int folder, const char *path, int mode, int flags) {
 }
 
 int access(const char *path, int mode) {
+    if (rtk_pads_have(path)) return (int)rtk_returned(rtk_pads_status(path, &(struct stat){0}));
     RTK_USES_PATH(AT_FDCWD, path, 0);
     RTK_FOLLOWED(AT_FDCWD, path, RTK_FILE_LOOK, -1, RTK_REAL(access)(call.path, mode));
 }
@@ -44,11 +47,13 @@ static int status_of(int descriptor, void *out, uintptr_t pc) {
     rtk_shared_paths_use((rtk_path_use){descriptor, NULL, RTK_PATH_READS}, pc);
     if (RTK_REAL(fstat)(descriptor, out) != 0) return -1;
     rtk_files_describe(rtk_files_find(descriptor), false, out);
+    rtk_pads_describe(descriptor, out);
     note_answer(out, sizeof(struct stat), pc);
     return 0;
 }
 
 static int look(int folder, const char *path, void *out, int flags, uintptr_t pc) {
+    if (rtk_pads_have(path)) return (int)rtk_returned(rtk_pads_status(path, out));
     rtk_shared_paths_use((rtk_path_use){folder, path, RTK_PATH_READS | how_to_follow(flags)}, pc);
     rtk_file_call call = {.folder = folder, .path = path};
     if (!rtk_files_enter(&call, RTK_PATH_ROOM)) return -1;

@@ -113,6 +113,24 @@ void SDL_AtomicUnlock(int *lock) {
     swap_int(lock, 0, RTK_CALLER);
 }
 
+// Whoever is told that the work is done, or may undo it, comes after the thread that did it.
+bool SDL_ShouldInit(void *state) {
+    bool should = RTK_REAL(SDL_ShouldInit)(state);
+    if (rtk_self) rtk_handoff_receive(rtk_self, state);
+    return should;
+}
+
+bool SDL_ShouldQuit(void *state) {
+    bool should = RTK_REAL(SDL_ShouldQuit)(state);
+    if (rtk_self) rtk_handoff_receive(rtk_self, state);
+    return should;
+}
+
+void SDL_SetInitialized(void *state, bool is_done) {
+    if (rtk_self) rtk_handoff_signal(rtk_self, state, RTK_CALLER);
+    RTK_REAL(SDL_SetInitialized)(state, is_done);
+}
+
 // SDL3's names for the same functions.
 #define ALSO_NAMED(name, old) extern __typeof__(old)(name) __attribute__((alias(#old)))
 

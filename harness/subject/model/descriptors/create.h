@@ -18,7 +18,7 @@ long rtk_timerfd_set(const rtk_io *call, int flags, const struct itimerspec *set
 long rtk_signalfd_set(const rtk_io *call, const sigset_t *mask, int flags);
 long rtk_inotify_create(const rtk_io *call, int flags);
 // Before a watch is added.
-void rtk_inotify_note_watch(int number, const char *path);
+void rtk_inotify_note_watch(int number);
 long rtk_inotify_remove_watch(const rtk_io *call, int watch);
 
 #endif

@@ -3,8 +3,6 @@
 // With private files, a run that changes what it watches is inconclusive. So the watches are idle,
 // as a listener is that nobody calls, and the only event that the program can cause is that of
 // inotify_rm_watch.
-#include <string.h>
-
 #include "subject/model/descriptors/create.h"
 #include "subject/model/descriptors/table.h"
 #include "subject/run/run.h"
@@ -29,11 +27,10 @@ long rtk_inotify_create(const rtk_io *call, int flags) {
     return rtk_description_add_number(it, (int)number);
 }
 
-// A platform layer waits for new gamepads along with its window's events. Any other watch in a play
-// may bring events that aren't on the tape, so no thread may wait for it.
-void rtk_inotify_note_watch(int number, const char *path) {
+// In a play, a watch may bring events that aren't on the tape, so no thread may wait for it.
+void rtk_inotify_note_watch(int number) {
     rtk_description *it = rtk_run.is_play ? rtk_description_of(number) : NULL;
-    if (it && path && strncmp(path, "/dev/input", strlen("/dev/input")) != 0) it->is_shared = true;
+    if (it) it->is_shared = true;
 }
 
 long rtk_inotify_remove_watch(const rtk_io *call, int watch) {

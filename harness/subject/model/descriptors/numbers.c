@@ -139,6 +139,7 @@ long rtk_descriptors_ioctl(const rtk_io *call, unsigned long request, void *argu
     }
     if (it && (command == FIONBIO || command == FIOCLEX || command == FIONCLEX))
         return RTK_SYSCALL(SYS_ioctl, call->descriptor, request, argument);
+    if (it && it->kind->control) return it->kind->control(it, command, argument);
     return RTK_OUTSIDE_CALL(SYS_ioctl, call->descriptor, request, argument);
 }
 

@@ -44,6 +44,8 @@ typedef struct rtk_description_kind {
     uint64_t (*due_ns)(rtk_description *it);
     // The answer to FIONREAD, where the kernel doesn't have it.
     long (*unread)(rtk_description *it);
+    // Any other ioctl of a device.
+    long (*control)(rtk_description *it, unsigned request, void *argument);
     // For a set of descriptors: a member that leads outside the program, or -1.
     int (*member_outside)(rtk_description *it);
     // The last reference has gone.

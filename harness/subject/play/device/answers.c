@@ -6,18 +6,16 @@
 //         r  The same, unless the game can see what is drawn.
 //         m  Makes an object, unless that failed in the live run.
 // Result: v none; i 32 bits; l 64; g 128; f a float; d a double; s a string; S one for the caller
-// to
-//         free; F a finger; x the last argument that it fills, or NULL; W, R, T or O a kind of
-//         handle.
+//         to free; F a finger; x the last argument that it fills, or NULL; W, R, T or O a kind of
+//         handle; o an O that there may be none of.
 // Others: . passed on; k a number, h a handle and t a text, that says what is asked about; o is
-// filled
-//         with a handle; 1, 2, 4, 8 and [n] are filled with that many bytes, R, M and A with SDL's
-//         rectangle, display mode or audio format, and N with as many floats as the next argument
-//         says.
+//         filled with a handle; 1, 2, 4, 8 and [n] are filled with that many bytes, R, M and A with
+//         SDL's rectangle, display mode or audio format, and N with as many floats as the next
+//         argument says.
 //
 // Floats and doubles that are passed have no letter. A ? marks what no letter can describe, and the
-// call is then refused. With no device and no answer on the tape, a handle is new, a string is
-// empty, and all else is zero.
+// call is then refused. With no device and no answer on the tape, a W, R, T or O is new, a string
+// is empty, and all else is zero.
 #include <string.h>
 
 #include "subject/base/digest.h"
@@ -146,7 +144,8 @@ static void give_answer(rtk_device_call *call, rtk_source *source, char *bytes, 
 }
 
 static void find_handle(rtk_device_call *call, long (*find)(rtk_handle_kind, long)) {
-    const char *kind = strchr(HANDLE_LETTERS, call->function->signature[1]);
+    char letter = call->function->signature[1];
+    const char *kind = strchr(HANDLE_LETTERS, letter == 'o' ? 'O' : letter);
     if (kind) call->result.low = find((rtk_handle_kind)(kind - HANDLE_LETTERS), call->result.low);
 }
 

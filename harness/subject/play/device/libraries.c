@@ -4,8 +4,9 @@
 #include "subject/play/device/library.h"
 
 static const rtk_device_library *const libraries[] = {
-    &rtk_library_glx,     &rtk_library_egl,    &rtk_library_x,
-    &rtk_library_desktop, &rtk_library_vulkan, &rtk_library_gl,
+    &rtk_library_glx,           &rtk_library_egl,  &rtk_library_x,    &rtk_library_desktop,
+    &rtk_library_vulkan,        &rtk_library_gl,   &rtk_library_alsa, &rtk_library_openal,
+    &rtk_library_sound_servers, &rtk_library_udev, &rtk_library_usb,
 };
 
 enum { LIBRARIES = sizeof libraries / sizeof *libraries };
@@ -56,6 +57,10 @@ const rtk_device_library *rtk_library_of_function(const char *name) {
         if (!likely) likely = libraries[i];
     }
     return likely;
+}
+
+bool rtk_library_never(void) {
+    return false;
 }
 
 static void refuse(rtk_device_call *call) {

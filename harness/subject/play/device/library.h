@@ -62,6 +62,8 @@ typedef struct rtk_device_library {
 extern const rtk_device_library rtk_library_gl;
 extern const rtk_device_library rtk_library_glx, rtk_library_egl, rtk_library_x,
     rtk_library_desktop, rtk_library_vulkan;
+extern const rtk_device_library rtk_library_alsa, rtk_library_openal, rtk_library_sound_servers,
+    rtk_library_udev, rtk_library_usb;
 
 // NULL if the file is no device's.
 const rtk_device_library *rtk_library_in_file(const char *path);
@@ -70,6 +72,8 @@ const rtk_device_library *rtk_library_of_function(const char *name);
 // Fills in what the library's tables say of the function. False if they don't have it.
 bool rtk_library_describe(const rtk_device_library *library, const char *name,
                           rtk_device_function *out);
+// The `is_real` of a library that retake answers for in every run.
+bool rtk_library_never(void);
 static inline bool rtk_library_is_real(const rtk_device_library *library) {
     return !library || !library->is_real || library->is_real();
 }

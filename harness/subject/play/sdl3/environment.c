@@ -100,10 +100,21 @@ static const struct link_map *module_named(const char *part) {
     return module;
 }
 
+// Under sdl2-compat, SDL3 runs outside control.
+static bool runs_under_control(void) {
+    return module_named("/libSDL3.so") ? !module_named("/libSDL2-") : rtk_sdl3_is_linked_in();
+}
+
+void rtk_sdl3_choose_sound(void) {
+    if (!runs_under_control()) return;
+    const char *wish = getenv("SDL_AUDIO_DRIVER") ?: getenv("SDL_AUDIODRIVER");
+    if (!wish || !(strstr(wish, "dummy") || strstr(wish, "disk")))
+        setenv("SDL_AUDIO_DRIVER", "alsa,dummy", true);
+}
+
 void rtk_sdl3_environment_begin(void) {
     const struct link_map *shared = module_named("/libSDL3.so");
-    // Under sdl2-compat, SDL3 runs outside control.
-    if (shared ? module_named("/libSDL2-") != NULL : !rtk_sdl3_is_linked_in()) return;
+    if (!runs_under_control()) return;
     fill_list();
     if (shared)
         divert_environ(shared);

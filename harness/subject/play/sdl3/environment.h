@@ -9,6 +9,8 @@
 #include <stdbool.h>
 
 bool rtk_sdl3_is_linked_in(void);
+// Before any run. SDL3 is to play through ALSA, or in silence if it was built without that.
+void rtk_sdl3_choose_sound(void);
 // As a play begins. It does nothing unless the game has SDL3.
 void rtk_sdl3_environment_begin(void);
 // The game has set or removed this variable. The name may be followed by `=`.
