@@ -167,6 +167,27 @@ def test_a_gl_game_is_drawn_off_screen(retake: Retake, screen: str) -> None:
     assert "needs libEGL" in retake.refusal("replay", "play.db", "--pictures", "a", env=no_driver)
 
 
+def test_a_gl_window_is_cleared_by_the_newer_call_too(retake: Retake, screen: str) -> None:
+    source = """
+        #define GL_GLEXT_PROTOTYPES
+        #define SDL_DISABLE_IMMINTRIN_H
+        #include <GL/gl.h>
+        #include <SDL2/SDL.h>
+        int main(void) {
+            SDL_Init(SDL_INIT_VIDEO);
+            SDL_Window *window = SDL_CreateWindow("", 0, 0, 8, 4, SDL_WINDOW_OPENGL);
+            SDL_GL_CreateContext(window);
+            glClearBufferfv(GL_COLOR, 0, (float[]){0, 1, 0, 1});
+            SDL_GL_SwapWindow(window);
+            SDL_Quit();
+        }
+    """
+    retake.build(source, flags=["-lSDL2", "-lGL"], name="game")
+    assert record(retake, DISPLAY=screen)["verdict"] == "ok"
+    assert retake("replay", "play.db", "--pictures", ".").returncode == 0
+    assert rows_of(retake.folder / "000001.png") == [[GREEN] * 8] * 4
+
+
 def test_an_xlib_games_pictures_are_drawn_too(retake: Retake, screen: str) -> None:
     play = play_xlib(retake, screen, "put")
     assert (

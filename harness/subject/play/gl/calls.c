@@ -39,11 +39,22 @@ static bool is_list_of_names(const rtk_gl_call *it, int index) {
     return parameter->way == '<' && rtk_gl_is_name(parameter->letter) && it->args[index];
 }
 
+// Mesa's pbuffer has only a front buffer. Most calls take GL_BACK to mean that one, but
+// glClearBuffer's kin, with which sokol begins each frame, would clear nothing.
+static void aim_at_only_buffer(const rtk_gl_call *it) {
+    if (strncmp(it->plan->name, "glClearBuffer", strlen("glClearBuffer")) != 0) return;
+    int framebuffer = 0, has_two = 0;
+    RTK_GL_DO(it->device, glGetIntegerv, GL_DRAW_FRAMEBUFFER_BINDING, &framebuffer);
+    RTK_GL_DO(it->device, glGetIntegerv, GL_DOUBLEBUFFER, &has_two);
+    if (!framebuffer && !has_two) RTK_GL_DO(it->device, glDrawBuffer, GL_FRONT);
+}
+
 void rtk_gl_invoke(rtk_gl_call *it) {
     // The driver that draws a replay may lack one of the player's functions.
     if (!rtk_gl_is_drawn(it->context) || !rtk_device_real(it->device->function, false)) return;
     rtk_device_call real = *it->device;
     bool translates = !it->context->is_real;
+    if (translates) aim_at_only_buffer(it);
     for (int i = 0; i < it->plan->count; i++) {
         const rtk_gl_parameter *parameter = &it->plan->parameters[i];
         long *word = &real.words[parameter->slot];
