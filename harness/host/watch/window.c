@@ -25,7 +25,7 @@ typedef union event {
 } event;
 
 // SDL's numbers: for its calls, its events and its keys.
-enum { VIDEO = 0x20, RESIZABLE = 0x20, ANYWHERE = 0x1fff0000, XRGB = 0x16161804, STREAMING = 1 };
+enum { VIDEO = 0x20, RESIZABLE = 0x20, CENTRED = 0x2fff0000, XRGB = 0x16161804, STREAMING = 1 };
 enum { QUIT = 0x100, WINDOW = 0x200, KEY = 0x300, MOTION = 0x400, PRESS = 0x401, RELEASE = 0x402 };
 enum { HOME = 0x4000004a, PAGE_UP = 0x4000004b, END = 0x4000004d, PAGE_DOWN = 0x4000004e };
 enum { RIGHT = 0x4000004f, LEFT = 0x40000050, DOWN = 0x40000051, UP = 0x40000052 };
@@ -41,6 +41,8 @@ enum { BAR = 14, LEAST_WIDTH = 480, LONGEST_TITLE = 160 };
     F(void *, CreateWindow, const char *, int, int, int, int, uint32_t)      \
     F(void, SetWindowTitle, void *, const char *)                            \
     F(void, SetWindowSize, void *, int, int)                                 \
+    F(void, SetWindowPosition, void *, int, int)                             \
+    F(int, GetDisplayUsableBounds, int, rectangle *)                         \
     F(void, GetWindowSize, void *, int *, int *)                             \
     F(void *, CreateRenderer, void *, int, uint32_t)                         \
     F(void *, CreateTexture, void *, uint32_t, int, int, int)                \
@@ -88,7 +90,7 @@ rtk_window *rtk_window_open(rtk_error *error) {
     rtk_window it = {0};
     bool has_started = sdl.Init(VIDEO) == 0, has_display = has_started && !is_unseen();
     if (has_display)
-        it.window = sdl.CreateWindow("retake", ANYWHERE, ANYWHERE, LEAST_WIDTH, 360, RESIZABLE);
+        it.window = sdl.CreateWindow("retake", CENTRED, CENTRED, LEAST_WIDTH, 360, RESIZABLE);
     if (it.window) it.renderer = sdl.CreateRenderer(it.window, -1, 0);
     if (it.renderer) return memcpy(rtk_alloc(sizeof it), &it, sizeof it);
     rtk_fail(error, NULL, RTK_NOWHERE, "--watch can't open a window: %s",
@@ -142,10 +144,22 @@ rtk_control rtk_window_poll(rtk_window *it, double *amount) {
     return control;
 }
 
-void rtk_window_show(rtk_window *it, const rtk_image *image) {
-    int width = (int)image->width, height = (int)image->height, scale = 1;
+// A small picture is enlarged by a whole factor. The bar stays on the screen, however large it is.
+static void fit_to_picture(const rtk_window *it, int width, int height) {
+    int scale = 1;
     while (width * scale < LEAST_WIDTH && height * scale < LEAST_WIDTH) scale++;
-    if (!it->width) sdl.SetWindowSize(it->window, width * scale, height * scale + BAR);
+    width *= scale;
+    height = height * scale + BAR;
+    rectangle room = {0, 0, width, height};
+    sdl.GetDisplayUsableBounds(0, &room);
+    sdl.SetWindowSize(it->window, width < room.width ? width : room.width,
+                      height < room.height ? height : room.height);
+    sdl.SetWindowPosition(it->window, CENTRED, CENTRED);
+}
+
+void rtk_window_show(rtk_window *it, const rtk_image *image) {
+    int width = (int)image->width, height = (int)image->height;
+    if (!it->width) fit_to_picture(it, width, height);
     if (width != it->width || height != it->height) {
         if (it->texture) sdl.DestroyTexture(it->texture);
         it->texture = sdl.CreateTexture(it->renderer, XRGB, STREAMING, width, height);
