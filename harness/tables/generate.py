@@ -15,6 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import gl
+import sdl2
 from headers import Declarations, Library
 from output import Generated, heading, rows
 
@@ -43,11 +44,13 @@ ROWS = {
 def tables() -> Iterator[Generated]:
     if gl.source():
         yield from gl.generate(PLAY)
+    if version := sdl2.LIBRARY.version():
+        yield sdl2.generate(PLAY, version)
     for path, library in ROWS.items():
         if version := library.version():
             signatures = Declarations(library).signatures()
             yield Generated(
-                path, version, rows({name: f"a{it}" for name, it in signatures.items()})
+                path, version, rows({name: f"A{it}" for name, it in signatures.items()})
             )
 
 

@@ -25,6 +25,7 @@ class Library:
     flags: tuple[str, ...] = ()
     # The letter for a pointer to each of these, as a result. Any other that is opaque gets O.
     results: Mapping[str, str] = field(default_factory=dict)
+    only_read: tuple[str, ...] = ()  # Structs that no call fills, though they aren't const.
 
     def version(self) -> str | None:
         """None unless the headers, and what it takes to read them, are installed."""
@@ -72,8 +73,8 @@ class Declarations:
         self.sizes = self.measure({it.base for types in self.functions.values() for it in types})
 
     def resolve(self, text: str) -> Type:
-        if "(" in text:
-            return Type("void", 1, True)  # A callback, which is only passed on.
+        if "(" in text or "va_list" in text:
+            return Type("void", 1, True)  # Such as a callback, which is only passed on.
         base = " ".join(re.sub(r"\b(const|restrict|volatile)\b|\*", " ", text).split())
         stars, is_const = text.count("*"), text.startswith("const")
         meaning = self.typedefs.get(base, "")
@@ -105,7 +106,8 @@ class Declarations:
     def result_letter(self, it: Type) -> str:
         if not it.stars:
             by_name = {"void": "v", "float": "f", "double": "d"}
-            return by_name.get(it.base) or {8: "l", 16: "g"}.get(self.sizes[it.base], "i")
+            size = self.sizes.get(it.base, 0)
+            return by_name.get(it.base, "g" if size > 8 else "l" if size > 4 else "i")
         if it.stars == 1 and it.base == "char":
             return "s" if it.is_const else "S"
         otherwise = "O" if it.stars == 1 and self.is_opaque(it.base) else "l"
@@ -116,7 +118,7 @@ class Declarations:
             return "" if it.base in ("float", "double") else "." if self.sizes[it.base] > 8 else "k"
         if self.is_opaque(it.base):
             return "h" if it.stars == 1 else "o"
-        if it.is_const:
+        if it.is_const or it.base.removeprefix("struct ") in self.library.only_read:
             return "t" if it.base == "char" and it.stars == 1 else "."
         # Nothing says how much a call puts in a text, or in plain memory.
         if it.stars > 1 or it.base == "char" or it.base not in self.sizes:

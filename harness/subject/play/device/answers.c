@@ -5,13 +5,13 @@
 //         a  Answered from the tape, and made only if that has no answer.
 //         r  The same, unless the game can see what is drawn.
 //         m  Makes an object, unless that failed in the live run.
+//         With a capital, each k, h and t among the arguments is part of the question, and has
+//         answers of its own on the tape.
 // Result: v none; i 32 bits; l 64; g 128; f a float; d a double; s a string; S one for the caller
 //         to free; F a finger; x the last argument that it fills, or NULL; W, R, T or O a kind of
 //         handle; o an O that there may be none of.
-// Others: . passed on; k a number, h a handle and t a text, that says what is asked about; o is
-//         filled with a handle; 1, 2, 4, 8 and [n] are filled with that many bytes, R, M and A with
-//         SDL's rectangle, display mode or audio format, and N with as many floats as the next
-//         argument says.
+// Others: . passed on; k a number; h a handle; t a text; o is filled with a handle; 1, 2, 4, 8 and
+//         [n] are filled with that many bytes, and N with as many floats as the next argument says.
 //
 // Floats and doubles that are passed have no letter. A ? marks what no letter can describe, and the
 // call is then refused. With no device and no answer on the tape, a W, R, T or O is new, a string
@@ -51,9 +51,6 @@ static size_t filled_size(const rtk_device_call *call, argument *it) {
     case '4':
     case '8': return (size_t)(it->letter - '0');
     case 'o': return sizeof(long);
-    case 'A': return 12;
-    case 'R': return 16;
-    case 'M': return 24;
     case 'N': {
         unsigned count = (unsigned)call->words[it->index + 1];
         return (count < MOST_FLOATS ? count : MOST_FLOATS) * sizeof(float);
@@ -81,7 +78,7 @@ static bool next_argument(const rtk_device_call *call, argument *it) {
 static rtk_source *source_of(const rtk_device_call *call) {
     rtk_device_function *function = call->function;
     if (function->source) return function->source;
-    if (!strpbrk(function->signature + 2, "kht"))
+    if (*function->signature >= 'a' || !strpbrk(function->signature + 2, "kht"))
         return function->source = rtk_source_named(function->name);
     char name[RTK_MAX_NAME];
     rtk_format(name, sizeof name, "%s", function->name);
@@ -210,9 +207,9 @@ static bool must_draw(void) {
 }
 
 void rtk_device_answer(rtk_device_call *call) {
-    char how = call->function->signature[0];
+    char how = (char)(call->function->signature[0] | ('a' - 'A'));
     bool is_real = rtk_library_is_real(call->function->library);
-    if (strchr(call->function->signature, '?'))
+    if (how != 'p' && how != 'm' && strchr(call->function->signature, '?'))
         rtk_refuse_call(call->function->name, "retake can't record its answer");
     if (how == 'p') {
         if (is_real) rtk_device_invoke(call);

@@ -278,9 +278,9 @@ RTK_SDL(PauseAudio, set_paused, "");
 RTK_SDL(CloseAudio, close_device, "");
 RTK_SDL(GetAudioStatus, get_status, "");
 
-RTK_SDL_AS(GetNumAudioDrivers, "ai");
-RTK_SDL_AS(GetAudioDriver, "ask");
-RTK_SDL_AS(GetCurrentAudioDriver, "as");
-RTK_SDL_AS(GetNumAudioDevices, "aik");
-RTK_SDL_AS(GetAudioDeviceName, "askk");
-RTK_SDL_AS(GetAudioDeviceSpec, "aikkA");
+RTK_SDL_AS(GetNumAudioDrivers, "a");
+RTK_SDL_AS(GetAudioDriver, "A");
+RTK_SDL_AS(GetCurrentAudioDriver, "a");
+RTK_SDL_AS(GetNumAudioDevices, "A");
+RTK_SDL_AS(GetAudioDeviceName, "A");
+RTK_SDL_AS(GetAudioDeviceSpec, "A");

@@ -3,6 +3,7 @@
 #define RTK_PLAY_SDL2_DEVICE_H
 
 #include "subject/play/device/library.h"
+#include "subject/play/sdl2/signatures.inc"
 
 extern const rtk_device_library rtk_library_sdl2;
 
@@ -14,8 +15,11 @@ extern const rtk_device_library rtk_library_sdl2;
             ".type SDL_" #name ", %function\n"                                    \
             "SDL_" #name ":\n" RTK_DEVICE_STUB("rtk_sdl_" #name) ".popsection")
 
-// Defines one that its signature describes. device/answers.c has the letters.
-#define RTK_SDL_AS(name, signature) RTK_SDL(name, rtk_device_answer, signature)
+// Defines one that has a signature. `how` is its first letter (see device/answers.c), and the rest
+// comes from SDL's headers: run harness/tables/generate.py after adding one.
+#define RTK_SDL_BY(name, serve, how) RTK_SDL(name, serve, how RTK_SDL_TAKES_##name)
+// The same, for one that needs no code of its own.
+#define RTK_SDL_AS(name, how) RTK_SDL_BY(name, rtk_device_answer, how)
 
 // Makes another call of SDL's outside control, for the same caller. Missing arguments are zero.
 #define RTK_SDL_DO(call, ...) RTK_SDL_DO_PADDED(call, __VA_ARGS__, 0)

@@ -185,8 +185,8 @@ void rtk_sdl_gl_hand_over(rtk_device_call *call) {
 RTK_SDL(GL_CreateContext, create_context);
 RTK_SDL(GL_MakeCurrent, make_current);
 RTK_SDL(GL_DeleteContext, delete_context);
-RTK_SDL(GL_GetCurrentContext, get_current_context, "aO");
-RTK_SDL(GL_GetCurrentWindow, get_current_window, "aW");
+RTK_SDL_BY(GL_GetCurrentContext, get_current_context, "a");
+RTK_SDL_BY(GL_GetCurrentWindow, get_current_window, "a");
 RTK_SDL(GL_SetAttribute, set_attribute);
 RTK_SDL(GL_ResetAttributes, reset_attributes);
 RTK_SDL(GL_GetAttribute, get_attribute);

@@ -170,17 +170,17 @@ static void set_scale_mode(rtk_device_call *call) {
         rtk_canvas_of(call->words[0])->look.scale_mode = (uint32_t)call->words[1];
 }
 
-RTK_SDL(CreateTexture, create, "mT");
-RTK_SDL(CreateTextureFromSurface, create_from_surface, "mT");
-RTK_SDL(DestroyTexture, destroy, "pv");
-RTK_SDL(UpdateTexture, update, "ri");
-RTK_SDL(UpdateYUVTexture, update_yuv, "ri");
-RTK_SDL(UpdateNVTexture, update_nv, "ri");
-RTK_SDL(LockTexture, lock, "pi");
-RTK_SDL(LockTextureToSurface, lock_to_surface, "pi");
-RTK_SDL(UnlockTexture, unlock, "pv");
-RTK_SDL(SetTextureColorMod, set_colour, "pi");
-RTK_SDL(SetTextureAlphaMod, set_alpha, "pi");
-RTK_SDL(SetTextureBlendMode, set_blend_mode, "di");
-RTK_SDL(SetRenderDrawBlendMode, set_blend_mode, "di"); // A renderer has a look too.
-RTK_SDL(SetTextureScaleMode, set_scale_mode, "pi");
+RTK_SDL_BY(CreateTexture, create, "m");
+RTK_SDL_BY(CreateTextureFromSurface, create_from_surface, "m");
+RTK_SDL_BY(DestroyTexture, destroy, "p");
+RTK_SDL_BY(UpdateTexture, update, "r");
+RTK_SDL_BY(UpdateYUVTexture, update_yuv, "r");
+RTK_SDL_BY(UpdateNVTexture, update_nv, "r");
+RTK_SDL_BY(LockTexture, lock, "p");
+RTK_SDL_BY(LockTextureToSurface, lock_to_surface, "p");
+RTK_SDL_BY(UnlockTexture, unlock, "p");
+RTK_SDL_BY(SetTextureColorMod, set_colour, "p");
+RTK_SDL_BY(SetTextureAlphaMod, set_alpha, "p");
+RTK_SDL_BY(SetTextureBlendMode, set_blend_mode, "d");
+RTK_SDL_BY(SetRenderDrawBlendMode, set_blend_mode, "d"); // A renderer has a look too.
+RTK_SDL_BY(SetTextureScaleMode, set_scale_mode, "p");

@@ -204,5 +204,5 @@ RTK_SDL(QuitSubSystem, quit_subsystems);
 RTK_SDL(AudioQuit, quit_audio);
 RTK_SDL(Quit, quit);
 RTK_SDL(GetCPUCount, count_processors);
-RTK_SDL_AS(VideoQuit, "pv");
-RTK_SDL_AS(WasInit, "aik");
+RTK_SDL_AS(VideoQuit, "p");
+RTK_SDL_AS(WasInit, "A");
