@@ -87,6 +87,14 @@ bool rtk_frames_are_by_function(void) {
     return frames.by_function;
 }
 
+void rtk_frames_wait_for_display(rtk_thread *self, uintptr_t pc) {
+    enum { REFRESH_NS = 16666667, LEAST_FRAME_NS = 1000000 };
+    static uint64_t shown_ns;
+    if (!rtk_run.is_play && rtk_elapsed.now_ns - shown_ns < LEAST_FRAME_NS)
+        rtk_platform_wait(self, NULL, shown_ns + REFRESH_NS, "", pc);
+    shown_ns = rtk_elapsed.now_ns;
+}
+
 void rtk_frames_shown(rtk_thread *self, uintptr_t pc) {
     if (frames.by_probes || frames.by_function) return;
     if (!frames.is_open) open_frame();

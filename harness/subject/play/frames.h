@@ -9,6 +9,9 @@ void rtk_frames_end(rtk_thread *self, uintptr_t pc);
 // From now on only the calls of the function that --frame-at names are frames.
 void rtk_frames_leave_to_function(void);
 bool rtk_frames_are_by_function(void);
+// Stands in for vsync outside a play, where no tape says how long the display took. Without it,
+// virtual time would never pass in a game that is paced by the display.
+void rtk_frames_wait_for_display(rtk_thread *self, uintptr_t pc);
 // The program has put a picture on the screen. That ends a frame, unless probes mark them.
 void rtk_frames_shown(rtk_thread *self, uintptr_t pc);
 void rtk_frames_add_state(const void *memory, size_t size);

@@ -81,25 +81,39 @@ def test_a_rebuilt_game_gets_the_input_or_learns_what_the_play_lacks(
     assert retake.json(*words, "race")["verdict"] == "data-race"
 
 
-def test_with_no_play_a_game_runs_under_xvfb(retake: Retake, screen: str) -> None:
-    retake.env["DISPLAY"] = screen
+def test_with_no_play_a_game_gets_a_display_of_retakes_own(retake: Retake) -> None:
     program = game(retake, "xlib.c")
-    clean = retake.json("explore", "--runs", 10, "--jobs", 2, "--", program, "put", "once")
-    assert clean["verdict"] == "ok", clean
+    with socket.create_server(("127.0.0.1", 0)) as real:
+        retake.env["DISPLAY"] = f"127.0.0.1:{real.getsockname()[1] - 6000}"
+        for how in ("put", "shm", "shapes"):
+            clean = retake.json("explore", "--runs", 10, "--", program, how, "once")
+            assert clean["verdict"] == "ok", clean
+        real.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            real.accept()
+    del retake.env["DISPLAY"]
     done = retake("explore", "--runs", 10, "--", program, "put", "race")
     assert f"xlib.c:{line_of('xlib', 'races')}" in done.stdout
-    waiting = retake.json("run", "--", program, "put")
-    assert (waiting.status, "`retake record`" in waiting["reason"]) == (3, True), waiting
+    for change, cause in [("", "none came"), ("image", "XGetImage")]:
+        stuck = retake.json("run", "--", program, "put", change)
+        assert (stuck.status, cause in stuck["reason"]) == (3, True), stuck
 
 
-def test_with_no_play_a_real_display_is_left_alone(retake: Retake) -> None:
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        retake.env["DISPLAY"] = f"127.0.0.1:{server.getsockname()[1] - 6000}"
-        refused = retake.json("explore", "--", game(retake, "xlib.c"), "put")
-        assert (refused.status, "xvfb-run" in refused["reason"]) == (3, True), refused
-        server.setblocking(False)
-        with pytest.raises(BlockingIOError):
-            server.accept()
+@pytest.mark.parametrize(
+    ("source", "word", "shown"),
+    [
+        ("glfw.c", "glx", "play in 220x210"),
+        ("glfw.c", "egl", "play holds own text at 30,40"),
+        ("sfml.cpp", "", "devices 1920 wide"),
+    ],
+)
+def test_with_no_play_a_gl_game_needs_no_display(
+    retake: Retake, source: str, word: str, shown: str
+) -> None:
+    words = ["--frames", 3, "--", game(retake, source), word, "alone"]
+    once = retake.json("run", *words)
+    assert (once["verdict"], shown in once["output"]) == ("ok", True), once
+    assert retake.json("explore", "--runs", 5, *words)["verdict"] == "ok"
 
 
 def test_a_play_may_end_by_ctrl_c_while_the_game_waits(retake: Retake, screen: str) -> None:

@@ -46,6 +46,8 @@ static char *recorded(const char *name, char *value) {
 
 static char *noted(const char *name, char *value, uintptr_t pc) {
     static rtk_map known;
+    const char *headless = rtk_self && !rtk_run.is_play ? rtk_x_headless_variable(name) : NULL;
+    if (headless && !rtk_is_instrumented(rtk_self, pc)) return (char *)headless;
     if (!rtk_files_are_followed()) return value;
     if (is_input(name)) return recorded(name, value);
     if (!rtk_is_instrumented(rtk_self, pc) ||

@@ -55,14 +55,22 @@ static bool is_driver(const struct link_map *module) {
            rtk_is_own_code(*destructors);
 }
 
+static bool runs_inside(const struct link_map *module) {
+    const rtk_device_library *library = rtk_library_in_file(module->l_name);
+    return library ? library->runs_inside : !is_driver(module);
+}
+
 void rtk_imports_look(bool is_after_call) {
     static uint64_t loads;
     uint64_t before = loads;
     loads = rtk_module_loads();
-    if (loads == before || is_after_call) return;
+    if (loads != before && !is_after_call) rtk_imports_divert();
+}
+
+void rtk_imports_divert(void) {
     rtk_thread *self = rtk_leave_control();
     for (const struct link_map *module = _r_debug.r_map; module; module = module->l_next) {
-        if (!module->l_ld || rtk_library_in_file(module->l_name) || is_driver(module)) continue;
+        if (!module->l_ld || !runs_inside(module)) continue;
         divert_table(module, DT_JMPREL, DT_PLTRELSZ);
         divert_table(module, DT_RELA, DT_RELASZ);
     }

@@ -91,6 +91,8 @@ long rtk_library_find(const char *name, void *real, bool was_asked);
 // Points the imports of each new module at stubs. With `is_after_call`, the new modules are a
 // driver's, and are left alone.
 void rtk_imports_look(bool is_after_call);
+// The same for every module that runs under control, new or not.
+void rtk_imports_divert(void);
 // What a module's import of dlopen, dlsym or dlclose is pointed at. 0 for any other name.
 long rtk_lookups_stand_in(const char *name);
 // Before and after each call outside control, to find the libraries that it loads.

@@ -64,6 +64,7 @@ static void *open_file(const char *path, int flags) {
         rtk_device_return(&call, error);
     }
     if (!is_there(name, real, is_real)) return fail(name);
+    if (library->runs_inside) rtk_imports_divert(); // Xlib loads libXcursor by itself.
     if (library->runs_inside) return real ? real : fail(name);
     opened *it = files;
     while (it < files + MOST_FILES && it->library &&

@@ -42,6 +42,10 @@ void rtk_gl_make_current(rtk_gl_context *context) {
         rtk_gl_offscreen_bind(context && context->offscreen ? context : NULL);
 }
 
+bool rtk_gl_has_current(void) {
+    return current != NULL;
+}
+
 void rtk_gl_set_window(long window, int width, int height) {
     rtk_gl_context *it = current;
     if (!it || width <= 0 || height <= 0) return;

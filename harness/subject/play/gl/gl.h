@@ -17,6 +17,7 @@ rtk_gl_context *rtk_gl_context_make(rtk_gl_context *shared, bool is_real);
 void rtk_gl_context_set_es(rtk_gl_context *context);
 // For this thread. NULL for none.
 void rtk_gl_make_current(rtk_gl_context *context);
+bool rtk_gl_has_current(void);
 // The current context draws to this window, which any word but 0 stands for.
 void rtk_gl_set_window(long window, int width, int height);
 // Whether a context with no driver and no tape says that it has the extension.

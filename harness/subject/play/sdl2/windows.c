@@ -10,8 +10,6 @@
 enum {
     NEEDS_A_DISPLAY = 0x1001 /* fullscreen */ | 0x2 /* GL */ | 0x30000000 /* Vulkan, Metal */,
     SOFTWARE = 1,
-    REFRESH_NS = 16666667,
-    LEAST_FRAME_NS = 1000000,
 };
 
 static long window_flags(long flags) {
@@ -105,17 +103,8 @@ static void read_pixels(rtk_device_call *call) {
         rtk_tape_value(RTK_SOURCE("pixels"), (void *)call->words[3], (size_t)size);
 }
 
-// Stands in for vsync outside a play, where no tape says how long the display took. Without it,
-// virtual time would never pass in a game that is paced by the display.
-static void wait_for_display(rtk_device_call *call) {
-    static uint64_t shown_ns;
-    if (!rtk_run.is_play && rtk_elapsed.now_ns - shown_ns < LEAST_FRAME_NS)
-        rtk_platform_wait(call->self, NULL, shown_ns + REFRESH_NS, "", call->pc);
-    shown_ns = rtk_elapsed.now_ns;
-}
-
 static void end_frame(rtk_device_call *call) {
-    wait_for_display(call);
+    rtk_frames_wait_for_display(call->self, call->pc);
     rtk_frames_shown(call->self, call->pc);
 }
 

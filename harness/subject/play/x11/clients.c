@@ -50,3 +50,10 @@ bool rtk_x_reads_variable(const char *name) {
     return strcmp(name, "DISPLAY") == 0 || strcmp(name, "RESOURCE_NAME") == 0 ||
            strcmp(name, "DESKTOP_STARTUP_ID") == 0 || starts_with_any(name, starts);
 }
+
+const char *rtk_x_headless_variable(const char *name) {
+    if (strcmp(name, "DISPLAY") == 0) return ":0";
+    if (strcmp(name, "XMODIFIERS") == 0) return "";
+    // Nobody types, and to read the table of accents would take each run 600,000 steps.
+    return strcmp(name, "XCOMPOSEFILE") == 0 ? "/dev/null" : NULL;
+}

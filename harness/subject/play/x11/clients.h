@@ -28,5 +28,7 @@ int rtk_x_screen_of(const char *display);
 
 // Whether Xlib or its extensions read the variable. Their steps depend on it, so it is an input.
 bool rtk_x_reads_variable(const char *name);
+// What Xlib is told in a run that is no play, or NULL for the truth.
+const char *rtk_x_headless_variable(const char *name);
 
 #endif

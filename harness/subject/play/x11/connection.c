@@ -217,14 +217,16 @@ void *rtk_x_connect(rtk_thread *self, const char *display, void *credentials, in
     if (number < 0) return rtk_x_failed_connection(RTK_X_NO_SERVER);
     rtk_x_connection *it = rtk_description_new(&kind, sizeof *it);
     it->description.is_byte_stream = true;
-    it->server = rtk_tape_plays() ? &rtk_x_taped_server : &rtk_x_live_server;
+    it->server = rtk_run.is_live   ? &rtk_x_live_server
+                 : rtk_run.is_play ? &rtk_x_taped_server
+                                   : &rtk_x_headless_server;
     it->number = newest ? newest->number + 1 : 0;
     it->older = newest;
     newest = it;
     if (rtk_run.doubt == rtk_x_wayland_doubt) rtk_run.doubt = NULL;
 
     int error = it->server->open(it, display, credentials);
-    int wanted_screen = error ? 0 : rtk_x_screen_of(display);
+    int wanted_screen = error || !rtk_run.is_live ? 0 : rtk_x_screen_of(display);
     rtk_tape_value(RTK_SOURCE("X screen"), &wanted_screen, sizeof wanted_screen);
     if (screen) *screen = wanted_screen;
     if (error) {

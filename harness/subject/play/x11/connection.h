@@ -5,7 +5,8 @@
 // xcb_connect is replaced. It gives them a descriptor that retake serves:
 //
 //     game ─► Xlib ─► xcb ─► connection.c ─► live.c ─► X server      while someone plays
-//                                 │     └──► taped.c                 afterwards
+//                                 │     ├──► taped.c                 afterwards
+//                                 │     └──► headless.c              in a run that is no play
 //                                 └──► drawing.c                     frames, and their hashes
 //
 // Requests are served as they are sent, so each reply is there by the time that the send returns,
@@ -19,6 +20,7 @@
 #define RTK_PLAY_X11_CONNECTION_H
 
 #include "subject/model/descriptors/table.h"
+#include "subject/play/x11/core_requests.h"
 #include "subject/play/x11/objects.h"
 
 typedef struct rtk_x_connection {
@@ -43,7 +45,7 @@ typedef struct rtk_x_server {
     // Puts the server's greeting in `unread`. Returns xcb's code for an error, or 0.
     int (*open)(rtk_x_connection *it, const char *display, void *credentials);
     // These whole requests are about to be served, one by one. May be NULL.
-    void (*begin)(rtk_x_connection *it, uint8_t *requests, size_t size);
+    void (*begin)(rtk_x_connection *it, const uint8_t *requests, size_t size);
     // Delivers the events that come before the request's answer. Returns the answer, which is any
     // number of replies or an error, and is valid until the next call.
     rtk_bytes (*answer)(rtk_x_connection *it, const rtk_x_request *request);
@@ -52,7 +54,7 @@ typedef struct rtk_x_server {
     void (*close)(rtk_x_connection *it); // May be NULL.
 } rtk_x_server;
 
-extern const rtk_x_server rtk_x_live_server, rtk_x_taped_server;
+extern const rtk_x_server rtk_x_live_server, rtk_x_taped_server, rtk_x_headless_server;
 
 // The run's doubt from when the game is refused Wayland until it turns to X.
 extern const char rtk_x_wayland_doubt[];

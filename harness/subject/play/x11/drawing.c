@@ -368,6 +368,7 @@ void rtk_x_drawing_flushed(rtk_thread *self, size_t size, uintptr_t pc) {
         return;
     rtk_x_canvas_show(rtk_x_object_of(drawing.window));
     drawing.window = 0;
+    rtk_frames_wait_for_display(self, pc);
     rtk_frames_shown(self, pc);
 }
 

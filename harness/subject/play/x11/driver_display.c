@@ -4,7 +4,6 @@
 
 #include "subject/play/device/call.h"
 #include "subject/play/x11/clients.h"
-#include "subject/sched/backend.h"
 
 // XErrorEvent.
 typedef struct error_event {
@@ -20,10 +19,6 @@ static struct {
     error_handler **handler, *games_handler;
     rtk_x_error first;
 } errors;
-
-void rtk_x_driver_require_threads(void) {
-    if (rtk_backend_in_use == &rtk_backend_fibers) rtk_run_ask_for_threads("opens a display");
-}
 
 // False keeps the error from the handler. A driver may have set its own for a moment.
 static int catch_error(void *display, error_event *event, void *wire) {

@@ -17,9 +17,6 @@ typedef struct rtk_x_error {
     uint32_t id;
 } rtk_x_error;
 
-// Under control, before a real call. A driver's threads need real threads beside them.
-void rtk_x_driver_require_threads(void);
-
 // These four are called outside control. The first returns the driver's Xlib display for the game's
 // own, or for its xcb connection if `kind` is 'X'.
 void *rtk_x_driver_display(char kind, void *games_own);

@@ -10,7 +10,6 @@
 #include "subject/base/map.h"
 #include "subject/model/heap.h"
 #include "subject/play/x11/clients.h"
-#include "subject/play/x11/driver_display.h"
 #include "subject/play/x11/objects.h"
 
 enum {
@@ -20,12 +19,6 @@ enum {
     FIRST_ID = 0x7f000000, // A server's own IDs have 29 bits.
     EGL_END = 0x3038,
 };
-
-// Its text or its list of configurations follows it on the tape.
-typedef struct answer {
-    int32_t result, filled[2];
-    rtk_x_error error;
-} answer;
 
 typedef struct question {
     rtk_topic *topic;
@@ -207,14 +200,15 @@ static void add_text(const char *text, bool may_list_extensions) {
 static long ask_driver(const rtk_device_call *call, const char *signature) {
     char kind = *signature;
     const char *letters = signature + 1;
-    rtk_x_driver_require_threads();
     rtk_device_call real = *call;
     int error = rtk_device_leave(call);
     void *display = put_real_arguments(&real, letters);
     rtk_x_driver_begin();
     rtk_device_invoke_inside(&real);
     long result = real.result.low;
-    answer it = {.result = kind == 'v' ? 0 : strchr("ibz", kind) ? (int32_t)result : result != 0};
+    rtk_x_gl_answer it = {.result = kind == 'v'           ? 0
+                                    : strchr("ibz", kind) ? (int32_t)result
+                                                          : result != 0};
     it.error = rtk_x_driver_end(display, strchr("CWb", kind));
 
     const long *list = kind == 'L' ? (const long *)result : NULL;
@@ -225,7 +219,6 @@ static long ask_driver(const rtk_device_call *call, const char *signature) {
         if (letters[i] == 'V' && display) free((void *)real.words[i]);
     }
     if (kind == 'V' && result) it.result = (int32_t)((const rtk_x_visual *)result)->id;
-    rtk_x_queue_drop(&known.answer, rtk_x_queue_size(&known.answer));
     rtk_x_queue_add(&known.answer, &it, sizeof it);
     if (list) add_configurations(list, it.filled[0]);
     if (strchr("sx", kind) && result) add_text((const char *)result, kind == 'x');
@@ -263,7 +256,7 @@ static long display_for_game(const rtk_device_call *call, const char *letters, l
 static void give(rtk_device_call *call, const char *signature, rtk_bytes found, long real) {
     char kind = *signature;
     const char *letters = signature + 1;
-    answer it;
+    rtk_x_gl_answer it;
     memcpy(&it, found.bytes, sizeof it);
     rtk_bytes rest = {(const char *)found.bytes + sizeof it, found.size - sizeof it};
     size_t count = rest.size / sizeof(uint32_t);
@@ -311,16 +304,20 @@ void rtk_x_gl_serve_as(rtk_device_call *call, const char *signature) {
     pose(call, letters, &asked);
     long real = 0;
     rtk_bytes found = recall(&asked, false);
-    const answer success = {.result = *signature != 'z'};
+    const rtk_x_gl_answer success = {.result = *signature != 'z'};
     if (rtk_tape_plays() && !found.bytes && strchr("vbzCSW", *signature))
         found = (rtk_bytes){&success, sizeof success};
     // An SDL2 game has no connection of its own, and its older plays have none of these answers.
     if (!rtk_tape_plays() || (!found.bytes && !rtk_x_newest_connection())) {
-        real = ask_driver(call, signature);
+        rtk_x_queue_drop(&known.answer, rtk_x_queue_size(&known.answer));
+        if (rtk_run.is_live)
+            real = ask_driver(call, signature);
+        else
+            rtk_x_gl_make_up(call, signature, index_of(call->words[1]), &known.answer);
         found = (rtk_bytes){rtk_x_queue_front(&known.answer), rtk_x_queue_size(&known.answer)};
         rtk_topic_note(asked.topic, bytes_of(&asked), found);
     }
-    if (!found.bytes || found.size < sizeof(answer)) refuse_new_question(call);
+    if (!found.bytes || found.size < sizeof(rtk_x_gl_answer)) refuse_new_question(call);
     give(call, signature, found, real);
 }
 
@@ -351,7 +348,7 @@ void rtk_x_gl_describe(rtk_device_call *call, const int *attributes, size_t coun
         question asked = {rtk_topic_named("GL configuration"), {index}, 1};
         size_t size = sizeof it->known + count * sizeof *it->values;
         rtk_topic_turn(asked.topic);
-        if (!rtk_tape_plays()) ask_description(call, attributes, count, success, it);
+        if (rtk_run.is_live) ask_description(call, attributes, count, success, it);
         rtk_topic_note(asked.topic, bytes_of(&asked), (rtk_bytes){it, size});
         rtk_bytes found = recall(&asked, true);
         if (found.size == size) memcpy(it, found.bytes, size);
@@ -367,7 +364,7 @@ void rtk_x_gl_describe(rtk_device_call *call, const int *attributes, size_t coun
 }
 
 void rtk_x_gl_find_function(rtk_device_call *call) {
-    bool is_asked = !rtk_tape_plays();
+    bool is_asked = rtk_run.is_live;
     if (is_asked) rtk_device_invoke(call);
     call->result.low =
         rtk_library_find((const char *)call->words[0], (void *)call->result.low, is_asked);

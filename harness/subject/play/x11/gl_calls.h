@@ -1,6 +1,6 @@
 // gl_calls.h: what GLX and EGL share. Each call is a question, whose answer is on the tape.
 //
-// While there is a real server, the call is made outside control, on a second connection that only
+// While someone plays, the call is made outside control, on a second connection that only
 // the driver uses. IDs hold for the whole server, so the driver can draw on the game's windows. The
 // game holds handles in place of the driver's contexts, surfaces and configurations.
 //
@@ -18,7 +18,7 @@
 #define RTK_PLAY_X11_GL_CALLS_H
 
 #include "subject/play/device/library.h"
-#include "subject/play/x11/connection.h"
+#include "subject/play/x11/driver_display.h"
 
 // What a handle stands for.
 typedef struct rtk_x_gl_object {
@@ -35,8 +35,18 @@ typedef struct rtk_x_gl_object {
 rtk_x_gl_object *rtk_x_gl_object_of(long handle);
 
 static inline bool rtk_x_gl_is_real(void) {
-    return !rtk_tape_plays();
+    return rtk_run.is_live;
 }
+
+// On the tape, its text or the indices of its configurations follow it.
+typedef struct rtk_x_gl_answer {
+    int32_t result, filled[2];
+    rtk_x_error error;
+} rtk_x_gl_answer;
+
+// Adds the answer that a run with no play gets. `configuration` is the index of the second word's.
+void rtk_x_gl_make_up(const rtk_device_call *call, const char *signature, uint32_t configuration,
+                      rtk_x_queue *out);
 
 // Serves a call by its function's signature, or by another.
 void rtk_x_gl_serve(rtk_device_call *call);

@@ -3,15 +3,9 @@
 //
 // Nothing says which requests have a reply. So each batch is followed by a request of retake's own,
 // and once that is answered, all the batch's replies and errors have come.
-//
-// A run that is no play has no tape, and must repeat all the same. It may only use Xvfb, where
-// nobody types. Other jobs of a search have their windows there too. So it holds the server for the
-// time of each batch, and takes only the events that its own requests cause.
 #include <fcntl.h>
-#include <stdlib.h>
 #include <unistd.h>
 
-#include "subject/base/format.h"
 #include "subject/play/x11/clients.h"
 #include "subject/play/x11/connection.h"
 #include "subject/play/x11/drawing.h"
@@ -28,31 +22,6 @@ typedef struct rtk_x_link {
     uint16_t count, served; // Of that batch's requests.
     rtk_x_queue arrived, answer;
 } server_link;
-
-static bool is_xvfb(int socket) {
-    struct ucred peer = {0};
-    RTK_SYSCALL(SYS_getsockopt, socket, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
-    char path[32], name[8] = "";
-    rtk_format(path, sizeof path, "/proc/%d/comm", peer.pid);
-    long file = RTK_SYSCALL(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-    if (file < 0) return false;
-    RTK_SYSCALL(SYS_read, file, name, sizeof name - 1);
-    RTK_SYSCALL(SYS_close, file);
-    return strcmp(name, "Xvfb\n") == 0;
-}
-
-static noreturn void refuse_display(void) {
-    rtk_run_give_up(
-        "the game opens a window, and outside a play retake leaves a real display alone: "
-        "run retake under xvfb-run, or `retake record` a play and give it with --from");
-}
-
-// Whether the display's name, or else $DISPLAY, has a host before its colon.
-static bool is_on_network(const char *display) {
-    if (!display || !*display) display = RTK_REAL(getenv)("DISPLAY");
-    return display && *display && *display != ':' && *display != '/' &&
-           strncmp(display, "unix", 4) != 0;
-}
 
 // The real xcb finds the server and the player's credentials, which therefore stay off the tape.
 static int connect_outside(rtk_x_connection *it, const char *display, void *credentials) {
@@ -79,13 +48,10 @@ static int connect_outside(rtk_x_connection *it, const char *display, void *cred
 }
 
 static int open_link(rtk_x_connection *it, const char *display, void *credentials) {
-    if (!rtk_run.is_live && is_on_network(display)) refuse_display();
     // A server starts afresh when its last client leaves, and drops whoever has just connected.
     int error = RTK_X_NO_SERVER;
     for (int i = 0; i < TRIES_DURING_A_RESET && error == RTK_X_NO_SERVER; i++)
         error = connect_outside(it, display, credentials);
-    if (!error && !rtk_run.is_live && !is_xvfb(it->link->socket)) refuse_display();
-    if (!error) rtk_kernel_note_lasting_change();
 
     rtk_source *source = RTK_SOURCE("X greeting");
     rtk_tape_turn(source);
@@ -110,15 +76,6 @@ static void send_all(server_link *link, const uint8_t *bytes, size_t size) {
     }
 }
 
-static void send_own(server_link *link, uint8_t opcode) {
-    const struct {
-        uint8_t opcode, detail;
-        uint16_t words;
-    } request = {opcode, 0, 1};
-    send_all(link, (const uint8_t *)&request, sizeof request);
-    link->sent++;
-}
-
 // False if nothing has come.
 static bool read_some(server_link *link) {
     uint8_t *room = rtk_x_queue_extend(&link->arrived, READ_SIZE);
@@ -138,21 +95,20 @@ static void await_own_reply(server_link *link) {
     }
 }
 
-static void begin_batch(rtk_x_connection *it, uint8_t *requests, size_t size) {
+static void begin_batch(rtk_x_connection *it, const uint8_t *requests, size_t size) {
     server_link *link = it->link;
     link->count = link->served = 0;
     rtk_x_request request;
     for (size_t done = 0; done < size; link->count++) {
-        // Which atoms a server has depends on who else has used it.
-        if (!rtk_run.is_live && requests[done] == RTK_X_INTERN_ATOM) requests[done + 1] = false;
         done += rtk_x_read_request(requests + done, size - done, &request);
     }
-    if (!rtk_run.is_live) send_own(link, RTK_X_GRAB_SERVER);
     link->first = link->sent + 1;
     link->sent += link->count;
     send_all(link, requests, size);
-    if (!rtk_run.is_live) send_own(link, RTK_X_UNGRAB_SERVER);
-    send_own(link, RTK_X_GET_INPUT_FOCUS);
+    uint8_t own[4] = {RTK_X_GET_INPUT_FOCUS};
+    memcpy(own + 2, &(uint16_t){1}, 2);
+    send_all(link, own, sizeof own);
+    link->sent++;
     await_own_reply(link);
 }
 
@@ -171,20 +127,18 @@ static void pass_on(rtk_x_connection *it, rtk_source *source, rtk_bytes event) {
 static void take_arrived(rtk_x_connection *it) {
     server_link *link = it->link;
     rtk_source *source = rtk_x_turn_for_events();
-    bool is_own_doing = false;
+    bool is_for_game = false;
     for (size_t size;; rtk_x_queue_drop(&link->arrived, size)) {
         uint8_t *packet = rtk_x_queue_front(&link->arrived);
         if (!(size = rtk_x_packet_size(packet, rtk_x_queue_size(&link->arrived)))) break;
         if ((packet[0] & 0x7f) != RTK_X_KEYMAP_NOTIFY) {
             uint16_t place = rtk_x_16(packet, 2) - link->first;
-            if (place >= link->served && place <= link->count + 1 && link->served < link->count)
-                return;
-            is_own_doing = place < link->count;
+            if (place >= link->served && place <= link->count && link->served < link->count) return;
+            is_for_game = place < link->count;
             memset(packet + 2, 0, 2);
         }
-        if (packet[0] > RTK_X_REPLY && (rtk_run.is_live || is_own_doing))
-            pass_on(it, source, (rtk_bytes){packet, size});
-        if (packet[0] <= RTK_X_REPLY && is_own_doing) rtk_x_queue_add(&link->answer, packet, size);
+        if (packet[0] > RTK_X_REPLY) pass_on(it, source, (rtk_bytes){packet, size});
+        if (packet[0] <= RTK_X_REPLY && is_for_game) rtk_x_queue_add(&link->answer, packet, size);
     }
     if (link->is_closed) pass_on(it, source, (rtk_bytes){0});
 }
@@ -197,7 +151,6 @@ static rtk_bytes answer(rtk_x_connection *it, const rtk_x_request *request) {
     if (it->is_lost) return (rtk_bytes){0};
     rtk_bytes found = {rtk_x_queue_front(&link->answer), rtk_x_queue_size(&link->answer)};
     if (found.size) rtk_x_drawing_limit_offer(request, rtk_x_queue_front(&link->answer));
-    if (!rtk_run.is_live) return found;
 
     rtk_x_question question;
     rtk_x_ask(request, &question);
@@ -206,7 +159,6 @@ static rtk_bytes answer(rtk_x_connection *it, const rtk_x_request *request) {
 }
 
 static void look(rtk_x_connection *it) {
-    if (!rtk_run.is_live) return;
     read_some(it->link);
     take_arrived(it);
 }

@@ -15,7 +15,7 @@ void rtk_x_gl_context_made(const rtk_device_call *call, long shared, bool is_es)
 }
 
 // GLX takes a window in place of a surface too.
-static void find_size(long surface, int *width, int *height) {
+void rtk_x_gl_find_size(long surface, int *width, int *height) {
     const rtk_x_gl_object *it = rtk_x_gl_object_of(surface);
     const rtk_x_object *window = rtk_x_object_of(it ? it->window : (uint32_t)surface);
     *width = window ? window->width : it ? it->width : 0;
@@ -36,15 +36,16 @@ void rtk_x_gl_made_current(rtk_device_call *call, rtk_x_current current) {
     const rtk_x_gl_object *context = rtk_x_gl_object_of(current.context);
     rtk_gl_make_current(context ? context->context : NULL);
     int width, height;
-    find_size(current.draw, &width, &height);
+    rtk_x_gl_find_size(current.draw, &width, &height);
     if (context) rtk_gl_set_window(current.draw, width, height);
 }
 
 void rtk_x_gl_swap(rtk_device_call *call) {
     int width, height;
-    find_size(call->words[1], &width, &height);
+    rtk_x_gl_find_size(call->words[1], &width, &height);
     if (call->words[1] == rtk_x_gl_current.draw) rtk_gl_hand_over(call, width, height);
     rtk_x_gl_serve(call);
+    rtk_frames_wait_for_display(call->self, call->pc);
     rtk_frames_shown(call->self, call->pc);
 }
 

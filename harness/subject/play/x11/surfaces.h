@@ -16,6 +16,8 @@ void rtk_x_gl_context_made(const rtk_device_call *call, long shared, bool is_es)
 void rtk_x_gl_surface_made(const rtk_device_call *call, uint32_t window, int width, int height);
 void rtk_x_gl_made_current(rtk_device_call *call, rtk_x_current current);
 
+void rtk_x_gl_find_size(long surface, int *width, int *height);
+
 // Serves a swap, whose second word is the surface. It ends a frame.
 void rtk_x_gl_swap(rtk_device_call *call);
 // Serves a question about what is current, whose answer is `own`.

@@ -3,74 +3,12 @@
 // The same build asks what the player's game did, and gets exactly what that got. A rebuilt game
 // may ask something else. It gets the nearest answer, or a made-up one where any will do. If there
 // is neither, the run is inconclusive.
-#include "subject/base/digest.h"
-#include "subject/base/map.h"
 #include "subject/play/x11/clients.h"
 #include "subject/play/x11/connection.h"
 #include "subject/play/x11/objects.h"
 #include "subject/run/elapsed.h"
 
-enum { OVERDUE_NS = 1000000000, FIRST_MADE_UP_ATOM = 1 << 28, ID_BASE_AT = 12, ID_MASK_AT = 16 };
-
-// What a core request gets if the play never had its very question.
-typedef enum fallback {
-    NO_REPLY,
-    NOTHING, // Another question's answer would be wrong.
-    NEAREST, // It asks for a state, such as the pointer's.
-    BLANK,   // A reply of zeros, which says "none" or "success".
-    NEAREST_OR_BLANK,
-} fallback;
-
-static const struct {
-    const char *name; // As Xlib has it.
-    fallback fallback;
-} core_requests[RTK_X_FIRST_EXTENSION] = {
-    [3] = {"GetWindowAttributes", NEAREST},
-    [14] = {"GetGeometry", NEAREST},
-    [15] = {"QueryTree", NEAREST},
-    [16] = {"InternAtom", BLANK},
-    [17] = {"GetAtomName", NOTHING},
-    [20] = {"GetWindowProperty", BLANK},
-    [21] = {"ListProperties", BLANK},
-    [23] = {"GetSelectionOwner", BLANK},
-    [26] = {"GrabPointer", NEAREST_OR_BLANK},
-    [31] = {"GrabKeyboard", NEAREST_OR_BLANK},
-    [38] = {"QueryPointer", NEAREST},
-    [39] = {"GetMotionEvents", BLANK},
-    [40] = {"TranslateCoordinates", NEAREST},
-    [43] = {"GetInputFocus", NEAREST_OR_BLANK},
-    [44] = {"QueryKeymap", NEAREST},
-    [47] = {"QueryFont", NEAREST},
-    [48] = {"QueryTextExtents", NOTHING},
-    [49] = {"ListFonts", NOTHING},
-    [50] = {"ListFontsWithInfo", NOTHING},
-    [52] = {"GetFontPath", NOTHING},
-    [73] = {"GetImage", NOTHING},
-    [83] = {"ListInstalledColormaps", NEAREST},
-    [84] = {"AllocColor", BLANK},
-    [85] = {"AllocNamedColor", NOTHING},
-    [86] = {"AllocColorCells", NOTHING},
-    [87] = {"AllocColorPlanes", NOTHING},
-    [91] = {"QueryColors", NOTHING},
-    [92] = {"LookupColor", NOTHING},
-    [97] = {"QueryBestSize", NEAREST},
-    [98] = {"QueryExtension", BLANK},
-    [99] = {"ListExtensions", NOTHING},
-    [101] = {"GetKeyboardMapping", NOTHING},
-    [103] = {"GetKeyboardControl", NEAREST},
-    [106] = {"GetPointerControl", NEAREST},
-    [108] = {"GetScreenSaver", NEAREST_OR_BLANK},
-    [110] = {"ListHosts", BLANK},
-    [116] = {"SetPointerMapping", BLANK},
-    [117] = {"GetPointerMapping", NEAREST},
-    [118] = {"SetModifierMapping", BLANK},
-    [119] = {"GetModifierMapping", NEAREST},
-};
-
-static struct {
-    rtk_map atoms; // Those that were made up, by their names' digests.
-    rtk_x_queue copy;
-} taped;
+enum { OVERDUE_NS = 1000000000, ID_BASE_AT = 12, ID_MASK_AT = 16 };
 
 static int open_taped(rtk_x_connection *it, const char *display, void *credentials) {
     (void)display, (void)credentials;
@@ -101,10 +39,11 @@ static rtk_x_connection *receiver_of(uint32_t number) {
 // A copy with this run's IDs of windows. A position might look like one, so the events of keys and
 // of the pointer are changed only where they have windows.
 static rtk_bytes translated(rtk_bytes packets) {
+    static rtk_x_queue copies;
     enum { KEY_PRESS = 2, LEAVE_NOTIFY = 8 };
     if (packets.size < RTK_X_PACKET) return (rtk_bytes){0};
-    rtk_x_queue_drop(&taped.copy, rtk_x_queue_size(&taped.copy));
-    uint8_t *copy = rtk_x_queue_add(&taped.copy, packets.bytes, packets.size);
+    rtk_x_queue_drop(&copies, rtk_x_queue_size(&copies));
+    uint8_t *copy = rtk_x_queue_add(&copies, packets.bytes, packets.size);
     bool has_position = (copy[0] & 0x7f) >= KEY_PRESS && (copy[0] & 0x7f) <= LEAVE_NOTIFY;
     rtk_x_objects_from_tape(copy + (has_position ? 8 : 4), has_position ? 12 : RTK_X_PACKET - 4);
     return (rtk_bytes){copy, packets.size};
@@ -162,39 +101,20 @@ static bool is_reply(rtk_bytes answer) {
     return *(const uint8_t *)answer.bytes == RTK_X_REPLY;
 }
 
-static rtk_bytes make_up(const rtk_x_request *request) {
-    static uint8_t reply[RTK_X_PACKET];
-    memset(reply, 0, sizeof reply);
-    reply[0] = RTK_X_REPLY;
-    if (request->opcode == RTK_X_INTERN_ATOM && !request->detail) {
-        rtk_bytes name = rtk_x_asked_name(request);
-        uint64_t *atom = rtk_map_at(&taped.atoms, rtk_digest(0, name.bytes, name.size));
-        if (!*atom) *atom = FIRST_MADE_UP_ATOM + taped.atoms.count;
-        memcpy(reply + 8, &(uint32_t){(uint32_t)*atom}, 4);
-    }
-    if (request->opcode == RTK_X_ALLOC_COLOR) { // As on any screen of true colours.
-        uint32_t pixel = 0;
-        for (size_t i = 0; i < 6; i += 2) {
-            memcpy(reply + 8 + i, &(uint16_t){rtk_x_half(request, 8 + i)}, 2);
-            pixel = pixel << 8 | rtk_x_half(request, 8 + i) >> 8;
-        }
-        memcpy(reply + 16, &pixel, sizeof pixel);
-    }
-    return (rtk_bytes){reply, sizeof reply};
-}
-
 // Whether an extension's request has a reply shows only in the replies that it has had.
 static rtk_bytes guess(const rtk_x_request *request, rtk_topic *topic, rtk_bytes question) {
     if (request->opcode >= RTK_X_FIRST_EXTENSION)
         return rtk_topic_nearest(topic, question, false, is_reply);
-    fallback how = core_requests[request->opcode].fallback;
-    if (how == NO_REPLY) return (rtk_bytes){0};
-    rtk_bytes found = rtk_topic_nearest(topic, question, how == NOTHING || how == BLANK, is_reply);
+    const rtk_x_core_request *known = rtk_x_core_request_of(request->opcode);
+    rtk_x_fallback how = known->fallback;
+    if (how == RTK_X_NO_REPLY) return (rtk_bytes){0};
+    rtk_bytes found =
+        rtk_topic_nearest(topic, question, how == RTK_X_NOTHING || how == RTK_X_BLANK, is_reply);
     if (found.bytes) return found;
-    if (how == BLANK || how == NEAREST_OR_BLANK) return make_up(request);
+    if (how == RTK_X_BLANK || how == RTK_X_NEAREST_OR_BLANK) return rtk_x_blank_reply(request);
     rtk_run_give_up("the game calls X%s in a way that it didn't in the play, so the display's "
                     "answer isn't known; record a new play",
-                    core_requests[request->opcode].name);
+                    known->name);
 }
 
 static rtk_bytes answer(rtk_x_connection *it, const rtk_x_request *request) {

@@ -67,6 +67,7 @@ static void apply_change(void) {
     char held[32];
     int count, order;
     if (strcmp(change, "keymap") == 0) XQueryKeymap(display, held);
+    if (strcmp(change, "image") == 0) XGetImage(display, back, 0, 0, 1, 1, AllPlanes, ZPixmap);
     if (strcmp(change, "extension") == 0) XShapeGetRectangles(display, window, 0, &count, &order);
     if (strcmp(change, "race") != 0) return;
     pthread_t loader;
