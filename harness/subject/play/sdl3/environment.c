@@ -85,13 +85,19 @@ static char *look_up_anywhere(const char *name) {
     return value || !name ? value : getenv(name);
 }
 
+// Neither function is tiny, or has a loop at its very start.
+static bool detour(uintptr_t function, uintptr_t handler, uintptr_t *original) {
+    enum { LEAST_SIZE = 16 };
+    return rtk_detour_keeping_arguments(function, LEAST_SIZE, true, handler, NULL, original);
+}
+
 static void detour_own_functions(void) {
     uintptr_t create = (uintptr_t)(SDL_CreateEnvironment_REAL ?: SDL_CreateEnvironment);
-    if (!rtk_detour(create, 0, (uintptr_t)create_from_list, NULL, &shown.create))
+    if (!detour(create, (uintptr_t)create_from_list, &shown.create))
         rtk_run_give_up(
             "retake can't follow the SDL3 that is linked into the program; link it with "
             "the shared libSDL3");
-    rtk_detour((uintptr_t)SDL_getenv, 0, (uintptr_t)look_up_anywhere, NULL, &shown.look_up);
+    detour((uintptr_t)SDL_getenv, (uintptr_t)look_up_anywhere, &shown.look_up);
 }
 
 static const struct link_map *module_named(const char *part) {
