@@ -5,7 +5,7 @@ extern const char __ehdr_start[] __attribute__((visibility("hidden")));
 extern const char _etext[] __attribute__((visibility("hidden")));
 
 // The harness looks for the symbol, and the host for the section.
-__attribute__((visibility("hidden"), section("retake_light"))) const char __tsan_light_build = 1;
+__attribute__((visibility("hidden"), section("retake_light"))) const char retake_light_build = 1;
 
 void __tsan_init_light(const char *start, const char *end);
 

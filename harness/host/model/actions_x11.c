@@ -1,6 +1,7 @@
 // actions_x11.c: the player's actions in the X protocol. An event's entry is its time, its
-// connection, and then the event as it came over the wire.
+// connection, a count of windows, and then the event as it came over the wire.
 #include <stdio.h>
+#include <string.h>
 
 #include "host/model/actions.h"
 
@@ -71,9 +72,36 @@ static bool describe_event(const char *bytes, size_t size, rtk_action *out) {
     }
 }
 
+// An answer's entry is the question's size in 8 bytes, the question, and then the server's reply at
+// the next multiple of 8. Returns where that is, or 0 unless it is a reply that has so many bytes.
+static size_t find_reply(const char *bytes, size_t size, size_t least) {
+    enum { REPLY = 1 };
+    uint64_t asked = RTK_FIELD(uint64_t, bytes, size, 0);
+    size_t at = asked < size ? sizeof asked + (asked + 7) / 8 * 8 : size;
+    return at + least <= size && bytes[at] == REPLY ? at : 0;
+}
+
+// QueryPointer.
+static void mend_pointer(char *bytes, size_t size, const rtk_mending *mending) {
+    enum { PLACES_AT = 16, PLACES_SIZE = 8, BUTTONS_AT = 25 };
+    size_t at = find_reply(bytes, size, BUTTONS_AT + 1);
+    if (!at) return;
+    rtk_mend_bits(bytes + at + BUTTONS_AT, 1, 1, mending);
+    // The places are relative to the window that was asked about.
+    if (!mending->has_acted && memcmp(bytes, mending->previous, at) == 0)
+        memcpy(bytes + at + PLACES_AT, mending->previous + at + PLACES_AT, PLACES_SIZE);
+}
+
+// QueryKeymap.
+static void mend_keymap(char *bytes, size_t size, const rtk_mending *mending) {
+    enum { KEYS_AT = 8, KEYS_SIZE = 32 };
+    size_t at = find_reply(bytes, size, KEYS_AT + KEYS_SIZE);
+    if (at) rtk_mend_bits(bytes + at + KEYS_AT, KEYS_SIZE, 0, mending);
+}
+
 const rtk_input_source rtk_x11_sources[] = {
     {"X event", .has_time = true, .describe = describe_event},
-    {"X 38", .device = RTK_INPUT_MOUSE},    // QueryPointer
-    {"X 44", .device = RTK_INPUT_KEYBOARD}, // QueryKeymap
+    {"X 38", .device = RTK_INPUT_MOUSE, .mend = mend_pointer},
+    {"X 44", .device = RTK_INPUT_KEYBOARD, .mend = mend_keymap},
     {0},
 };

@@ -6,6 +6,7 @@
 #include "common/strategies.h"
 #include "host/binary/symbols.h"
 #include "host/engine/confirm.h"
+#include "host/engine/pictures.h"
 #include "host/engine/shrink.h"
 #include "host/shrink/passes.h"
 #include "host/supervise/interrupt.h"
@@ -61,8 +62,10 @@ static bool record(const rtk_trials *trials, const rtk_subject *subject, const r
     rtk_once_task once = {.follow = choices};
     if (!rtk_begin_recording(trials->task->recording, &once.recorder, error)) return false;
     rtk_supervise_once(subject, &once, out);
-    if (out->verdict == trials->found.kind && rtk_run_has_finding(out, &trials->found))
+    if (out->verdict == trials->found.kind && rtk_run_has_finding(out, &trials->found)) {
+        rtk_illustrate(subject, out);
         return rtk_end_recording(once.recorder, out, error);
+    }
     rtk_recorder_discard(once.recorder);
     rtk_run_make_inconclusive(out, "the %s didn't come back in a fresh process%s%s",
                               rtk_verdict_name(trials->sought->kind), out->reason ? ": " : "",

@@ -3,6 +3,7 @@
 
 #include "subject/run/process.h"
 #include "subject/run/run.h"
+#include "subject/sched/portable.h"
 
 void rtk_light_module_loaded(uintptr_t start, uintptr_t end) {
     rtk_light_add_code(start, end);
@@ -19,4 +20,11 @@ void rtk_light_require_allowed(void) {
                         "check the program, build it without --retake-light");
     rtk_process.has_hooks = true;
     rtk_run.stream->progress.is_light = true;
+}
+
+bool rtk_byte_load_is_free(const volatile void *at, uintptr_t pc) {
+    if (rtk_is_guard(at)) return rtk_light.is_light;
+    if (!rtk_portable_first_look(rtk_self, at, pc)) return rtk_atomic_is_free();
+    rtk_light.is_first_look = true;
+    return false;
 }

@@ -19,11 +19,14 @@ static inline __attribute__((always_inline)) bool rtk_atomic_is_free(void) {
     return true;
 }
 
+bool rtk_byte_load_is_free(const volatile void *at, uintptr_t pc);
+
 // The same for a load.
-static inline __attribute__((always_inline)) bool rtk_atomic_load_is_free(const volatile void *at,
-                                                                          size_t size) {
-    return (size == 1 && rtk_self && RTK_UNLIKELY(rtk_light.is_light) && rtk_is_guard(at)) ||
-           rtk_atomic_is_free();
+static inline __attribute__((always_inline)) bool
+rtk_atomic_load_is_free(const volatile void *at, size_t size, uintptr_t pc) {
+    return size == 1 && rtk_self && RTK_UNLIKELY(rtk_light.is_portable)
+               ? rtk_byte_load_is_free(at, pc)
+               : rtk_atomic_is_free();
 }
 
 #endif

@@ -65,6 +65,7 @@ int rtk_once(rtk_thread *self, pthread_once_t *once, void (*routine)(void), uint
     __attribute__((cleanup(finish_pthread_once))) pthread_once_t *claimed = once;
     *claimed = running;
     routine();
+    rtk_portable_call(self, pc);
     __atomic_store_n(claimed, done, __ATOMIC_RELEASE);
     return 0;
 }
@@ -102,17 +103,22 @@ void rtk_once_libcxx(rtk_thread *self, once_flag *flag, void (*routine)(void *),
 
     __attribute__((cleanup(finish_libcxx_once))) attempt claimed = {flag, UNSET};
     routine(argument);
+    if (self) rtk_portable_call(self, pc);
     claimed.outcome = COMPLETE;
 }
 
 static_assert(sizeof(rtk_guard) == 8, "the C++ ABI gives a guard 8 bytes");
 
 bool rtk_guard_enter(rtk_thread *self, rtk_guard *guard, uintptr_t pc) {
-    if (self) rtk_sync_step(self, guard, pc);
     if (self && rtk_light.is_portable) {
-        guard->mark = RTK_GUARD_MARK;
-        rtk_portable_uncount_guard(self);
+        // gcc's light build comes here each time, and doesn't look at the guard itself.
+        if (rtk_light.is_light && guard->done) return false;
+        if (guard->mark != RTK_GUARD_MARK) rtk_portable_first_look(self, guard, pc);
+    } else if (self) {
+        rtk_sync_step(self, guard, pc);
     }
+    guard->mark = RTK_GUARD_MARK;
+    if (self) rtk_portable_call(self, pc);
     while (__atomic_test_and_set(&guard->running, __ATOMIC_ACQUIRE))
         await_initializer(self, (rtk_wait){guard, RTK_NEVER, "a static local's initialization",
                                            .holder = &guard->holder, .pc = pc});
@@ -126,6 +132,7 @@ bool rtk_guard_enter(rtk_thread *self, rtk_guard *guard, uintptr_t pc) {
 }
 
 void rtk_guard_leave(rtk_thread *self, rtk_guard *guard, bool succeeded) {
+    if (self) rtk_portable_call(self, 0);
     if (succeeded) __atomic_store_n(&guard->done, 1, __ATOMIC_RELEASE);
     guard->holder = 0;
     __atomic_clear(&guard->running, __ATOMIC_RELEASE);

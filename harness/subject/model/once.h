@@ -22,7 +22,7 @@ void rtk_once_libcxx(rtk_thread *self, unsigned long *flag, void (*routine)(void
 typedef struct rtk_guard {
     uint8_t done;    // The compiler's own code reads this, with an acquire.
     uint8_t running; // Where libstdc++ keeps "in progress".
-    uint16_t mark;   // RTK_GUARD_MARK, in a run with a portable schedule.
+    uint16_t mark;   // RTK_GUARD_MARK, from its first use on.
     uint32_t holder; // The initializing thread's id plus one, or 0.
 } rtk_guard;
 

@@ -9,7 +9,7 @@
 
 void rtk_platform_note_call(void) {
     rtk_effects.changes++;
-    if (rtk_light.is_portable && rtk_self) rtk_portable_count_call(rtk_self, 0);
+    if (rtk_self) rtk_portable_call(rtk_self, 0);
 }
 
 void rtk_platform_before_frame(rtk_thread *self) {

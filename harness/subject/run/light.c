@@ -18,7 +18,7 @@ static struct {
 } code RTK_APART;
 
 // harness/light_mark/mark.c defines it.
-extern const char __tsan_light_build __attribute__((weak, visibility("hidden")));
+extern const char retake_light_build __attribute__((weak, visibility("hidden")));
 
 void rtk_light_add_code(uintptr_t start, uintptr_t end) {
     // A module that finds no room can't be interrupted, and otherwise runs as usual.
@@ -35,7 +35,7 @@ bool rtk_light_has_code(uintptr_t pc) {
 
 void rtk_light_look(void) {
     // The program's own constructors have yet to run.
-    rtk_light.is_light = code.count || &__tsan_light_build;
+    rtk_light.is_light = code.count || &retake_light_build;
 }
 
 typedef struct walk {

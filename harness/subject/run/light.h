@@ -13,6 +13,7 @@ typedef struct rtk_light_state {
     bool is_portable;
     // In a light build, the running thread may make this many atomic operations with no step.
     uint32_t free_atomics;
+    bool is_first_look; // The next point is one, and so isn't counted (sched/portable.h).
 } rtk_light_state;
 
 extern rtk_light_state rtk_light;
@@ -31,9 +32,10 @@ void rtk_light_recall_calls(rtk_thread *self, uintptr_t pc);
 enum { RTK_GUARD_MARK = 0xa75e };
 
 static inline bool rtk_is_guard(const volatile void *at) {
+    enum { DONE_OR_RUNNING = 0x101 };
     return (uintptr_t)at % sizeof(uint64_t) == 0 &&
            ((const volatile uint16_t *)at)[1] == RTK_GUARD_MARK &&
-           ((const volatile uint16_t *)at)[0] == 1;
+           !(((const volatile uint16_t *)at)[0] & ~DONE_OR_RUNNING);
 }
 
 #endif

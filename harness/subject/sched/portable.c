@@ -2,6 +2,7 @@
 #include "subject/sched/portable.h"
 
 #include "subject/base/assert.h"
+#include "subject/base/map.h"
 #include "subject/sched/queues.h"
 
 static struct {
@@ -9,6 +10,7 @@ static struct {
     uint32_t capacity;
     uint32_t granted, grantee; // How many free atomics were last granted, and to which thread.
     rtk_thread *forced;
+    rtk_map bytes_seen;
 } portable;
 
 void (*rtk_portable_before_call)(rtk_thread *self, uintptr_t pc);
@@ -74,9 +76,13 @@ void rtk_portable_round_up(const rtk_thread *self) {
     *position = (rtk_position){.beats = position->beats | (MANY_BEATS - 1)};
 }
 
-void rtk_portable_uncount_guard(const rtk_thread *self) {
-    enum { LOAD_AND_STEP = 2 };
-    rtk_position *position = rtk_position_of(self);
-    if (position->syncs >= LOAD_AND_STEP && !self->sched.keeps_turn)
-        position->syncs -= LOAD_AND_STEP;
+bool rtk_portable_first_look(rtk_thread *self, const volatile void *byte, uintptr_t pc) {
+    // The heap and the stacks lie between those two, and builds reuse their addresses differently.
+    uintptr_t address = (uintptr_t)byte;
+    if ((address >= RTK_RESERVED && address < RTK_RESERVED_END) || self->sched.keeps_turn ||
+        !address || rtk_map_get(&portable.bytes_seen, address))
+        return false;
+    rtk_portable_count_call(self, pc);
+    *rtk_map_at(&portable.bytes_seen, address) = true;
+    return true;
 }

@@ -6,9 +6,8 @@
 //
 //   beats   Its waits, yields, clock reads and ends of frames.
 //   syncs   Its locks, unlocks, atomics, and the other points that name an object.
-//   calls   Its allocations, frees and calls of a device. They are no points, but their order
-//   decides
-//           addresses and input.
+//   calls   Its allocations, frees, calls of a device and one-time initializations. They are no
+//           points, but their order decides addresses, input and who waits.
 //
 // Builds can differ in the later counts, as when one compiler does without a copy of a shared_ptr.
 // Such a difference lasts only to the next beat, and a choice whose position is missed is made
@@ -70,6 +69,10 @@ extern void (*rtk_portable_before_call)(rtk_thread *self, uintptr_t pc);
 
 void rtk_portable_count_call(rtk_thread *self, uintptr_t pc);
 
+static inline void rtk_portable_call(rtk_thread *self, uintptr_t pc) {
+    if (RTK_UNLIKELY(rtk_light.is_portable)) rtk_portable_count_call(self, pc);
+}
+
 // Before an allocation or a free. A library may hold a lock that we can't see, so only the
 // executable's own calls count.
 static inline void rtk_portable_heap_call(rtk_thread *self, uintptr_t pc) {
@@ -85,7 +88,9 @@ static inline void rtk_portable_beat(rtk_thread *self, uintptr_t pc) {
 
 // After work whose count of beats depends on the machine.
 void rtk_portable_round_up(const rtk_thread *self);
-// The thread has found a static local's guard unset, and has taken a step to set it.
-void rtk_portable_uncount_guard(const rtk_thread *self);
+// Until its first use, a static local's guard can't be told from an atomic flag, and some builds
+// load it while others don't. So the first look at any global byte counts only as a call. Returns
+// whether this is such a look, and has counted it.
+bool rtk_portable_first_look(rtk_thread *self, const volatile void *byte, uintptr_t pc);
 
 #endif

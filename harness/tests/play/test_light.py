@@ -66,6 +66,7 @@ def test_sound_is_mixed_while_a_frame_computes(retake):
     assert (replay["verdict"], replay["note"]) == ("ok", None)
     assert own_lines(replay["output"]) == own_lines(played["output"])
     assert retake.json("replay", "checked.db")["verdict"] == "ok"
+    assert retake.json("replay", "checked.db", "--pictures", ".", "--frames", 1)["verdict"] == "ok"
 
 
 def test_threads_that_spin_on_volatile_flags_take_turns(retake):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from table import Play, build
+from table import PROGRAMS, Play, build
 
 if TYPE_CHECKING:
     from conftest import Report, Retake
@@ -86,6 +86,26 @@ def test_a_light_play_of_a_game_that_waits_for_events(retake: Retake, screen: st
     shrunk = retake.json("shrink", "play.db", "--db", "small.db", "--", build(retake, "faults"))
     assert (shrunk["verdict"], steps_of(shrunk)) == ("use-after-free", ["press S", "press D"])
     assert retake.json("replay", "small.db")["verdict"] == "use-after-free"
+
+
+def test_a_play_at_the_x_connection_shrinks_too(retake: Retake, screen: str) -> None:
+    game = retake.build_once("cc", "-O1", PROGRAMS / "x_faults.c", "-lX11")
+    play = Play(retake, screen, "--", game, "none")
+    play.pass_frames(3)
+    play.send("key", "a", "d", "s", "Left", "click", 3, "key", "b", "d", "mousemove", 170, 20)
+    play.send("keydown", "Up", "keydown", "Right", "mousedown", 1)
+    play.wait_for("has both")
+    play.send("mouseup", 1, "keyup", "Right", "keyup", "Up", "key", "q")
+    assert play.end() == 0, play.output
+
+    for fault, steps in {
+        "keys": ["press S", "press D"],
+        "states": ["press Right", "press the left button at 170, 20"],
+    }.items():
+        retake.json("replay", "play.db", "--inputs-only", "--db", f"{fault}.db", "--", game, fault)
+        shrunk = retake.json("shrink", f"{fault}.db")
+        assert (shrunk["verdict"], steps_of(shrunk)) == ("assertion", steps)
+        assert retake.json("replay", f"{fault}.shrunk.db")["verdict"] == "assertion"
 
 
 def test_only_a_play_can_be_shrunk(retake: Retake) -> None:

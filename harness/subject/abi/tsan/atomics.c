@@ -57,9 +57,9 @@ static bool swap_wide(size_t size, volatile void *at, void *old, const void *val
         return LOAD((volatile word##bits *)it.cell);                                              \
     }                                                                                             \
     word##bits __tsan_atomic##bits##_load(const volatile word##bits *at, int order) {             \
-        if (rtk_atomic_load_is_free(at, sizeof *at)) return LOAD(at);                             \
         if (sizeof *at == 1 && rtk_atomic_is_question((const volatile uint8_t *)at))              \
             return rtk_atomic_fails_by_chance(RTK_CALLER) ? 0 : LOAD(at);                         \
+        if (rtk_atomic_load_is_free(at, sizeof *at, RTK_CALLER)) return LOAD(at);                 \
         return load##bits(at, order, RTK_CALLER);                                                 \
     }                                                                                             \
     void __tsan_atomic##bits##_store(volatile word##bits *at, word##bits value, int order) {      \

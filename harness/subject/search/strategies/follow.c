@@ -104,7 +104,9 @@ static uint32_t weak_outcome(rtk_thread *self, uint64_t outcomes) {
 }
 
 static void end(void) {
-    if (choices.next < choices.end) depart("the run ended before it");
+    // A replay may be asked for only its first frames.
+    bool is_cut = rtk_run.request->frames && rtk_elapsed.frame >= rtk_run.request->frames;
+    if (choices.next < choices.end && !is_cut) depart("the run ended before it");
 }
 
 const rtk_strategy rtk_strategy_follow = {begin,

@@ -18,6 +18,9 @@ const rtk_strategy *rtk_portable_strategy(void) {
 }
 
 rtk_weight rtk_portable_weigh(const rtk_point *point) {
+    bool is_first_look = rtk_light.is_first_look;
+    rtk_light.is_first_look = false;
+    if (is_first_look) return RTK_UNCOUNTED;
     if (point->kind >= RTK_POINT_TURN_END) return RTK_BEAT;
     if (point->kind == RTK_POINT_ACCESS) return RTK_UNCOUNTED;
     // Some calls with no object, such as mmap, are points only in code that has hooks.

@@ -211,7 +211,8 @@ static void begin(void) {
 }
 
 static void end(void) {
-    if (follow.next == follow.end || rtk_run.has_finding) return;
+    bool is_cut = rtk_run.request->frames && rtk_elapsed.frame >= rtk_run.request->frames;
+    if (follow.next == follow.end || is_cut || rtk_run.has_finding) return;
     lose("it ended with switches still to make");
     rtk_run_meet_limit(0, "%s", rtk_run.doubt);
 }

@@ -50,7 +50,7 @@ void sound() {
         SDL_LockAudioDevice(device);
         buffers = 0;
         SDL_UnlockAudioDevice(device);
-        unsigned long result = compute(frame, 25000000);
+        unsigned long result = compute(frame, 50000000);
         SDL_LockAudioDevice(device);
         unsigned long heard = buffers;
         SDL_UnlockAudioDevice(device);
@@ -66,10 +66,12 @@ bool is_taken;
 pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 void do_jobs(int who) {
-    // Only some builds initialize this at run time, under a guard.
-    static const double quarter = atan(1.0);
     for (int job; (job = __sync_fetch_and_add(&next_job, 1)) < JOBS;) {
-        unsigned long result = compute(job + (unsigned long)(quarter * 100), 4000);
+        // The other thread must wait while this is computed.
+        static const unsigned long table = compute(screen != nullptr, 15000000);
+        // Only some builds initialize this at run time, under a guard.
+        static const double quarter = atan(1.0);
+        unsigned long result = compute(job + table + (unsigned long)(quarter * 100), 4000);
         while (__atomic_test_and_set(&is_taken, __ATOMIC_ACQUIRE)) continue;
         __atomic_thread_fence(__ATOMIC_SEQ_CST);
         shares[who] += result;
@@ -145,9 +147,9 @@ void race() {
 
 void *allocate(void *) {
     unsigned long sum = 0;
-    for (int i = 0; i < 2000; i++) {
+    for (int i = 0; i < 3000; i++) {
         void *volatile block = malloc(24);
-        sum = compute(sum + (unsigned long)block, 10000);
+        sum = compute(sum + (unsigned long)block, 15000);
         free(block);
     }
     return (void *)sum;
