@@ -52,7 +52,7 @@ static void *take(rtk_thread *self, size_t size, size_t alignment, int fill, uin
                            rtk_heap_form_to_judge(self, (rtk_heap_form){0}, block->by_program));
     if (block->reused && rtk_has_inner_blocks)
         rtk_blocks_forget(RTK_LAYER_MALLOC, block->address, size);
-    if (block->reused && rtk_run.detailed)
+    if (block->reused && rtk_run.detailed && !rtk_light.is_light)
         rtk_reuses_note(block, block->freed_at, rtk_heap_reuses_at_once());
     if (RTK_UNLIKELY(self->model.excuses_leaks > 0)) rtk_reach_add_root(block->address);
     if (block->reused) rtk_object_forget_block(block->address, size);

@@ -20,7 +20,7 @@ enum {
     LOOK_AFTER_NS = 50000,
     // Toward --max-steps, so that an endless loop meets that limit. A tick stands for about as many
     // accesses as this.
-    STEPS_IN_A_TICK = 4000000,
+    STEPS_IN_A_TICK = 1000000,
 };
 
 static rtk_tick_listener *listen;
@@ -57,7 +57,7 @@ static void on_signal(int number, siginfo_t *info, void *context) {
     if (!self || !own.is_on || info->si_code != SI_TIMER || self->state != RTK_THREAD_RUNNING)
         return;
     if (info->si_timerid == own.tick_timer) {
-        own.ticks++;
+        own.ticks += 1 + info->si_overrun;
         own.looks_left = LOOKS_IN_A_TICK;
         own.print = 0;
     }

@@ -1,6 +1,6 @@
 // ticks.h: breaks into a light build's code, which may compute or spin for ever with no hook.
 //
-// A *tick* is a signal that a thread gets each time that it has used a few milliseconds of
+// A *tick* is a signal that a thread gets each time that it has used a millisecond of
 // processor time. The listener hears of it only while the thread is in light code, where it may be
 // switched. It can ask for another *look* a few microseconds later, which tells a spin from work: a
 // spinning thread's registers stay the same.
@@ -9,7 +9,8 @@
 
 #include "subject/run/thread.h"
 
-enum { RTK_TICK_NS = 4000000 };
+// The kernel looks at such timers only 100 to 1,000 times a second, so several may come as one.
+enum { RTK_TICK_NS = 1000000 };
 
 typedef struct rtk_look {
     rtk_thread *self;

@@ -15,8 +15,8 @@ enum {
     MOST_FREE_ATOMICS = 4096,
     // More than a thread of a live game can make in a turn, while another is ready.
     MOST_SYNCS_IN_A_TURN = 20000000,
-    // A live turn is at most five ticks, so the thread has done all that it did then.
-    TICKS_BEFORE_A_SWITCH = 8,
+    // A live turn has fewer ticks, so the thread has done all that it did then.
+    TICKS_BEFORE_A_SWITCH = 32,
     // A loop that counts its tries can't be proved to spin. But it uses only a few addresses.
     SAMPLE_EVERY_STEPS = 2003,
     SAMPLES_OF_A_SPIN = 128,

@@ -17,13 +17,18 @@ enum {
     TURN_NS = 4000000,
     // The thread that draws may use a whole frame. Sound has a cushion of more than twice this.
     TURN_OF_A_FRAME_NS = 16000000,
+    TURN_OF_A_LOOP_NS = 1000000,
     TURN_WITH_NO_CLOCK_NS = 250000000,
     // With no clock, a turn is measured by its ticks and by this for each point.
     POINT_NS = 1000,
     // The atomics from one point to the next. A loop with up to six is seen at the same one each
     // time.
     ATOMICS_IN_A_POINT = 60,
+    // The same for locks and unlocks, since to read the real clock takes longer than one of those.
+    LOCKS_BETWEEN_LOOKS = 12,
+    OTHER_POINTS_IN_A_LOOP = 8,
     POINTS_IN_A_SPIN = 16,
+    ROUNDS_BETWEEN_PRINTS = 64,
     LONGEST_SPIN_NS = 100000, // That so many points take, if the loop does no work.
     YIELDS_IN_A_SPIN = 64,
     LONGEST_IDLE_YIELD_NS = 20000,
@@ -36,10 +41,11 @@ static struct {
     uint64_t turn_began_ns, overruled_since_ns, work_ns;
     uint32_t drawer, frame; // The thread that began the latest frame, and that frame.
     uint64_t last_mark_ns;
+    uint32_t locks;
     uint32_t spun_turns; // In a row.
     struct {
         uintptr_t pc, address;
-        uint32_t points;
+        uint32_t points, misses, rounds;
         uint64_t since_ns, print;
     } loop;
     uint64_t last_yield_ns;
@@ -77,22 +83,28 @@ static bool has_run_long(const rtk_thread *self, uint64_t now_ns) {
     return now_ns - lead.turn_began_ns >= turn_ns;
 }
 
-// A loop that comes quickly to the same atomic, with the same registers and stack. It may still be
-// writing memory that we can't see, so this only decides who runs, and is never a finding.
-static bool spins_on_atomic(const rtk_decision *decision, uint64_t now_ns) {
-    const rtk_point *point = &decision->point;
+// Whether the thread keeps coming back to one point, too quickly to do much in between.
+static bool is_in_tight_loop(const rtk_point *point, uint64_t now_ns) {
     if (point->pc != lead.loop.pc || point->address != lead.loop.address) {
-        lead.loop = (__typeof__(lead.loop)){point->pc, point->address, .since_ns = now_ns};
+        if (++lead.loop.misses > OTHER_POINTS_IN_A_LOOP || !lead.loop.pc)
+            lead.loop = (__typeof__(lead.loop)){point->pc, point->address, .since_ns = now_ns};
         return false;
     }
-    if (++lead.loop.points < POINTS_IN_A_SPIN) return false;
+    lead.loop.misses = 0;
+    if (++lead.loop.points % POINTS_IN_A_SPIN) return false;
+    bool is_quick = now_ns - lead.loop.since_ns < LONGEST_SPIN_NS;
+    lead.loop.since_ns = now_ns;
+    return is_quick;
+}
+
+// Such a loop spins if its registers and stack stay the same. It may still be writing memory that
+// we can't see, so this only decides who runs, and is never a finding.
+static bool stands_still(const rtk_decision *decision) {
     // To unwind is slow, so a loop that works is looked at less and less.
-    if (lead.loop.points & (lead.loop.points - 1) && lead.loop.points % (POINTS_IN_A_SPIN << 6))
-        return false;
-    bool is_quick = now_ns - lead.loop.since_ns <
-                    (uint64_t)lead.loop.points / POINTS_IN_A_SPIN * LONGEST_SPIN_NS;
+    uint32_t round = ++lead.loop.rounds;
+    if (round & (round - 1) && round % ROUNDS_BETWEEN_PRINTS) return false;
     uint64_t before = lead.loop.print;
-    lead.loop.print = is_quick ? rtk_callers_fingerprint(decision->self, point->pc) : 0;
+    lead.loop.print = rtk_callers_fingerprint(decision->self, decision->point.pc);
     if (!before || before != lead.loop.print) return false;
     lead.loop.pc = 0;
     return true;
@@ -134,8 +146,12 @@ static rtk_thread *choose(const rtk_decision *decision, rtk_thread *usual, uint6
         lead.spun_turns = 0;
         return late_or(usual, now_ns);
     }
-    bool spins = decision->point.address && spins_on_atomic(decision, now_ns);
-    if (!spins && !has_run_long(self, now_ns)) return self;
+    bool loops = is_in_tight_loop(&decision->point, now_ns),
+         spins = loops && stands_still(decision);
+    // One that counts its tries is most likely waiting too.
+    bool has_tried_long =
+        loops && rtk_run.is_live && now_ns - lead.turn_began_ns >= TURN_OF_A_LOOP_NS;
+    if (!spins && !has_tried_long && !has_run_long(self, now_ns)) return self;
     rtk_thread *next = relief(now_ns);
     if (spins) rest_if_all_spin(next);
     lead.spun_turns = spins || !rtk_run.is_live ? lead.spun_turns + 1 : 0;
@@ -188,6 +204,9 @@ static rtk_thread *pick(const rtk_decision *decision) {
     if (weight == RTK_UNCOUNTED) return usual;
     rtk_position_advance(self, weight);
     lead.work_ns += POINT_NS;
+    bool is_lock =
+        decision->point.kind == RTK_POINT_UNLOCK || decision->point.effect >= RTK_EFFECT_LOCK;
+    if (is_lock && ++lead.locks % LOCKS_BETWEEN_LOOKS) return self;
     uint64_t now_ns = now_in_turn_ns();
     bool marks = is_due_to_mark(self, now_ns);
     next = choose(decision, usual, now_ns);
