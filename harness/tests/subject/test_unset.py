@@ -123,3 +123,19 @@ def test_a_suppression_hides_only_its_own_read(retake):
 
 def test_a_single_run_does_not_look(retake):
     assert retake.json("run", "--", build(retake), "a_branch")["verdict"] == "ok"
+
+
+def test_time_cuts_the_reruns_short_and_what_they_saw_is_no_pass(retake):
+    program = retake.build("""
+        #include <stdio.h>
+        #include <stdlib.h>
+        int main(void) {
+            if (system("sleep 0.4") != 0) return 2;
+            int *volatile fields = malloc(100000 * sizeof *fields);
+            printf("%d", fields[777]);
+            free(fields);
+        }
+    """)
+    report = retake.json("explore", "--time", 0.1, "--", program)
+    assert (report.status, report["verdict"]) == (3, "inconclusive")
+    assert "never written changes what the program does" in report["reason"]

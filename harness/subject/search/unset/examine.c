@@ -75,7 +75,7 @@ typedef struct examination {
     uint64_t agreed_at, parted_at; // In the last rerun that parted.
     rtk_story story;
     rtk_story_outcome outcome;
-    uint32_t spared_count, learnt_count;
+    uint32_t spared_count, learnt_count, first_spared; // The last is the count as it began.
     rtk_spared spared[MOST_SPARED];
     uint32_t choice_count;
     rtk_rerun rerun;
@@ -127,7 +127,7 @@ static bool start_over(void) {
 void rtk_examination_begin(rtk_examination_task task) {
     rtk_search_state *search = rtk_run.search;
     it->task = task;
-    it->spared_count = it->learnt_count;
+    it->spared_count = it->first_spared = it->learnt_count;
     COPY_STATE(&it->before, search);
     search->step_limit = task.cost * 2 + SPARE_COST;
     search->is_silent = true;
@@ -255,10 +255,23 @@ bool rtk_examination_next(void) {
         it->before.found |= search->found;
         it->before.gave_up |= search->gave_up;
     }
-    COPY_STATE(search, &it->before);
-    search->is_silent = false;
-    it->phase = IDLE;
+    rtk_examination_abandon();
     return false;
+}
+
+bool rtk_examination_has_tried_usual_fills(void) {
+    return it->phase == VARYING && it->variation >= USUAL_VARIATIONS;
+}
+
+bool rtk_examination_has_parted(void) {
+    // Only the rerun that tells is left then, and it is needed to send the findings again.
+    return it->phase != TELLING && (it->parted_at || it->spared_count > it->first_spared);
+}
+
+void rtk_examination_abandon(void) {
+    COPY_STATE(rtk_run.search, &it->before);
+    rtk_run.search->is_silent = false;
+    it->phase = IDLE;
 }
 
 const rtk_strategy *rtk_examination_plan(void) {

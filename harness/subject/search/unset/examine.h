@@ -43,6 +43,12 @@ bool rtk_examination_is_under_way(void);
 // Weighs the rerun that has ended. False if there is no next; the search's state is then as it was
 // at the beginning, but for what TELLING did.
 bool rtk_examination_next(void);
+// Between reruns, once the search's time is up. Whether the schedule has been tried with the usual
+// fills, and whether one of those has made it part.
+bool rtk_examination_has_tried_usual_fills(void);
+bool rtk_examination_has_parted(void);
+// Ends it there, with the search's state as it was at the beginning.
+void rtk_examination_abandon(void);
 const rtk_strategy *rtk_examination_plan(void);
 
 #endif

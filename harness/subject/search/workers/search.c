@@ -108,14 +108,24 @@ static bool has_its_answer(void) {
     return costs->early_finish != RTK_UNFINISHED;
 }
 
+static rtk_time_left time_left(void) {
+    enum { LEAST_OVERTIME_NS = 2000000000, OVERTIMES_IN_THE_TIME = 4 };
+    uint64_t time_ns = rtk_run.request->time_ns;
+    uint64_t spent_ns = time_ns ? rtk_real_now_ns() - start_ns : 0;
+    if (!time_ns || spent_ns < time_ns) return RTK_TIME_IS_LEFT;
+    return spent_ns - time_ns < time_ns / OVERTIMES_IN_THE_TIME + LEAST_OVERTIME_NS
+               ? RTK_TIME_IS_UP
+               : RTK_OVERTIME_IS_UP;
+}
+
 static bool next(void) {
     const rtk_request *request = rtk_run.request;
     rtk_search_state *search = rtk_run.search;
     rtk_progress *progress = &rtk_run.stream->progress;
-    if (rtk_sample_goes_on()) return true;
+    rtk_time_left time = time_left();
+    if (rtk_sample_goes_on(time)) return true;
     if (search->number && has_its_answer()) return false;
-    if (search->number && request->time_ns && rtk_real_now_ns() - start_ns >= request->time_ns)
-        return false;
+    if (search->number && time != RTK_TIME_IS_LEFT) return false;
     uint64_t number = number_after(search->number), last = progress->last_run;
     if ((request->runs && number > request->runs) || (last && number > last)) return false;
     search->number = number;
