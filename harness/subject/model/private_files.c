@@ -13,6 +13,10 @@ bool rtk_private_files_are_served(void) {
     return shared && shared->is_served;
 }
 
+bool rtk_private_files_are_guarded(void) {
+    return shared && shared->guard_size;
+}
+
 static void order(int what, rtk_baseline which) {
     if (RTK_SYSCALL(SYS_faccessat, what, NULL, which) != 0)
         rtk_die("can't start a run", "the host doesn't serve its files");

@@ -9,6 +9,8 @@
 
 void rtk_private_files_attach(rtk_file_state *state);
 bool rtk_private_files_are_served(void);
+// Whether a filter stops the program at its first change (file_guard.c).
+bool rtk_private_files_are_guarded(void);
 // Both do nothing if the files are the real ones.
 void rtk_private_files_keep(rtk_baseline which);
 void rtk_private_files_rewind(rtk_baseline which);

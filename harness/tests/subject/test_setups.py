@@ -1,5 +1,6 @@
 """Runs share a long set-up, and that changes nothing but their speed."""
 
+import platform
 from pathlib import Path
 
 import pytest
@@ -36,6 +37,8 @@ def test_each_run_finds_the_files_as_the_set_up_left_them(retake, backend):
     report = explore(retake, "writing", "--runs", 70, "--backend", backend, "--jobs", 1)
     assert (report["verdict"], report["runs"]) == ("ok", 70)
     assert not list(retake.folder.glob("*.txt"))
+    # To write files doesn't cost a search its resets.
+    assert report["backend"] == backend or platform.machine() != "x86_64"
 
 
 @pytest.mark.parametrize("case", ["full_pipe", "shared_memory", "locked_file", "child"])

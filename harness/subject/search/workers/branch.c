@@ -12,6 +12,7 @@ enum { MOST_DESCRIPTORS = 1024 };
 
 typedef struct open_files {
     int count;
+    bool has_reader;
     struct {
         int descriptor;
         long offset;
@@ -28,6 +29,7 @@ bool rtk_branch_prepare(rtk_baseline which) {
     open_files *noted = &baselines[which];
     bool is_whole = true;
     noted->count = 0;
+    noted->has_reader = false;
     for (int descriptor = 0; descriptor < MOST_DESCRIPTORS; descriptor++) {
         struct stat status = {0};
         if (RTK_SYSCALL(SYS_fstat, descriptor, &status) < 0) continue;
@@ -38,6 +40,9 @@ bool rtk_branch_prepare(rtk_baseline which) {
         }
         long offset = RTK_SYSCALL(SYS_lseek, descriptor, 0, SEEK_CUR);
         if (offset < 0) continue;
+        // The standard input is a copy that has no name.
+        noted->has_reader |= S_ISREG(status.st_mode) && status.st_nlink &&
+                             !(RTK_SYSCALL(SYS_fcntl, descriptor, F_GETFL) & O_ACCMODE);
         noted->items[noted->count].descriptor = descriptor;
         noted->items[noted->count++].offset = offset;
     }
@@ -53,6 +58,10 @@ void rtk_branch_rewind(void) {
     const open_files *noted = &baselines[depth - 1];
     for (int i = 0; i < noted->count; i++)
         RTK_SYSCALL(SYS_lseek, noted->items[i].descriptor, noted->items[i].offset, SEEK_SET);
+}
+
+bool rtk_branch_has_reader(void) {
+    return depth && baselines[depth - 1].has_reader;
 }
 
 bool rtk_branch_rewinds(int descriptor) {

@@ -12,5 +12,8 @@ bool rtk_branch_prepare(rtk_baseline which);
 void rtk_branch_rewind(void);
 // Whether that restores this descriptor's offset.
 bool rtk_branch_rewinds(int descriptor);
+// Whether any of those is a file that the program has open only for reading. If a run changed that
+// file, the host would lead the descriptor to a private copy, for good.
+bool rtk_branch_has_reader(void);
 
 #endif

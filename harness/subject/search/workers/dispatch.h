@@ -7,7 +7,7 @@
 // False where the kernel has no syscall user dispatch.
 bool rtk_dispatch_start(void);
 void rtk_dispatch_stop(void);
-// Closes the descriptors that the run has left open.
+// Closes the descriptors that the run has left open, and opens again those that it has closed.
 void rtk_dispatch_close_all(void);
 
 #endif

@@ -13,7 +13,7 @@
 //
 // A snapshot of memory can't undo what the kernel has done. So dispatch.h traps each of the
 // program's system calls, and lets through those that are harmless or can be undone, such as
-// opening a file to read. After any other the snapshot is distrusted: the run goes on to its end,
+// opening a private file. After any other the snapshot is distrusted: the run goes on to its end,
 // the worker's process exits, and workers.c forks a fresh worker. As a last check, workers.c now
 // and then repeats an earlier run, and gives up resets if it goes another way.
 #ifndef RTK_SEARCH_WORKERS_RESET_H
