@@ -2,12 +2,13 @@
 #include "subject/model/atomics.h"
 
 #include "common/base/hash.h"
+#include "subject/base/system.h"
 #include "subject/run/site.h"
 
 // Each row has two entries, so that two stores in one spin can't keep pushing each other out.
 enum { ROWS = 256 };
 
-static uint64_t recent[ROWS][2];
+RTK_APART static uint64_t recent[ROWS][2];
 
 bool rtk_atomic_store_is_first(const volatile void *at, uintptr_t pc) {
     if (rtk_run.request->is_built_in) return false; // Its old recordings must keep their steps.

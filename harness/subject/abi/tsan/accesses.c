@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "subject/abi/shim.h"
+#include "subject/base/system.h"
 #include "subject/model/annotations.h"
 
 #define UNALIGNED(bits)                                                           \
@@ -33,7 +34,7 @@ AT_PLACE(write, RTK_WRITE)
 // control begins. Past the last there is no name, which only makes a report shorter.
 void *__tsan_external_register_tag(const char *kind) {
     enum { MOST_TAGS = 128 };
-    static char names[MOST_TAGS][RTK_MAX_NAME];
+    RTK_APART static char names[MOST_TAGS][RTK_MAX_NAME];
     static unsigned count;
     unsigned index = __atomic_fetch_add(&count, 1, __ATOMIC_RELAXED);
     if (index >= MOST_TAGS) return NULL;

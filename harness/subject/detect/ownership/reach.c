@@ -91,11 +91,16 @@ static void visit(uintptr_t word, uintptr_t slot) {
         mark(block);
 }
 
+// Most words are no pointers into the heap, and this tells so at once.
+static inline bool may_hold_block(uintptr_t word) {
+    return rtk_heap_owns(rtk_untagged(word)) || (word && rtk_has_inner_blocks);
+}
+
 static void visit_words(uintptr_t start, uintptr_t end) {
     start = (start + survey.stride - 1) & ~(survey.stride - 1);
     for (uintptr_t word; start + sizeof word <= end && survey.missing; start += survey.stride) {
         __builtin_memcpy(&word, (const void *)start, sizeof word);
-        if (word) visit(word, start);
+        if (may_hold_block(word)) visit(word, start);
         rtk_run_pulse(start);
     }
 }
@@ -117,10 +122,26 @@ static void mark_from_globals(uintptr_t start, uintptr_t end) {
     uintptr_t *word = (uintptr_t *)((start + sizeof start - 1) & ~(sizeof start - 1));
     for (uintptr_t *last = (uintptr_t *)end - 1; word <= last && survey.missing; word++) {
         if (!*word) continue;
-        if (word < last) rtk_stale_clear(word + 1);
-        visit(*word, (uintptr_t)word);
+        if (word < last && may_hold_block(word[1])) rtk_stale_clear(word + 1);
+        if (may_hold_block(*word)) visit(*word, (uintptr_t)word);
     }
     mark_pending();
+}
+
+// The harness's own globals, which are part of the executable's. They seldom hold what nothing else
+// does, so they are read last.
+extern const char rtk_own_data[], rtk_own_data_end[], rtk_own_tables[], rtk_own_tables_end[];
+static const char *const own_globals[][2] = {{rtk_own_data, rtk_own_data_end},
+                                             {rtk_own_tables, rtk_own_tables_end}};
+enum { OWN_PARTS = sizeof own_globals / sizeof *own_globals };
+
+static void mark_from_segment(uintptr_t start, uintptr_t end) {
+    for (size_t i = 0; i < OWN_PARTS; i++) {
+        if ((uintptr_t)own_globals[i][0] < start || (uintptr_t)own_globals[i][1] > end) continue;
+        mark_from_globals(start, (uintptr_t)own_globals[i][0]);
+        start = (uintptr_t)own_globals[i][1];
+    }
+    mark_from_globals(start, end);
 }
 
 static int mark_from_module(struct dl_phdr_info *module, size_t size, void *unused) {
@@ -128,7 +149,7 @@ static int mark_from_module(struct dl_phdr_info *module, size_t size, void *unus
     for (const ElfW(Phdr) *at = module->dlpi_phdr; at < module->dlpi_phdr + module->dlpi_phnum;
          at++)
         if (at->p_type == PT_LOAD && (at->p_flags & PF_W))
-            mark_from_globals(module->dlpi_addr + at->p_vaddr,
+            mark_from_segment(module->dlpi_addr + at->p_vaddr,
                               module->dlpi_addr + at->p_vaddr + at->p_memsz);
     return !survey.missing;
 }
@@ -184,6 +205,8 @@ static void mark_from_roots(const rtk_thread *const *threads, size_t stride) {
     for (; *threads; threads++) mark_from_thread(*threads);
     rtk_user_fibers_each(mark_from_fiber, NULL);
     if (survey.missing) dl_iterate_phdr(mark_from_module, NULL);
+    for (size_t i = 0; i < OWN_PARTS; i++)
+        mark_from_globals((uintptr_t)own_globals[i][0], (uintptr_t)own_globals[i][1]);
     if (survey.missing) rtk_maps_each_private(mark_from_mapping);
 }
 

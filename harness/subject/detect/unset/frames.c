@@ -3,6 +3,7 @@
 
 #include "subject/base/map.h"
 #include "subject/base/memory.h"
+#include "subject/base/system.h"
 #include "subject/detect/unset/prologue.h"
 #include "subject/run/callers.h"
 
@@ -63,7 +64,7 @@ const rtk_frame_layout *rtk_frame_layout_of(uintptr_t entry) {
     RTK_RESERVE(layouts.items, layouts.capacity, layouts.count);
     rtk_frame_layout *layout = &layouts.items[layouts.count++];
     *index = layouts.count;
-    static rtk_prologue prologue; // The program's stack may be nearly full.
+    RTK_APART static rtk_prologue prologue; // The program's stack may be nearly full.
     if (read_prologue(entry, &prologue) && prologue.bottom > -(int64_t)RTK_STACK_SPAN)
         lay_out(&prologue, layout);
     return layout;

@@ -20,7 +20,9 @@ enum {
     // the next opens twice as many each time.
     LONGEST_STRIDE = 64,
     RESTORES_BETWEEN_LOOKS = 16,
-    FEWEST_TO_LOOK_AT = 64,
+    // While only a few pages are open, there is little to gain.
+    FEW_PAGES = 64,
+    RESTORES_BETWEEN_RARE_LOOKS = 256,
     MOST_PATIENCE = 64,
 };
 
@@ -201,7 +203,8 @@ static void protect_quiet_pages(void) {
 
 void rtk_pages_restore(void) {
     tracker *it = kept;
-    if (++it->restores % RESTORES_BETWEEN_LOOKS == 0 && it->open_count >= FEWEST_TO_LOOK_AT)
+    if (++it->restores % RESTORES_BETWEEN_LOOKS == 0 &&
+        (it->open_count > FEW_PAGES || it->restores % RESTORES_BETWEEN_RARE_LOOKS == 0))
         protect_quiet_pages();
     // The size is volatile so that this calls libc's functions, which are faster than the
     // compiler's inline loops.
