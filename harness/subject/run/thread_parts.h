@@ -90,6 +90,9 @@ typedef struct rtk_share {
 
 typedef struct rtk_thread_sched {
     struct rtk_thread *previous, *next; // In the queue for its state.
+    struct rtk_thread *previous_held, *next_held;
+    uint64_t ticket;   // Rises along its queue.
+    bool is_held_back; // It is in the queue of held threads too.
     rtk_wait wait;
     uint64_t ready_since_ns;
     uint64_t counted_steps; // Those of its steps that have been added to the run's.

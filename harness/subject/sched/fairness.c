@@ -42,8 +42,11 @@ static struct {
     uint64_t favoured_until, turn; // `turn` is the length of the next favoured turn.
     uint64_t lots;                 // How many have been drawn.
     uint64_t changes_seen;         // As the running thread's turn began.
-    bool has_changed;     // Whether that turn had changed anything, at rtk_fairness_note_stop.
-    uint32_t halvings;    // That every thread's allowance starts with.
+    bool has_changed;  // Whether that turn had changed anything, at rtk_fairness_note_stop.
+    uint32_t halvings; // That every thread's allowance starts with.
+    // Every ready thread up to this one is held, and counts as passed over. It may since have gone.
+    rtk_thread *last_held;
+    uint64_t last_held_ticket;
     uint32_t early_count; // Of the threads whose `goes_early` is set.
 } fairness;
 
@@ -51,6 +54,10 @@ void rtk_fairness_renew(rtk_work work, uint64_t limit) {
     fairness.limit = limit;
     fairness.overrun_from = (rtk_work){work.cost + limit / 2, work.points + fairness.most_points};
     rtk_fairness_due = 0;
+}
+
+void rtk_fairness_put_off_overrun(uint64_t cost) {
+    fairness.overrun_from.cost += cost;
 }
 
 void rtk_fairness_expect(uint64_t steps) {
@@ -211,10 +218,16 @@ static void pass_over(rtk_thread *thread, uint64_t cost) {
 // Held threads count too, but don't shield the thread behind them.
 static void note_passed_over(const rtk_decision *decision, const rtk_thread *next, uint64_t cost) {
     if (rtk_thread_sleeps(decision->canonical)) pass_over(decision->canonical, cost);
-    RTK_EACH (thread, RTK_THREAD_READY) {
-        if (thread == next) return;
+    rtk_thread *thread = rtk_queue_first(RTK_THREAD_READY), *last = fairness.last_held;
+    if (last && last->sched.is_held_back && last->sched.ticket == fairness.last_held_ticket) {
+        if (next->state == RTK_THREAD_READY && next->sched.ticket <= last->sched.ticket) return;
+        thread = last->sched.next;
+    }
+    for (; thread && thread != next; thread = thread->sched.next) {
         pass_over(thread, cost);
         if (!thread->sched.held_until) return;
+        fairness.last_held = thread;
+        fairness.last_held_ticket = thread->sched.ticket;
     }
 }
 

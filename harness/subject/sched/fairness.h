@@ -37,6 +37,8 @@ extern uint64_t rtk_fairness_due;
 
 // The run has done `work`, and may cost `limit` more.
 void rtk_fairness_renew(rtk_work work, uint64_t limit);
+// That much of what the run has cost doesn't count toward its limit.
+void rtk_fairness_put_off_overrun(uint64_t cost);
 // For a strategy that leaves the canonical schedule: a whole run takes about this many steps, or 0
 // if that isn't known. To pass a thread over for longer shows nothing more, and only lets others
 // spin.

@@ -14,6 +14,22 @@ static bool is_queued(rtk_thread_state state) {
     return state != RTK_THREAD_RUNNING && state != RTK_THREAD_ENDED;
 }
 
+static void hold_back(rtk_thread *thread) {
+    thread->sched.is_held_back = true;
+    thread->sched.previous_held = rtk_queues.held.last;
+    thread->sched.next_held = NULL;
+    *(rtk_queues.held.last ? &rtk_queues.held.last->sched.next_held : &rtk_queues.held.first) =
+        thread;
+    rtk_queues.held.last = thread;
+}
+
+static void let_go(rtk_thread *thread) {
+    rtk_thread *previous = thread->sched.previous_held, *next = thread->sched.next_held;
+    *(previous ? &previous->sched.next_held : &rtk_queues.held.first) = next;
+    *(next ? &next->sched.previous_held : &rtk_queues.held.last) = previous;
+    thread->sched.is_held_back = false;
+}
+
 void rtk_queue_move(rtk_thread *thread, rtk_thread_state state) {
     RTK_ASSERT(thread->state != RTK_THREAD_ENDED);
     if (is_queued(thread->state)) {
@@ -22,9 +38,12 @@ void rtk_queue_move(rtk_thread *thread, rtk_thread_state state) {
         *(thread->sched.next ? &thread->sched.next->sched.previous
                              : &rtk_queues.of[thread->state].last) = thread->sched.previous;
     }
+    if (thread->sched.is_held_back) let_go(thread);
     thread->state = state;
     if (!is_queued(state)) return;
 
+    if (state == RTK_THREAD_READY && thread->sched.held_until) hold_back(thread);
+    thread->sched.ticket = ++rtk_queues.tickets;
     thread->sched.previous = rtk_queues.of[state].last;
     thread->sched.next = NULL;
     *(thread->sched.previous ? &thread->sched.previous->sched.next : &rtk_queues.of[state].first) =

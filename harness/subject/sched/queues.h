@@ -10,7 +10,8 @@
 typedef struct rtk_queue_set {
     struct {
         rtk_thread *first, *last;
-    } of[RTK_THREAD_ENDED + 1];
+    } of[RTK_THREAD_ENDED + 1], held;
+    uint64_t tickets;               // The latest that a thread has got.
     uint64_t no_deadline_before_ns; // Spares most clock reads a walk over the sleepers.
     // How far early wake-ups have pushed time ahead of threads that could run. It falls again while
     // every thread is blocked.
@@ -35,10 +36,9 @@ static inline bool rtk_thread_sleeps(const rtk_thread *thread) {
 }
 
 // Of the ready threads that a strategy holds back, the one that has waited longest. May be NULL.
+// A hold begins while the thread runs, and ends only as the thread is picked to run again.
 static inline rtk_thread *rtk_first_held(void) {
-    RTK_EACH (thread, RTK_THREAD_READY)
-        if (thread->sched.held_until) return thread;
-    return NULL;
+    return rtk_queues.held.first;
 }
 
 // False only if no thread is a sleeper. It may still be true just after the last sleeper has woken.

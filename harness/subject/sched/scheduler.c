@@ -15,6 +15,7 @@
 #include "subject/sched/backend.h"
 #include "subject/sched/fairness.h"
 #include "subject/sched/interrupts.h"
+#include "subject/sched/limit.h"
 #include "subject/sched/play_listener.h"
 #include "subject/sched/queues.h"
 #include "subject/sched/spins.h"
@@ -51,7 +52,6 @@ const rtk_strategy *rtk_strategy_in_use;
 
 static struct {
     uint64_t points, switches;
-    uint64_t limit;       // The cost at which the run ends; see cost_so_far.
     uint64_t busy_points; // Since a sleeper last woke.
     uint64_t changes_spun_on, changes_polled_on;
     uint32_t idle_rounds;
@@ -67,15 +67,9 @@ static inline rtk_work work_so_far(void) {
     return (rtk_work){rtk_elapsed.cost, scheduler.points};
 }
 
-static void count_limit_from(rtk_work work) {
-    uint64_t limit = rtk_run.request->max_steps, lower = rtk_run.search->step_limit;
-    scheduler.limit = work.cost + (lower && lower < limit ? lower : limit);
-    rtk_fairness_renew(work, limit);
-}
-
 void rtk_scheduler_renew_limit(void) {
     rtk_elapsed.cost = cost_so_far();
-    count_limit_from(work_so_far());
+    rtk_limit_count_from(work_so_far());
 }
 
 void rtk_scheduler_begin(const rtk_strategy *strategy) {
@@ -89,7 +83,7 @@ void rtk_scheduler_begin(const rtk_strategy *strategy) {
 void rtk_scheduler_take_over(const rtk_strategy *strategy, rtk_thread *self) {
     rtk_strategy_in_use = strategy;
     // A replay counts from the start, so this run must too.
-    count_limit_from((rtk_work){0});
+    rtk_limit_count_from((rtk_work){0});
     if (strategy->begin) strategy->begin();
     if (rtk_run.accesses_are_steps) rtk_plan_next_stop(self);
 }
@@ -122,7 +116,8 @@ static inline void count_steps(rtk_thread *self, uintptr_t pc) {
     atomic_store_explicit(shown, atomic_load_explicit(shown, memory_order_relaxed) + steps,
                           memory_order_relaxed);
     rtk_elapsed.cost = cost_so_far();
-    if (RTK_UNLIKELY(rtk_elapsed.cost > scheduler.limit)) rtk_stuck_at_limit(self, pc);
+    if (RTK_UNLIKELY(rtk_elapsed.cost > rtk_limit_due) && rtk_limit_is_passed())
+        rtk_stuck_at_limit(self, pc);
 }
 
 static inline void show_step_counter(const rtk_thread *running) {
@@ -302,7 +297,8 @@ void rtk_stop_at_unlock(rtk_thread *self, uintptr_t pc) {
     interrupt_between_points(self, pc);
 }
 
-static void look_at_batch(rtk_thread *self, uintptr_t pc) {
+static void look_at_batch(rtk_thread *self, uintptr_t address, uintptr_t pc) {
+    rtk_limit_note_access(address);
     rtk_notice_stack(self);
     if (rtk_interrupts.watches_work) rtk_interrupts.at_work(self);
     if (rtk_spins_checking(self)) {
@@ -331,7 +327,7 @@ void rtk_stop_at_access(rtk_thread *self, uintptr_t address, uintptr_t pc) {
     count_steps(self, pc);
     if (self->sched.keeps_turn) return;
     offer(self, RTK_POINT_ACCESS, address, pc);
-    if (self->steps >= self->sched.checkpoint) look_at_batch(self, pc);
+    if (self->steps >= self->sched.checkpoint) look_at_batch(self, address, pc);
     interrupt_between_points(self, pc);
 }
 

@@ -13,6 +13,7 @@
 #include "subject/run/site.h"
 #include "subject/run/user_fibers.h"
 #include "subject/sched/interrupts.h"
+#include "subject/sched/limit.h"
 #include "subject/sched/queues.h"
 #include "subject/sched/threads.h"
 
@@ -196,5 +197,5 @@ void rtk_stuck_at_limit(const rtk_thread *running, uintptr_t pc) {
         pc,
         "'%s' was still going at the limit of %lu steps; if it isn't in an endless loop, "
         "--max-steps raises the limit%s",
-        rtk_name_text(running->name), rtk_run.request->max_steps, aside);
+        rtk_name_text(running->name), rtk_limit_in_force(), aside);
 }

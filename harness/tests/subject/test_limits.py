@@ -236,3 +236,41 @@ def test_a_variadic_function_with_a_large_frame_gets_its_doubles(retake, compile
         int main(void) { say("%.1f", 2.5); }"""
     program = retake.build(source, compiler=compiler)
     assert retake.json("run", "--", program)["output"] == "2.5"
+
+
+# Mostly switches, which reach the limit of steps soonest.
+LONG_WORK = """
+    #include <pthread.h>
+    #include <sched.h>
+    #include <stdatomic.h>
+    #include <stdlib.h>
+    volatile long cells[1 << 16];
+    atomic_long turns;
+    atomic_int is_done;
+    void *answer(void *unused) {
+        for (; !is_done; turns++) sched_yield();
+        return unused;
+    }
+    int main(int argc, char **argv) {
+        long width = atol(argv[1]), rounds = atol(argv[2]);
+        pthread_t thread;
+        pthread_create(&thread, 0, answer, 0);
+        for (long round = 0; round != rounds; round++) {
+            for (int i = 0; i < 400; i++) sched_yield();
+            for (long i = 0; i < 5000; i++) cells[(round * 7 + i) % width] = i;
+        }
+        is_done = 1;
+        pthread_join(thread, 0);
+    }
+"""
+
+
+def test_the_default_limit_of_steps_spares_a_computation_but_not_an_endless_loop(retake):
+    command = ["explore", "--runs", 1, "--backend", "fork", "--ignore", "uninitialized-read"]
+    program = retake.build(LONG_WORK)
+    # These rounds cost over 40,000 steps each.
+    assert retake.json(*command, "--", program, 1 << 16, 2700)["verdict"] == "ok"
+    endless = retake.json(*command, "--", program, 8, -1)
+    assert "limit of 100000000 steps" in endless["reason"]
+    given = retake.json(*command, "--max-steps", 200000, "--", program, 1 << 16, 2700)
+    assert "limit of 200000 steps" in given["reason"]

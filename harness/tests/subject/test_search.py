@@ -291,3 +291,30 @@ def test_a_finding_with_no_event_before_it_pins(retake, body):
         block = retake("pin", found["recording"])
         assert block.returncode == 0, block.stderr
         assert retake.run(text + block.stdout)["verdict"] == found["verdict"] != "ok"
+
+
+@pytest.mark.parametrize("strategy", ["random", "pos", "pct", "walk", "hold"])
+def test_in_a_crowd_each_strategy_lets_any_thread_go_first(retake, strategy):
+    source = """
+        #include <assert.h>
+        #include <pthread.h>
+        enum { THREADS = 40 };
+        pthread_barrier_t gate;
+        _Atomic int passed;
+        void *race(void *number) {
+            pthread_barrier_wait(&gate);
+            assert(passed++ || (long)number != 29);
+            return 0;
+        }
+        int main(void) {
+            pthread_t threads[THREADS];
+            pthread_barrier_init(&gate, 0, THREADS);
+            for (long i = 0; i < THREADS; i++) pthread_create(&threads[i], 0, race, (void *)i);
+            for (int i = 0; i < THREADS; i++) pthread_join(threads[i], 0);
+        }
+    """
+    program = retake.build_once("cc", "-pthread", "crowd.c", sources={"crowd.c": source})
+    report = retake.json(
+        "explore", "--strategy", strategy, "--runs", 5000, "--no-shrink", "--", program
+    )
+    assert report.kinds == ["assertion"]

@@ -5,6 +5,7 @@
 #include "subject/sched/queues.h"
 #include "subject/sched/threads.h"
 #include "subject/search/sites.h"
+#include "subject/search/strategies/crowd.h"
 #include "subject/search/strategies/strategies.h"
 #include "subject/search/warm_up.h"
 
@@ -40,13 +41,22 @@ rtk_thread *rtk_chance_sleeper(const rtk_decision *decision) {
     return chosen;
 }
 
+static uint64_t priority_of(rtk_thread *thread) {
+    if (!thread->search.priority) thread->search.priority = rtk_random_priority();
+    return thread->search.priority;
+}
+
 rtk_thread *rtk_chance_highest(const rtk_decision *decision, bool self_can_stay) {
     rtk_thread *best = self_can_stay ? decision->self : NULL;
-    if (best && !best->search.priority) best->search.priority = rtk_random_priority();
+    uint64_t highest = best ? priority_of(best) : 0;
+    if (rtk_is_crowded()) {
+        rtk_thread *other = rtk_crowd_heaviest(priority_of);
+        return other && other->search.priority > highest ? other : best;
+    }
     RTK_EACH (thread, RTK_THREAD_READY) {
-        if (thread->sched.held_until) continue;
-        if (!thread->search.priority) thread->search.priority = rtk_random_priority();
-        if (!best || thread->search.priority > best->search.priority) best = thread;
+        if (thread->sched.held_until || priority_of(thread) <= highest) continue;
+        best = thread;
+        highest = thread->search.priority;
     }
     return best;
 }

@@ -7,6 +7,7 @@
 #include "subject/sched/queues.h"
 #include "subject/sched/threads.h"
 #include "subject/search/sites.h"
+#include "subject/search/strategies/crowd.h"
 #include "subject/search/strategies/strategies.h"
 #include "subject/search/warm_up.h"
 
@@ -127,10 +128,15 @@ static bool is_holding(const rtk_thread *self) {
 }
 
 static rtk_thread *release_any(rtk_thread *self) {
+    enum { SAMPLES = 8 };
+    for (int i = 0; i < SAMPLES && rtk_is_crowded(); i++) {
+        rtk_thread *thread = rtk_crowd_sample();
+        if (thread && thread->sched.held_until) return release(thread);
+    }
     rtk_thread *chosen = self->sched.held_until ? self : NULL;
     uint64_t seen = chosen != NULL;
-    RTK_EACH (thread, RTK_THREAD_READY)
-        if (thread->sched.held_until && rtk_below(++seen) == 0) chosen = thread;
+    for (rtk_thread *thread = rtk_first_held(); thread; thread = thread->sched.next_held)
+        if (rtk_below(++seen) == 0) chosen = thread;
     return chosen ? release(chosen) : NULL;
 }
 
@@ -168,10 +174,10 @@ static rtk_thread *pick(const rtk_decision *decision) {
 
     if (hold.budget) hold.budget--;
     // A thread whose hold is over goes on at once, into whatever the others are in the middle of.
-    RTK_EACH (thread, RTK_THREAD_READY)
-        if (thread->sched.held_until &&
-            (rtk_elapsed.steps >= thread->sched.held_until || !hold.budget))
-            return release(thread);
+    // All holds are as long, so the earliest ends first.
+    rtk_thread *first = rtk_first_held();
+    if (first && (rtk_elapsed.steps >= first->sched.held_until || !hold.budget))
+        return release(first);
     rtk_thread *next = rtk_chance_runner(decision, hold.rank);
     if (!next && hold.lets_time_pass) next = rtk_chance_sleeper(decision);
     return next ? next : release_any(self);

@@ -2,6 +2,7 @@
 // closely and others need one thread to get far ahead.
 #include "subject/sched/queues.h"
 #include "subject/search/sites.h"
+#include "subject/search/strategies/crowd.h"
 #include "subject/search/strategies/strategies.h"
 
 static uint64_t steps_between_switches; // On average. 0: by priority, until a turn is over.
@@ -12,10 +13,19 @@ void rtk_random_begin(void) {
     steps_between_switches = steps[rtk_below(sizeof steps / sizeof *steps)];
 }
 
+static uint64_t the_same(rtk_thread *thread) {
+    (void)thread;
+    return 1;
+}
+
 rtk_thread *rtk_random_rank(const rtk_decision *decision, bool self_can_stay) {
     if (!steps_between_switches) return rtk_chance_highest(decision, self_can_stay);
     if (self_can_stay && !decision->turn_is_over && rtk_below(steps_between_switches) != 0)
         return decision->self;
+    if (rtk_is_crowded()) {
+        rtk_thread *other = rtk_crowd_draw(the_same, self_can_stay);
+        return other || !self_can_stay ? other : decision->self;
+    }
     uint64_t count = self_can_stay;
     RTK_EACH (thread, RTK_THREAD_READY) count += !thread->sched.held_until;
     uint64_t before = rtk_below(count);

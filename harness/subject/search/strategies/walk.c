@@ -3,6 +3,7 @@
 #include "subject/sched/queues.h"
 #include "subject/sched/threads.h"
 #include "subject/search/sites.h"
+#include "subject/search/strategies/crowd.h"
 #include "subject/search/strategies/strategies.h"
 #include "subject/search/warm_up.h"
 
@@ -14,7 +15,7 @@ static uint64_t expected_of(uint32_t id) {
 
 // Here a thread's `priority` counts the decisions that it has used up: its own, and those expected
 // of the threads that it has started.
-static uint64_t weight_of(const rtk_thread *thread) {
+static uint64_t weight_of(rtk_thread *thread) {
     uint64_t expected = expected_of(thread->id);
     return expected > thread->search.priority ? expected - thread->search.priority : 1;
 }
@@ -25,6 +26,10 @@ static rtk_thread *rank(const rtk_decision *decision, bool self_can_stay) {
     while (counted_threads < rtk_threads_started())
         self->search.priority += expected_of(counted_threads++);
     uint64_t total = self_can_stay ? weight_of(self) : 0;
+    if (rtk_is_crowded()) {
+        rtk_thread *other = rtk_crowd_draw(weight_of, total);
+        return other || !self_can_stay ? other : self;
+    }
     RTK_EACH (thread, RTK_THREAD_READY) total += weight_of(thread);
     uint64_t drawn = rtk_below(total);
     RTK_EACH (thread, RTK_THREAD_READY) {
