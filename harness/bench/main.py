@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 import finding
 import live
 import ownership
+import setups
 import speed
 from measure import WORK, Broken
 from rows import HEADING, Row
@@ -17,6 +18,9 @@ Benchmark = Callable[[], Iterable[Row | str]]
 WITH_TARGETS: list[Benchmark] = [
     speed.shuttle,
     speed.restart,
+    setups.setup,
+    setups.resets,
+    setups.threads,
     finding.reorder,
     finding.stages,
     finding.window,

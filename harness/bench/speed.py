@@ -50,7 +50,7 @@ def restart() -> Iterator[Row]:
         partial(measure, [build("programs/locks.c", compiler="cc")], count=starts),
     )
     rate = starts / native.cpu_s
-    yield Row("with a reset in place", runs / ours.cpu_s, "/s", rate, (">=", 100))
+    yield Row("with a reset in place", runs / ours.cpu_s, "/s", rate, (">=", 200))
     yield Row("with a fork for each run", forks / forked.cpu_s, "/s", rate, (">=", 3))
 
 
