@@ -45,7 +45,8 @@ int main(int count, char **words) {
             is_sold |= key == XK_s;
             if (strcmp(words[1], "keys") == 0 && is_sold && key == XK_d) abort();
         }
-        bool has_both = is_held(XK_Right) & is_pressed_on_the_right(window);
+        bool is_steering = is_held(XK_Right);
+        bool has_both = is_pressed_on_the_right(window) && is_steering;
         if (strcmp(words[1], "states") == 0 && has_both) abort();
         printf("frame %d%s\n", frame, has_both ? " has both" : "");
         usleep(10000);
