@@ -15,6 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import gl
+import glx
 import sdl2
 from headers import Declarations, Library
 from output import Generated, heading, rows
@@ -46,6 +47,7 @@ def tables() -> Iterator[Generated]:
         yield from gl.generate(PLAY)
     if version := sdl2.LIBRARY.version():
         yield sdl2.generate(PLAY, version)
+    yield from glx.generate()
     for path, library in ROWS.items():
         if version := library.version():
             signatures = Declarations(library).signatures()

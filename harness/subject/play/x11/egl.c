@@ -75,36 +75,7 @@ static void get_surface(rtk_device_call *call) {
 }
 
 static const rtk_device_row rows[] = {
-    {"eglBindAPI", "bk"},
-    {"eglChooseConfig", "ihBlio"},
-    {"eglCreateContext", "ChfhB"},
-    {"eglCreatePbufferSurface", "ShfB"},
-    {"eglCreatePlatformWindowSurface", "ShfpP"},
-    {"eglCreatePlatformWindowSurfaceEXT", "ShfpB"},
-    {"eglCreateWindowSurface", "ShfhB"},
-    {"eglDestroyContext", "bhh"},
-    {"eglDestroySurface", "bhh"},
-    {"eglGetConfigAttrib", "ihfko"},
-    {"eglGetConfigs", "ihlio"},
-    {"eglGetCurrentContext", "F"},
-    {"eglGetCurrentDisplay", "F"},
-    {"eglGetCurrentSurface", "Fk"},
-    {"eglGetDisplay", "ED"},
-    {"eglGetError", "i"},
-    {"eglInitialize", "ihoo"},
-    {"eglMakeCurrent", "bhhhh"},
-    {"eglQueryAPI", "i"},
-    {"eglQueryContext", "ihhko"},
-    {"eglQueryString", "xhk"},
-    {"eglQuerySurface", "ihhko"},
-    {"eglReleaseThread", "b"},
-    {"eglSurfaceAttrib", "bhhki"},
-    {"eglSwapBuffers", "bhh"},
-    {"eglSwapInterval", "bhi"},
-    {"eglTerminate", "bh"},
-    {"eglWaitClient", "b"},
-    {"eglWaitGL", "b"},
-    {"eglWaitNative", "bi"},
+#include "subject/play/x11/egl_rows.inc"
 };
 
 static const rtk_device_override overrides[] = {
