@@ -86,24 +86,33 @@ static bool is_set(const char *name) {
     return name && RTK_REAL(getenv)(name);
 }
 
-static int changed(const char *name, int result) {
-    if (rtk_self) rtk_sdl3_environment_follow(name);
+// glibc copies the list of variables to the heap. In a play, its length must move no address.
+static rtk_thread *leave_in_a_play(void) {
+    return rtk_run.is_play ? rtk_leave_control() : rtk_self;
+}
+
+static int changed(rtk_thread *self, const char *name, int result) {
+    rtk_self = self;
+    if (self) rtk_sdl3_environment_follow(name);
     return result;
 }
 
 int setenv(const char *name, const char *value, int replaces) {
     change(rtk_self && (replaces || !is_set(name)), RTK_CALLER);
-    return changed(name, RTK_REAL(setenv)(name, value, replaces));
+    rtk_thread *self = leave_in_a_play();
+    return changed(self, name, RTK_REAL(setenv)(name, value, replaces));
 }
 
 int unsetenv(const char *name) {
     change(rtk_self && is_set(name), RTK_CALLER);
-    return changed(name, RTK_REAL(unsetenv)(name));
+    rtk_thread *self = leave_in_a_play();
+    return changed(self, name, RTK_REAL(unsetenv)(name));
 }
 
 int putenv(char *assignment) {
     change(true, RTK_CALLER);
-    return changed(assignment, RTK_REAL(putenv)(assignment));
+    rtk_thread *self = leave_in_a_play();
+    return changed(self, assignment, RTK_REAL(putenv)(assignment));
 }
 
 int clearenv(void) {
