@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 import xvfb
+from pictures import places_of
 from table import PROGRAMS, Play, line_of, own_lines
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ def inputs(output: str) -> list[str]:
     return [line for line in own_lines(output) if line.startswith(("key", "click"))]
 
 
-@pytest.mark.parametrize("how", ["put", "shm", "shapes"])
+@pytest.mark.parametrize("how", ["put", "shm", "shapes", "direct"])
 def test_each_picture_of_an_xlib_game_is_a_frame_with_a_hash(
     retake: Retake, screen: str, how: str
 ) -> None:
@@ -62,6 +63,10 @@ def test_each_picture_of_an_xlib_game_is_a_frame_with_a_hash(
     done = retake("replay", "play.db", "--inputs-only", "--", program, how, "green")
     assert "frame 3" in done.stdout.partition("play ends")[2], done.stdout
     assert "picture" in done.stdout
+
+    retake("replay", "play.db", "--pictures", "shots", "--frame", 4, "--frames", 4)
+    red = places_of(0xFF0000, retake.folder / "shots/000004.png")
+    assert red == {(x, y) for x in range(30) for y in range(290, 300)}
 
 
 def test_a_rebuilt_game_gets_the_input_or_learns_what_the_play_lacks(
@@ -159,6 +164,9 @@ def test_a_glfw_game_replays_with_no_display(retake: Retake, screen: str, api: s
     done = retake("replay", "play.db", "--inputs-only", "--", program, api, "white")
     assert inputs(done.stdout) == inputs(play.output)
     assert "picture" in done.stdout
+    if api == "glx":
+        retake("replay", "play.db", "--pictures", "shots", "--frame", 2, "--frames", 2)
+        assert len(places_of(0x0000FF, retake.folder / "shots/000002.png")) == 200 * 200
 
 
 def test_an_sfml_game_replays_with_no_display(retake: Retake, screen: str) -> None:
@@ -168,6 +176,39 @@ def test_an_sfml_game_replays_with_no_display(retake: Retake, screen: str) -> No
     play.wait_for("mouse 50, held 1")
     play.send("keyup", "Left", "key", "q")
     assert play.end() == 0, play.output
+    require_same_replay(retake, play)
+
+
+def test_an_sdl3_game_replays_in_another_environment(retake: Retake, screen: str) -> None:
+    if subprocess.call(["pkg-config", "--exists", "sdl3"]) != 0:
+        pytest.skip("SDL3 is not installed")
+    source = """
+        #include <SDL3/SDL.h>
+        #include <stdio.h>
+        #include <stdlib.h>
+        int main(void) {
+            setenv("SDL_FRAMEBUFFER_ACCELERATION", "0", 1);
+            SDL_Init(SDL_INIT_VIDEO);
+            SDL_Window *window = SDL_CreateWindow("", 1000, 700, 0);
+            for (SDL_Event event = {0}; event.type != SDL_EVENT_KEY_DOWN; SDL_WaitEvent(&event)) {
+                SDL_FillSurfaceRect(SDL_GetWindowSurface(window), NULL, event.type);
+                SDL_UpdateWindowSurface(window);
+                printf("frame after %x at %lu\\n", event.type, SDL_GetTicks());
+            }
+            printf("play ends %s, %s\\n", SDL_GetHint("SDL_FRAMEBUFFER_ACCELERATION"),
+                   SDL_GetHint("SDL_OF_THE_PLAYER"));
+            printf("play ends with %p\\n", (void *)SDL_CreateMutex());
+        }
+    """
+    flags = subprocess.check_output(["pkg-config", "--cflags", "--libs", "sdl3"], text=True).split()
+    program = retake.build(source, flags=flags)
+    retake.env |= {"SDL_OF_THE_PLAYER": "set", "SDL_VIDEO_DRIVER": "wayland"}
+    play = Play(retake, screen, "--", program)
+    play.wait_for("frame after")
+    play.send("key", "a")
+    assert play.end() == 0, play.output
+    assert "play ends 0, set" in play.output
+    del retake.env["SDL_OF_THE_PLAYER"]
     require_same_replay(retake, play)
 
 

@@ -112,6 +112,10 @@ static long send_requests(const rtk_io *call, rtk_description *description,
         rtk_x_queue_drop(&it->unserved, GREETING_SIZE);
         it->is_set_up = true;
     }
+    rtk_x_request first;
+    if (it->is_set_up && rtk_x_read_request(rtk_x_queue_front(&it->unserved),
+                                            rtk_x_queue_size(&it->unserved), &first))
+        rtk_x_drawing_resumed(call->self, first.size, call->pc);
     while (it->is_set_up && serve_some(it)) continue;
     if (!rtk_x_queue_size(&it->unserved)) rtk_x_drawing_flushed(call->self, size, call->pc);
     return (long)size;

@@ -13,7 +13,8 @@ enum {
     FOREGROUND = 1 << 2,
     IDS_IN_A_GC = 1 << 10 | 1 << 11 | 1 << 14 | 1 << 19, // Tile, stipple, font and clip mask.
     Z_PIXMAP = 2,
-    FULL_BUFFER = 16384 - 1024, // Xlib then flushes by itself, in the middle of a picture.
+    XLIB_BUFFER = 16384,
+    NEARLY_FULL = XLIB_BUFFER - 1024,
     LONGEST_PLAIN_REQUEST = 65535 * 4,
 };
 
@@ -28,6 +29,7 @@ static struct {
     follower *extensions[256];
     uint32_t window;                   // The latest that was drawn on in this frame.
     enum { OTHER, SHAPE, STRIP } last; // What the latest request was.
+    size_t doubtful_size;              // Of the latest flush, if that may have ended a frame.
 } drawing;
 
 static void add(stroke *it, rtk_bytes part) {
@@ -144,6 +146,8 @@ static void copy_area(stroke *it) {
     add_object(it, 12);
     add_part(it, 16, SIZE_MAX);
     draw_on(it, 8);
+    const rtk_x_object *target = object_at(it, 8);
+    if (target && rtk_x_half(request, 26) >= target->height) drawing.last = OTHER; // A back buffer.
     if (request->opcode == RTK_X_COPY_AREA)
         rtk_x_canvas_copy(object_at(it, 8), rtk_x_area_at(request, 20), object_at(it, 4),
                           (int16_t)rtk_x_half(request, 16), (int16_t)rtk_x_half(request, 18));
@@ -363,13 +367,27 @@ void rtk_x_drawing_follow(const rtk_x_request *request, rtk_bytes answer) {
     if (follow) follow(&it);
 }
 
-void rtk_x_drawing_flushed(rtk_thread *self, size_t size, uintptr_t pc) {
-    if (!drawing.window || drawing.last == STRIP || (drawing.last == SHAPE && size >= FULL_BUFFER))
-        return;
+static void end_frame(rtk_thread *self, uintptr_t pc) {
     rtk_x_canvas_show(rtk_x_object_of(drawing.window));
     drawing.window = 0;
     rtk_frames_wait_for_display(self, pc);
     rtk_frames_shown(self, pc);
+}
+
+// Xlib also flushes by itself, in the middle of a picture, when a request doesn't fit in its
+// buffer. If the buffer was nearly full, only the next request shows which kind of flush this was.
+void rtk_x_drawing_flushed(rtk_thread *self, size_t size, uintptr_t pc) {
+    if (!drawing.window || drawing.last == STRIP) return;
+    if (drawing.last == SHAPE && size >= NEARLY_FULL && size <= XLIB_BUFFER)
+        drawing.doubtful_size = size;
+    else
+        end_frame(self, pc);
+}
+
+void rtk_x_drawing_resumed(rtk_thread *self, size_t size, uintptr_t pc) {
+    size_t before = drawing.doubtful_size;
+    drawing.doubtful_size = 0;
+    if (before && drawing.window && before + size <= XLIB_BUFFER) end_frame(self, pc);
 }
 
 void rtk_x_drawing_limit_offer(const rtk_x_request *request, uint8_t *reply) {

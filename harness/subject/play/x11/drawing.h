@@ -12,6 +12,8 @@
 void rtk_x_drawing_follow(const rtk_x_request *request, rtk_bytes answer);
 // The game has sent this many bytes at once, and all are served.
 void rtk_x_drawing_flushed(rtk_thread *self, size_t size, uintptr_t pc);
+// Before that, as it sends again. `size` is that of the first request.
+void rtk_x_drawing_resumed(rtk_thread *self, size_t size, uintptr_t pc);
 // Changes a real server's reply, so that it offers no way to draw that retake can't see.
 void rtk_x_drawing_limit_offer(const rtk_x_request *request, uint8_t *reply);
 

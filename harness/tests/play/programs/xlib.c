@@ -1,5 +1,5 @@
 // A game on plain Xlib, which draws a frame for each event. Its first word says how it draws: put,
-// shm or shapes. A second word stands for a change to its source.
+// shm, shapes or direct. A second word stands for a change to its source.
 #include <X11/Xlib.h>
 #include <X11/Xutil.h>
 #include <X11/extensions/XShm.h>
@@ -53,6 +53,11 @@ static void draw(void) {
         XFillRectangle(display, back, pen, left, top, 10, 10);
         XDrawString(display, back, pen, 20, 20, "score", 5);
         XCopyArea(display, back, window, pen, 0, 0, WIDTH, HEIGHT, 0, 0);
+    }
+    // Xlib's buffer overflows twice in each frame.
+    for (int i = 0; strcmp(how, "direct") == 0 && i < 1000; i++) {
+        XSetForeground(display, pen, i % 2 ? colour : 0);
+        XFillRectangle(display, window, pen, left, top, 10, 10);
     }
     XFlush(display);
     printf("frame %u\n", ++frames);
