@@ -137,14 +137,23 @@ def test_sdl3_has_its_own_timers_and_atomics(retake: Retake) -> None:
         #include <SDL3/SDL.h>
         #include <assert.h>
         static SDL_AtomicInt rung;
-        static int message;
+        static int message, table;
+        static SDL_InitState state;
+        static int use_table(void *unused) {
+            if (SDL_ShouldInit(&state)) table = 5, SDL_SetInitialized(&state, true);
+            return table;
+        }
         static Uint32 ring(void *user, SDL_TimerID id, Uint32 interval_ms) {
             assert(user == &message && id != 0 && interval_ms == 10);
             message = 7;
             return SDL_SetAtomicInt(&rung, 1);
         }
         int main(void) {
-            assert(SDL_Init(SDL_INIT_VIDEO));
+            assert(SDL_Init(SDL_INIT_VIDEO | SDL_INIT_AUDIO));
+            SDL_Thread *other = SDL_CreateThread(use_table, "other", NULL);
+            int its, mine = use_table(NULL);
+            SDL_WaitThread(other, &its);
+            assert(its == 5 && mine == 5);
             assert(SDL_GetWindowOpacity(SDL_CreateWindow("", 8, 8, 0)) == 1.0f);
             SDL_AddTimer(10, ring, &message);
             while (!SDL_GetAtomicInt(&rung)) continue;

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import pytest
-from table import build
+from table import build, line_of
 
 if TYPE_CHECKING:
     from conftest import Report, Retake
@@ -35,6 +35,7 @@ def test_a_replay_needs_no_driver_and_sees_each_change_to_the_picture(
     replay = retake.json("replay", "play.db")
     assert (replay["verdict"], replay["output"]) == ("ok", live["output"])
     assert "no display" not in live["output"]
+    assert "lack glBegin" in live["output"]
     assert retake.json("explore", "--from", "play.db", "--runs", 3)["verdict"] == "ok"
 
     def departure(change: str) -> int | None:
@@ -43,6 +44,14 @@ def test_a_replay_needs_no_driver_and_sees_each_change_to_the_picture(
         return report["departed_frame"]
 
     assert {change: departure(change) for change in CHANGES} == CHANGES
+
+
+def test_a_bad_pointer_is_a_crash_at_the_games_line_with_no_driver(retake: Retake) -> None:
+    retake.env |= NO_DRIVER
+    game = build(retake, "painter")
+    (finding,) = retake.json("run", "--", game, "crash")["findings"]
+    assert "crashed in glLoadMatrixf" in finding["message"]
+    assert finding["sites"][0]["line"] == line_of("painter", "bad call")
 
 
 def test_what_a_game_reads_back_is_recorded(retake: Retake, screen: str) -> None:

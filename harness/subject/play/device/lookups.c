@@ -34,8 +34,11 @@ static void *fail(const char *name) {
 }
 
 // The tape has an entry for each name that the live game didn't find. Those are the fewer, and a
-// rebuilt game that looks for others in another order still gets the right answers.
-static bool is_there(const char *name, bool is_here, bool was_asked) {
+// rebuilt game that looks for others in another order still gets the right answers. A loader that
+// fails in one place often tries another, so the place is part of the entry.
+static bool is_there(const char *place, const char *what, bool is_here, bool was_asked) {
+    char name[2 * RTK_MAX_NAME];
+    rtk_format(name, sizeof name, "%s in %s", what, place);
     rtk_source *source = RTK_SOURCE("not found");
     uint64_t key = rtk_digest(0, name, strlen(name));
     static rtk_map missing;
@@ -49,10 +52,25 @@ static bool is_there(const char *name, bool is_here, bool was_asked) {
     return false;
 }
 
+// A driver loads some of these, and only in a live game.
+static bool is_loaded(const char *path, const char *name) {
+    rtk_thread *self = rtk_leave_control();
+    bool is_here = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+    dlerror();
+    rtk_self = self;
+    for (const opened *it = files; it < files + MOST_FILES && it->library; it++)
+        is_here |= strcmp(it->name, name) == 0;
+    char source[RTK_MAX_NAME];
+    rtk_format(source, sizeof source, "loaded %s", name);
+    rtk_tape_value(rtk_source_named(source), &is_here, sizeof is_here);
+    return is_here;
+}
+
 static void *open_file(const char *path, int flags) {
     const rtk_device_library *library = rtk_library_in_file(path);
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-    if (library->is_hidden) return fail(name);
+    if (library->is_hidden || (flags & RTLD_NOLOAD && !is_loaded(path, name))) return fail(name);
+    flags &= ~RTLD_NOLOAD;
     void *real = NULL;
     bool is_real = rtk_library_is_real(library);
     if (is_real) {
@@ -63,7 +81,7 @@ static void *open_file(const char *path, int flags) {
         if (!real) dlerror();
         rtk_device_return(&call, error);
     }
-    if (!is_there(name, real, is_real)) return fail(name);
+    if (!is_there(slash ? "its folder" : "the system", name, real, is_real)) return fail(name);
     if (library->runs_inside) rtk_imports_divert(); // Xlib loads libXcursor by itself.
     if (library->runs_inside) return real ? real : fail(name);
     opened *it = files;
@@ -78,14 +96,16 @@ static void *open_file(const char *path, int flags) {
     return it;
 }
 
-static long find(const rtk_device_library *library, const char *name, void *real, bool was_asked) {
+static long find(const rtk_device_library *library, const char *place, const char *name, void *real,
+                 bool was_asked) {
     const rtk_device_library *owner = rtk_library_of_function(name);
-    return is_there(name, real, was_asked) ? rtk_library_stub(owner ? owner : library, name, real)
-                                           : 0;
+    return is_there(place, name, real, was_asked)
+               ? rtk_library_stub(owner ? owner : library, name, real)
+               : 0;
 }
 
 long rtk_library_find(const char *name, void *real, bool was_asked) {
-    return find(&rtk_library_gl, name, real, was_asked);
+    return find(&rtk_library_gl, "GetProcAddress", name, real, was_asked);
 }
 
 static void *look_up(void *handle, const char *name) {
@@ -99,7 +119,7 @@ static void *look_up(void *handle, const char *name) {
 static void *find_in_file(const opened *file, const char *name) {
     void *real = file->real ? look_up(file->real, name) : NULL;
     if (!rtk_self) return real;
-    long stub = find(file->library, name, real, file->real);
+    long stub = find(file->library, file->name, name, real, file->real);
     return stub ? (void *)stub : fail(name);
 }
 

@@ -95,10 +95,6 @@ void rtk_gl_buffer_make_opaque(rtk_gl_object *object) {
     rtk_gl_hash_bytes(object->buffer.bytes, object->buffer.size);
 }
 
-bool rtk_gl_buffers_are_open(void) {
-    return open_buffers.count > 0;
-}
-
 void rtk_gl_buffers_catch_up(void) {
     for (uint32_t i = 0; i < open_buffers.count; i++) {
         rtk_gl_object *object = open_buffers.items[i];

@@ -91,6 +91,7 @@ void rtk_gl_invoke(rtk_gl_call *it);
 #define RTK_GL_DO_PADDED(call, name, ...) RTK_DEVICE_DO(call, &rtk_library_gl, #name, __VA_ARGS__)
 // Adds the call and its data to the frame's picture.
 void rtk_gl_hash(const rtk_gl_call *it);
+// In a run that keeps no hashes, this only makes sure that the bytes can be read.
 void rtk_gl_hash_bytes(const void *bytes, size_t size);
 // Makes the call and hashes it.
 void rtk_gl_command(rtk_gl_call *it);

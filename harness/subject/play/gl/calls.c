@@ -75,7 +75,13 @@ void rtk_gl_invoke(rtk_gl_call *it) {
 }
 
 void rtk_gl_hash_bytes(const void *bytes, size_t size) {
-    if (bytes && size && rtk_frames_hash_pictures()) rtk_frames_add_picture(bytes, size);
+    if (!bytes || !size) return;
+    if (rtk_frames_hash_pictures()) {
+        rtk_frames_add_picture(bytes, size);
+    } else { // With no driver, nothing else would crash at a bad pointer.
+        (void)((const volatile char *)bytes)[0];
+        (void)((const volatile char *)bytes)[size - 1];
+    }
 }
 
 static void hash_array(const rtk_gl_call *it, int index) {
@@ -98,7 +104,6 @@ static void hash_array(const rtk_gl_call *it, int index) {
 }
 
 void rtk_gl_hash(const rtk_gl_call *it) {
-    if (!rtk_frames_hash_pictures()) return;
     uint64_t words[1 + RTK_CALL_WORDS] = {it->plan->digest};
     size_t count = 1;
     for (int i = 0; i < it->plan->count; i++) {
@@ -110,7 +115,7 @@ void rtk_gl_hash(const rtk_gl_call *it) {
                              ? rtk_gl_number_of(it, parameter->letter, it->args[i])
                              : (uint64_t)it->args[i];
     }
-    rtk_frames_add_picture(words, count * sizeof *words);
+    rtk_gl_hash_bytes(words, count * sizeof *words);
     for (int i = 0; i < it->plan->count; i++)
         if (it->plan->parameters[i].way == '<') hash_array(it, i);
 }

@@ -135,8 +135,6 @@ static inline bool rtk_gl_buffer_is_open(const rtk_gl_object *object) {
 }
 // From now on, all of the buffer's bytes are part of the picture.
 void rtk_gl_buffer_make_opaque(rtk_gl_object *object);
-// Whether any buffer stays mapped.
-bool rtk_gl_buffers_are_open(void);
 // Before a draw: takes what the game has written to the opaque buffers that stay mapped.
 void rtk_gl_buffers_catch_up(void);
 // Ends any mapping of the buffer.

@@ -7,7 +7,7 @@
 #include "subject/play/frames.h"
 #include "subject/play/gl/call.h"
 
-enum { MOST_REMEMBERED = 1 << 16, CHUNK = 4096 };
+enum { MOST_REMEMBERED = 1 << 16, CHUNK = 4096, LOWEST_ADDRESS = 1 << 16 };
 
 typedef struct draw {
     long first, count; // `first` is added to each index.
@@ -89,14 +89,28 @@ static uint64_t digest_array(uint64_t digest, const rtk_gl_arrays *arrays, int i
                                            : NULL;
     // A draw that runs past a buffer's end still shows the rest.
     if (!least && source->buffer) rtk_gl_buffer_make_opaque(source->buffer);
-    if (!least || !format->size || !rtk_frames_hash_pictures()) return digest;
+    if (!least || !format->size) return digest;
+    if (!rtk_frames_hash_pictures()) {
+        rtk_gl_hash_bytes(least, span);
+        return 1;
+    }
     return digest_values(digest, &chosen, least, source->stride, format->size);
 }
+
+#define EACH_ARRAY(index, mask)                        \
+    for (int(index) = 0; (mask) >> (index); (index)++) \
+        if ((mask) >> (index)&1)
 
 // A game may leave an array enabled that points nowhere, if nothing reads it.
 static uint64_t arrays_in_use(const rtk_gl_call *it) {
     const rtk_gl_context *context = it->context;
     uint64_t used = context->arrays->enabled & rtk_gl_inputs_arrays(it);
+    // It may not be known what the shader reads. This is an offset that was meant for a buffer.
+    EACH_ARRAY(index, context->program ? context->arrays->enabled : 0) {
+        const struct rtk_gl_source *source =
+            &context->arrays->sources[context->arrays->formats[index].source];
+        if (!source->buffer && source->start < LOWEST_ADDRESS) used &= ~((uint64_t)1 << index);
+    }
     if (context->program || context->has_hidden_state) return used;
     static const uint32_t kinds[] = {GL_TEXTURE_2D, GL_TEXTURE_1D, GL_TEXTURE_3D,
                                      GL_TEXTURE_CUBE_MAP, GL_TEXTURE_RECTANGLE};
@@ -109,10 +123,6 @@ static uint64_t arrays_in_use(const rtk_gl_call *it) {
     }
     return used;
 }
-
-#define EACH_ARRAY(index, mask)                        \
-    for (int(index) = 0; (mask) >> (index); (index)++) \
-        if ((mask) >> (index)&1)
 
 // Most draws repeat an earlier one, from buffers that haven't changed. 0 if this one can't be known
 // so.
@@ -131,10 +141,6 @@ static uint64_t key_of(const rtk_gl_arrays *arrays, uint64_t used, const draw *i
         key = rtk_digest(key, parts, sizeof parts);
     }
     return key;
-}
-
-static bool must_look(void) {
-    return rtk_frames_hash_pictures() || rtk_gl_buffers_are_open();
 }
 
 static long restart_index(const rtk_gl_context *context, long index_size) {
@@ -167,15 +173,13 @@ static void look_at(const rtk_gl_call *it, draw what) {
 
 // For anything that runs shaders.
 static void run_shaders(rtk_gl_call *it) {
-    if (must_look()) {
-        rtk_gl_buffers_catch_up();
-        rtk_gl_inputs_hash_uniforms(it);
-        const long parts[] = {(long)it->plan->digest, it->args[0]};
-        if (it->variant)
-            rtk_gl_hash_bytes(parts, sizeof parts);
-        else
-            rtk_gl_hash(it);
-    }
+    rtk_gl_buffers_catch_up();
+    rtk_gl_inputs_hash_uniforms(it);
+    const long parts[] = {(long)it->plan->digest, it->args[0]};
+    if (it->variant)
+        rtk_gl_hash_bytes(parts, sizeof parts);
+    else
+        rtk_gl_hash(it);
     rtk_gl_invoke(it);
 }
 
@@ -184,9 +188,8 @@ static long argument_or(const rtk_gl_call *it, int index, long otherwise) {
 }
 
 static void draw_arrays(rtk_gl_call *it) {
-    if (must_look())
-        look_at(it, (draw){it->args[1], it->args[2], argument_or(it, 3, 1), argument_or(it, 4, 0),
-                           .index_size = 0});
+    look_at(it, (draw){it->args[1], it->args[2], argument_or(it, 3, 1), argument_or(it, 4, 0),
+                       .index_size = 0});
     run_shaders(it);
 }
 
@@ -203,13 +206,13 @@ static void draw_elements(rtk_gl_call *it) {
     what.instances = it->variant & INSTANCES ? *rest++ : 1;
     what.first = it->variant & BASE_VERTEX ? *rest++ : 0;
     what.first_instance = it->variant & BASE_INSTANCE ? *rest : 0;
-    if (must_look() && what.index_size && what.index_size <= 4) look_at(it, what);
+    if (what.index_size && what.index_size <= 4) look_at(it, what);
     run_shaders(it);
 }
 
 static void draw_several_arrays(rtk_gl_call *it) {
     const int *firsts = (const int *)it->args[1], *counts = (const int *)it->args[2];
-    for (long i = 0; must_look() && i < it->args[3]; i++)
+    for (long i = 0; i < it->args[3]; i++)
         look_at(it, (draw){firsts[i], counts[i], .instances = 1});
     run_shaders(it);
 }
@@ -217,14 +220,14 @@ static void draw_several_arrays(rtk_gl_call *it) {
 static void draw_several_elements(rtk_gl_call *it) {
     const int *counts = (const int *)it->args[1], *bases = (const int *)argument_or(it, 5, 0);
     long size = (long)rtk_gl_type_size((uint32_t)it->args[2]);
-    for (long i = 0; must_look() && size && size <= 4 && i < it->args[4]; i++)
+    for (long i = 0; size && size <= 4 && i < it->args[4]; i++)
         look_at(it, (draw){bases ? bases[i] : 0, counts[i], 1, 0, size,
                            .indices = ((const uintptr_t *)it->args[3])[i]});
     run_shaders(it);
 }
 
 static void draw_one_vertex(rtk_gl_call *it) {
-    if (must_look()) look_at(it, (draw){it->args[0], 1, .instances = 1});
+    look_at(it, (draw){it->args[0], 1, .instances = 1});
     rtk_gl_invoke(it);
 }
 

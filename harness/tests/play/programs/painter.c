@@ -4,6 +4,7 @@
 #include <GL/gl.h>
 #include <SDL2/SDL.h>
 #include <assert.h>
+#include <dlfcn.h>
 #include <stdbool.h>
 
 static const char *change = "";
@@ -133,9 +134,21 @@ static void by_shader(bool uses_block) {
     GLuint at = (GLuint)glGetAttribLocation(program, "at");
     glEnableVertexAttribArray(at);
     glVertexAttribPointer(at, 2, GL_FLOAT, GL_FALSE, sizeof *vertices, vertices);
+    glEnableVertexAttribArray(7); // The shader has no use for it.
+    glVertexAttribPointer(7, 1, GL_FLOAT, GL_FALSE, 0, (const void *)12);
     glDrawArrays(GL_TRIANGLES, 0, 3);
+    glDisableVertexAttribArray(7);
     glDisableVertexAttribArray(at);
     glUseProgram(0);
+}
+
+// As loaders do, it tries again in another way after each failure.
+static void look_twice(void) {
+    assert(!dlopen("libGLESv2.so.2", RTLD_NOW | RTLD_NOLOAD));
+    void *library = dlopen("libGLESv2.so.2", RTLD_NOW);
+    assert(library && dlopen("libGLESv2.so.2", RTLD_NOW | RTLD_NOLOAD));
+    printf("devices for ES %s glBegin\n", dlsym(library, "glBegin") ? "have" : "lack");
+    assert(SDL_GL_GetProcAddress("glBegin"));
 }
 
 static void draw(int frame) {
@@ -143,6 +156,7 @@ static void draw(int frame) {
     if (frame == 1) from_memory();
     if (frame >= 2 && frame <= 4) from_buffer(frame - 2);
     if (frame == 5) from_texture();
+    if (frame == 5 && is("crash")) glLoadMatrixf((const float *)16); // bad call
     if (frame >= 6) by_shader(frame == 7);
     GLsync fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
     while (glClientWaitSync(fence, GL_SYNC_FLUSH_COMMANDS_BIT, 1000000) == GL_TIMEOUT_EXPIRED)
@@ -162,6 +176,7 @@ int main(int count, char **words) {
     glGetIntegerv(GL_VIEWPORT, viewport);
     glGetIntegerv(GL_MAX_TEXTURE_SIZE, &largest);
     assert(viewport[2] == 32 && viewport[3] == 24 && largest >= 1024);
+    look_twice();
     printf("devices %s\n", glGetString(GL_RENDERER));
     for (int frame = 1; frame <= 7; frame++) {
         draw(frame);
