@@ -85,6 +85,9 @@ void rtk_play_write(rtk_database *db, const rtk_run_result *run, rtk_play_writte
     const rtk_play *play = &run->play, *source = run->plan.tape ? run->plan.tape : play;
     if (!play->is_play) return;
     rtk_database_need_version(db, RTK_PLAY_VERSION);
+    // An older retake would take portable choices for damage.
+    if (rtk_choices_are_portable(run->choices.items, run->choices.count))
+        rtk_database_need_version(db, RTK_PICTURE_VERSION);
     written->sum += sum_of_rows(source, play, *written);
     write_inputs(db, run->id, source, &written->inputs);
     write_frames(db, run->id, play, &written->frames);

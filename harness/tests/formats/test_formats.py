@@ -151,3 +151,12 @@ def test_a_plays_pictures_are_kept_and_their_hashes_stay_the_same(retake: Retake
     assert (replay["verdict"], replay["departed_frame"]) == ("assertion", None)
     golden = ["--golden", HERE / "3/pictures.golden", "--frames", 17]
     assert retake("check", "--from", "old.db", *golden, "--", "./game").returncode == 0
+
+
+def test_a_light_builds_schedule_fits_a_new_build(retake: Retake) -> None:
+    shutil.copyfile(HERE / "3/light.db", retake.folder / "old.db")
+    assert retake.query("old.db", "SELECT DISTINCT kind FROM choices ORDER BY kind") == [(5,), (6,)]
+    program = retake.build((HERE / "3/light.c").read_text(encoding="utf-8"))
+    replay = retake.json("replay", "old.db", "--", program)
+    assert (replay["verdict"], replay["frames"]) == ("ok", 3), replay["reason"]
+    assert replay["output"] == retake.json("show", "old.db")["output"]

@@ -17,6 +17,7 @@ FAULTS = {
     "fuse": ("assertion", ["press S"]),
     "text": ("assertion", ['type "o"', 'type "k"']),
     "drag": ("assertion", ["press the left button at 40, 40", "move the mouse to 180, 60"]),
+    "leak": ("leak", ["press S", "press Q"]),
     "race": ("data-race", ["press S"]),
 }
 
@@ -71,7 +72,7 @@ def test_each_fault_shrinks_to_its_own_input(retake: Retake, screen: str) -> Non
     # The canonical schedule doesn't have this one.
     words = ["--from", "play.db", "--ignore", "data-race", "--db", "found.db", "--no-shrink"]
     assert retake.json("explore", *words, "--", game, "schedule")["verdict"] == "use-after-free"
-    shrunk = retake.json("shrink", "found.db", "--runs", 15)
+    shrunk = retake.json("shrink", "found.db")
     assert (shrunk["verdict"], steps_of(shrunk)) == ("use-after-free", ["press S"])
     assert retake.json("replay", "found.shrunk.db")["verdict"] == "use-after-free"
 

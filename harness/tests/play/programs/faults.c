@@ -35,6 +35,7 @@ static void on_key(SDL_Keycode key) {
     if (is("late") && key == SDLK_s) pressed_ms = SDL_GetTicks() + 1;
     if (is("late") && key == SDLK_SPACE && pressed_ms && SDL_GetTicks() > pressed_ms + LATE_MS)
         abort();
+    if (is("leak") && key == SDLK_s) potion = NULL;
     if (is("fuse") && key == SDLK_s) lit_in = frame;
     if (is("race") && key == SDLK_s) {
         pthread_create(&thread, NULL, count, NULL);
