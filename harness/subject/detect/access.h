@@ -15,9 +15,12 @@ typedef enum rtk_access {
 
 void rtk_access_range(rtk_thread *thread, uintptr_t address, size_t size, rtk_access access,
                       uintptr_t pc);
-// For an access of up to 8 bytes at a near address, which the summary doesn't cover.
-void rtk_access_fresh(rtk_thread *thread, uintptr_t address, size_t size, rtk_access access,
-                      uintptr_t pc);
+// For a plain access to near memory that the summary doesn't cover. `shape` has a bit for each of
+// its bytes, of which there are at most 8.
+void rtk_access_read(rtk_thread *thread, uintptr_t address, unsigned shape, uintptr_t pc);
+void rtk_access_write(rtk_thread *thread, uintptr_t address, unsigned shape, uintptr_t pc);
+void rtk_access_atomically(rtk_thread *thread, uintptr_t address, size_t size, rtk_access access,
+                           uintptr_t pc);
 // Forgets the accesses that a live block has had, having first judged its free against them if
 // asked.
 void rtk_access_free(rtk_thread *thread, const rtk_heap_block *block, bool judged, uintptr_t pc);
@@ -31,17 +34,14 @@ static inline __attribute__((always_inline)) void rtk_access_check(rtk_thread *t
                                                                    uintptr_t address, size_t size,
                                                                    rtk_access access,
                                                                    uintptr_t pc) {
+    if (access & RTK_CELL_ATOMIC) return rtk_access_atomically(thread, address, size, access, pc);
     if (RTK_UNLIKELY(address >= RTK_SHADOW || size > RTK_GRANULE || size & (size - 1)))
         return rtk_access_range(thread, address, size, access, pc);
-    if (access & RTK_CELL_ATOMIC) { // The compiler checks only the plain accesses for a mark.
-        if (RTK_UNLIKELY(rtk_is_marked(address)))
-            return rtk_access_range(thread, address, size, access, pc);
-        return rtk_access_fresh(thread, address, size, access, pc);
-    }
     uint64_t test =
         rtk_summary_tests[access == RTK_WRITE][__builtin_ctzl(size)][address % RTK_GRANULE];
     if (RTK_UNLIKELY((rtk_cells_summary(*rtk_near_granule(address)) ^ thread->stamp) & test))
-        rtk_access_fresh(thread, address, size, access, pc);
+        (access == RTK_WRITE ? rtk_access_write : rtk_access_read)(thread, address,
+                                                                   (1u << size) - 1, pc);
     else if (size == RTK_GRANULE && access == RTK_WRITE)
         rtk_stores_again(thread, address, pc);
 }

@@ -1,14 +1,17 @@
 // cells.h: a cell describes one access, and a list of cells is all that is remembered of 8 bytes of
 // memory.
 //
-// A list never changes once it is made, so any number of granules (shadow.h) can share it. The
-// elements of an array mostly have the same past, and then one list serves them all. Lists lie end
-// to end in one arena, and each is known by its index there:
+// A shared list never changes, so any number of granules (shadow.h) can have it. The elements of an
+// array mostly have the same past, and then one list serves them all. A private list is one
+// granule's, has room to spare, and changes in place. It suits memory with a past of its own. Lists
+// lie end to end in one arena, and each is known by its index there:
 //
-//   | summary | cell | cell | 0 | summary | cell | 0 | ... the draft of the next list
+//   | summary | cell | cell | 0 | summary | cell | 0 | 0 | 0 | 0 | the draft of the next list ...
+//     shared                      private
 //
-// The summary repeats, in a form that a hook can test at once, which bytes one thread may read and
-// write again in its present epoch with nothing new to find. List 0 is the empty one.
+// The summary says, in a form that a hook can test at once, which bytes the last thread to come has
+// read and written since it came, within one epoch. To do so again can race with nothing new, so
+// the first access stands for the others. List 0 is the empty one.
 #ifndef RTK_DETECT_CELLS_H
 #define RTK_DETECT_CELLS_H
 
@@ -49,7 +52,7 @@ static inline uint32_t rtk_cell_epoch(rtk_shadow_cell cell) {
 }
 
 // No access has epoch 0, so a cell with nothing but bytes is free to mean poison: the program's own
-// allocator has freed those bytes (pools.h).
+// allocator has freed those bytes (pools.h). Only a shared list's first cell can be poison.
 static inline bool rtk_cell_is_poison(rtk_shadow_cell cell) {
     return cell <= RTK_CELL_BYTES;
 }
@@ -66,16 +69,25 @@ static inline uint32_t rtk_cell_site(rtk_shadow_cell cell) {
 // accesses count. The ninth of each is always set, so an access that leaves the granule fails.
 enum { RTK_SUMMARY_WRITES_SHIFT = RTK_CELL_SITE_SHIFT, RTK_SUMMARY_BYTES = 0x1ff };
 
-// A summary with no access yet.
-static inline uint64_t rtk_summary_for(uint64_t stamp) {
-    return stamp | RTK_SUMMARY_BYTES | (uint64_t)RTK_SUMMARY_BYTES << RTK_SUMMARY_WRITES_SHIFT;
+// The top of a summary tells a private list: how many cells it has room for, as a power of two, and
+// whether it has changed since the last collection.
+enum { RTK_SUMMARY_ROOM_SHIFT = 56 };
+#define RTK_SUMMARY_ROOM ((uint64_t)0x7f << RTK_SUMMARY_ROOM_SHIFT)
+#define RTK_SUMMARY_IS_BUSY ((uint64_t)1 << 63)
+
+// A summary that covers nothing.
+#define RTK_SUMMARY_BLANK \
+    (RTK_SUMMARY_BYTES | (uint64_t)RTK_SUMMARY_BYTES << RTK_SUMMARY_WRITES_SHIFT)
+
+static inline uint64_t rtk_summary_after(uint64_t summary, rtk_shadow_cell access) {
+    uint64_t bytes = access & RTK_CELL_ATOMIC ? 0 : access & RTK_CELL_BYTES;
+    if (access & RTK_CELL_WRITE) bytes |= bytes << RTK_SUMMARY_WRITES_SHIFT;
+    uint64_t other_stamp = (summary ^ access) & RTK_CELL_STAMP;
+    return ((summary ^ other_stamp) | (other_stamp ? RTK_SUMMARY_BLANK : 0)) & ~bytes;
 }
 
-static inline uint64_t rtk_summary_with(uint64_t summary, rtk_shadow_cell cell) {
-    uint64_t bytes = cell & RTK_CELL_BYTES;
-    if (cell & RTK_CELL_WRITE) bytes |= bytes << RTK_SUMMARY_WRITES_SHIFT;
-    return ((cell ^ summary) & RTK_CELL_STAMP) | (cell & RTK_CELL_ATOMIC) ? summary
-                                                                          : summary & ~bytes;
+static inline size_t rtk_summary_room(uint64_t summary) {
+    return (size_t)1 << (summary >> RTK_SUMMARY_ROOM_SHIFT) % 64;
 }
 
 // The bits in which a summary must equal the thread's stamp, to cover an access to those bytes.
@@ -86,6 +98,10 @@ static inline uint64_t rtk_summary_with(uint64_t summary, rtk_shadow_cell cell) 
 
 static inline uint64_t rtk_cells_summary(rtk_cell_list list) {
     return RTK_CELL_ARENA[list];
+}
+
+static inline bool rtk_cells_are_private(rtk_cell_list list) {
+    return rtk_cells_summary(list) >> RTK_SUMMARY_ROOM_SHIFT;
 }
 
 // They end with a zero, and are valid until the next collection.
@@ -107,23 +123,17 @@ static inline rtk_shadow_cell *rtk_cells_draft(void) {
     return RTK_CELL_ARENA + rtk_cells.end + 1;
 }
 
-void rtk_cells_charge(void);
+// These two make a list of the draft, which has at least one cell and stops at `end`. They
+// ignore what `summary` says of a private list.
 
-// Makes a list of the draft, which has at least one cell and stops at `end`.
-static inline rtk_cell_list rtk_cells_add(rtk_shadow_cell *end, uint64_t summary) {
-    rtk_cell_list list = rtk_cells.end;
-    RTK_CELL_ARENA[list] = summary;
-    *end = 0;
-    rtk_cells.end = (uint32_t)(end + 1 - RTK_CELL_ARENA);
-    if (__builtin_expect(rtk_cells.end > rtk_cells.charged, 0)) rtk_cells_charge();
-    return list;
-}
-
-// The same, unless an equal list was shared lately: then that is the result.
-rtk_cell_list rtk_cells_share(rtk_shadow_cell *end, uint64_t summary);
+// If an equal list was shared lately, that is the result.
+rtk_cell_list rtk_cells_share(const rtk_shadow_cell *end, uint64_t summary);
+// Its cells are no poison.
+rtk_cell_list rtk_cells_make_private(const rtk_shadow_cell *end, uint64_t summary);
 
 // A copying collection (Cheney, 1970). Between its start and its end, pass each reference to a list
-// to rtk_cells_keep, and replace it with the result. All other lists are gone.
+// to rtk_cells_keep, and replace it with the result. All other lists are gone. A private list that
+// hasn't been busy becomes a shared one.
 void rtk_cells_start_collection(void);
 rtk_cell_list rtk_cells_keep(rtk_cell_list list);
 void rtk_cells_end_collection(void);

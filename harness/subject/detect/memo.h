@@ -1,4 +1,4 @@
-// memo.h: a cache of what accesses have done to lists of cells.
+// memo.h: a cache of what accesses have done to shared lists of cells.
 //
 // The outcome of an access follows from its granule's list, from the access and its site, and from
 // the thread's clock. So if a loop makes the same access to many granules that share a list, only
@@ -48,8 +48,25 @@ static inline bool rtk_memo_is_for(const rtk_memo_entry *entry, rtk_memo_key key
            entry->key.place == key.place;
 }
 
-// Whether the thread has missed the cache often enough in this epoch for entries to be worth their
-// cost. It counts one more miss. A short run then writes no page of the cache for a reset to copy.
-bool rtk_memo_pays_off(const rtk_thread *thread);
+// Where granules have pasts of their own, the cache mostly misses, and to change a private list is
+// cheaper than to make a shared one. So a run goes back and forth. It shares for as long as the
+// cache's hits pay for the new lists, and then makes private lists for a spell. It starts with a
+// spell, so that a short run writes no page of the cache for a reset to copy.
+typedef struct rtk_memo_policy {
+    int64_t
+        private_left; // Accesses until it tries sharing again. It shares while this is negative.
+    int64_t credit;   // Each hit adds one.
+    int64_t spell;    // The length of the next.
+} rtk_memo_policy;
+
+extern rtk_memo_policy rtk_memo_state;
+
+// Counts an access that the cache didn't serve, and says whether it is to get a shared list.
+static inline bool rtk_memo_shares(void) {
+    return --rtk_memo_state.private_left < 0;
+}
+
+// After an access for which a new shared list had to be made.
+void rtk_memo_pay_for_list(void);
 
 #endif

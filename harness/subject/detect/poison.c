@@ -33,14 +33,10 @@ void rtk_poison_add(uintptr_t address, rtk_shadow_cell bytes) {
     if (!rtk_shadow_admit(address)) return;
     rtk_shadow_make_room();
     rtk_shadow_cell *end = rtk_cells_draft();
-    RTK_EACH_CELL (cell, address) {
-        if (rtk_cell_is_poison(*cell))
-            bytes |= *cell;
-        else
-            *end++ = *cell;
-    }
-    *end++ = bytes;
-    *rtk_granule_of(address) = rtk_cells_share(end, rtk_summary_for(0));
+    *end++ = bytes | rtk_poison_near(address);
+    RTK_EACH_CELL (cell, address)
+        if (!rtk_cell_is_poison(*cell)) *end++ = *cell;
+    *rtk_granule_of(address) = rtk_cells_share(end, RTK_SUMMARY_BLANK);
 }
 
 void rtk_poison_fill(uintptr_t address, size_t size) {
@@ -62,8 +58,6 @@ void rtk_poison_judge_free(rtk_thread *thread, uintptr_t address, size_t size, u
 }
 
 rtk_shadow_cell rtk_poison_near(uintptr_t address) {
-    rtk_shadow_cell bytes = 0;
-    RTK_EACH_CELL (cell, address)
-        if (rtk_cell_is_poison(*cell)) bytes |= *cell;
-    return bytes;
+    rtk_shadow_cell first = *rtk_cells_in(*rtk_granule_of(address));
+    return rtk_cell_is_poison(first) ? first : 0;
 }

@@ -3,6 +3,8 @@
 // everything that it would, so no race of the schedule is missed.
 #include "subject/detect/races.h"
 
+#include <string.h>
+
 #include "subject/detect/allocator_state.h"
 #include "subject/detect/exempt.h"
 #include "subject/detect/happens_before.h"
@@ -14,18 +16,6 @@
 #include "subject/run/finding.h"
 #include "subject/run/objects.h"
 #include "subject/run/scene.h"
-
-static bool conflict(rtk_shadow_cell a, rtk_shadow_cell b) {
-    return ((a | b) & RTK_CELL_WRITE) && !(a & b & RTK_CELL_ATOMIC);
-}
-
-static bool supersedes(rtk_shadow_cell later, rtk_shadow_cell earlier) {
-    return !(earlier & ~later & RTK_CELL_WRITE) && !(later & ~earlier & RTK_CELL_ATOMIC);
-}
-
-static bool happened_before(rtk_shadow_cell cell, const rtk_thread *thread) {
-    return rtk_order_knows(thread, rtk_cell_slot(cell), rtk_cell_epoch(cell));
-}
 
 typedef struct verb {
     const char *role, *past;
@@ -88,82 +78,63 @@ __attribute__((cold)) static void report(rtk_thread *thread, uintptr_t address,
     rtk_finding_send(finding);
 }
 
-// Reports each race of the access, and any poison that it touches. False if the access is a fault
-// that the user has asked to pass over.
-static __attribute__((noinline)) bool judge_odd(rtk_thread *thread, rtk_cell_list list,
-                                                uintptr_t address, rtk_shadow_cell access,
-                                                uintptr_t pc) {
-    bool is_admitted = true;
-    for (const rtk_shadow_cell *cell = rtk_cells_in(list); *cell; cell++) {
-        if (!(*cell & access & RTK_CELL_BYTES)) continue;
-        if (rtk_cell_is_poison(*cell))
-            is_admitted &= rtk_pools_admit(thread, address, access & RTK_CELL_WRITE, pc);
-        else if (((*cell ^ access) & RTK_CELL_SLOT) && conflict(*cell, access) &&
-                 !happened_before(*cell, thread))
+static __attribute__((noinline)) void report_each(rtk_thread *thread, rtk_cell_list list,
+                                                  uintptr_t address, rtk_shadow_cell access,
+                                                  uintptr_t pc) {
+    for (const rtk_shadow_cell *cell = rtk_cells_in(list); *cell; cell++)
+        if ((*cell & access & RTK_CELL_BYTES) && rtk_cells_conflict(*cell, access) &&
+            !rtk_cell_happened_before(*cell, thread))
             report(thread, address, *cell, access, verb_of(access), pc);
-    }
-    return is_admitted;
 }
 
-// Returns the earlier cell without the bytes that the access supersedes, or 0 if it has none left.
-// Sets `is_odd` at a race or at poison.
-static inline rtk_shadow_cell meet(const rtk_thread *thread, rtk_shadow_cell earlier,
-                                   rtk_shadow_cell access, bool *is_odd) {
-    if (!(earlier & access & RTK_CELL_BYTES)) return earlier;
-    if (((earlier ^ access) & RTK_CELL_SLOT) || rtk_cell_is_poison(earlier)) {
-        // A write to what another thread has accessed may end that thread's spin, so it counts as a
-        // change even on the writer's own stack.
-        rtk_effects.changes +=
-            (access & (RTK_CELL_WRITE | RTK_CELL_ATOMIC)) == RTK_CELL_WRITE && !thread->observing;
-        if (rtk_cell_is_poison(earlier) || !happened_before(earlier, thread)) {
-            *is_odd |= rtk_cell_is_poison(earlier) || conflict(earlier, access);
-            return earlier;
-        }
-    }
-    if (!supersedes(access, earlier)) return earlier;
-    earlier &= ~(access & RTK_CELL_BYTES);
-    return earlier & RTK_CELL_BYTES ? earlier : 0;
-}
-
-static inline rtk_cell_list finish(rtk_shadow_cell *end, uint64_t summary, bool shares) {
-    return shares ? rtk_cells_share(end, summary) : rtk_cells_add(end, summary);
+// Poison stays whatever the access, and stays the list's first cell.
+static __attribute__((noinline)) bool access_near_poison(rtk_thread *thread, rtk_granule *granule,
+                                                         uintptr_t address, rtk_shadow_cell stored,
+                                                         uintptr_t pc) {
+    const rtk_shadow_cell *cells = rtk_cells_in(*granule);
+    rtk_shadow_cell kind = stored & (RTK_CELL_WRITE | RTK_CELL_ATOMIC), *draft = rtk_cells_draft();
+    bool touches = *cells & stored, races = false;
+    rtk_effects.changes += touches && kind == RTK_CELL_WRITE && !thread->observing;
+    if (touches && !rtk_pools_admit(thread, address, stored & RTK_CELL_WRITE, pc)) return false;
+    *draft = *cells;
+    rtk_shadow_cell *end = rtk_races_meet(thread, cells + 1, draft + 1, stored, kind, &races);
+    if (!rtk_races_widen(draft, end, stored)) *end++ = stored;
+    *granule = rtk_cells_share(end, rtk_summary_after(rtk_cells_summary(*granule), stored));
+    if (races) report_each(thread, *granule, address, stored, pc);
+    return !touches && !races;
 }
 
 bool rtk_races_access(rtk_thread *thread, rtk_granule *granule, uintptr_t address,
-                      rtk_shadow_cell access, uint32_t site, bool shares, uintptr_t pc) {
-    rtk_shadow_cell stored = access | (rtk_shadow_cell)site << RTK_CELL_SITE_SHIFT;
-    rtk_shadow_cell *end = rtk_cells_draft();
-    uint64_t summary = rtk_summary_for(access & RTK_CELL_STAMP);
-    bool is_odd = false;
-    for (const rtk_shadow_cell *cell = rtk_cells_in(*granule); *cell; cell++) {
-        rtk_shadow_cell rest = meet(thread, *cell, access, &is_odd);
-        if (!rest) continue;
-        if ((rest ^ stored) <= RTK_CELL_BYTES) {
-            stored |= rest; // A loop over bytes widens one cell, and doesn't make eight.
-        } else {
-            *end++ = rest;
-            summary = rtk_summary_with(summary, rest);
-        }
-    }
-    *end++ = stored;
-    rtk_cell_list list = finish(end, rtk_summary_with(summary, stored), shares);
-    if (RTK_LIKELY(!is_odd) || judge_odd(thread, *granule, address, access, pc)) *granule = list;
-    return !is_odd;
+                      rtk_shadow_cell stored, bool shares, uintptr_t pc) {
+    const rtk_shadow_cell *cells = rtk_cells_in(*granule);
+    if (RTK_UNLIKELY(*cells && rtk_cell_is_poison(*cells)))
+        return access_near_poison(thread, granule, address, stored, pc);
+    rtk_shadow_cell kind = stored & (RTK_CELL_WRITE | RTK_CELL_ATOMIC), *draft = rtk_cells_draft();
+    bool races = false;
+    rtk_shadow_cell *end = rtk_races_meet(thread, cells, draft, stored, kind, &races);
+    if (!rtk_races_widen(draft, end, stored)) *end++ = stored;
+    uint64_t summary = rtk_summary_after(rtk_cells_summary(*granule), stored);
+    *granule = shares ? rtk_cells_share(end, summary) : rtk_cells_make_private(end, summary);
+    if (RTK_UNLIKELY(races)) report_each(thread, *granule, address, stored, pc);
+    return !races;
 }
 
-void rtk_races_summarize(rtk_granule *granule, uint64_t stamp, bool shares) {
-    rtk_shadow_cell *end = rtk_cells_draft();
-    uint64_t summary = rtk_summary_for(stamp);
-    for (const rtk_shadow_cell *cell = rtk_cells_in(*granule); *cell; cell++)
-        summary = rtk_summary_with(summary, *end++ = *cell);
-    *granule = finish(end, summary, shares);
+void rtk_races_finish_in_place(rtk_thread *thread, uintptr_t address, rtk_shadow_cell stored,
+                               uintptr_t pc, size_t count, bool races) {
+    rtk_granule *granule = rtk_granule_of(address);
+    rtk_shadow_cell *draft = rtk_cells_draft(), *end = draft + count;
+    memcpy(draft, rtk_cells_in(*granule), count * sizeof *draft);
+    if (!rtk_races_widen(draft, end, stored)) *end++ = stored;
+    *granule = rtk_cells_make_private(end, rtk_cells_summary(*granule));
+    if (races) report_each(thread, *granule, address, stored, pc);
+    rtk_shadow_make_room();
 }
 
 bool rtk_races_free(rtk_thread *thread, rtk_cell_list list, uintptr_t address,
                     rtk_shadow_cell bytes, uintptr_t pc) {
     bool is_clean = true;
     for (const rtk_shadow_cell *cell = rtk_cells_in(list); *cell; cell++) {
-        if (!(*cell & bytes) || happened_before(*cell, thread)) continue;
+        if (!(*cell & bytes) || rtk_cell_happened_before(*cell, thread)) continue;
         report(thread, address, *cell, bytes, (verb){"free", "freed", false}, pc);
         is_clean = false;
     }

@@ -90,7 +90,8 @@ static void keep_lists(rtk_granule *granules, size_t count) {
 
 // A collection reads each granule and copies each live list, so the next waits in proportion.
 static void plan_collection(size_t granules) {
-    size_t wait = granules / 4 + (rtk_cells.end - rtk_cells.settled) + LEAST_BETWEEN_COLLECTIONS;
+    size_t wait =
+        granules / 4 + (rtk_cells.end - rtk_cells.settled) / 2 + LEAST_BETWEEN_COLLECTIONS;
     rtk_shadow_collects_at = wait < UINT32_MAX - rtk_cells.end ? rtk_cells.end + wait : UINT32_MAX;
 }
 
@@ -134,7 +135,7 @@ void rtk_granule_forget(rtk_granule *granule, rtk_shadow_cell bytes, rtk_shadow_
         if (*cell & ~lost & RTK_CELL_BYTES) *end++ = *cell & ~lost;
     }
     if (forgotten)
-        *granule = end == rtk_cells_draft() ? 0 : rtk_cells_share(end, rtk_summary_for(0));
+        *granule = end == rtk_cells_draft() ? 0 : rtk_cells_share(end, RTK_SUMMARY_BLANK);
 }
 
 static void clear_by_hand(uintptr_t group, uint64_t chunks) {

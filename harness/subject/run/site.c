@@ -128,9 +128,9 @@ static uint32_t intern_and_cache(const rtk_thread *thread, uintptr_t pc, purpose
     // The player reads an object at each callback, where to unwind would cost more than the call.
     uintptr_t library_call = pc ? rtk_site_library_call(thread, pc) : 0;
     uint32_t index = intern(thread, pc, library_call, use);
-    uint64_t place = rtk_recent_place(thread, pc);
+    uint64_t place = rtk_full_place(thread, pc);
     if (!library_call && index < SITE_LIMIT)
-        rtk_recent_sites[(place >> 54) % RTK_RECENT_SITES] = (rtk_recent_site){place, index};
+        *rtk_recent_site_for(place) = (rtk_recent_site){place, index};
     return index;
 }
 

@@ -30,7 +30,7 @@ static inline uint32_t rtk_site_hash(const rtk_thread *thread, uintptr_t pc) {
 uintptr_t rtk_site_library_call(const rtk_thread *thread, uintptr_t pc);
 uint32_t rtk_site_intern(const rtk_thread *thread, uintptr_t pc);
 
-enum { RTK_RECENT_SITES = 1024 };
+enum { RTK_RECENT_SITES = 1 << 14 };
 
 typedef struct rtk_recent_site {
     uint64_t place;
@@ -44,18 +44,19 @@ extern rtk_recent_site rtk_recent_sites[RTK_RECENT_SITES];
 // A hash of all that the site of instrumented code follows from.
 static inline uint64_t rtk_full_place(const rtk_thread *thread, uintptr_t pc) {
     return rtk_call_at(thread, thread->call_depth)->path + pc +
-           ((uint64_t)thread->callback_name << 24) + ((uint64_t)thread->line << 44);
+           thread->callback_name * UINT64_C(0x1000610) + thread->line * UINT64_C(0x100000000010);
 }
 
-static inline uint64_t rtk_recent_place(const rtk_thread *thread, uintptr_t pc) {
-    return rtk_full_place(thread, pc) * 0x9e3779b97f4a7c15u;
+// The sites of one call lie in the order of their code, so that the processor can fetch them ahead.
+static inline rtk_recent_site *rtk_recent_site_for(uint64_t place) {
+    return &rtk_recent_sites[place / 8 % RTK_RECENT_SITES];
 }
 
 // The same as rtk_site_of, or 0 if the cache doesn't have the site.
 static inline uint32_t rtk_site_if_known(const rtk_thread *thread, uintptr_t pc) {
     if (!rtk_run.detailed) return rtk_site_hash(thread, pc);
-    uint64_t place = rtk_recent_place(thread, pc);
-    const rtk_recent_site *recent = &rtk_recent_sites[(place >> 54) % RTK_RECENT_SITES];
+    uint64_t place = rtk_full_place(thread, pc);
+    const rtk_recent_site *recent = rtk_recent_site_for(place);
     return recent->place == place ? recent->site : 0;
 }
 

@@ -3,7 +3,7 @@
 
 #include "common/base/random.h"
 #include "subject/detect/access.h"
-#include "subject/detect/happens_before.h"
+#include "subject/detect/memo.h"
 #include "subject/run/effects.h"
 #include "support.h"
 
@@ -71,7 +71,7 @@ Test(races, a_granule_finds_just_the_races_that_a_list_of_every_access_would) {
             bool expected = false;
             for (int i = 0; i < count; i++) expected |= is_a_race(all[i], all[count], thread);
             thread->detect.raced = false;
-            bool is_clean = rtk_races_access(thread, &granule, address, all[count], 1, below(2), 0);
+            bool is_clean = rtk_races_access(thread, &granule, address, all[count], below(2), 0);
             if (thread->detect.raced != expected || is_clean == expected)
                 cr_assert_fail("history %d, access %d", history, count);
             races += expected;
@@ -104,17 +104,19 @@ static struct {
     int counts[GRANULES];
 } model;
 
+// A plain access repeats only what its thread has done since another last came.
 static bool repeats_the_list(size_t granule, rtk_shadow_cell access) {
     rtk_shadow_cell bytes = 0;
-    for (int i = 0; i < model.counts[granule]; i++) {
+    for (int i = model.counts[granule]; i-- > 0;) {
         rtk_shadow_cell earlier = model.all[granule][i];
+        if (!(access & RTK_CELL_ATOMIC) && (earlier ^ access) & RTK_CELL_STAMP) break;
         bool is_alike = !((earlier ^ access) & (RTK_CELL_STAMP | RTK_CELL_ATOMIC));
         if (is_alike && !(access & ~earlier & RTK_CELL_WRITE)) bytes |= earlier;
     }
     return !(access & ~bytes & RTK_CELL_BYTES);
 }
 
-// Whether the access is in a race that no earlier one of its epoch was in.
+// Whether the access is in a race that isn't a repeat's.
 static bool model_access(rtk_thread *thread, size_t offset, size_t size, rtk_access kind,
                          uintptr_t pc) {
     bool races = false;
@@ -122,14 +124,19 @@ static bool model_access(rtk_thread *thread, size_t offset, size_t size, rtk_acc
         size_t granule = offset / RTK_GRANULE, room = RTK_GRANULE - offset % RTK_GRANULE;
         part = size < room ? size : room;
         rtk_shadow_cell access = RTK_BYTES_FROM(offset, part) | kind | thread->stamp;
-        if (repeats_the_list(granule, access)) continue;
+        // The cell of an atomic access may have been superseded since, and then it is made anew.
+        if (repeats_the_list(granule, access) &&
+            (!(kind & RTK_CELL_ATOMIC) ||
+             rtk_races_is_atomic_repeat(*rtk_granule_of(model.twin + offset), access)))
+            continue;
         for (int i = 0; i < model.counts[granule]; i++)
             races |= is_a_race(model.all[granule][i], access, thread);
         if (model.counts[granule] == MOST_LISTED) cr_assert_fail("the list is full");
         model.all[granule][model.counts[granule]++] = access;
         rtk_shadow_admit(model.twin + offset);
-        rtk_races_access(thread, rtk_granule_of(model.twin + offset), model.twin + offset, access,
-                         rtk_site_of(thread, pc), false, pc);
+        rtk_races_access(thread, rtk_granule_of(model.twin + offset), model.twin + offset,
+                         access | (rtk_shadow_cell)rtk_site_of(thread, pc) << RTK_CELL_SITE_SHIFT,
+                         false, pc);
     }
     return races;
 }
@@ -163,6 +170,7 @@ static bool compare_loop(rtk_thread *thread, const char *lock) {
     rtk_access kind = random_access() & RTK_ATOMIC_WRITE;
     uintptr_t pc = 1 + below(2);
     bool races = false;
+    rtk_memo_state.private_left = below(2) ? 0 : (int64_t)below(BYTES);
     for (size_t at = start; at + size <= BYTES; at += stride) {
         // An acquire starts no epoch, and yet changes what an access does.
         if (below(BYTES / size + 1) == 0) rtk_order_acquire(thread, lock);
@@ -199,6 +207,8 @@ Test(races, an_array_that_is_used_alike_shares_its_lists_and_the_old_ones_are_co
     uintptr_t array = rtk_heap_allocate(SIZE, 64)->address;
     for (size_t at = 0; at < SIZE; at += 4)
         rtk_access_check(threads[0], array + at, 4, RTK_WRITE, 1);
+    rtk_shadow_collect();
+    rtk_shadow_collect();
     cr_expect_lt(rtk_cells.end, 100);
     for (int round = 0; round < ROUNDS; round++) {
         lock_and_unlock(threads[0]);
