@@ -9,10 +9,10 @@ typedef struct rtk_thread rtk_thread;
 
 // NULL outside control: there locks, clock and heap are the real ones, and nothing is a step.
 #ifndef RTK_IDLE_HOOKS
-extern _Thread_local rtk_thread *rtk_self __attribute__((tls_model("initial-exec")));
+extern _Thread_local rtk_thread *rtk_self __attribute__((tls_model("local-exec")));
 
 // This thread is in a call to a device, or is one of a device's own.
-extern _Thread_local bool rtk_is_in_device __attribute__((tls_model("initial-exec")));
+extern _Thread_local bool rtk_is_in_device __attribute__((tls_model("local-exec")));
 
 // Assign the result to rtk_self to come back.
 static inline rtk_thread *rtk_leave_control(void) {

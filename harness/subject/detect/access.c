@@ -34,23 +34,10 @@ _Alignas(64) const uint64_t rtk_summary_tests[2][4][RTK_GRANULE] = {OF_SIZES(0),
 
 #define INLINED static inline __attribute__((always_inline))
 
-// Whether an access that the race check finds nothing in has no other effect.
+// Whether an access in which the race check finds nothing has no other effect.
 static inline bool is_ordinary(const rtk_thread *thread) {
     return !(thread->observing | thread->ignores_accesses | thread->in_allocator |
              rtk_effects.depends_on_accesses);
-}
-
-INLINED const rtk_memo_entry *recall(const rtk_thread *thread, rtk_cell_list from,
-                                     rtk_shadow_cell access, uintptr_t pc) {
-    rtk_memo_key key = rtk_memo_key_of(thread, from, access, pc);
-    const rtk_memo_entry *entry = rtk_memo_entry_for(key);
-    return RTK_LIKELY(rtk_memo_is_for(entry, key)) ? entry : NULL;
-}
-
-static inline void take(const rtk_memo_entry *entry, rtk_granule *granule, rtk_shadow_cell access) {
-    *granule = entry->to;
-    rtk_memo_state.credit++;
-    if (access & RTK_WRITE) rtk_effects.changes += entry->changes;
 }
 
 static inline rtk_shadow_cell with_site(rtk_shadow_cell access, uint32_t site) {
@@ -92,8 +79,8 @@ INLINED void remember(rtk_thread *thread, rtk_granule *granule, uintptr_t addres
     rtk_shadow_make_room();
     if (is_bulk || rtk_memo_shares()) {
         const rtk_memo_entry *known =
-            rtk_cells_are_private(*granule) ? NULL : recall(thread, *granule, access, pc);
-        if (known && is_ordinary(thread)) return take(known, granule, access);
+            rtk_cells_are_private(*granule) ? NULL : rtk_memo_recall(thread, *granule, access, pc);
+        if (known && is_ordinary(thread)) return rtk_memo_apply(known, granule, access);
         return share(thread, granule, address, access, pc);
     }
     rtk_shadow_cell stored = with_site(access, rtk_site_of(thread, pc));
@@ -104,8 +91,8 @@ INLINED void remember(rtk_thread *thread, rtk_granule *granule, uintptr_t addres
 }
 
 // The way that serves for any access within one granule that the summary doesn't cover.
-static __attribute__((noinline)) void judge(rtk_thread *thread, uintptr_t address,
-                                            rtk_shadow_cell access, uintptr_t pc, bool is_bulk) {
+INLINED void judge_any(rtk_thread *thread, uintptr_t address, rtk_shadow_cell access, uintptr_t pc,
+                       bool is_bulk) {
     rtk_granule *granule = rtk_granule_of(address);
     if (rtk_races_is_atomic_repeat(*granule, access)) return;
     if (RTK_UNLIKELY(rtk_is_suspect(address, access))) rtk_suspects_note(thread, pc);
@@ -116,13 +103,23 @@ static __attribute__((noinline)) void judge(rtk_thread *thread, uintptr_t addres
     if (RTK_UNLIKELY(is_visit)) rtk_returns_check(thread, address, writes, pc);
 }
 
-// The shortcuts below are for plain accesses to near memory. Each has a copy for reads and one for
-// writes, and passes what it can't do to `judge`, by a tail call that spares it a frame.
+static __attribute__((noinline)) void judge(rtk_thread *thread, uintptr_t address,
+                                            rtk_shadow_cell access, uintptr_t pc) {
+    judge_any(thread, address, access, pc, false);
+}
+
+static void judge_in_bulk(rtk_thread *thread, uintptr_t address, rtk_shadow_cell access,
+                          uintptr_t pc) {
+    judge_any(thread, address, access, pc, true);
+}
+
+// The rest are shortcuts for a plain access to a near granule that has a cell. Each passes on what
+// it can't do by a tail call, which spares it a frame.
 
 INLINED void visit_private(rtk_thread *thread, uintptr_t address, rtk_shadow_cell access,
                            uintptr_t pc, rtk_cell_list list, rtk_access kind) {
     uint32_t site = rtk_site_if_known(thread, pc);
-    if (RTK_UNLIKELY(!site || rtk_memo_shares())) return judge(thread, address, access, pc, false);
+    if (RTK_UNLIKELY(!site || rtk_memo_shares())) return judge(thread, address, access, pc);
     rtk_races_in_place(thread, list, address, with_site(access, site), kind, pc);
 }
 
@@ -138,44 +135,51 @@ static __attribute__((noinline)) void write_private(rtk_thread *thread, uintptr_
     visit_private(thread, address, access, pc, list, RTK_WRITE);
 }
 
-// Whether only the race check has anything to say of the access, if its memory is alive.
-INLINED bool needs_no_more(const rtk_thread *thread, uintptr_t address, rtk_shadow_cell access) {
-    if (RTK_UNLIKELY(!is_ordinary(thread))) return false;
-    if (RTK_LIKELY(address < RTK_STACKS)) return !rtk_is_suspect(address, access);
-    return !rtk_is_on_other_stack(thread, address) && !rtk_is_suspect(address, access);
+// For an access of which only the race check has anything to say.
+INLINED void visit_list(rtk_thread *thread, uintptr_t address, rtk_shadow_cell access,
+                        rtk_access kind, uintptr_t pc) {
+    rtk_granule *granule = rtk_near_granule(address);
+    if (rtk_cells_are_private(*granule))
+        return (kind == RTK_WRITE ? write_private : read_private)(thread, address, access, pc,
+                                                                  *granule);
+    const rtk_memo_entry *known = rtk_memo_recall(thread, *granule, access, pc);
+    if (RTK_LIKELY(known))
+        rtk_memo_apply(known, granule, kind);
+    else
+        judge(thread, address, access, pc);
 }
 
+static __attribute__((noinline)) void visit_stack(rtk_thread *thread, uintptr_t address,
+                                                  rtk_shadow_cell access, uintptr_t pc) {
+    if (rtk_is_on_other_stack(thread, address) || rtk_is_suspect(address, access))
+        judge(thread, address, access, pc);
+    else if (access & RTK_WRITE)
+        visit_list(thread, address, access, RTK_WRITE, pc);
+    else
+        visit_list(thread, address, access, RTK_READ, pc);
+}
+
+// For a plain access to some bytes of a near granule, which the summary doesn't cover.
 INLINED void visit(rtk_thread *thread, uintptr_t address, rtk_shadow_cell bytes, rtk_access kind,
                    uintptr_t pc) {
-    rtk_shadow_cell access = (bytes & RTK_CELL_BYTES) | kind | thread->stamp;
-    rtk_granule *granule = rtk_near_granule(address);
-    rtk_cell_list list = *granule;
-    if (RTK_LIKELY(list && needs_no_more(thread, address, (bytes & RTK_CELL_BYTES) | kind))) {
-        if (rtk_cells_are_private(list))
-            return (kind == RTK_WRITE ? write_private : read_private)(thread, address, access, pc,
-                                                                      list);
-        const rtk_memo_entry *known = recall(thread, list, access, pc);
-        if (RTK_LIKELY(known)) return take(known, granule, kind);
+    rtk_shadow_cell access = bytes | kind | thread->stamp;
+    if (RTK_UNLIKELY(!*rtk_near_granule(address) || !is_ordinary(thread)))
+        return judge(thread, address, access, pc);
+    if (RTK_UNLIKELY(address >= RTK_STACKS)) return visit_stack(thread, address, access, pc);
+    if (kind == RTK_READ && RTK_LIKELY(address >= RTK_HEAP) &&
+        RTK_UNLIKELY(rtk_is_suspect_in_heap(address)))
+        return judge(thread, address, access, pc);
+    visit_list(thread, address, access, kind, pc);
+}
+
+#define DEFINE(verb, kind, size)                                                        \
+    void rtk_access_##verb##size(rtk_thread *thread, uintptr_t address, uintptr_t pc) { \
+        if (RTK_UNLIKELY(address % RTK_GRANULE + (size) > RTK_GRANULE))                 \
+            rtk_access_range(thread, address, size, kind, pc);                          \
+        else                                                                            \
+            visit(thread, address, RTK_BYTES_FROM(address, size), kind, pc);            \
     }
-    judge(thread, address, access, pc, false);
-}
-
-INLINED void visit_bytes(rtk_thread *thread, uintptr_t address, unsigned shape, rtk_access kind,
-                         uintptr_t pc) {
-    rtk_shadow_cell bytes = shape << address % RTK_GRANULE;
-    if (RTK_UNLIKELY(bytes > RTK_CELL_BYTES))
-        rtk_access_range(thread, address, __builtin_ctz(shape + 1), kind, pc);
-    else
-        visit(thread, address, bytes, kind, pc);
-}
-
-void rtk_access_read(rtk_thread *thread, uintptr_t address, unsigned shape, uintptr_t pc) {
-    visit_bytes(thread, address, shape, RTK_READ, pc);
-}
-
-void rtk_access_write(rtk_thread *thread, uintptr_t address, unsigned shape, uintptr_t pc) {
-    visit_bytes(thread, address, shape, RTK_WRITE, pc);
-}
+RTK_ACCESS_SHAPES(DEFINE)
 
 void rtk_access_atomically(rtk_thread *thread, uintptr_t address, size_t size, rtk_access access,
                            uintptr_t pc) {
@@ -183,7 +187,7 @@ void rtk_access_atomically(rtk_thread *thread, uintptr_t address, size_t size, r
     if (RTK_UNLIKELY(address % RTK_GRANULE + size > RTK_GRANULE || rtk_is_marked(address)))
         rtk_access_range(thread, address, size, access, pc);
     else
-        judge(thread, address, RTK_BYTES_FROM(address, size) | access | thread->stamp, pc, false);
+        judge(thread, address, RTK_BYTES_FROM(address, size) | access | thread->stamp, pc);
 }
 
 static inline bool is_summed_up(const rtk_thread *thread, rtk_cell_list list,
@@ -193,18 +197,31 @@ static inline bool is_summed_up(const rtk_thread *thread, rtk_cell_list list,
              RTK_SUMMARY_TEST(access & RTK_CELL_BYTES, access & RTK_WRITE));
 }
 
+static inline bool line_has_only(uintptr_t line, rtk_cell_list list) {
+    uint64_t pairs[GRANULES_IN_LINE / 2], pair = (uint64_t)list << 32 | list;
+    memcpy(pairs, rtk_near_granule(line), sizeof pairs);
+    return !((pairs[0] ^ pair) | (pairs[1] ^ pair) | (pairs[2] ^ pair) | (pairs[3] ^ pair));
+}
+
+// Whether each granule of the line has the list, and no mark.
 static inline bool line_is_all(uintptr_t line, rtk_cell_list list) {
-    const rtk_granule *granules = rtk_near_granule(line);
-    uint64_t differences;
-    memcpy(&differences, rtk_mark_at(line), sizeof differences); // Any mark will do.
-    rtk_cell_list others = 0;
-    for (int i = 0; i < GRANULES_IN_LINE; i++) others |= granules[i] ^ list;
-    return !(differences | others);
+    uint64_t marks;
+    memcpy(&marks, rtk_mark_at(line), sizeof marks);
+    return !marks && line_has_only(line, list);
+}
+
+static inline bool units_are(uintptr_t line, rtk_unit_state state) {
+    uint32_t states;
+    memcpy(&states, rtk_unit_state_of(line), sizeof states);
+    return states == state * 0x01010101u;
 }
 
 static inline bool admit_line(uintptr_t line) {
-    for (int at = 0; at < LINE; at += RTK_HEAP_UNIT)
-        if (!rtk_shadow_admit(line + at)) return false;
+    if (rtk_heap_owns(line)) {
+        if (!units_are(line, RTK_UNIT_UNTOUCHED)) return false;
+        memset(rtk_unit_state_of(line), RTK_UNIT_TOUCHED, LINE / RTK_HEAP_UNIT);
+    }
+    if (!rtk_chunk_is_used(line)) rtk_shadow_use_chunk(line);
     return true;
 }
 
@@ -228,7 +245,7 @@ static __attribute__((noinline)) uintptr_t sweep(rtk_thread *thread, uintptr_t s
         return line;
     }
     if (!from) rtk_notice_stack(thread);
-    const rtk_memo_entry *known = recall(thread, from, access, pc);
+    const rtk_memo_entry *known = rtk_memo_recall(thread, from, access, pc);
     if (!known || !is_ordinary(thread) || rtk_is_on_other_stack(thread, start)) return start;
     rtk_memo_entry entry = *known;
     bool may_be_suspect = !(access & RTK_WRITE);
@@ -259,11 +276,11 @@ void rtk_access_range(rtk_thread *thread, uintptr_t address, size_t size, rtk_ac
             if (is_noted && part == RTK_GRANULE) rtk_stores_again(thread, address, pc);
         } else if (address >= RTK_SHADOW || access & RTK_CELL_ATOMIC ||
                    (is_bulk && !*rtk_near_granule(address))) {
-            judge(thread, address, cell, pc, is_bulk);
+            (is_bulk ? judge_in_bulk : judge)(thread, address, cell, pc);
         } else if (access == RTK_WRITE) {
-            visit(thread, address, cell, RTK_WRITE, pc);
+            visit(thread, address, cell & RTK_CELL_BYTES, RTK_WRITE, pc);
         } else {
-            visit(thread, address, cell, RTK_READ, pc);
+            visit(thread, address, cell & RTK_CELL_BYTES, RTK_READ, pc);
         }
         address += part;
         size -= part;
@@ -278,6 +295,14 @@ void rtk_access_range(rtk_thread *thread, uintptr_t address, size_t size, rtk_ac
     }
 }
 
+// Empties the line, unless it has some list other than `clean`, which is known not to race.
+static inline bool free_line(uintptr_t line, rtk_cell_list clean) {
+    if (units_are(line, RTK_UNIT_UNTOUCHED)) return true;
+    if (!line_has_only(line, clean)) return false;
+    memset(rtk_near_granule(line), 0, GRANULES_IN_LINE * sizeof(rtk_granule));
+    return true;
+}
+
 void rtk_access_free(rtk_thread *thread, const rtk_heap_block *block, bool judged, uintptr_t pc) {
     // For DPOR a free is a write to the whole block, including the parts that no thread has
     // accessed yet.
@@ -289,12 +314,14 @@ void rtk_access_free(rtk_thread *thread, const rtk_heap_block *block, bool judge
     rtk_cell_list clean = 0;
     uintptr_t end = block->address + block->size;
     for (uintptr_t at = block->address; at < end; at += RTK_HEAP_UNIT) {
+        for (; at % LINE == 0 && at + LINE < end && free_line(at, clean); at += LINE)
+            rtk_run_pulse(at);
         if (*rtk_unit_state_of(at) != RTK_UNIT_TOUCHED) continue;
         rtk_run_pulse(at);
         for (uintptr_t part = at; part < at + RTK_HEAP_UNIT; part += RTK_GRANULE) {
             rtk_granule *granule = rtk_near_granule(part);
-            if (judged && *granule != clean &&
-                rtk_races_free(thread, *granule, part, RTK_CELL_BYTES, pc))
+            if (*granule && *granule != clean &&
+                (!judged || rtk_races_free(thread, *granule, part, RTK_CELL_BYTES, pc)))
                 clean = *granule;
             *granule = 0;
         }

@@ -9,7 +9,9 @@
 #ifndef RTK_DETECT_MEMO_H
 #define RTK_DETECT_MEMO_H
 
+#include "subject/base/system.h"
 #include "subject/detect/cells.h"
+#include "subject/run/effects.h"
 
 typedef struct rtk_memo_key {
     uint64_t place;
@@ -39,13 +41,9 @@ static inline rtk_memo_key rtk_memo_key_of(const rtk_thread *thread, rtk_cell_li
 
 // The only entry that may have the key.
 static inline rtk_memo_entry *rtk_memo_entry_for(rtk_memo_key key) {
-    uint64_t hash = (key.place + (key.access << 22) + (key.from << 34)) * 0x9e3779b97f4a7c15u;
-    return &rtk_memo[hash >> (64 - RTK_MEMO_BITS)];
-}
-
-static inline bool rtk_memo_is_for(const rtk_memo_entry *entry, rtk_memo_key key) {
-    return entry->key.from == key.from && entry->key.access == key.access &&
-           entry->key.place == key.place;
+    // The list comes in last, since it may be the outcome of the access just before.
+    uint64_t hash = (key.place + (key.access << 22)) * 0x9e3779b97f4a7c15u;
+    return &rtk_memo[((hash >> (64 - RTK_MEMO_BITS)) + key.from) % (1 << RTK_MEMO_BITS)];
 }
 
 // Where granules have pasts of their own, the cache mostly misses, and to change a private list is
@@ -60,6 +58,25 @@ typedef struct rtk_memo_policy {
 } rtk_memo_policy;
 
 extern rtk_memo_policy rtk_memo_state;
+
+// NULL if the outcome isn't known. `from` is a shared list.
+static inline __attribute__((always_inline)) const rtk_memo_entry *
+rtk_memo_recall(const rtk_thread *thread, rtk_cell_list from, rtk_shadow_cell access,
+                uintptr_t pc) {
+    rtk_memo_key key = rtk_memo_key_of(thread, from, access, pc);
+    const rtk_memo_entry *entry = rtk_memo_entry_for(key);
+    return RTK_LIKELY(entry->key.from == key.from) && RTK_LIKELY(entry->key.access == key.access) &&
+                   RTK_LIKELY(entry->key.place == key.place)
+               ? entry
+               : NULL;
+}
+
+static inline void rtk_memo_apply(const rtk_memo_entry *entry, rtk_cell_list *granule,
+                                  rtk_shadow_cell access) {
+    *granule = entry->to;
+    rtk_memo_state.credit++;
+    if (access & RTK_CELL_WRITE) rtk_effects.changes += entry->changes;
+}
 
 // Counts an access that the cache didn't serve, and says whether it is to get a shared list.
 static inline bool rtk_memo_shares(void) {

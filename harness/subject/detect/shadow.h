@@ -16,10 +16,10 @@
 //                          granules of each page.
 //
 // An access takes the first of three ways that applies. If the list's summary covers it, there is
-// nothing to do (access.h, inlined in the hook). If the same access has met the same list before,
-// the granule takes the list that came of that (memo.h). Otherwise rtk_races_access goes
-// cell by cell, and reports any race. Lists that no granule has are collected now and then. All
-// this needs no lock and no atomic, since one thread runs at a time.
+// nothing to do (access.h, inlined in the hook). If the same access has met the same shared list
+// before, the granule takes the list that came of that (memo.h). Otherwise it is compared cell by
+// cell (races.h). A long range goes 64 bytes at a time. Lists that no granule has are collected now
+// and then. All this needs no lock and no atomic, since one thread runs at a time.
 //
 // A free empties the block's granules. So a granule that has a cell belongs to live memory, and
 // only an access to an empty granule needs the check for a use after free.

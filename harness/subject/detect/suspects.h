@@ -12,11 +12,16 @@ typedef struct rtk_suspects {
     uint64_t places[RTK_SUSPECT_PLACES / 64];
 } rtk_suspects;
 
-// On the heap, such a read sees the pattern. A stack has no pattern, but the shadow may show that
+// On the heap, such a read sees the pattern.
+static inline bool rtk_is_suspect_in_heap(uintptr_t address) {
+    return *(const uint8_t *)address == RTK_HEAP_PATTERN;
+}
+
+// A stack has no pattern, but the shadow may show that
 // no instrumented code has written there.
 static inline bool rtk_is_suspect(uintptr_t address, rtk_shadow_cell access) {
     if (access & RTK_CELL_WRITE) return false;
-    if (rtk_heap_owns(address)) return *(const uint8_t *)address == RTK_HEAP_PATTERN;
+    if (rtk_heap_owns(address)) return rtk_is_suspect_in_heap(address);
     if (address - RTK_STACKS >= RTK_STACKS_SIZE) return false;
     RTK_EACH_CELL (cell, address)
         if (*cell & RTK_CELL_WRITE && *cell & access & RTK_CELL_BYTES) return false;

@@ -35,7 +35,7 @@ extern rtk_effects_state rtk_effects;
 // Writes to a thread's own stack are part of its fingerprint, and no change to others.
 static inline void rtk_note_write(const rtk_thread *thread, uintptr_t address) {
     rtk_effects.changes +=
-        address - thread->locals_low >= thread->locals_size && !thread->observing;
+        (address - thread->locals_low >= thread->locals_size) & !thread->observing;
 }
 
 static inline void rtk_depend(uintptr_t key, rtk_effect effect) {

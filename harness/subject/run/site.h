@@ -43,8 +43,8 @@ extern rtk_recent_site rtk_recent_sites[RTK_RECENT_SITES];
 
 // A hash of all that the site of instrumented code follows from.
 static inline uint64_t rtk_full_place(const rtk_thread *thread, uintptr_t pc) {
-    return rtk_call_at(thread, thread->call_depth)->path + pc +
-           thread->callback_name * UINT64_C(0x1000610) + thread->line * UINT64_C(0x100000000010);
+    uint64_t in_script = thread->line | (uint64_t)thread->callback_name << 32;
+    return rtk_call_at(thread, thread->call_depth)->path + pc + in_script * 0xbf58476d1ce4e5b9u;
 }
 
 // The sites of one call lie in the order of their code, so that the processor can fetch them ahead.

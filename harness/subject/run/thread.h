@@ -61,11 +61,11 @@ typedef struct rtk_thread {
     const char *name_for_children;
 
     // Where it is.
-    uint32_t line;       // In the scenario, or 0.
-    uint32_t call_floor; // The calls below this depth lie outside the running script.
+    uint32_t line;          // In the scenario, or 0.
+    rtk_name callback_name; // Of the innermost.
+    uint32_t call_floor;    // The calls below this depth lie outside the running script.
     // While it waits in a library, the address of its call into that. Detailed runs only.
     uintptr_t library_call;
-    rtk_name callback_name; // Of the innermost.
     rtk_callback *callbacks;
     uint32_t callback_depth, callback_capacity;
 

@@ -21,9 +21,9 @@ static inline __attribute__((always_inline)) void on_access(const void *address,
     rtk_on_access(self, (uintptr_t)address, size, access, pc);
 }
 
-#define HOOK(name, size, access)                      \
-    void __tsan_##name##size(void *address) {         \
-        on_access(address, size, access, RTK_CALLER); \
+#define HOOK(name, size, access)                                           \
+    __attribute__((aligned(64))) void __tsan_##name##size(void *address) { \
+        on_access(address, size, access, RTK_CALLER);                      \
     }
 
 #define VOLATILE_HOOK(name, size, access)                                                    \
@@ -35,17 +35,21 @@ static inline __attribute__((always_inline)) void on_access(const void *address,
             on_access(address, size, access, RTK_CALLER);                                    \
     }
 
-#define HOOKS(size)                               \
-    HOOK(read, size, RTK_READ)                    \
-    HOOK(write, size, RTK_WRITE)                  \
-    HOOK(read_write, size, RTK_WRITE)             \
-    VOLATILE_HOOK(read, size, RTK_READ)           \
-    VOLATILE_HOOK(write, size, RTK_WRITE)         \
-    HOOK(unaligned_read, size, RTK_READ)          \
-    HOOK(unaligned_write, size, RTK_WRITE)        \
-    HOOK(unaligned_read_write, size, RTK_WRITE)   \
-    HOOK(unaligned_volatile_read, size, RTK_READ) \
-    HOOK(unaligned_volatile_write, size, RTK_WRITE)
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is being declared.
+#define ALIAS(name, size, target) \
+    void __tsan_##name##size(void *) __attribute__((alias("__tsan_" #target #size)));
+
+#define HOOKS(size)                            \
+    HOOK(read, size, RTK_READ)                 \
+    HOOK(write, size, RTK_WRITE)               \
+    VOLATILE_HOOK(read, size, RTK_READ)        \
+    VOLATILE_HOOK(write, size, RTK_WRITE)      \
+    ALIAS(read_write, size, write)             \
+    ALIAS(unaligned_read, size, read)          \
+    ALIAS(unaligned_write, size, write)        \
+    ALIAS(unaligned_read_write, size, write)   \
+    ALIAS(unaligned_volatile_read, size, read) \
+    ALIAS(unaligned_volatile_write, size, write)
 
 HOOKS(1)
 HOOKS(2)
