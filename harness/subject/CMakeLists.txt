@@ -52,6 +52,8 @@ endforeach()
 # After a tail call from one of these, library_strings.c would take the program for a library.
 set_source_files_properties(abi/libc/strings.c abi/libc/more_strings.c abi/libc/printing.c
     PROPERTIES COMPILE_OPTIONS -fno-optimize-sibling-calls)
+# gdb calls malloc to pass a string to a function, and must know what it returns.
+set_source_files_properties(abi/libc/heap.c PROPERTIES COMPILE_OPTIONS -g2)
 # Where that is the default, each thread would touch all of its fake stack as it starts.
 set_source_files_properties(sched/threads.c PROPERTIES COMPILE_OPTIONS -fno-stack-clash-protection)
 

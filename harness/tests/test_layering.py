@@ -9,7 +9,8 @@ HARNESS = Path(__file__).resolve().parents[1]
 LAYERS = {
     "subject": ["abi", "play", "search", "model", "sched", "detect", "run", "base"],
     "host": [
-        *("cli", "bisect", "suite", "check", "shrink", "watch", "cc", "target", "engine"),
+        *("cli", "bisect", "suite", "check", "shrink", "watch", "cc"),
+        *("gdb", "values", "reverse", "target", "engine"),
         *("known", "timeline", "report", "golden", "picture", "supervise", "frameworks", "files"),
         *("store", "names", "binary", "model", "base"),
     ],

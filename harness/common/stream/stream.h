@@ -11,6 +11,7 @@
 #include <stdbool.h>
 
 #include "common/stream/records.h"
+#include "common/stream/ticks.h"
 
 #define RTK_STREAM_VARIABLE "RETAKE_STREAM_FD"
 
@@ -18,6 +19,9 @@
 #define RTK_STOP_FUNCTION "retake_stop"
 // All of the harness's code in a subject lies in the ELF section of this name.
 #define RTK_OWN_SECTION "retake_text"
+
+// Ends the reason of a single run that fibers couldn't make.
+#define RTK_NEEDS_THREADS "needs --backend threads"
 
 // The build defines RTK_STREAM_VERSION, as a hash of this folder's headers.
 enum { RTK_RING_BYTES = 4 << 20 };
@@ -124,8 +128,9 @@ typedef struct rtk_request {
     uint8_t asks_host;             // ONCE: after each FINDING, wait for `progress.answers` to move.
     uint32_t kinds_not_to_stop_at; // RTK_VERDICT_BIT of those that don't call RTK_STOP_FUNCTION.
     rtk_span tracing;              // The functions to follow, as tracing.h has them.
-    uint32_t stop_frame; // Call RTK_STOP_FUNCTION as this frame begins. 0: only at findings.
-    uint8_t backend;     // An rtk_backend_choice.
+    uint32_t stop_frame;   // Call RTK_STOP_FUNCTION as this frame begins. 0: only at findings.
+    uint8_t backend;       // An rtk_backend_choice.
+    uint8_t is_reversible; // ONCE: count ticks, and wait for a tracer (ticks.h).
     uint8_t pin; // ONCE with `follow`: also send the run as the lines of a `schedule` block.
     // SEARCH: after the warm-up, only the runs whose number is `share` modulo `shares`. 0: all.
     uint64_t shares, share;
@@ -193,6 +198,9 @@ typedef struct rtk_progress {
     _Atomic uint32_t answers, is_known;
     _Atomic uint32_t after_first_run;
     _Atomic uint32_t is_light; // Some of the program was built with --retake-light.
+    // For `is_reversible`. The landmarks are set first.
+    _Atomic uint32_t process_to_trace;
+    rtk_landmarks landmarks;
 } rtk_progress;
 
 enum { RTK_STOP_WITH_FRAME = 256 }; // No signal has this number.

@@ -80,6 +80,16 @@ static void close_module(module *it) {
     free(it->answers.items);
 }
 
+rtk_debug_files *rtk_debug_files_open(void) {
+    return rtk_alloc(sizeof(rtk_debug_files));
+}
+
+void rtk_debug_files_close(rtk_debug_files *files) {
+    for (size_t i = 0; i < files->count; i++) close_module(&files->items[i]);
+    free(files->items);
+    free(files);
+}
+
 static const char *symbol_at(rtk_run_result *run, const module *it, uint64_t address) {
     const char *symbol = rtk_elf_function_at(&it->file, address);
     if (!symbol) return NULL;
@@ -162,14 +172,13 @@ void rtk_resolve_sites_and(rtk_run_result *run,
                            void (*then)(rtk_run_result *run, rtk_debug_files *files)) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; // libdw has state of its own.
     pthread_mutex_lock(&lock);
-    rtk_debug_files all = {0};
-    resolve_each(run, &run->findings, &all);
-    resolve_each(run, &run->why, &all);
-    resolve_each(run, &run->stacks, &all);
-    resolve_each(run, &run->wakes, &all);
-    if (then) then(run, &all);
-    for (size_t i = 0; i < all.count; i++) close_module(&all.items[i]);
-    free(all.items);
+    rtk_debug_files *all = rtk_debug_files_open();
+    resolve_each(run, &run->findings, all);
+    resolve_each(run, &run->why, all);
+    resolve_each(run, &run->stacks, all);
+    resolve_each(run, &run->wakes, all);
+    if (then) then(run, all);
+    rtk_debug_files_close(all);
     rtk_hint_at_unseen_code(run);
     pthread_mutex_unlock(&lock);
 }

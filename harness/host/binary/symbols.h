@@ -18,6 +18,9 @@ void rtk_resolve_sites(rtk_run_result *run);
 
 // The modules that have been opened for a run. A large program's are slow to read.
 typedef struct rtk_debug_files rtk_debug_files;
+// For a caller that keeps them for long. No other thread may use libdw meanwhile.
+rtk_debug_files *rtk_debug_files_open(void);
+void rtk_debug_files_close(rtk_debug_files *files);
 // As rtk_resolve_sites, and then calls `then`, in which the functions below and libdw may be used.
 void rtk_resolve_sites_and(rtk_run_result *run,
                            void (*then)(rtk_run_result *run, rtk_debug_files *files));

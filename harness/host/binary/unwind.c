@@ -1,7 +1,6 @@
 // unwind.c: a stuck thread reports nothing, so libdwfl reads its stack through ptrace.
 #include "host/binary/unwind.h"
 
-#include <elfutils/libdwfl.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -52,13 +51,20 @@ static void put_place(walk *it, rtk_text *out) {
     rtk_run_free(&run);
 }
 
-void rtk_put_thread_place(rtk_text *out, pid_t process, pid_t thread, bool in_system_call) {
+Dwfl *rtk_unwinder_open(pid_t process) {
     static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_linux_proc_find_elf,
                                              .find_debuginfo = find_no_debug_file};
-    walk it = {.session = dwfl_begin(&callbacks), .in_system_call = in_system_call};
-    if (it.session && dwfl_linux_proc_report(it.session, process) == 0 &&
-        dwfl_report_end(it.session, NULL, NULL) == 0 &&
-        dwfl_linux_proc_attach(it.session, process, false) == 0)
+    Dwfl *session = dwfl_begin(&callbacks);
+    if (session && dwfl_linux_proc_report(session, process) == 0 &&
+        dwfl_report_end(session, NULL, NULL) == 0)
+        return session;
+    dwfl_end(session);
+    return NULL;
+}
+
+void rtk_put_thread_place(rtk_text *out, pid_t process, pid_t thread, bool in_system_call) {
+    walk it = {.session = rtk_unwinder_open(process), .in_system_call = in_system_call};
+    if (it.session && dwfl_linux_proc_attach(it.session, process, false) == 0)
         dwfl_getthread_frames(it.session, thread, take_frame, &it);
     put_place(&it, out);
     dwfl_end(it.session);

@@ -260,11 +260,18 @@ static option options[RTK_OPT_COUNT] = {
         OPTION("--write-suppressions", "FILE", read_new_suppressions, spec.plan,
                "add a rule for each finding to this file, and go on"),
     [RTK_OPT_GDB] =
-        OPTION("--gdb", NULL, read_flag, spec.gdb, "run it in gdb, and stop at the finding"),
+        OPTION("--gdb", NULL, read_flag, spec.gdb, "debug it in gdb, forwards and backwards"),
     [RTK_OPT_WATCH] = OPTION("--watch", NULL, read_flag, watch, "show a play in a window"),
     [RTK_OPT_PICTURES] = OPTION("--pictures", "DIR", read_text, pictures,
                                 "write each frame's picture there, such as 000123.png"),
     [RTK_OPT_VIDEO] = OPTION("--video", "FILE", read_text, video, "encode the frames, with ffmpeg"),
+    [RTK_OPT_GDB_SERVER] = OPTION("--gdb-server", NULL, read_flag, spec.gdb_server,
+                                  "serve an editor's gdb on standard input and output"),
+    [RTK_OPT_VALUE] = OPTION("--value", "EXPR", read_text, value,
+                             "tell each change of a global, or of a part that one leads to"),
+    [RTK_OPT_CHECKPOINT_MEMORY] =
+        OPTION("--checkpoint-memory", "SIZE", read_size, spec.checkpoint_memory,
+               "the most memory for going back (default: 2G)", 1 << 20, UINT64_C(1) << 40),
     [RTK_OPT_FRAME] =
         OPTION("--frame", "N", read_count, spec.frame,
                "the frame at which --gdb, the pictures or --from's search start", 1, UINT32_MAX),

@@ -59,6 +59,9 @@ typedef enum rtk_option {
     RTK_OPT_WATCH,
     RTK_OPT_PICTURES,
     RTK_OPT_VIDEO,
+    RTK_OPT_GDB_SERVER,
+    RTK_OPT_VALUE,
+    RTK_OPT_CHECKPOINT_MEMORY,
     RTK_OPT_FRAME,
     RTK_OPT_DB,
     RTK_OPT_TIMEOUT,
@@ -90,7 +93,7 @@ typedef struct rtk_options {
     rtk_spec spec; // What to run, and how. The rest is for one command or a few.
     rtk_strings carried, patches, filters;
     const char *good, *bad, *build;
-    const char *golden, *goldens, *junit, *object, *format, *output;
+    const char *golden, *goldens, *junit, *object, *value, *format, *output;
     const char *pictures, *video;
     bool watch;
     uint64_t jobs, runs, time_ns, preemptions;

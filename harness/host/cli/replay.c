@@ -1,13 +1,18 @@
 // replay.c: `retake replay`: a recorded run again, from the recording alone.
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "host/base/words.h"
 #include "host/cli/command.h"
 #include "host/cli/replay_pictures.h"
 #include "host/cli/terminal.h"
 #include "host/engine/replay.h"
+#include "host/gdb/server.h"
+#include "host/gdb/session.h"
 #include "host/report/finding.h"
 #include "host/report/play.h"
+#include "host/supervise/interrupt.h"
 #include "host/target/from.h"
 #include "host/target/recorded.h"
 #include "host/watch/watch.h"
@@ -44,7 +49,7 @@ static void print_run(const rtk_options *options, const rtk_recorded_subject *lo
         rtk_outcome_of(run, options->spec.db ? options->spec.db : options->spec.operands.items[0]);
     outcome.always_show_output = true;
     outcome.pictures = pictures;
-    outcome.findings_were_shown = options->spec.gdb;
+    outcome.findings_were_shown = outcome.output_was_shown = options->spec.gdb;
     outcome.changed = loaded->changed.bytes;
     // A program with few probes has few events to compare, so the count of steps is checked too.
     if (!run->reason && !outcome.changed && !run->target.scenario &&
@@ -88,8 +93,51 @@ static void print_play(const rtk_options *options, const rtk_recorded_subject *l
     rtk_text_free(&detail);
 }
 
+// With the whole run replayed first, gdb can go anywhere in it. If that can't be done, gdb starts
+// the program itself.
+static bool debug(const rtk_options *options, rtk_subject *subject, const rtk_replay_task *task,
+                  rtk_replayed *out, rtk_error *error) {
+    if (subject->backend == RTK_BACKEND_THREADS) return rtk_replay(subject, task, out, error);
+    subject->echo = stdout;
+    rtk_history *history = rtk_history_make(subject, task, options->spec.checkpoint_memory, out);
+    bool ok = true;
+    if (history->obstacle.size && !rtk_interrupted) {
+        printf("note: gdb can only go forwards in this run: %s\n", history->obstacle.bytes);
+        fflush(stdout);
+        rtk_replayed_free(out);
+        ok = rtk_replay(subject, task, out, error);
+    } else if (!rtk_interrupted) {
+        ok = rtk_gdb_session(history, subject, error);
+    }
+    rtk_history_free(history);
+    return ok;
+}
+
+// gdb shows what comes on standard error.
+static rtk_exit serve_gdb(const rtk_options *options, const rtk_recorded_subject *loaded,
+                          const rtk_stored_run *stored) {
+    int link = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    if (!options->spec.inputs_only) introduce(&stored->run, loaded);
+    rtk_replay_task task = {.stored = stored,
+                            .changed = loaded->changed.bytes,
+                            .inputs_only = options->spec.inputs_only};
+    rtk_replayed replayed;
+    rtk_history *history =
+        rtk_history_make(&loaded->subject, &task, options->spec.checkpoint_memory, &replayed);
+    const char *doubt = history->obstacle.size ? history->obstacle.bytes : replayed.run.reason;
+    if (doubt) fprintf(stderr, "inconclusive: %s\n", doubt);
+    if (!history->obstacle.size)
+        rtk_gdb_serve(history, (uint32_t)options->spec.frame, STDIN_FILENO, link);
+    rtk_exit status = rtk_exit_for(doubt ? RTK_INCONCLUSIVE : replayed.run.verdict);
+    rtk_history_free(history);
+    rtk_replayed_free(&replayed);
+    return status;
+}
+
 static rtk_exit replay_loaded(const rtk_options *options, const rtk_recorded_subject *loaded,
                               const rtk_stored_run *stored, rtk_error *error) {
+    if (options->spec.gdb_server) return serve_gdb(options, loaded, stored);
     if (options->spec.gdb && !options->spec.inputs_only) introduce(&stored->run, loaded);
     bool is_play = stored->run.play.is_play;
     rtk_progress_line progress = rtk_progress_begin();
@@ -101,7 +149,7 @@ static rtk_exit replay_loaded(const rtk_options *options, const rtk_recorded_sub
                             options->spec.db, .last_frame = rtk_last_frame_asked(options)};
     rtk_replayed replayed;
     rtk_text pictures = {0};
-    bool ok =
+    bool ok = options->spec.gdb ? debug(options, &subject, &task, &replayed, error) :
         options->watch
             ? rtk_watch_replay(&subject, &task, (uint32_t)options->spec.frame, &replayed, error)
             : rtk_replay_to_files(options, &subject, &task, &replayed, &pictures, error);
@@ -116,7 +164,10 @@ static rtk_exit replay_loaded(const rtk_options *options, const rtk_recorded_sub
 
 static bool check_usage(const rtk_options *options, rtk_error *error) {
     if (!rtk_check_picture_usage(options, error)) return false;
-    if (!options->spec.gdb || (!options->json && !options->spec.db)) return true;
+    if (options->spec.gdb && options->spec.gdb_server)
+        return rtk_fail(error, NULL, RTK_NOWHERE, "--gdb can't be used with --gdb-server");
+    if (!(options->spec.gdb || options->spec.gdb_server) || (!options->json && !options->spec.db))
+        return true;
     return rtk_fail(error, NULL, RTK_NOWHERE, "--gdb can't be used with %s",
                     options->json ? "--json" : "--db");
 }
@@ -161,7 +212,7 @@ const rtk_command rtk_command_replay = {
                 "  retake replay play.db --video play.mp4\n",
     .least_operands = 1,
     .most_operands = 1,
-    .options = RTK_OPT(RUN) | RTK_OPT(DB) | RTK_OPT(TIMEOUT) | RTK_OPT(PLAYER) | RTK_OPT(GDB) |
+    .options = RTK_OPT(RUN) | RTK_OPT(DB) | RTK_OPT(TIMEOUT) | RTK_OPT(PLAYER) | RTK_OPT(GDB) | RTK_OPT(GDB_SERVER) | RTK_OPT(CHECKPOINT_MEMORY) |
                RTK_OPT(WATCH) | RTK_OPT(PICTURES) | RTK_OPT(VIDEO) | RTK_OPT(FRAME) |
                RTK_OPT(FRAMES) | RTK_OPT(BACKEND) | RTK_OPT(INPUTS_ONLY) | RTK_OPT(REAL_FILES) |
                RTK_OPT(IGNORE) | RTK_OPT(SUPPRESSIONS) | RTK_TAKES_PROGRAM,

@@ -6,6 +6,7 @@
 #include "host/base/words.h"
 #include "host/cli/command.h"
 #include "host/cli/terminal.h"
+#include "host/cli/why_value.h"
 #include "host/names/names.h"
 #include "host/report/finding.h"
 #include "host/report/life.h"
@@ -138,6 +139,13 @@ static bool answer(const rtk_options *options, inquiry *it, rtk_error *error) {
 }
 
 static rtk_exit why(const rtk_options *options, rtk_error *error) {
+    if ((options->spec.operands.count == 2) == (options->value != NULL)) {
+        rtk_fail(error, NULL, RTK_NOWHERE,
+                 "`retake why` takes FILE.db, and OBJECT or --value EXPR");
+        rtk_hint(error, "see `retake why --help`");
+        return RTK_EXIT_ERROR;
+    }
+    if (options->value) return rtk_why_value(options, error);
     inquiry it = {.path = options->spec.operands.items[0],
                   .object = options->spec.operands.items[1]};
     // Not every name is logged, so the replay is asked even about one that the recording lacks.
@@ -153,17 +161,20 @@ static rtk_exit why(const rtk_options *options, rtk_error *error) {
 
 const rtk_command rtk_command_why = {
     .name = "why",
-    .operands = "FILE.db OBJECT",
-    .summary = "tell an object's life, and what still holds it",
+    .operands = "FILE.db [OBJECT]",
+    .summary = "tell an object's life, or a variable's changes",
     .description = "Replays a recorded run, and tells who made, held, dropped and freed the\n"
                    "object, or what still holds it. If the run can't be replayed, it tells what\n"
                    "the recording alone knows. `-- PROGRAM` or --player takes the place of the\n"
-                   "recorded binary.\n",
+                   "recorded binary.\n"
+                   "With --value, it tells each change of a variable: the frame, the thread, the\n"
+                   "line, and the old and new value.\n",
     .examples = "  retake why .retake/loader.racy.db victim\n"
-                "  retake why .retake/particles.db 'Particle#3' --run 2 --json\n",
-    .least_operands = 2,
+                "  retake why .retake/particles.db 'Particle#3' --run 2 --json\n"
+                "  retake why play.db --value 'world->players[0].gold'\n",
+    .least_operands = 1,
     .most_operands = 2,
-    .options =
-        RTK_OPT(RUN) | RTK_OPT(TIMEOUT) | RTK_OPT(PLAYER) | RTK_OPT(REAL_FILES) | RTK_TAKES_PROGRAM,
+    .options = RTK_OPT(RUN) | RTK_OPT(TIMEOUT) | RTK_OPT(PLAYER) | RTK_OPT(REAL_FILES) |
+               RTK_OPT(VALUE) | RTK_TAKES_PROGRAM,
     .run = why,
 };

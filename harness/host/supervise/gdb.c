@@ -12,30 +12,41 @@
 _Static_assert(RTK_OUTPUT_DESCRIPTOR == 4 && RTK_INPUT_DESCRIPTOR == 5,
                "the redirections spell them out");
 
-// Makes each stop select the innermost frame that is the user's, by the rule of symbols.c. A gdb
-// with no Python complains of this, and stops in the harness.
-static const char go_up[] =
+// The rule for the user's frames is that of symbols.c.
+static const char helpers[] =
     "import fnmatch, os\n"
+    "def retake_is_own(frame):\n"
+    "    return any('section " RTK_OWN_SECTION
+    "' in gdb.execute('info symbol %d' % at, False, True)\n"
+    "               for at in (frame.pc(), frame.pc() - 1))\n"
     "def retake_is_users(frame):\n"
     "    table, library = frame.find_sal().symtab, gdb.solib_name(frame.pc()) or ''\n"
     "    if not table or library.startswith(('/lib', '/usr/lib')):\n"
     "        return False\n"
     "    path = os.path.normpath(table.fullname())\n"
-    "    section = gdb.execute('info symbol %d' % (frame.pc() - 1), to_string=True)\n"
-    "    return 'section " RTK_OWN_SECTION "' not in section and not any(\n"
+    "    return not retake_is_own(frame) and not any(\n"
     "        fnmatch.fnmatchcase(path, pattern) for pattern in retake_system_sources)\n"
     "def retake_go_up():\n"
-    "    frame = gdb.newest_frame().older()\n"
+    "    frame = gdb.newest_frame()\n"
     "    while frame and not retake_is_users(frame):\n"
     "        frame = frame.older()\n"
     "    if frame:\n"
     "        frame.select()\n"
+    "        gdb.execute('frame')\n"
     "    else:\n"
-    "        print('This thread is in none of your source; try `thread apply all bt`.')\n"
-    "    gdb.execute('frame')\n"
+    "        print('This thread is in none of your source; try `thread apply all bt`.')\n";
+
+static const char at_each_stop[] =
     // The harness's handlers make findings of these.
     "gdb.execute('handle SIGSEGV SIGBUS SIGFPE SIGILL SIGABRT nostop noprint pass')\n"
     "gdb.breakpoints()[-1].commands = 'silent\\npython retake_go_up()'\n";
+
+void rtk_put_gdb_script(rtk_text *out, const char *rest) {
+    rtk_text_puts(out, "python retake_system_sources = [");
+    for (const char *const *pattern = rtk_system_sources; *pattern; pattern++)
+        rtk_text_printf(out, "'%s', ", *pattern);
+    rtk_text_printf(out, "]\n%s%s", helpers, rest);
+}
 
 typedef struct script {
     rtk_strings argv;
@@ -98,10 +109,7 @@ static void add_stop(script *it, size_t passed) {
         rtk_text_printf(&command, "ignore $bpnum %zu", passed);
         add_text(it, &command);
     }
-    rtk_text_puts(&command, "python retake_system_sources = [");
-    for (const char *const *pattern = rtk_system_sources; *pattern; pattern++)
-        rtk_text_printf(&command, "'%s', ", *pattern);
-    rtk_text_printf(&command, "]\n%s", go_up);
+    rtk_put_gdb_script(&command, at_each_stop);
     add_text(it, &command);
 }
 

@@ -1,4 +1,5 @@
-// gdb.h: turns a launch into one of gdb, which starts the subject just as the host would have.
+// gdb.h: turns a launch into one of gdb, which starts the subject just as the host would have. That
+// is for a run on real threads, which can only go forwards. host/gdb/ serves any other.
 #ifndef RTK_SUPERVISE_GDB_H
 #define RTK_SUPERVISE_GDB_H
 
@@ -14,5 +15,9 @@ typedef struct rtk_debugger {
 } rtk_debugger;
 
 void rtk_launch_in_gdb(rtk_launch *launch, const rtk_debugger *debugger);
+// Appends a command for gdb that defines two Python functions, and then runs `rest`. retake_is_own
+// tests a frame, and retake_go_up selects the innermost that is the user's. A gdb with no Python
+// complains of it, and stops in the harness.
+void rtk_put_gdb_script(rtk_text *out, const char *rest);
 
 #endif

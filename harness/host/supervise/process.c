@@ -171,12 +171,24 @@ static void answer_after_first_run(supervision *it) {
     *answer = is_enough ? RTK_FIRST_RUN_IS_ENOUGH : RTK_FIRST_RUN_GO_ON;
 }
 
+static void hand_over(supervision *it) {
+    rtk_handover *handover = it->watch->handover;
+    pid_t process = (pid_t)it->stream->progress.process_to_trace;
+    if (handover->is_refused) stop(it, RTK_FATE_REFUSED);
+    if (handover->process || !process) return;
+    // In another pid namespace, that number would be some stranger's.
+    if (getsid(process) != it->process.pid) return stop(it, RTK_FATE_REFUSED);
+    handover->landmarks = it->stream->progress.landmarks;
+    handover->process = process;
+}
+
 static void on_tick(uv_timer_t *timer) {
     supervision *it = timer->data;
     uint64_t cursor = it->cursor;
     drain_records(it, RECORDS_PER_TICK);
     bool heard = drain_output(it) || it->cursor != cursor;
     answer_after_first_run(it);
+    if (it->watch->handover) hand_over(it);
     it->quiet_ticks = heard ? 0 : it->quiet_ticks + 1;
     uv_timer_set_repeat(timer, it->quiet_ticks < TICKS_UNTIL_QUIET ? TICK_MS : QUIET_TICK_MS);
 

@@ -3,6 +3,7 @@
 #define RTK_SUPERVISE_PROCESS_H
 
 #include <stdio.h>
+#include <sys/types.h>
 
 #include "host/supervise/launch.h"
 #include "host/supervise/skips.h"
@@ -15,6 +16,15 @@ typedef struct rtk_progress_sink {
     void *context;
 } rtk_progress_sink;
 
+// Tells a tracer, on another thread, which process makes a reversible run.
+typedef struct rtk_handover {
+    uint32_t
+        passed_kinds; // RTK_VERDICT_BIT of each kind of finding at which the run needn't pause.
+    rtk_landmarks landmarks;
+    _Atomic pid_t process;   // 0 until the landmarks are set.
+    _Atomic bool is_refused; // By the tracer, which has no use for the run.
+} rtk_handover;
+
 typedef struct rtk_watch {
     uint64_t timeout_ns;
     bool patient;         // Wait for the whole timeout, even if every thread sleeps.
@@ -23,6 +33,7 @@ typedef struct rtk_watch {
     rtk_skip_scan *skips; // Gets all the output. May be NULL.
     bool stops_at_any_skip; // A search ends with a first run that skips a test, even beside others.
     rtk_progress_sink progress;
+    rtk_handover *handover;           // May be NULL.
     const _Atomic uint64_t *last_run; // Unless NULL or 0, no later run matters. It may change.
     const _Atomic bool *is_abandoned; // May be NULL. Once it is set, no run matters.
     bool (*take)(void *context, const rtk_record *record); // False: kill the subject.

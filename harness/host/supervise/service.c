@@ -75,6 +75,7 @@ rtk_service rtk_serve_request(const rtk_subject *subject, const rtk_choices *cho
             .skips = subject->target.scenario ? NULL : &skips,
             .stops_at_any_skip = subject->is_one_test,
             .progress = subject->progress,
+            .handover = intake->request->is_reversible ? subject->handover : NULL,
             .last_run = last_run,
             .is_abandoned = subject->is_abandoned,
             .is_live = intake->open.play.was_live,

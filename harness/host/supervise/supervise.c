@@ -70,6 +70,8 @@ void rtk_supervise_once(const rtk_subject *subject, const rtk_once_task *once,
     rtk_request request = rtk_request_for(RTK_MODE_ONCE, subject, strategy);
     request.events = once->recorder || once->events.take || once->hashes;
     request.asks_host = once->is_known.test != NULL;
+    request.is_reversible = subject->handover && !subject->handover->process;
+    if (request.is_reversible) request.kinds_not_to_stop_at = subject->handover->passed_kinds;
     request.pin = once->pin != NULL;
     request.sends_frames |= once->keeps_frames || once->pictures;
     if (once->pictures) request.pictures = once->pictures->wish;

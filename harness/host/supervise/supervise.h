@@ -26,6 +26,7 @@ typedef struct rtk_subject {
     uint64_t timeout_ns;
     bool patient;                 // Wait for the whole timeout, even if every thread sleeps.
     const rtk_debugger *debugger; // May be NULL. A run that is left unfinished keeps its findings.
+    rtk_handover *handover;       // May be NULL. Makes its one run reversible.
     rtk_progress_sink progress;
     rtk_progress_sink shrink_progress; // Its trials are no part of a search's count.
     uint64_t shrink_until_ns;          // By uv_hrtime: no trial starts later. 0: no limit.

@@ -86,8 +86,8 @@ static bool use_gdb(const rtk_spec *spec, const rtk_run_result *stored, rtk_reco
         rtk_fail(error, it->executable, RTK_NOWHERE, "gdb can't run a script");
         return rtk_hint(error, "name the program that it starts, with -- PROGRAM ARGS...");
     }
-    it->gdb = rtk_command_find("gdb", error);
-    if (!it->gdb) {
+    it->gdb = spec->gdb ? rtk_command_find("gdb", error) : NULL;
+    if (spec->gdb && !it->gdb) {
         rtk_fail(error, NULL, RTK_NOWHERE, "--gdb needs gdb, which isn't in PATH");
         return rtk_hint(error, "install it, as with `apt-get install gdb`");
     }
@@ -156,7 +156,7 @@ bool rtk_recorded_subject_load(const rtk_spec *spec, const rtk_run_result *store
         RTK_PUSH(muted, stored->plan.muted.items[i]);
     if (out->changed.size || spec->plan.suppressions.count)
         rtk_mute_run(&out->subject, spec->inputs_only ? NULL : &stored->choices);
-    return !spec->gdb || use_gdb(spec, stored, out, error);
+    return !(spec->gdb || spec->gdb_server) || use_gdb(spec, stored, out, error);
 }
 
 void rtk_recorded_subject_free(rtk_recorded_subject *loaded) {

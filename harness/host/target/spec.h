@@ -26,7 +26,8 @@ typedef struct rtk_spec {
     uint64_t backend;        // An rtk_backend_choice.
     uint64_t timeout_ns;
     bool patient; // The user set the timeout. See rtk_subject.
-    bool real_files, inputs_only, gdb;
+    bool real_files, inputs_only, gdb, gdb_server;
+    uint64_t checkpoint_memory;
     uint64_t frame;     // Where gdb first stops, or a search begins.
     rtk_strings limits; // What a program's golden is limited to, as host/golden/limits.h has it.
     const char *db;     // The recording to add to.

@@ -61,7 +61,17 @@ uintptr_t rtk_memory_own_end(void) {
     return RTK_OWN + own.used;
 }
 
+static int sharing = MAP_SHARED;
+
 void *rtk_memory_shared(size_t size) {
+    return map(0, size, PROT_READ | PROT_WRITE, sharing);
+}
+
+void rtk_memory_stop_sharing(void) {
+    sharing = MAP_PRIVATE;
+}
+
+void *rtk_memory_for_children(size_t size) {
     return map(0, size, PROT_READ | PROT_WRITE, MAP_SHARED);
 }
 

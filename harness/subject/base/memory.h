@@ -45,6 +45,10 @@ static inline uintptr_t rtk_untagged(uintptr_t word) {
 void rtk_memory_reserve(void);
 // Zeroed memory that a search shares with each of its runs.
 void *rtk_memory_shared(size_t size);
+// From now on each fork has its own copy of what that hands out.
+void rtk_memory_stop_sharing(void);
+// Zeroed memory that is shared with forks even then.
+void *rtk_memory_for_children(size_t size);
 
 // Zeroed memory that no reset touches, and of which each fork has its own copy.
 void *rtk_memory_kept(size_t size);

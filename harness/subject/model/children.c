@@ -40,7 +40,7 @@ static void decide(void) {
 
 static void start_family(void) {
     if (shared) return;
-    shared = rtk_memory_shared(sizeof *shared);
+    shared = rtk_memory_for_children(sizeof *shared);
     shared->process = (int)RTK_SYSCALL(SYS_getpid);
 }
 

@@ -16,6 +16,7 @@
 #include "subject/run/modules.h"
 #include "subject/run/process.h"
 #include "subject/run/spare_stack.h"
+#include "subject/run/ticker.h"
 
 rtk_run_state rtk_run;
 rtk_elapsed_state rtk_elapsed;
@@ -55,7 +56,7 @@ void rtk_run_leave_by(void (*leave)(void)) {
 }
 
 void rtk_run_send(rtk_record_type type, const void *body, size_t size) {
-    while (!rtk_stream_write(rtk_run.stream, type, body, size))
+    while (!rtk_the_ticker.is_copy && !rtk_stream_write(rtk_run.stream, type, body, size))
         RTK_SYSCALL(SYS_nanosleep, &(struct timespec){.tv_nsec = 200000});
 }
 
@@ -96,6 +97,7 @@ void rtk_run_log_event(const rtk_thread *thread, rtk_name event, rtk_name object
 }
 
 __attribute__((noinline)) void retake_stop(void) {
+    rtk_tick_with_news(&rtk_the_ticker.findings);
     __asm__ volatile("" ::: "memory");
 }
 
@@ -145,7 +147,7 @@ static noreturn void finish(rtk_end_record *end) {
 
 void rtk_run_ask_for_threads(const char *deed) {
     if (rtk_run.request->mode == RTK_MODE_ONCE)
-        rtk_run_give_up("a program that %s needs --backend threads", deed);
+        rtk_run_give_up("a program that %s " RTK_NEEDS_THREADS, deed);
     rtk_run.search->backend = RTK_BACKEND_THREADS;
     rtk_run.search->resume_at = rtk_run.number;
     for (;;) RTK_SYSCALL(SYS_exit_group, 0);

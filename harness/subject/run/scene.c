@@ -112,6 +112,13 @@ void rtk_scene_park(rtk_thread *self, rtk_thread *next,
     __asm__ volatile("" ::: "memory"); // A tail call would give up the frame.
 }
 
+const rtk_registers *rtk_scene_parked(const rtk_thread *thread) {
+    // One that has no stack pointer has yet to run, and the registers are an earlier thread's.
+    bool is_parked = thread->state != RTK_THREAD_ENDED && thread->stack_pointer &&
+                     thread->stack_index < scene.parked_capacity;
+    return is_parked ? &scene.parked[thread->stack_index] : NULL;
+}
+
 static void flush_words(gathering *it) {
     if (it->pending_count)
         rtk_run_send(RTK_RECORD_WORDS, &it->pending, it->pending_count * sizeof(rtk_word));
@@ -245,12 +252,10 @@ static void add_stacks(void *context) {
     if (it->self) add_stack(it, it->self, &it->registers);
     for (uint32_t row = 0, others = 0; row < rtk_thread_table_size(); row++) {
         const rtk_thread *thread = rtk_thread_in_row(row);
-        // One that has no stack pointer has yet to run, and the registers are an earlier thread's.
-        if (!thread || thread == it->self || thread->state == RTK_THREAD_ENDED ||
-            !thread->stack_pointer || row >= scene.parked_capacity)
-            continue;
-        if (owns_a_target(it, thread) || others++ < MOST_BYSTANDERS)
-            add_stack(it, thread, &scene.parked[row]);
+        const rtk_registers *parked =
+            thread && thread != it->self ? rtk_scene_parked(thread) : NULL;
+        if (!parked) continue;
+        if (owns_a_target(it, thread) || others++ < MOST_BYSTANDERS) add_stack(it, thread, parked);
     }
 }
 

@@ -12,6 +12,8 @@ void rtk_scene_note_thread(const rtk_thread *thread);
 // Calls `pass`, which gives the turn away. Meanwhile the thread's frames can be unwound.
 void rtk_scene_park(rtk_thread *self, rtk_thread *next,
                     void (*pass)(rtk_thread *self, rtk_thread *next));
+// The registers of a thread that has given its turn away. NULL if it has yet to run, or has ended.
+const rtk_registers *rtk_scene_parked(const rtk_thread *thread);
 // Just before the finding is sent.
 void rtk_scene_send(const rtk_finding_record *finding);
 

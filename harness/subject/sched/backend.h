@@ -21,6 +21,7 @@ extern const rtk_backend *rtk_backend_in_use;
 bool rtk_fibers_prepare(uint32_t count);
 // Has `listener` called when a run needs more stacks than are ready, which no reset can undo.
 void rtk_fibers_on_shortage(void (*listener)(void));
+uintptr_t rtk_fiber_thread_pointer(const rtk_thread *thread);
 // From any fiber, back to the caller of `run`.
 void rtk_fibers_go_back(void);
 // The same, but the fiber's stack pointer is saved in `context`, and this returns when it is

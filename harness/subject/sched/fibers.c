@@ -118,6 +118,10 @@ void rtk_fibers_suspend(uintptr_t *context) {
     rtk_context_switch(context, home.context, home.thread_pointer);
 }
 
+uintptr_t rtk_fiber_thread_pointer(const rtk_thread *thread) {
+    return thread->backend.thread_pointer;
+}
+
 void rtk_fibers_go_back(void) {
     uintptr_t abandoned;
     rtk_fibers_suspend(&abandoned);

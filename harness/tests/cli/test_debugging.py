@@ -33,7 +33,6 @@ def test_gdb_stops_in_the_users_frame_at_the_finding(retake: Retake) -> None:
     assert f"test.c:{line_of(FRAMES, 'use')}\n" in done.stdout
     assert "$1 = 3\n" in done.stdout
     assert (done.returncode, done.stdout.count("verdict: use-after-free")) == (1, 1)
-    assert "(replayed up to where you left gdb)" in done.stdout
     assert "ended early" not in done.stdout
 
 
@@ -46,9 +45,17 @@ def test_gdb_stops_at_a_frame_and_then_at_the_finding(retake: Retake) -> None:
     assert "ended early" not in done.stdout
 
 
-def test_to_leave_before_the_end_is_no_pass(retake: Retake) -> None:
+def test_on_real_threads_gdb_stops_at_the_finding_too(retake: Retake) -> None:
+    record(retake, retake.build(FRAMES, flags=["-O0"]), "early")
+    done = debug(retake, "print frame", "--backend", "threads", "--timeout", "1ms")
+    assert "$1 = 3\n" in done.stdout
+    assert done.returncode == 1
+    assert "(replayed up to where you left gdb)" in done.stdout
+
+
+def test_on_real_threads_to_leave_before_the_end_is_no_pass(retake: Retake) -> None:
     record(retake, retake.build(FRAMES))
-    done = debug(retake, "", "--frame", 2)
+    done = debug(retake, "", "--frame", 2, "--backend", "threads")
     assert done.returncode == 3
     assert "you left gdb before the run's end" in done.stdout
 

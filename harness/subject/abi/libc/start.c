@@ -17,6 +17,7 @@
 #include "subject/play/file_names.h"
 #include "subject/play/sdl3/environment.h"
 #include "subject/run/process.h"
+#include "subject/run/ticker.h"
 #include "subject/search/workers/serve.h"
 
 typedef void routine(void);
@@ -107,6 +108,7 @@ static void *start_controlled(void *unused) {
     on_exit(exited, NULL);
     at_quick_exit(exited_quickly);
     program.main = rtk_criterion_main(program.main);
+    rtk_tick_with_news(NULL);
     start_program(controlled_main);
     return NULL;
 }

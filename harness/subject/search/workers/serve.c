@@ -18,6 +18,7 @@
 #include "subject/run/light.h"
 #include "subject/search/campaign.h"
 #include "subject/search/warm_up.h"
+#include "subject/search/workers/reversible.h"
 
 bool rtk_serve_attach(void) {
     const char *variable = getenv(RTK_STREAM_VARIABLE);
@@ -51,6 +52,7 @@ bool rtk_serve_attach(void) {
     }
     rtk_run.stream = stream;
     rtk_run.request = &request;
+    if (request.is_reversible) rtk_memory_stop_sharing();
     rtk_memory_limit(request.max_memory, rtk_run_out_of_memory);
     rtk_run.detailed = request.mode == RTK_MODE_ONCE;
     rtk_run.scripted = request.scenario.size != 0;
@@ -70,6 +72,7 @@ void rtk_serve(rtk_thread_body *program, uintptr_t arguments) {
     rtk_barriers_prepare();
     rtk_known_prepare();
     rtk_mode mode = rtk_run.request->mode;
+    if (rtk_run.request->is_reversible) rtk_reversible_begin();
     if (mode == RTK_MODE_ONCE) rtk_workers_serve_once(program);
     rtk_find_reals();
     rtk_workers_serve(mode == RTK_MODE_SHRINK ? &rtk_campaign_shrink : &rtk_campaign_search,

@@ -21,6 +21,7 @@
 #include "subject/search/workers/branch.h"
 #include "subject/search/workers/reset.h"
 #include "subject/search/workers/snapshot.h"
+#include "subject/search/workers/reversible.h"
 
 enum {
     FIRST_STACKS = 4,
@@ -291,6 +292,10 @@ void rtk_workers_serve(const rtk_campaign *campaign, rtk_thread_body *program, u
     campaign->close();
 }
 
+static const rtk_strategy *plan_reversible(void) {
+    return rtk_reversible_strategy(rtk_plan_run());
+}
+
 void rtk_workers_serve_once(rtk_thread_body *program) {
     uint8_t asked = rtk_run.request->backend;
     bool on_fibers = asked >= RTK_BACKEND_FORK && rtk_context_can_switch() && rtk_fibers_prepare(1);
@@ -298,6 +303,6 @@ void rtk_workers_serve_once(rtk_thread_body *program) {
     if (on_fibers) rtk_stack_take_signals(0);
     rtk_run.stream->progress.backend = on_fibers ? RTK_BACKEND_FORK : RTK_BACKEND_THREADS;
     rtk_run.stream->progress.runs = rtk_run.search->number = 1;
-    begin_run(rtk_plan_run, program);
+    begin_run(rtk_run.request->is_reversible ? plan_reversible : rtk_plan_run, program);
     __builtin_unreachable();
 }
