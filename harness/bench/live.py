@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing
 
+from going_back import moves_in
 from measure import HERE, RETAKE, ROOT, WORK, Broken, Cost, best, call, fresh, measure
 from rows import Row
 from xvfb import display
@@ -72,6 +73,7 @@ def play() -> Iterator[Row | str]:
     size_mb = recording.stat().st_size / 1e6 * TEN_MINUTES / times[-1]
     work = "ten minutes on disk" + ("" if SECONDS == TEN_MINUTES else ", scaled from this play")
     yield Row(work, size_mb, "MB", target=("<", 50))
+    yield from moves_in(recording, len(times) - 1)
 
 
 def light() -> Iterator[Row | str]:

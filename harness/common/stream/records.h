@@ -36,11 +36,13 @@ typedef enum rtk_record_type {
     RTK_RECORD_REGISTERS,
     RTK_RECORD_WORDS,
     RTK_RECORD_PIXELS, // Only for the frames that the request's `pictures` names.
+    RTK_RECORD_TURN,   // These two only if the request has `sends_turns`.
+    RTK_RECORD_STOP,   // A site at which turns end, whose role is the reason. They count from 1.
     RTK_RECORD_TYPE_COUNT,
 } rtk_record_type;
 
 enum { RTK_MAX_NAME = 256, RTK_MAX_MESSAGE = 1024, RTK_MAX_SITES = 16, RTK_MAX_CALLERS = 24 };
-enum { RTK_MAX_WAKES = 256 };
+enum { RTK_MAX_WAKES = 256, RTK_MAX_STOPS = 4096 };
 
 // Defines the next name; they count from 1, and 0 is no name. Cut short after the text's zero byte.
 typedef struct rtk_name_record {
@@ -58,6 +60,16 @@ typedef struct rtk_event_record {
     uint32_t depth;                         // Callbacks open on its thread.
     uint32_t thread, event, object, detail; // Names; the last two may be 0.
 } rtk_event_record;
+
+// A thread's turn has ended, by a switch or a wait.
+typedef struct rtk_turn_record {
+    uint64_t time_ns;
+    uint64_t steps; // The thread's own count.
+    uint32_t frame, epoch;
+    // Names. `owner` is the object that the thread belongs to. The last two may be 0.
+    uint32_t thread, next, owner, awaited;
+    uint32_t stop;
+} rtk_turn_record;
 
 // Recordings store these numbers, so they never change.
 typedef enum rtk_choice_kind {
@@ -116,6 +128,8 @@ typedef struct rtk_site_record {
     char note[RTK_MAX_NAME]; // What the thread was doing, such as "in update of 'manager'", or "".
     uint32_t frame;          // May be RTK_FRAME_UNKNOWN.
     uint32_t line;           // In the scenario, or 0.
+    // One more than the events and turns before it; or with no frame, its thread's epoch. Or 0.
+    uint32_t when;
     uint32_t caller_count;
     uint64_t callers[RTK_MAX_CALLERS]; // Return addresses in instrumented code, innermost first.
 } rtk_site_record;
@@ -236,6 +250,8 @@ typedef struct rtk_record {
         rtk_frame_record frame;
         rtk_file_record file;
         rtk_pixels_record pixels;
+        rtk_turn_record turn;
+        rtk_site_record stop;
         rtk_origin_record origin;
         rtk_block_record block;
         rtk_registers registers;

@@ -25,6 +25,8 @@ static const struct {
     [RTK_RECORD_BLOCK] = {sizeof(rtk_block_record), sizeof(rtk_block_record)},
     [RTK_RECORD_REGISTERS] = {sizeof(rtk_registers), sizeof(rtk_registers)},
     [RTK_RECORD_WORDS] = {sizeof(rtk_word), sizeof(rtk_words_record)},
+    [RTK_RECORD_TURN] = {sizeof(rtk_turn_record), sizeof(rtk_turn_record)},
+    [RTK_RECORD_STOP] = {sizeof(rtk_site_record), sizeof(rtk_site_record)},
     [RTK_RECORD_PIN] = {1, sizeof(rtk_pin_record)},
     [RTK_RECORD_INPUT] = {offsetof(rtk_input_record, data) + 1, sizeof(rtk_input_record)},
     [RTK_RECORD_FRAME] = {sizeof(rtk_frame_record), sizeof(rtk_frame_record)},

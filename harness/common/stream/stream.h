@@ -130,6 +130,7 @@ typedef struct rtk_request {
     rtk_span tracing;              // The functions to follow, as tracing.h has them.
     uint32_t stop_frame;   // Call RTK_STOP_FUNCTION as this frame begins. 0: only at findings.
     uint8_t backend;       // An rtk_backend_choice.
+    uint8_t sends_turns;   // With `events`.
     uint8_t is_reversible; // ONCE: count ticks, and wait for a tracer (ticks.h).
     uint8_t pin; // ONCE with `follow`: also send the run as the lines of a `schedule` block.
     // SEARCH: after the warm-up, only the runs whose number is `share` modulo `shares`. 0: all.

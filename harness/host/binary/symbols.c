@@ -177,6 +177,7 @@ void rtk_resolve_sites_and(rtk_run_result *run,
     resolve_each(run, &run->why, all);
     resolve_each(run, &run->stacks, all);
     resolve_each(run, &run->wakes, all);
+    for (size_t i = 0; i < run->stops.count; i++) rtk_resolve_site(run, &run->stops.items[i], all);
     if (then) then(run, all);
     rtk_debug_files_close(all);
     rtk_hint_at_unseen_code(run);

@@ -167,7 +167,7 @@ static bool read_word(const option *it, const char *value, rtk_options *out, rtk
     return refuse_name(it, value, it->choices, error);
 }
 
-static const char *const formats[] = {"text", "json", "perfetto", "html", "png", NULL};
+static const char *const formats[] = {"text", "json", "schedule", "perfetto", "html", "png", NULL};
 
 // Filled in by complete_table.
 #define ONE_MORE(...) +1 // NOLINT(bugprone-macro-parentheses)

@@ -149,8 +149,9 @@ static rtk_exit replay_loaded(const rtk_options *options, const rtk_recorded_sub
                             options->spec.db, .last_frame = rtk_last_frame_asked(options)};
     rtk_replayed replayed;
     rtk_text pictures = {0};
-    bool ok = options->spec.gdb ? debug(options, &subject, &task, &replayed, error) :
-        options->watch
+    bool ok =
+        options->spec.gdb ? debug(options, &subject, &task, &replayed, error)
+        : options->watch
             ? rtk_watch_replay(&subject, &task, (uint32_t)options->spec.frame, &replayed, error)
             : rtk_replay_to_files(options, &subject, &task, &replayed, &pictures, error);
     rtk_progress_clear(&progress);
@@ -212,9 +213,10 @@ const rtk_command rtk_command_replay = {
                 "  retake replay play.db --video play.mp4\n",
     .least_operands = 1,
     .most_operands = 1,
-    .options = RTK_OPT(RUN) | RTK_OPT(DB) | RTK_OPT(TIMEOUT) | RTK_OPT(PLAYER) | RTK_OPT(GDB) | RTK_OPT(GDB_SERVER) | RTK_OPT(CHECKPOINT_MEMORY) |
-               RTK_OPT(WATCH) | RTK_OPT(PICTURES) | RTK_OPT(VIDEO) | RTK_OPT(FRAME) |
-               RTK_OPT(FRAMES) | RTK_OPT(BACKEND) | RTK_OPT(INPUTS_ONLY) | RTK_OPT(REAL_FILES) |
-               RTK_OPT(IGNORE) | RTK_OPT(SUPPRESSIONS) | RTK_TAKES_PROGRAM,
+    .options = RTK_OPT(RUN) | RTK_OPT(DB) | RTK_OPT(TIMEOUT) | RTK_OPT(PLAYER) | RTK_OPT(GDB) |
+               RTK_OPT(GDB_SERVER) | RTK_OPT(CHECKPOINT_MEMORY) | RTK_OPT(WATCH) |
+               RTK_OPT(PICTURES) | RTK_OPT(VIDEO) | RTK_OPT(FRAME) | RTK_OPT(FRAMES) |
+               RTK_OPT(BACKEND) | RTK_OPT(INPUTS_ONLY) | RTK_OPT(REAL_FILES) | RTK_OPT(IGNORE) |
+               RTK_OPT(SUPPRESSIONS) | RTK_TAKES_PROGRAM,
     .run = replay,
 };

@@ -33,7 +33,7 @@ static bool refuse_pair(const char *one, const char *other, rtk_error *error) {
 bool rtk_check_picture_usage(const rtk_options *options, rtk_error *error) {
     const rtk_spec *spec = &options->spec;
     const char *showing = showing_option(options);
-    if (spec->frame && !spec->gdb && !showing)
+    if (spec->frame && !spec->gdb && !spec->gdb_server && !showing)
         return rtk_fail(error, NULL, RTK_NOWHERE,
                         "--frame needs --gdb, --watch, --pictures or --video");
     if (spec->plan.frames && !showing)
@@ -43,7 +43,7 @@ bool rtk_check_picture_usage(const rtk_options *options, rtk_error *error) {
                  spec->plan.frames, spec->frame);
         return rtk_hint(error, "--frames gives the last frame, and not a count");
     }
-    if (showing && spec->gdb) return refuse_pair(showing, "--gdb", error);
+    if (showing && (spec->gdb || spec->gdb_server)) return refuse_pair(showing, "--gdb", error);
     // To seek, --watch makes the run again.
     if (options->watch && (options->pictures || options->video || spec->db || spec->real_files))
         return refuse_pair("--watch",

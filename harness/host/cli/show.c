@@ -12,12 +12,16 @@
 #include "host/cli/terminal.h"
 #include "host/report/collect.h"
 #include "host/report/play.h"
+#include "host/report/schedule.h"
 #include "host/timeline/timeline.h"
+
+enum { TURNS_IN_TEXT = 30 };
 
 typedef struct showing {
     const char *path, *object, *format;
     rtk_recording *recording;
     rtk_run_result run;
+    rtk_turns turns;
     // At most one of these holds the events. In JSON they go straight from the file to the output.
     rtk_trace *trace;
     rtk_timeline *timeline;
@@ -98,6 +102,7 @@ static bool write_json(showing *it, const rtk_outcome *outcome, FILE *out, rtk_e
     rtk_json_begin_array(&json, "events");
     bool ok = read_events(it, (rtk_event_sink){put_event, &json}, error);
     rtk_json_end_array(&json);
+    rtk_schedule_json(&json, "turns", &it->run, &it->turns);
     rtk_json_end_object(&json);
     return ok;
 }
@@ -135,6 +140,14 @@ static bool check_has_picture(const showing *it, rtk_error *error) {
     return rtk_hint(error, "`retake replay` with --pictures DIR draws any frame of a play");
 }
 
+static void write_schedule(const showing *it, size_t most, FILE *out) {
+    rtk_text text = {0};
+    rtk_schedule_format(&it->run, &it->turns, most, &text);
+    if (most && text.size) rtk_text_puts(&text, "\n");
+    if (!most && !text.size) rtk_text_puts(&text, "the recording holds no switch or wait\n");
+    rtk_print(out, &text);
+}
+
 static bool write_run(showing *it, FILE *out, rtk_error *error) {
     rtk_outcome outcome = rtk_outcome_of(&it->run, it->path);
     outcome.always_show_output = true;
@@ -151,8 +164,11 @@ static bool write_run(showing *it, FILE *out, rtk_error *error) {
         fwrite(picture->png, 1, picture->size, out);
     } else if (is(it, "perfetto")) {
         rtk_timeline_perfetto(it->timeline, out);
+    } else if (is(it, "schedule")) {
+        write_schedule(it, 0, out);
     } else {
         write_heading(&it->run, out);
+        if (!it->object) write_schedule(it, TURNS_IN_TEXT, out);
         rtk_print_text(out, it->trace, &outcome);
     }
     return true;
@@ -212,18 +228,21 @@ static rtk_exit show(const rtk_options *options, rtk_error *error) {
     };
     if (is(&it, "text"))
         it.trace = rtk_trace_create();
-    else if (!is(&it, "json") && !is(&it, "png"))
-        it.timeline = rtk_timeline_create(&it.run, it.object);
+    else if (is(&it, "html") || is(&it, "perfetto"))
+        it.timeline = rtk_timeline_create(&it.run, &it.turns, it.object);
     bool ok =
         rtk_recording_read(it.path, (int64_t)options->spec.run, &it.run, &it.recording, error) &&
         check_has_picture(&it, error) &&
-        (!(is(&it, "perfetto") || it.object) || rtk_check_has_events(it.path, &it.run, error)) &&
+        rtk_recording_turns(it.recording, &it.run, &it.turns, error) &&
+        (!(is(&it, "perfetto") || is(&it, "schedule") || it.object) ||
+         rtk_check_has_events(it.path, &it.run, error)) &&
         read_events(&it, rtk_collect_into(it.trace), error) && read_kinds(&it, error) &&
         (!it.object || keep_only_object(&it, error)) &&
         (options->output ? write_file(&it, options->output, error) : write_run(&it, stdout, error));
     rtk_recording_close(it.recording);
     rtk_trace_free(it.trace);
     rtk_timeline_free(it.timeline);
+    rtk_turns_free(&it.turns);
     rtk_run_free(&it.run);
     return ok ? RTK_EXIT_OK : RTK_EXIT_ERROR;
 }
@@ -232,10 +251,12 @@ const rtk_command rtk_command_show = {
     .name = "show",
     .operands = "FILE.db",
     .summary = "print a recorded run",
-    .description = "Prints a run's events, findings and verdict, without running anything.\n"
-                   "--format html draws them as a timeline, in one file that needs no network.\n"
-                   "--format png gives the picture of a play's finding.\n"
-                   "For other questions, open the recording in any SQLite client.\n",
+    .description =
+        "Prints a run's schedule, events, findings and verdict, without running anything.\n"
+        "--format html draws them as a timeline, in one file that needs no network.\n"
+        "--format schedule lists every switch and wait, with its line.\n"
+        "--format png gives the picture of a play's finding.\n"
+        "For other questions, open the recording in any SQLite client.\n",
     .examples = "  retake show .retake/loader.racy.db\n"
                 "  retake show .retake/loader.racy.db --object 'Sprite#3'\n"
                 "  retake show .retake/loader.racy.db --run 2 --format json -o run.json\n"

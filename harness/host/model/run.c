@@ -91,6 +91,7 @@ void rtk_run_free(rtk_run_result *run) {
     free(run->why.items);
     free(run->stacks.items);
     free(run->wakes.items);
+    free(run->stops.items);
     free(run->also_limited.items);
     free(run->choices.items);
     free(run->builds.items);

@@ -95,7 +95,8 @@ typedef struct rtk_site {
     rtk_code_place native; // Of the caller that stands for the site: the user's innermost.
     rtk_caller *callers;   // Innermost first.
     size_t caller_count;
-    const char *sent_note; // With its mentions (scene.h), if it had any. Never recorded.
+    uint64_t first_cell, last_cell; // Where in the run it may lie (turns.h). 0: not known.
+    const char *sent_note;          // With its mentions (scene.h), if it had any. Never recorded.
 } rtk_site;
 
 // What one of a finding's threads runs, and where it came from.
@@ -151,6 +152,7 @@ typedef struct rtk_run_result {
     rtk_findings why;      // Paragraphs about an object, if they were asked for. Never recorded.
     rtk_findings stacks;   // If it met a limit: one, with a site for each thread. Never recorded.
     rtk_findings wakes;    // Under suppressions: the waits that woke spuriously. Never recorded.
+    RTK_ARRAY(rtk_site) stops; // Where turns end, with the reason as the role.
     rtk_choices choices;
     rtk_play play;               // Under a plan's tape it has no inputs of its own.
     RTK_ARRAY(rtk_build) builds; // The target's binary is first.

@@ -4,7 +4,7 @@
 
 #include "host/store/database.h"
 
-enum { RTK_BATCH_ROWS = 64, RTK_BATCH_MAX_COLUMNS = 7 };
+enum { RTK_BATCH_ROWS = 64, RTK_BATCH_MAX_COLUMNS = 9 };
 
 // Set the first four fields and zero the rest. The table's columns are run, seq, and then these.
 typedef struct rtk_batch {

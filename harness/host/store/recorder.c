@@ -13,6 +13,7 @@
 #include "host/store/folders.h"
 #include "host/store/play_rows.h"
 #include "host/store/schema.h"
+#include "host/store/turn_rows.h"
 
 typedef struct life {
     uint32_t name, kind;
@@ -28,7 +29,7 @@ struct rtk_recorder {
     rtk_database db;
     int64_t run;
     sqlite3_stmt *insert_name;
-    rtk_batch events;
+    rtk_batch events, turns;
     uint64_t event_count;
     RTK_ARRAY(name_use) names;
     RTK_ARRAY(life) lives;
@@ -133,6 +134,20 @@ static void write_choices(rtk_database *db, const rtk_run_result *run, size_t *w
         rtk_batch_add(&batch, (uint64_t[]){it->thread, it->step, it->kind, it->value});
     }
     rtk_batch_finish(&batch);
+}
+
+void rtk_recorder_turn(rtk_recorder *recorder, const rtk_turn_record *turn) {
+    const uint64_t row[] = {recorder->event_count, turn->frame,   turn->time_ns,
+                            turn->steps,           turn->thread,  turn->next,
+                            turn->owner,           turn->awaited, turn->stop};
+    if (!recorder->turns.db) {
+        rtk_database_need_version(&recorder->db, RTK_TURN_VERSION);
+        recorder->turns = (rtk_batch){.db = &recorder->db,
+                                      .table = "turn_rows",
+                                      .run = recorder->run,
+                                      .columns = RTK_COUNT(row)};
+    }
+    rtk_batch_add(&recorder->turns, row);
 }
 
 static void write_site(rtk_database *db, int64_t run, size_t finding, size_t seq,
@@ -307,6 +322,7 @@ static void commit(rtk_recorder *recorder, const rtk_run_result *run) {
     write_input(db, run);
     write_choices(db, run, &recorder->choices_written);
     write_findings(db, run);
+    rtk_stops_write(db, run);
     write_builds(db, run);
     rtk_play_write(db, run, &recorder->play_written);
     write_summary(db, run, recorder->event_count);
@@ -318,6 +334,7 @@ static void commit(rtk_recorder *recorder, const rtk_run_result *run) {
 void rtk_recorder_discard(rtk_recorder *recorder) {
     if (!recorder) return;
     rtk_batch_finish(&recorder->events);
+    rtk_batch_finish(&recorder->turns);
     release(recorder); // That rolls the transaction back.
 }
 
@@ -343,6 +360,7 @@ bool rtk_recorder_finish(rtk_recorder *recorder, rtk_run_result *run, rtk_error 
     rtk_database *db = &recorder->db;
     run->id = recorder->run;
     rtk_batch_finish(&recorder->events);
+    rtk_batch_finish(&recorder->turns);
     write_objects(recorder);
     commit(recorder, run);
     bool ok = rtk_database_result(db, error);

@@ -18,6 +18,7 @@ rtk_recorder *rtk_recorder_open(const char *path, const atomic_int *cancel, rtk_
 bool rtk_recorder_name(rtk_recorder *recorder, const char *text);
 bool rtk_recorder_object(rtk_recorder *recorder, const rtk_object_record *object);
 bool rtk_recorder_event(rtk_recorder *recorder, const rtk_event_record *event);
+void rtk_recorder_turn(rtk_recorder *recorder, const rtk_turn_record *turn);
 
 // For a live run: commits it as far as it has come, as inconclusive for this reason, and lets other
 // processes at the file. Its choices and its play may only grow from then on.

@@ -9,6 +9,7 @@
 #include "host/store/play_rows.h"
 #include "host/store/rows.h"
 #include "host/store/schema.h"
+#include "host/store/turn_rows.h"
 
 struct rtk_recording {
     rtk_database db;
@@ -314,6 +315,12 @@ bool rtk_recording_events(rtk_recording *recording, const rtk_run_result *run, r
     if (decoder.count != run->event_count) rtk_database_damaged(db, "some events are missing");
     rtk_decoder_free(&decoder);
     return rtk_database_result(db, error);
+}
+
+bool rtk_recording_turns(rtk_recording *recording, rtk_run_result *run, rtk_turns *out,
+                         rtk_error *error) {
+    rtk_turns_read(&recording->db, run, out);
+    return rtk_database_result(&recording->db, error);
 }
 
 bool rtk_recording_objects(rtk_recording *recording, const rtk_run_result *run,

@@ -2,7 +2,7 @@
 #ifndef RTK_STORE_RECORDING_H
 #define RTK_STORE_RECORDING_H
 
-#include "host/model/run.h"
+#include "host/model/turns.h"
 #include "host/store/events.h"
 
 typedef struct rtk_recording rtk_recording;
@@ -24,6 +24,11 @@ bool rtk_recording_read(const char *path, int64_t id, rtk_run_result *out,
 // An event's strings last only until this returns.
 bool rtk_recording_events(rtk_recording *recording, const rtk_run_result *run, rtk_event_sink sink,
                           rtk_error *error);
+
+// Also gives the run its stops, and its sites their cells. Whatever this returns, the caller frees
+// `out`. Recordings before version 3 have none of these.
+bool rtk_recording_turns(rtk_recording *recording, rtk_run_result *run, rtk_turns *out,
+                         rtk_error *error);
 
 // One that a probe announced. Its strings last only for the call that it is passed to.
 typedef struct rtk_recorded_object {

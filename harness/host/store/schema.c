@@ -4,8 +4,6 @@
 
 #include <stddef.h>
 
-#define NAME_OF(column) "(SELECT text FROM names WHERE run = r.run AND id = r." column ")"
-
 // clang-format off
 static const char first_schema[] =
     "CREATE TABLE runs(\n"
@@ -64,15 +62,15 @@ static const char first_schema[] =
 
     // Subqueries, not joins: a query pays only for the names that it asks for.
     "CREATE VIEW events AS SELECT run, seq, frame, time_ns,\n"
-    "  " NAME_OF("thread") " AS thread,\n"
-    "  " NAME_OF("event") " AS event,\n"
-    "  " NAME_OF("object") " AS object,\n"
-    "  " NAME_OF("detail") " AS detail,\n"
+    "  " RTK_NAME_OF("thread") " AS thread,\n"
+    "  " RTK_NAME_OF("event") " AS event,\n"
+    "  " RTK_NAME_OF("object") " AS object,\n"
+    "  " RTK_NAME_OF("detail") " AS detail,\n"
     "  depth FROM event_rows AS r;\n"
 
     "CREATE VIEW objects AS SELECT run,\n"
-    "  " NAME_OF("name") " AS name,\n"
-    "  " NAME_OF("kind") " AS kind,\n"
+    "  " RTK_NAME_OF("name") " AS name,\n"
+    "  " RTK_NAME_OF("kind") " AS kind,\n"
     "  created_seq, nullif(freed_seq, 0) AS freed_seq FROM object_rows AS r;\n";
 
 static const char play_schema[] =
@@ -96,10 +94,30 @@ static const char play_schema[] =
 static const char picture_schema[] =
     "CREATE TABLE pictures(\n"
     "  run INTEGER, seq INTEGER, frame INTEGER NOT NULL, small INTEGER NOT NULL,\n"
-    "  png BLOB NOT NULL, PRIMARY KEY(run, seq));\n";
+    "  png BLOB NOT NULL, PRIMARY KEY(run, seq));\n"
+
+    "CREATE TABLE turn_rows(\n"
+    "  run INTEGER, seq INTEGER, events INTEGER, frame INTEGER, time_ns INTEGER, steps INTEGER,\n"
+    "  thread INTEGER, next INTEGER, owner INTEGER, awaited INTEGER, stop INTEGER,\n"
+    "  PRIMARY KEY(run, seq)) WITHOUT ROWID;\n"
+
+    "CREATE TABLE stops(\n"
+    "  run INTEGER, seq INTEGER, reason TEXT NOT NULL, note TEXT, scenario_line INTEGER,\n"
+    "  function TEXT, file TEXT, line INTEGER, PRIMARY KEY(run, seq)) WITHOUT ROWID;\n"
+
+    "CREATE TABLE site_cells(\n"
+    "  run INTEGER, finding INTEGER, site INTEGER, first INTEGER NOT NULL, last INTEGER NOT NULL,\n"
+    "  PRIMARY KEY(run, finding, site)) WITHOUT ROWID;\n"
+
+    "CREATE VIEW turns AS SELECT run, seq, events, frame, time_ns, steps,\n"
+    "  " RTK_NAME_OF("thread") " AS thread,\n"
+    "  " RTK_NAME_OF("next") " AS next,\n"
+    "  " RTK_NAME_OF("owner") " AS owner,\n"
+    "  " RTK_NAME_OF("awaited") " AS awaited,\n"
+    "  stop FROM turn_rows AS r;\n";
 // clang-format on
 
-static const char *const picture_tables[] = {"pictures", NULL};
+static const char *const picture_tables[] = {"pictures", "turn_rows", "stops", "site_cells", NULL};
 
 static const char *const play_tables[] = {"plays", "inputs", "frames", "files", NULL};
 

@@ -9,10 +9,14 @@ enum {
     RTK_FIRST_VERSION = 1,
     RTK_PLAY_VERSION = 2,
     RTK_PICTURE_VERSION = 3,
+    RTK_TURN_VERSION = 3,
     RTK_LATEST_VERSION = RTK_PICTURE_VERSION,
 };
 
 #define RTK_SQLITE_MAGIC "SQLite format 3" // With its zero byte, the start of the file.
+
+// The text that a column of the table `r` stands for.
+#define RTK_NAME_OF(column) "(SELECT text FROM names WHERE run = r.run AND id = r." column ")"
 
 // What each version adds.
 typedef struct rtk_format_version {

@@ -158,6 +158,7 @@ static rtk_site keep_site(rtk_intake *intake, const rtk_site_record *record) {
         site.callers[site.caller_count++] = (rtk_caller){
             .module = rtk_run_keep(run, module->path), .offset = record->callers[i] - module->bias};
     }
+    rtk_intake_place_site(intake, record, &site);
     return site;
 }
 
@@ -233,6 +234,20 @@ static bool take_origin(rtk_intake *intake, const rtk_record *record) {
                                                   .started = keep_site(intake, &sent->started),
                                                   .start = sent->start,
                                                   .outermost = outermost});
+    return true;
+}
+
+static bool take_turn(rtk_intake *intake, const rtk_record *record) {
+    return (intake->fault = rtk_intake_turn(intake, record)) == NULL;
+}
+
+static bool take_stop(rtk_intake *intake, const rtk_record *record) {
+    const char *fault = check_site(&record->stop);
+    if (fault) return refuse(intake, fault);
+    if (!intake->turns.count || intake->open.stops.count == RTK_MAX_STOPS)
+        return refuse(intake, "there are more stops than there may be");
+    rtk_site stop = keep_site(intake, &record->stop);
+    RTK_PUSH(&intake->open.stops, stop);
     return true;
 }
 
@@ -346,7 +361,8 @@ bool rtk_intake_take(rtk_intake *intake, const rtk_record *record) {
         [RTK_RECORD_STACKS] = take_stacks,    [RTK_RECORD_ORIGIN] = take_origin,
         [RTK_RECORD_BLOCK] = take_scene_part, [RTK_RECORD_REGISTERS] = take_scene_part,
         [RTK_RECORD_WORDS] = take_scene_part, [RTK_RECORD_PIXELS] = rtk_intake_pixels,
-        [RTK_RECORD_WAKE] = take_wake,
+        [RTK_RECORD_WAKE] = take_wake,        [RTK_RECORD_TURN] = take_turn,
+        [RTK_RECORD_STOP] = take_stop,
     };
     if (intake->request->mode != RTK_MODE_SEARCH && intake->ended.count > 0)
         return refuse(intake, "a record came after the run's end");
@@ -358,6 +374,7 @@ void rtk_intake_free(rtk_intake *intake) {
     rtk_run_free(&intake->open);
     rtk_decoder_free(&intake->decoder);
     free(intake->modules.items);
+    free(intake->turns.items);
     rtk_open_scene_free(&intake->scene);
     rtk_text_free(&intake->input);
     rtk_image_free(&intake->image);

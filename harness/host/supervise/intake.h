@@ -34,6 +34,11 @@ typedef struct rtk_picture_sink {
     uint32_t missed_frame;
 } rtk_picture_sink;
 
+typedef struct rtk_past_turn {
+    uint64_t cell;
+    uint32_t thread, next, epoch;
+} rtk_past_turn;
+
 // Set the first group of fields, and zero the rest.
 typedef struct rtk_intake {
     const rtk_request *request; // The host's own copy.
@@ -60,6 +65,7 @@ typedef struct rtk_intake {
     rtk_event_decoder decoder;
     const char *next_kind; // Of the object whose `new` is the next event.
     RTK_ARRAY(rtk_module) modules;
+    RTK_ARRAY(rtk_past_turn) turns;
     rtk_open_scene scene;
     rtk_text input;     // The parts so far of an input that spans several records.
     size_t cut_choices; // The count of choices at the last place where `open` could be cut.
@@ -83,6 +89,10 @@ bool rtk_intake_save(rtk_intake *intake);
 bool rtk_intake_is_due_to_save(const rtk_intake *intake);
 // Ends a live run that has broken off at the last place where it could be cut.
 void rtk_intake_cut(const rtk_intake *intake, rtk_run_result *run);
+
+// From intake_turns.c. The first returns what is wrong with the record, or NULL.
+const char *rtk_intake_turn(rtk_intake *intake, const rtk_record *record);
+void rtk_intake_place_site(const rtk_intake *intake, const rtk_site_record *sent, rtk_site *site);
 
 // From intake_scene.c. The first returns what is wrong with the record, or NULL.
 const char *rtk_intake_scene_part(rtk_intake *intake, const rtk_record *record);

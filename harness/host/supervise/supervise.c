@@ -77,6 +77,7 @@ void rtk_supervise_once(const rtk_subject *subject, const rtk_once_task *once,
     if (once->pictures) request.pictures = once->pictures->wish;
     if (once->why) snprintf(request.why, sizeof request.why, "%s", once->why);
     bool is_live = strcmp(strategy, RTK_STRATEGY_LIVE) == 0;
+    request.sends_turns = once->recorder && !is_live;
     rtk_elf started = rtk_elf_open(subject->executable);
     char *started_path = realpath(subject->executable, NULL);
     rtk_intake intake = {

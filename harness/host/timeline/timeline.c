@@ -6,9 +6,11 @@
 
 #include "host/report/collect.h"
 
-rtk_timeline *rtk_timeline_create(const rtk_run_result *run, const char *object) {
+rtk_timeline *rtk_timeline_create(const rtk_run_result *run, const rtk_turns *turns,
+                                  const char *object) {
     rtk_timeline *timeline = rtk_alloc(sizeof *timeline);
-    *timeline = (rtk_timeline){.run = run, .object = object, .trace = rtk_trace_create()};
+    *timeline =
+        (rtk_timeline){.run = run, .turns = turns, .object = object, .trace = rtk_trace_create()};
     rtk_timeline_lane(timeline, "main");
     return timeline;
 }
@@ -97,6 +99,11 @@ static void end_life(rtk_timeline *timeline, const char *object, uint64_t seq) {
 void rtk_timeline_finish(rtk_timeline *timeline) {
     nest(timeline);
     find_lives(timeline);
+    const rtk_turns *turns = timeline->turns;
+    for (size_t i = 0; i < turns->all.count; i++) {
+        rtk_timeline_lane(timeline, rtk_turn_name(turns, turns->all.items[i].thread));
+        rtk_timeline_lane(timeline, rtk_turn_name(turns, turns->all.items[i].next));
+    }
     for (size_t f = 0; f < timeline->run->findings.count; f++) {
         const rtk_finding *finding = &timeline->run->findings.items[f];
         size_t first = timeline->marks.count;

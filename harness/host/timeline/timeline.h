@@ -1,7 +1,7 @@
 // timeline.h: a run laid out for drawing: its events, its objects' lives and its findings' sites.
 //
-// Virtual time stands still through most of a frame, so the axis is the order of events. Event
-// `seq` fills the cell from seq to seq + 1, and one more cell stands for the end of the run.
+// Virtual time stands still through most of a frame, so the axis is the order of things. The page
+// has a cell for each event and each end of a turn (model/turns.h), and Perfetto for each event.
 #ifndef RTK_TIMELINE_TIMELINE_H
 #define RTK_TIMELINE_TIMELINE_H
 
@@ -10,7 +10,7 @@
 #include "common/base/intern.h"
 #include "host/base/json.h"
 #include "host/golden/trace.h"
-#include "host/model/run.h"
+#include "host/model/turns.h"
 #include "host/store/events.h"
 
 typedef struct rtk_timeline_event {
@@ -25,14 +25,16 @@ typedef struct rtk_timeline_life {
     uint64_t created_seq, freed_seq; // The second is 0 if it was never freed.
 } rtk_timeline_life;
 
-// A recording gives a site's thread and frame, so its cell may be known only within a range.
+// A site may be known only within a range. The last event's seq plus one stands for the run's end.
 typedef struct rtk_timeline_mark {
     uint32_t lane;
     uint64_t seq, earliest_seq, latest_seq;
+    uint64_t cell, earliest_cell, latest_cell;
 } rtk_timeline_mark;
 
 typedef struct rtk_timeline {
     const rtk_run_result *run;
+    const rtk_turns *turns;
     const char *object; // Only its events and life are written. May be NULL.
     rtk_trace *trace;
     RTK_ARRAY(rtk_timeline_event) events; // One for each of the trace's.
@@ -42,8 +44,9 @@ typedef struct rtk_timeline {
     rtk_arena arena;
 } rtk_timeline;
 
-// The caller owns the result, which borrows both arguments.
-rtk_timeline *rtk_timeline_create(const rtk_run_result *run, const char *object);
+// The caller owns the result, which borrows the arguments.
+rtk_timeline *rtk_timeline_create(const rtk_run_result *run, const rtk_turns *turns,
+                                  const char *object);
 // Accepts NULL.
 void rtk_timeline_free(rtk_timeline *timeline);
 // It wants all of the run's events, since any may tell where a site is.
@@ -55,6 +58,9 @@ void rtk_timeline_finish(rtk_timeline *timeline);
 
 uint32_t rtk_timeline_lane(rtk_timeline *timeline, const char *thread);
 bool rtk_timeline_shows(const rtk_timeline *timeline, uint32_t object_word);
+uint64_t rtk_timeline_cell_of(const rtk_timeline *timeline, uint64_t seq);
+// Of the first event in that cell or after it.
+uint64_t rtk_timeline_seq_at(const rtk_timeline *timeline, uint64_t cell);
 // Appends a mark for each site.
 void rtk_timeline_place_sites(rtk_timeline *timeline, const rtk_finding *finding);
 

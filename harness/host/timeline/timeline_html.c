@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "host/report/outcome.h"
+#include "host/report/schedule.h"
 #include "host/timeline/timeline.h"
 
 // The build makes this from the files in page/.
@@ -41,31 +42,72 @@ static void put_names(const rtk_timeline *timeline, rtk_json *json) {
 
 static void put_events(const rtk_timeline *timeline, rtk_json *json) {
     const rtk_trace_row *rows = rtk_trace_rows(timeline->trace);
-    uint64_t seq = 0;
+    uint64_t last_cell = 0;
     rtk_json_begin_array(json, "events");
     for (size_t i = 0; i < timeline->events.count; i++) {
         const uint32_t *words = rows[i].words;
         if (!rtk_timeline_shows(timeline, words[RTK_WORD_OBJECT])) continue;
         const rtk_timeline_event *event = &timeline->events.items[i];
-        PUT_ROW(json, i + 1 - seq, event->last_seq - (i + 1), event->lane, rows[i].depth,
-                words[RTK_WORD_EVENT], words[RTK_WORD_OBJECT], words[RTK_WORD_DETAIL]);
-        seq = i + 1;
+        uint64_t cell = rtk_timeline_cell_of(timeline, i + 1);
+        PUT_ROW(json, cell - last_cell, rtk_timeline_cell_of(timeline, event->last_seq) - cell,
+                event->lane, rows[i].depth, words[RTK_WORD_EVENT], words[RTK_WORD_OBJECT],
+                words[RTK_WORD_DETAIL]);
+        last_cell = cell;
     }
     rtk_json_end_array(json);
 }
 
-// The frame and the time change seldom, so each is listed only where it does.
-static void put_changes(const rtk_timeline *timeline, rtk_json *json) {
-    const rtk_trace_row *rows = rtk_trace_rows(timeline->trace);
-    const rtk_timeline_event *events = timeline->events.items;
-    rtk_json_begin_array(json, "frames");
-    for (size_t i = 0; i < timeline->events.count; i++)
-        if (i == 0 || rows[i].frame != rows[i - 1].frame) PUT_ROW(json, i + 1, rows[i].frame);
+static uint32_t lane_named(const rtk_timeline *timeline, uint32_t name) {
+    const char *text = rtk_turn_name(timeline->turns, name);
+    return rtk_intern_find(&timeline->lanes, text, strlen(text));
+}
+
+static void put_turns(const rtk_timeline *timeline, rtk_json *json) {
+    const rtk_turns *turns = timeline->turns;
+    rtk_json_begin_array(json, "turn_names");
+    for (uint32_t i = 0; i < turns->names.strings.count; i++)
+        rtk_json_string(json, NULL, rtk_turn_name(turns, i));
     rtk_json_end_array(json);
-    rtk_json_begin_array(json, "times");
-    for (size_t i = 0; i < timeline->events.count; i++)
-        if (i == 0 || events[i].time_ns != events[i - 1].time_ns)
-            PUT_ROW(json, i + 1, events[i].time_ns);
+    rtk_json_begin_array(json, "stops");
+    for (size_t i = 0; i <= timeline->run->stops.count; i++) {
+        rtk_json_begin_object(json, NULL);
+        rtk_stop_json(json, timeline->run, i ? &timeline->run->stops.items[i - 1] : NULL);
+        rtk_json_end_object(json);
+    }
+    rtk_json_end_array(json);
+    rtk_json_begin_array(json, "turns");
+    for (size_t i = 0; i < turns->all.count; i++) {
+        const rtk_turn *it = &turns->all.items[i];
+        PUT_ROW(json, it->events + i + 1, lane_named(timeline, it->thread),
+                lane_named(timeline, it->next), it->stop, it->steps, it->owner, it->awaited);
+    }
+    rtk_json_end_array(json);
+}
+
+// Each of these two gives a value of the turn, or if that is NULL, of the event with this index.
+static uint64_t frame_of(const rtk_timeline *timeline, const rtk_turn *turn, size_t event) {
+    return turn ? turn->frame : rtk_trace_rows(timeline->trace)[event].frame;
+}
+
+static uint64_t time_of(const rtk_timeline *timeline, const rtk_turn *turn, size_t event) {
+    return turn ? turn->time_ns : timeline->events.items[event].time_ns;
+}
+
+// The frame and the time change seldom, so each is listed only in the cells where it does.
+static void put_changes(const rtk_timeline *timeline, const char *key,
+                        uint64_t (*value_of)(const rtk_timeline *, const rtk_turn *, size_t),
+                        rtk_json *json) {
+    const rtk_turns *turns = timeline->turns;
+    rtk_json_begin_array(json, key);
+    uint64_t last = 0;
+    for (size_t event = 0, turn = 0; event < timeline->events.count || turn < turns->all.count;) {
+        bool is_turn = turn < turns->all.count && turns->all.items[turn].events == event;
+        uint64_t value = value_of(timeline, is_turn ? &turns->all.items[turn] : NULL, event);
+        if (event + turn == 0 || value != last) PUT_ROW(json, event + turn + 1, value);
+        last = value;
+        turn += is_turn;
+        event += !is_turn;
+    }
     rtk_json_end_array(json);
 }
 
@@ -73,13 +115,14 @@ static void put_lives_and_marks(const rtk_timeline *timeline, rtk_json *json) {
     rtk_json_begin_array(json, "lives");
     for (size_t i = 0; i < timeline->lives.count; i++) {
         const rtk_timeline_life *life = &timeline->lives.items[i];
-        PUT_ROW(json, life->name, life->kind, life->created_seq, life->freed_seq);
+        PUT_ROW(json, life->name, life->kind, rtk_timeline_cell_of(timeline, life->created_seq),
+                rtk_timeline_cell_of(timeline, life->freed_seq));
     }
     rtk_json_end_array(json);
     rtk_json_begin_array(json, "marks");
     for (size_t i = 0; i < timeline->marks.count; i++) {
         const rtk_timeline_mark *mark = &timeline->marks.items[i];
-        PUT_ROW(json, mark->lane, mark->seq, mark->earliest_seq, mark->latest_seq);
+        PUT_ROW(json, mark->lane, mark->cell, mark->earliest_cell, mark->latest_cell);
     }
     rtk_json_end_array(json);
 }
@@ -100,7 +143,9 @@ void rtk_timeline_html(const rtk_timeline *timeline, const char *recording, FILE
     rtk_outcome_json(&json, &outcome);
     put_names(timeline, &json);
     put_events(timeline, &json);
-    put_changes(timeline, &json);
+    put_turns(timeline, &json);
+    put_changes(timeline, "frames", frame_of, &json);
+    put_changes(timeline, "times", time_of, &json);
     put_lives_and_marks(timeline, &json);
     rtk_timeline_put_play(&run->play, &json);
     rtk_json_end_object(&json);

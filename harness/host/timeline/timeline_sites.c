@@ -1,5 +1,6 @@
-// timeline_sites.c: finds where among the events each site of a finding lies. Most accesses log
-// nothing, so a mark claims one cell only if an event or the run's end proves it.
+// timeline_sites.c: finds where in the run each site of a finding lies. A recording gives most
+// sites' cells. For the first access of a race it gives some turns, and before version 3 only
+// frames. Such a range is narrowed by the events.
 #include <string.h>
 
 #include "host/timeline/timeline.h"
@@ -76,6 +77,54 @@ static uint64_t likeliest(const rtk_timeline *timeline, const rtk_timeline_mark 
     return is_switch ? mark->earliest_seq : limit; // A thread stops before the others' events.
 }
 
+// A site is noted just before the event that it logs, or just after.
+static uint64_t exact_cell(const rtk_timeline *timeline, const rtk_finding *finding,
+                           const rtk_site *site) {
+    uint64_t cell = site->last_cell, seq = rtk_timeline_seq_at(timeline, cell);
+    if (seq == 1 || rtk_timeline_cell_of(timeline, seq - 1) != cell - 1) return cell;
+    rtk_trace_event before = rtk_trace_at(timeline->trace, seq - 2);
+    return cell -
+           (same(before.event, event_for(site->role)) && same(before.object, finding->object));
+}
+
+static uint64_t clamp(uint64_t value, uint64_t least, uint64_t most) {
+    return value < least ? least : value > most ? most : value;
+}
+
+// `limit` is the seq of the finding's next site.
+static void place_in_range(const rtk_timeline *timeline, const rtk_finding *finding,
+                           const rtk_site *site, uint64_t limit, rtk_timeline_mark *mark) {
+    uint64_t first = 1, last = rtk_timeline_cell_of(timeline, end_seq(timeline));
+    if (site->last_cell) {
+        first = site->first_cell;
+        last = site->last_cell;
+        mark->earliest_seq = rtk_timeline_seq_at(timeline, first);
+        mark->latest_seq = rtk_timeline_seq_at(timeline, last);
+    } else {
+        bool framed = site->frame != RTK_FRAME_UNKNOWN;
+        keep_to_frame(timeline, framed ? site->frame : finding->frame, mark);
+        if (!framed) mark->earliest_seq = 1;
+    }
+    uint64_t earliest_seq = mark->earliest_seq;
+    if (!site->thread[0]) {
+        // A reference that no thread was seen to take is known only to be there at the finding.
+        mark->seq = mark->latest_seq;
+    } else {
+        if (!site->last_cell && ends_the_run(finding, site))
+            mark->earliest_seq = mark->latest_seq = end_seq(timeline);
+        else
+            narrow(timeline, finding, site, mark);
+        mark->seq = likeliest(timeline, mark, limit, same(site->role, "switch"));
+    }
+    if (mark->earliest_seq != earliest_seq)
+        first = clamp(rtk_timeline_cell_of(timeline, mark->earliest_seq), first, last);
+    else if (earliest_seq > 1)
+        first = clamp(rtk_timeline_cell_of(timeline, earliest_seq - 1) + 1, first, last);
+    mark->earliest_cell = first;
+    mark->latest_cell = clamp(rtk_timeline_cell_of(timeline, mark->latest_seq), first, last);
+    mark->cell = clamp(rtk_timeline_cell_of(timeline, mark->seq), first, mark->latest_cell);
+}
+
 void rtk_timeline_place_sites(rtk_timeline *timeline, const rtk_finding *finding) {
     size_t base = timeline->marks.count;
     for (size_t i = 0; i < finding->site_count; i++) {
@@ -88,20 +137,14 @@ void rtk_timeline_place_sites(rtk_timeline *timeline, const rtk_finding *finding
     for (size_t i = finding->site_count; i-- > 0;) {
         const rtk_site *site = &finding->sites[i];
         rtk_timeline_mark *mark = &timeline->marks.items[base + i];
-        bool framed = site->frame != RTK_FRAME_UNKNOWN;
-        keep_to_frame(timeline, framed ? site->frame : finding->frame, mark);
-        if (!framed) mark->earliest_seq = 1;
-        // A reference that no thread was seen to take is known only to be there at the finding.
-        if (!site->thread[0]) {
-            mark->seq = mark->latest_seq;
-            continue;
+        if (site->last_cell && site->first_cell == site->last_cell) {
+            mark->cell = mark->earliest_cell = mark->latest_cell =
+                exact_cell(timeline, finding, site);
+            mark->seq = mark->earliest_seq = mark->latest_seq =
+                rtk_timeline_seq_at(timeline, mark->cell);
+        } else {
+            place_in_range(timeline, finding, site, limit, mark);
         }
-        if (ends_the_run(finding, site))
-            mark->earliest_seq = mark->latest_seq = end_seq(timeline);
-        else
-            narrow(timeline, finding, site, mark);
-        bool is_switch = same(site->role, "switch");
-        mark->seq = likeliest(timeline, mark, limit, is_switch);
-        if (!rtk_site_is_of_schedule(site)) limit = mark->seq;
+        if (site->thread[0] && !rtk_site_is_of_schedule(site)) limit = mark->seq;
     }
 }

@@ -64,6 +64,7 @@ __attribute__((cold)) static void report(rtk_thread *thread, uintptr_t address,
         .thread = rtk_order_thread_name(rtk_cell_slot(earlier), rtk_cell_epoch(earlier)),
         .frame = RTK_FRAME_UNKNOWN,
         .site = rtk_cell_site(earlier),
+        .when = rtk_cell_epoch(earlier),
     };
     char what[RTK_MAX_NAME + 32], one[RTK_MAX_NAME + 8], other[RTK_MAX_NAME + 8];
     rtk_object_describe_part(address, shared, what, sizeof what);

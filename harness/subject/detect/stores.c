@@ -37,7 +37,8 @@ bool rtk_stores_find(uintptr_t address, rtk_moment *out) {
     uint64_t entry = later ? later[address / RTK_GRANULE % WORDS] : 0;
     bool is_later = (entry ^ print_of(address, cell)) <= SITE_MASK;
     rtk_name thread = rtk_order_thread_name(rtk_cell_slot(cell), rtk_cell_epoch(cell));
-    *out = (rtk_moment){thread, RTK_FRAME_UNKNOWN,
-                        is_later ? entry & SITE_MASK : rtk_cell_site(cell), 0};
+    *out =
+        (rtk_moment){thread, RTK_FRAME_UNKNOWN, is_later ? entry & SITE_MASK : rtk_cell_site(cell),
+                     0, rtk_cell_epoch(cell)};
     return true;
 }

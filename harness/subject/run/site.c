@@ -142,11 +142,15 @@ uint32_t rtk_site_key(uint32_t index) {
     return rtk_run.detailed ? site_at(index)->key : index;
 }
 
+static uint32_t next_cell(void) {
+    return (uint32_t)rtk_elapsed.events + rtk_elapsed.turns + 1;
+}
+
 rtk_moment rtk_moment_at(const rtk_thread *thread, uintptr_t pc) {
     return (rtk_moment){thread->name, rtk_elapsed.frame,
                         rtk_run.detailed ? intern(thread, pc, 0, FOR_MOMENT)
                                          : rtk_site_hash(thread, pc),
-                        open_callback(thread)->object};
+                        open_callback(thread)->object, next_cell()};
 }
 
 static uint32_t site_for_moment(const rtk_thread *thread, uintptr_t pc) {
@@ -163,6 +167,7 @@ rtk_moment rtk_moment_of(const rtk_thread *thread, uintptr_t pc) {
         .frame = rtk_elapsed.frame,
         .site = site_for_moment(thread, pc),
         .callee = open_callback(thread)->object,
+        .when = next_cell(),
     };
 }
 
@@ -191,6 +196,7 @@ void rtk_moment_describe(const rtk_moment *moment, rtk_site_record *out) {
         rtk_format(out->note + used, sizeof out->note - used, "%son %s", used ? ", " : "", fiber);
     }
     out->frame = moment->frame;
+    out->when = moment->when;
     out->line = place->line;
     out->caller_count = place->caller_count;
     memcpy(out->callers, place->callers, sizeof out->callers);

@@ -18,6 +18,7 @@ typedef struct rtk_moment {
     uint32_t frame;
     uint32_t site;
     rtk_name callee; // The object whose callback was running.
+    uint32_t when;   // As in rtk_site_record.
 } rtk_moment;
 
 // For each thread slot, the latest of its epochs that is known to have happened before.

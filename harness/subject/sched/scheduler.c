@@ -21,6 +21,7 @@
 #include "subject/sched/spins.h"
 #include "subject/sched/stuck.h"
 #include "subject/sched/threads.h"
+#include "subject/sched/turns.h"
 
 rtk_extra_stops rtk_stops;
 
@@ -161,7 +162,10 @@ static inline __attribute__((always_inline)) void decide(rtk_decision *decision)
     show_step_counter(next);
     scheduler.switches++;
     self->sched.stopped_at = decision->point.pc;
-    if (RTK_UNLIKELY(rtk_run.detailed)) return rtk_scene_park(self, next, rtk_backend_in_use->pass);
+    if (RTK_UNLIKELY(rtk_run.detailed)) {
+        rtk_turns_note_switch(decision, next);
+        return rtk_scene_park(self, next, rtk_backend_in_use->pass);
+    }
     rtk_backend_in_use->pass(self, next);
 }
 
@@ -380,7 +384,12 @@ static void stop(rtk_thread *self, rtk_thread_state state) {
     decision.canonical = successor();
     decision.can_stay = false;
     decision.turn_is_over = true;
+    uint64_t switches = scheduler.switches;
     decide(&decision);
+    // An ended thread may get here too, on its own real thread, and must then touch nothing.
+    if (state != RTK_THREAD_ENDED && RTK_UNLIKELY(rtk_run.detailed) &&
+        scheduler.switches == switches)
+        rtk_turns_note_lone_wait(self, state);
 }
 
 // Returns with `wait_aside` set if the thread was interrupted.

@@ -141,8 +141,15 @@ class Browser:
         self._mouse("mouseWheel", point, deltaX=0, deltaY=distance)
         self.ask(PAINTED)
 
-    def press(self, key: str) -> None:
-        self.call("Input.dispatchKeyEvent", type="keyDown", key=key)
+    def press(self, *keys: str) -> None:
+        """The last key, perhaps with Shift."""
+        code = (
+            {"windowsVirtualKeyCode": 9} if keys[-1] == "Tab" else {}
+        )  # For it to move the focus.
+        modifiers = 8 if "Shift" in keys else 0
+        self.call(
+            "Input.dispatchKeyEvent", type="keyDown", key=keys[-1], modifiers=modifiers, **code
+        )
         self.ask(PAINTED)
 
     def type(self, text: str) -> None:

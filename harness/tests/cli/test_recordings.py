@@ -16,10 +16,10 @@ if TYPE_CHECKING:
     from conftest import Retake
 
 
-def test_a_recording_is_format_1(retake: Retake) -> None:
+def test_a_recording_is_format_3(retake: Retake) -> None:
     report = retake.run(SCREEN, "--variant", "racy")
     assert report.query("PRAGMA application_id") == [(int.from_bytes(b"RTKE", "big"),)]
-    assert report.query("PRAGMA user_version") == [(1,)]
+    assert report.query("PRAGMA user_version") == [(3,)]
     assert report.query("SELECT id, target, variant, seed, verdict, trace_hash FROM runs") == [
         (1, "test.scn", "racy", 0, "use-after-free", report["trace_hash"])
     ]

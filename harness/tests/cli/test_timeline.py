@@ -62,8 +62,13 @@ def screen(retake: Retake, browser: Browser) -> Report:
     return report
 
 
+def cell_of(report: Report, seq: int) -> int:
+    """The end of each turn has a cell too."""
+    return seq + len(report.query("SELECT seq FROM turns WHERE events < ?", seq))
+
+
 def seq_of(report: Report, frame: int, event: str, name: str) -> int:
-    return report.events().index((frame, "main", event, name)) + 1
+    return cell_of(report, report.events().index((frame, "main", event, name)) + 1)
 
 
 def point_of(browser: Browser, seq: int, depth: int = 0) -> Any:
@@ -127,7 +132,7 @@ def test_a_click_or_a_key_shows_an_events_details(browser: Browser, screen: Repo
 def test_the_wheel_zooms_about_the_pointer_and_a_drag_pans(
     browser: Browser, screen: Report
 ) -> None:
-    whole = [1, len(screen.events()) + 2]
+    whole = [1, cell_of(screen, len(screen.events()) + 1) + 1]
     assert view(browser) == whole
     x, y = map(round, point_of(browser, 8))
     browser.wheel([x, y], -300)
@@ -155,7 +160,9 @@ def test_the_object_option_leaves_other_events_out_of_the_file(
     retake: Retake, browser: Browser, screen: Report
 ) -> None:
     draw(retake, browser, screen, "--object", "victim")
-    seqs = [seq for seq, event in enumerate(screen.events(), 1) if event[3] == "victim"]
+    seqs = [
+        cell_of(screen, seq) for seq, event in enumerate(screen.events(), 1) if event[3] == "victim"
+    ]
     assert browser.ask("[...page.run.events.seq]") == seqs
     assert lives(browser) == ["victim"]
 

@@ -77,8 +77,11 @@ def test_arrows_join_a_findings_sites_across_threads(retake: Retake) -> None:
     assert ends[0]["id"] == ends[1]["id"] != ends[2]["id"] == ends[3]["id"]
 
 
-def test_a_site_that_logs_nothing_claims_only_a_range(retake: Retake) -> None:
+def test_a_site_claims_a_range_only_if_its_cell_is_not_recorded(retake: Retake) -> None:
     report = retake.json("run", LOADER, "--variant", "pinned")
+    made = slices(export(retake, report), "finding")[0]["args"]
+    assert made["earliest_seq"] == made["latest_seq"]
+    report.query("DELETE FROM site_cells")
     made = slices(export(retake, report), "finding")[0]["args"]
     frame = report["findings"][0]["sites"][0]["frame"]
     in_frame = "SELECT min(seq), max(seq) FROM events WHERE frame = ?"

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from conftest import Retake
 
 HERE = Path(__file__).parent
-SAMPLES = ["1/scenario", "1/program", "2/replayed"]
+SAMPLES = ["1/scenario", "1/program", "2/replayed", "3/turns"]
 Runs = list[dict[str, Any]]
 
 

@@ -44,7 +44,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     uint64_t cursor = fill_ring((size_t)data[1] * 8, data + 2, size - 2);
 
     rtk_run_result run = {0};
-    rtk_timeline *timeline = rtk_timeline_create(&run, NULL);
+    const rtk_turns turns = {0};
+    rtk_timeline *timeline = rtk_timeline_create(&run, &turns, NULL);
     rtk_intake intake = {
         .request = &request, .path = "fuzz.scn", .folder = "/", .events = {add_event, timeline}};
     rtk_text pin = {0};

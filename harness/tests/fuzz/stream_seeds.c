@@ -32,7 +32,7 @@ static void send_finding(void) {
         .site_count = 2,
         .object = "victim",
         .message = "'victim' was read after it was freed",
-        .sites = {{"freed", "main", "in update of 'victim'", 1, 3, 1, {0x1234}},
+        .sites = {{"freed", "main", "in update of 'victim'", 1, 3, 0, 1, {0x1234}},
                   {.role = "use", .thread = "loader", .frame = RTK_FRAME_UNKNOWN}},
     };
     SEND(FINDING, &finding, offsetof(rtk_finding_record, sites) + 2 * sizeof *finding.sites);

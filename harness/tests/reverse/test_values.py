@@ -44,7 +44,9 @@ def test_each_change_has_its_frame_line_and_values(retake, compiler, level):
         "next_id::last": [(6, "id", "0", "1")],
     }
     assert {
-        name: [(it["frame"], MARKS[it["line"]], it["old"], it["new"]) for it in changes(retake, name)]
+        name: [
+            (it["frame"], MARKS[it["line"]], it["old"], it["new"]) for it in changes(retake, name)
+        ]
         for name in expected
     } == expected
     assert changes(retake, "jobs")[0]["thread"] != "main"
@@ -63,11 +65,15 @@ def test_a_long_history_folds_but_keeps_the_odd_write(retake):
     lines = retake("why", "a.db", "--value", "gold").stdout.splitlines()
     assert lines[0] == "gold starts as 0, and has 301 changes"
     assert len(lines) < 25
-    assert any(re.fullmatch(r"  frame 150 +main +values.cpp:\d+ +main +300 -> -699", it) for it in lines)
+    assert any(
+        re.fullmatch(r"  frame 150 +main +values.cpp:\d+ +main +300 -> -699", it) for it in lines
+    )
     folded = sum(int(it.split()[1]) for it in lines if "more changes, in frames" in it)
     assert folded + sum("->" in it for it in lines) == 301
     assert len(retake.json("why", "a.db", "--value", "gold")["changes"]) == 301
-    assert retake("why", "a.db", "--value", "idle").stdout == "idle starts as 0, and never changes\n"
+    assert (
+        retake("why", "a.db", "--value", "idle").stdout == "idle starts as 0, and never changes\n"
+    )
 
 
 def test_a_bad_expression_is_refused_with_its_place(retake):

@@ -11,7 +11,7 @@ class Picture {
     this.run = run;
     this.shown = run.filter("");
     this.finding = run.findings[0];
-    this.selected = -1;
+    this.selected = this.selectedTurn = -1;
     [this.from, this.to] = [1, run.endSeq + 1];
     const ids = ["overview", "ruler", "census", "threads", "objects"];
     this.panes = ids.map((id) => (this[id] = new Pane(id)));
@@ -46,15 +46,23 @@ class Picture {
     this.drawObjects();
   }
 
+  // The finding's lanes come first, so that they are in view together.
   layOutLanes() {
+    const { rows, turns, lives } = this.run;
+    const withSites = new Set(this.finding?.sites.filter(isPlaced).map((site) => site.lane));
+    const order = [...rows.keys()].sort((a, b) => withSites.has(b) - withSites.has(a));
     let y = 0;
-    this.lanes = this.run.rows.map((rows, lane) => {
-      const hasSite = this.finding?.sites.some((site) => isPlaced(site) && site.lane === lane);
-      const [top, eventsTop] = [y, y + 5 + (hasSite ? SITE_ROW : 0)];
-      y = eventsTop + rows.length * ROW + 4;
-      return { top, eventsTop, bottom: y };
-    });
+    this.lanes = [];
+    for (const lane of order) {
+      const [top, turnsTop] = [y, y + 5 + (withSites.has(lane) ? SITE_ROW : 0)];
+      const eventsTop = turnsTop + (turns.count ? TURN_ROW : 0);
+      const isBare = turns.count && rows[lane].length === 1 && !rows[lane][0].length;
+      y = eventsTop + (isBare ? 0 : rows[lane].length * ROW) + 4;
+      this.lanes[lane] = { top, turnsTop, eventsTop, bottom: y };
+    }
+    this.lanesHeight = y;
     this.threads.box.style.height = `${y + 1}px`;
+    this.objects.box.style.minHeight = lives.length ? "min(25%, 90px)" : "";
   }
 
   // Calls back for each visible frame, but at most one in `least` pixels.
@@ -87,10 +95,13 @@ class Picture {
     pane.begin(0, this.colours);
     const x = (at) => GUTTER + MARGIN + ((at - 1) / run.endSeq) * this.width;
     const { indices } = this.shown;
+    const { turns } = run;
     const { seq, name } = run.events;
     for (let pixel = 0; pixel < this.width; pixel++) {
       const at = (offset) => 1 + ((pixel + offset) / this.width) * run.endSeq;
       const i = indices[firstWhere(indices.length, (k) => seq[indices[k]] + 1 > at(0))];
+      const turn = turns.before(Math.floor(at(0)));
+      if (turns.seq[turn] < at(1)) pane.fill(turns.colour(turn), GUTTER + MARGIN + pixel, 8, 2, 8);
       if (seq[i] < at(1)) pane.fill(run.families[name[i]], GUTTER + MARGIN + pixel, 8, 2, 8);
     }
     const sites = this.finding?.sites.filter(isPlaced) ?? [];
@@ -122,11 +133,13 @@ class Picture {
     const step = power * [1, 2, 5, 10].find((factor) => factor * power >= least);
     for (let seq = Math.ceil(Math.floor(this.from) / step) * step; seq < this.to; seq += step) {
       pane.fill("faint", Math.round(this.x(seq)), 34, 1, 6);
-      const [text, x] = [seq === run.endSeq ? "end" : grouped(seq), this.x(seq) + 5];
+      const number = run.data.event_count ? run.eventNumber(seq) : seq;
+      if (run.data.event_count && run.turns.seq[run.turns.before(seq)] === seq) continue;
+      const [text, x] = [seq === run.endSeq ? "end" : grouped(number), this.x(seq) + 5];
       if (x + pane.pen.measureText(text).width < this.right) pane.write("faint", text, x, 31, 90);
     }
     this.drawGutter(pane);
-    pane.write("faint", "event number", 12, 31, GUTTER);
+    pane.write("faint", run.data.event_count ? "event number" : "turn number", 12, 31, GUTTER);
   }
 
   // Draws a row of events. Of those that share a pixel, only the first is visited.
@@ -152,7 +165,7 @@ class Picture {
 
   drawThreads() {
     const { threads: pane, run, shown } = this;
-    pane.begin(this.lanes.at(-1).bottom, this.colours);
+    pane.begin(this.lanesHeight, this.colours);
     this.drawFrames(pane);
     const visible = [...this.lanes.entries()].filter(
       ([, { top, bottom }]) => bottom > pane.top && top < pane.top + pane.height,
@@ -171,14 +184,25 @@ class Picture {
       pane.pen.globalAlpha = 1;
     }
     drawLanes(shown.rows, true);
+    if (run.turns.count) for (const [lane] of visible) drawTurns(this, lane);
     this.drawSelection();
     this.badges = this.finding ? drawSites(this, this.finding.sites.filter(isPlaced)) : [];
     this.drawGutter(pane);
-    pane.pen.font = `bold ${FONT}`;
-    for (const [lane, { top, eventsTop }] of visible) {
-      if (lane) pane.fill("line", 0, top - pane.top, this.right, 1);
-      pane.write("ink", run.data.lanes[lane], 12, eventsTop + ROW / 2 - pane.top, GUTTER - 18);
+    for (const [lane, { top, turnsTop }] of visible) {
+      if (top) pane.fill("line", 0, top - pane.top, this.right, 1);
+      const [about, y] = [this.aboutLane(lane), turnsTop + ROW / 2 - pane.top];
+      pane.pen.font = `bold ${FONT}`;
+      pane.write("ink", run.data.lanes[lane], 12, about ? y - 7 : y, GUTTER - 18);
+      pane.pen.font = FONT;
+      pane.write("faint", about, 12, y + 8, GUTTER - 18);
     }
+  }
+
+  // The object that the thread belongs to, or else the function that it runs.
+  aboutLane(lane) {
+    const owner = this.run.turns.owners[lane];
+    const origin = this.finding?.threads?.find((it) => it.name === this.run.data.lanes[lane]);
+    return owner ? `of ${owner}` : origin?.function ? `runs ${origin.function}` : "";
   }
 
   drawSelection() {
@@ -216,7 +240,7 @@ class Picture {
     pane.write("faint", `${why} has a 'new' event.`, GUTTER + MARGIN, 16, this.width);
   }
 
-  // What lies under a point of a pane: a site, an event's index, a life, a tally or nothing.
+  // What lies under a point of a pane: a site, an event's or a turn's index, a life, a tally or nothing.
   pick(pane, x, y) {
     const { seq, end } = this.run.events;
     const eventIn = (row = [], endOf) => {
@@ -236,8 +260,11 @@ class Picture {
       (it) => x >= it.left && x <= it.left + it.width && Math.abs(y - it.y) <= 10,
     );
     if (badge) return { site: badge.site };
-    const lane = this.lanes.findIndex(({ bottom }) => y + pane.top < bottom);
+    const lane = this.lanes.findIndex((it) => y + pane.top >= it.top && y + pane.top < it.bottom);
     if (lane < 0) return {};
+    const { turnsTop, eventsTop } = this.lanes[lane];
+    if (x >= GUTTER && y + pane.top >= turnsTop && y + pane.top < eventsTop)
+      return { turn: pickTurn(this.run, lane, this.at(x)) };
     const depth = Math.floor((y + pane.top - this.lanes[lane].eventsTop) / ROW);
     return { event: eventIn(this.shown.rows[lane][depth], (i) => end[i]) };
   }

@@ -144,11 +144,5 @@ class Film {
 }
 
 function showFilm(page) {
-  const { data, frames, endSeq } = page.run;
-  if (!data.play) return;
-  page.film = new Film(data, (frame) => {
-    const row = firstWhere(frames.count, (i) => frames.number[i] >= frame);
-    const from = frames.seq[row] ?? endSeq;
-    page.look(from - 1, Math.max((frames.seq[row + 1] ?? endSeq) - from + 2, 16));
-  });
+  if (page.run.data.play) page.film = new Film(page.run.data, (frame) => page.goToFrame(frame));
 }

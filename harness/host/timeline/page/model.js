@@ -1,5 +1,5 @@
 // model.js: the run, as timeline_html.c writes it, and the ways to look things up in it.
-// The axis is the order of events: event `seq` fills the cell from seq to seq + 1.
+// The axis has a cell for each event and each end of a turn. Cell `seq` runs from seq to seq + 1.
 
 const DEEPEST_ROW = 7; // Deeper calls share this row.
 
@@ -37,7 +37,8 @@ class Run {
   constructor(data) {
     this.data = data;
     this.words = data.words;
-    this.endSeq = data.event_count + 1;
+    this.turns = new Turns(data);
+    this.endSeq = data.event_count + this.turns.count + 1;
     this.frames = columns(data.frames, "seq", "number");
     this.times = columns(data.times, "seq", "ns");
     this.events = columns(data.events, "seq", "end", "lane", "depth", "name", "object", "detail");
@@ -132,6 +133,23 @@ class Run {
   // The row of `frames` or `times` that is in force at a place on the axis.
   rowAt(table, at) {
     return Math.max(0, firstWhere(table.count, (i) => table.seq[i] > at) - 1);
+  }
+
+  // As the recording numbers it.
+  eventNumber(seq) {
+    return seq - this.turns.before(seq);
+  }
+
+  cellName(seq) {
+    const turn = this.turns.before(seq);
+    if (seq === this.endSeq) return "the run's end";
+    return this.turns.seq[turn] === seq
+      ? `the end of turn ${grouped(turn + 1)}`
+      : `event ${grouped(seq - turn)}`;
+  }
+
+  frameAt(seq) {
+    return this.frames.number[this.rowAt(this.frames, seq)] ?? 0;
   }
 
   labelLines(index) {

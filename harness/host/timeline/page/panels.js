@@ -14,27 +14,40 @@ const tableRow = (cells) => element("tr", {}, ...cells.map((cell) => element("td
 function activate(target, action) {
   target.tabIndex = 0;
   target.onclick = action;
-  target.onkeydown = (event) => event.key === "Enter" && action();
+  // A handler that returned false would take every other key from the browser.
+  target.addEventListener("keydown", (event) => event.key === "Enter" && action());
   return target;
 }
 
-function showHeading({ data }) {
+function showTab(chosen) {
+  for (const tab of byId("tabs").children) {
+    tab.setAttribute("aria-selected", tab === chosen);
+    byId(tab.getAttribute("aria-controls")).hidden = tab !== chosen;
+  }
+}
+
+function showHeading({ data, turns }) {
+  for (const tab of byId("tabs").children) tab.onclick = () => showTab(tab);
+  byId("output").textContent = data.output || "The run printed nothing.";
   document.title = `${data.verdict}: ${data.target}`;
   byId("title").textContent = [data.target, data.variant].filter(Boolean).join(" · ");
   Object.assign(byId("verdict"), { textContent: data.verdict, className: data.verdict });
   const range = data.findings.length ? [["range", "where a site may lie"]] : [];
-  for (const [colour, ...names] of [...FAMILIES, ...range]) {
+  const stops = [["running", "runs"], ["waiting", "waits"], ["preempted", "is preempted"]];
+  const shown = [...(data.event_count ? FAMILIES : []), ...(turns.count ? stops : []), ...range];
+  for (const [colour, ...names] of shown) {
     const swatch = element("i", {});
     swatch.style.background = `var(--${colour})`;
     byId("legend").append(element("span", {}, swatch, names.join(", ")));
   }
 }
 
-function showCounts({ data }, { indices }) {
+function showCounts({ data, turns }, { indices }) {
   const all = counted(data.event_count, "event");
   const part = indices.length < data.event_count ? `${grouped(indices.length)} of ` : "";
   const only = data.only_object === null ? "" : `, only those of '${data.only_object}'`;
-  byId("counts").textContent = `run ${data.run}, ${part}${all}${only}`;
+  const switches = turns.count ? `, ${counted(turns.count, "turn")}` : "";
+  byId("counts").textContent = `run ${data.run}, ${part}${all}${only}${switches}`;
 }
 
 const placeOf = ({ file, line }) => (file ?? "") + (file && line ? `:${line}` : "");
@@ -78,18 +91,19 @@ function showDetails(heading, facts, object, filterBy) {
 
 function showHint() {
   const hint =
-    "Click an event, a life or a site for its details. The wheel zooms, a drag pans, " +
-    "and the arrow keys step through the events.";
+    "Click an event, a turn, a life or a site for its details. The wheel zooms, and a drag pans. " +
+    "The arrow keys step, or with Shift pan. [ and ] go by frames, and g to a frame.";
   byId("details").replaceChildren(element("p", { className: "faint" }, hint));
 }
 
 function showEvent(run, i, filterBy) {
   const { seq, end, lane, depth, object, detail } = run.events;
   const time = milliseconds(run.times.ns[run.rowAt(run.times, seq[i])]);
+  const [first, last] = [seq[i], end[i] - 1].map((at) => grouped(run.eventNumber(at)));
   const facts = [
-    ["event", grouped(seq[i]) + (end[i] > seq[i] + 1 ? `, open until ${grouped(end[i] - 1)}` : "")],
+    ["event", first + (end[i] > seq[i] + 1 ? `, open until ${last}` : "")],
     ["thread", run.data.lanes[lane[i]] + (depth[i] ? `, at depth ${depth[i]}` : "")],
-    ["frame", `${run.frames.number[run.rowAt(run.frames, seq[i])]}, at ${time}`],
+    ["frame", `${run.frameAt(seq[i])}, at ${time}`],
     ["object", run.words[object[i]]],
     ["detail", run.words[detail[i]]],
   ];
@@ -97,11 +111,12 @@ function showEvent(run, i, filterBy) {
 }
 
 function showLife(run, life, filterBy) {
-  const frameAt = (at) => `frame ${run.frames.number[run.rowAt(run.frames, at)] ?? 0}`;
+  const frameAt = (at) => `frame ${run.frameAt(at)}`;
   const facts = [
     ["kind", life.kind],
     ["made", frameAt(life.from)],
     ["freed", life.freed ? frameAt(Math.ceil(life.to) - 1) : "no 'free' event"],
+    ["threads", run.data.lanes.filter((_, i) => run.turns.owners[i] === life.name).join(", ")],
     ["events", grouped(run.byObject.get(life.name)?.length ?? 0)],
   ];
   showDetails(life.name, facts, life.name, filterBy);
@@ -116,12 +131,27 @@ function showTally(tally) {
   showDetails(tallyText(tally), facts);
 }
 
+// Each series of calls within the standard library, or within retake, folds into one line.
+function foldCalls(stack) {
+  const line = (call) => element("div", {}, `${call.function ?? ""}  `, shortPlaceOf(call));
+  const groups = [];
+  for (const call of stack.filter((it) => it.function || it.file)) {
+    const isUsers = call.owner === "user";
+    if (isUsers || groups.at(-1)?.isUsers !== false) groups.push({ isUsers, calls: [] });
+    groups.at(-1).calls.push(call);
+  }
+  return groups.map(({ isUsers, calls }) => {
+    if (isUsers) return line(calls[0]);
+    const isStandard = calls.some((call) => call.function?.startsWith("std::"));
+    const summary = `${counted(calls.length, "call")} in ${isStandard ? "std::" : "libraries"}`;
+    return element("details", {}, element("summary", {}, summary), ...calls.map(line));
+  });
+}
+
 function showSite(run, site) {
-  const cell = (seq) => (seq === run.endSeq ? "the run's end" : `event ${grouped(seq)}`);
+  const cell = (seq) => run.cellName(seq);
   const range = `between ${cell(site.earliest)} and ${cell(site.latest)}`;
-  const calls = site.stack
-    .filter((call) => call.function || call.file)
-    .map((call) => element("span", {}, `${call.function ?? ""}  `, shortPlaceOf(call)));
+  const calls = foldCalls(site.stack);
   const facts = [
     ["when", isPlaced(site) && (site.earliest < site.latest ? range : `at ${cell(site.seq)}`)],
     ["where", placeOf(site)],

@@ -20,8 +20,8 @@
 #include "subject/search/unset/examine.h"
 #include "subject/search/workers/branch.h"
 #include "subject/search/workers/reset.h"
-#include "subject/search/workers/snapshot.h"
 #include "subject/search/workers/reversible.h"
+#include "subject/search/workers/snapshot.h"
 
 enum {
     FIRST_STACKS = 4,
