@@ -14,7 +14,7 @@ from rows import Row, number
 
 SEEDS = range(1, 21)
 THREADS = (2, 10, 100)
-STRATEGIES = ("mix", "hold", "random", "pct", "pos", "walk")
+STRATEGIES = ("mix", "hold", "pair", "random", "pct", "pos", "walk")
 MOST_RUNS = 2000
 MOST_RUNS_TO_COMPARE = 500
 

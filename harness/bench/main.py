@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterable
 
 import finding
+import learning
 import live
 import ownership
 import setups
@@ -26,6 +27,8 @@ WITH_TARGETS: list[Benchmark] = [
     finding.window,
     finding.buried,
     finding.exhaustive,
+    learning.lessons,
+    learning.spins,
     finding.programs,
     speed.sanitizer,
     speed.recording,

@@ -14,6 +14,7 @@
     ROW(mix, true, true)          \
     ROW(random, false, true)      \
     ROW(hold, true, true)         \
+    ROW(pair, true, true)         \
     ROW(pct, true, true)          \
     ROW(pos, false, true)         \
     ROW(walk, true, true)         \

@@ -12,6 +12,7 @@
 // Set by the search as a run begins.
 typedef struct rtk_racy_use {
     bool learning;      // This run adds to the sets, as those of the warm-up do.
+    bool defers;        // What it adds takes effect only at rtk_racy_learn_deferred.
     bool is_exhaustive; // The search claims to try every schedule, so no place may be left out.
 } rtk_racy_use;
 
@@ -22,6 +23,9 @@ void rtk_racy_add_site(uint32_t site);
 void rtk_racy_add_address(uintptr_t address);
 bool rtk_racy_has_site(uint32_t site);
 bool rtk_racy_has_address(uintptr_t address);
+
+uint32_t rtk_racy_deferred_count(void);
+void rtk_racy_learn_deferred(void);
 
 // Grows whenever either set does.
 static inline uint32_t rtk_racy_count(void) {

@@ -168,7 +168,7 @@ typedef struct rtk_thread_search {
     uint64_t site_step;
     // The step of its first access off its own stack since any other step, or 0.
     uint64_t accessed_at;
-    uintptr_t pending; // What its next operation touches.
+    uintptr_t pending, pending_write; // What its next operation touches, and what it may write.
     uint64_t priority;
 } rtk_thread_search;
 

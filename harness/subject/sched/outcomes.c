@@ -14,6 +14,18 @@
 rtk_random rtk_program_random;
 rtk_setup_state rtk_setup;
 
+const rtk_rare_rule rtk_rare_rules[RTK_RARE_OUTCOMES] = {
+    [RTK_RARE_SPURIOUS_WAKE] = {.covered =
+                                    RTK_RARE_ONCE}, // With no limit the tree would be endless.
+    // Once a block is reused, a use after free shows only by its consequences.
+    [RTK_RARE_REUSE_AT_ONCE] = {.is_one_off = true, .comes_late = true},
+    [RTK_RARE_FREES_HELD] = {.is_one_off = true},
+    [RTK_RARE_FAILED_SPAWN] = {.covered = RTK_RARE_ALWAYS},
+    [RTK_RARE_LATE_INTERRUPT] = {.covered = RTK_RARE_ALWAYS},
+    [RTK_RARE_INTERRUPT_NOW] = {.covered = RTK_RARE_ALWAYS},
+    [RTK_RARE_INTERRUPT_IN_LOOP] = {.covered = RTK_RARE_ALWAYS},
+};
+
 enum { LOSSES_BEFORE_A_YIELD = 2 };
 
 uint32_t rtk_wake_all(const void *key) {
@@ -60,13 +72,12 @@ uint64_t rtk_choose(rtk_thread *self, uint64_t count) {
 }
 
 static bool is_drawn(rtk_thread *self, rtk_rare_outcome which) {
-    bool is_one_off = which == RTK_RARE_REUSE_AT_ONCE || which == RTK_RARE_FREES_HELD;
-    if (!is_one_off) rtk_setup_end();
+    const rtk_rare_rule *rule = &rtk_rare_rules[which];
+    if (!rule->is_one_off) rtk_setup_end();
     if (rtk_setup.on_end) rtk_setup.one_offs++;
-    if (rtk_setup.on_end && which == RTK_RARE_REUSE_AT_ONCE)
-        rtk_setup.reuse_one_off = rtk_setup.one_offs;
+    if (rtk_setup.on_end && rule->comes_late) rtk_setup.reuse_one_off = rtk_setup.one_offs;
     rtk_search_state *search = rtk_run.search;
-    search->had_choice |= !is_one_off;
+    search->had_choice |= !rule->is_one_off;
     bool odd = rtk_strategy_in_use->rare_outcome && rtk_strategy_in_use->rare_outcome(self, which);
     if (search->only.is_counting && !search->had_choice)
         odd = ++search->only.one_offs == search->only.odd_one_off &&

@@ -27,6 +27,11 @@ typedef struct rtk_point {
     const int *gate;
 } rtk_point;
 
+// The last point of the thread that ends the process.
+static inline bool rtk_point_is_exit(const rtk_point *point) {
+    return point->kind == RTK_POINT_YIELD && !point->pc;
+}
+
 typedef struct rtk_decision {
     rtk_thread *self;
     rtk_point point;
@@ -46,7 +51,19 @@ typedef enum rtk_rare_outcome {
     RTK_RARE_INTERRUPT_NOW,     // Such a signal is delivered before the next point.
     RTK_RARE_INTERRUPT_IN_LOOP, // The same, at an instruction that it has already been put off
                                 // past.
+    RTK_RARE_OUTCOMES
 } rtk_rare_outcome;
+
+typedef struct rtk_rare_rule {
+    // It is chosen once and changes the whole run. Nearly every program meets it, so it neither
+    // ends the set-up nor shows that there is more than one schedule.
+    bool is_one_off;
+    bool comes_late; // A search's first runs never have it, since it could hide another finding.
+    // How often a run of an exhaustive search may have it.
+    enum { RTK_RARE_NEVER, RTK_RARE_ONCE, RTK_RARE_ALWAYS } covered;
+} rtk_rare_rule;
+
+extern const rtk_rare_rule rtk_rare_rules[RTK_RARE_OUTCOMES];
 
 // What an atomic operation may do under weak memory (model/weak/memory.h). A distance counts
 // stores back from the last, and is below RTK_WEAK_DEPTH. Recordings store these numbers.
@@ -88,9 +105,8 @@ typedef struct rtk_strategy {
     bool hears_all;
     // One of a set of weak outcomes, or 0. The set has a bit for each, and isn't empty.
     uint32_t (*weak_outcome)(rtk_thread *self, uint64_t outcomes);
-    // For a strategy that only takes turns among others, a run each, and has no other member.
-    const struct rtk_strategy *const *rotation;
-    size_t rotation_length;
+    // For a strategy that only gives each run to another, and has no other member.
+    const struct rtk_strategy *(*delegate)(void);
 } rtk_strategy;
 
 // Steps at which the strategy isn't asked, unless it sets these as it begins.

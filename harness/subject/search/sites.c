@@ -4,10 +4,56 @@
 
 #include "subject/base/memory.h"
 #include "subject/detect/racy.h"
+#include "subject/run/elapsed.h"
 #include "subject/run/site.h"
 #include "subject/sched/threads.h"
 
-enum { SYNCS_TOLD_APART = 3 };
+enum { SYNCS_TOLD_APART = 3, STEPS_ON_A_RARE_PATH = 64, SITE_WORDS = (1 << RTK_SITE_BITS) / 64 };
+
+// The sites of the accesses that lessons have made, as a bit for each. NULL if there are no
+// lessons.
+static uint64_t *familiar;
+
+static struct {
+    uint64_t blind_from, blind_until; // In the run's steps.
+    uint64_t strange_accesses, last_strange_step;
+    uint64_t *newly_familiar;
+} sites;
+
+static bool is_familiar(uint32_t site) {
+    return familiar[site / 64] >> site % 64 & 1;
+}
+
+void rtk_sites_open(void) {
+    familiar = rtk_memory_shared(SITE_WORDS * sizeof *familiar);
+}
+
+void rtk_sites_note_access(const rtk_decision *decision) {
+    uint32_t site = rtk_site_hash(decision->self, decision->point.pc);
+    if (is_familiar(site)) return;
+    if (!sites.newly_familiar) sites.newly_familiar = rtk_take(SITE_WORDS * sizeof *familiar);
+    sites.newly_familiar[site / 64] |= (uint64_t)1 << site % 64;
+}
+
+void rtk_sites_learn(void) {
+    for (size_t i = 0; sites.newly_familiar && i < SITE_WORDS; i++)
+        if (sites.newly_familiar[i]) familiar[i] |= sites.newly_familiar[i];
+}
+
+void rtk_sites_go_blind(uint64_t first_step, uint64_t end_step) {
+    sites.blind_from = first_step;
+    sites.blind_until = end_step;
+}
+
+// It may be asked more than once for a step. A long rare path would cost too many switches.
+static bool is_on_rare_path(const rtk_decision *decision) {
+    if (!familiar || rtk_run.number <= RTK_WARM_UP_RUNS ||
+        is_familiar(rtk_site_hash(decision->self, decision->point.pc)))
+        return false;
+    sites.strange_accesses += sites.last_strange_step != rtk_elapsed.steps;
+    sites.last_strange_step = rtk_elapsed.steps;
+    return sites.strange_accesses <= STEPS_ON_A_RARE_PATH;
+}
 
 // One `run` statement covers a whole frame, so its line says little. Its locks and atomics are told
 // apart by the event before them, and by their count since that event.
@@ -48,11 +94,14 @@ uint64_t rtk_sites_next_stop(const rtk_thread *thread) {
 bool rtk_sites_access_matters(const rtk_decision *decision) {
     rtk_thread *self = decision->self;
     if (!rtk_stops.at_accesses) return false;
+    if (sites.blind_until)
+        return rtk_elapsed.steps >= sites.blind_from && rtk_elapsed.steps < sites.blind_until;
     // The first access off the thread's own stack after a lock or an atomic always matters: other
     // threads have just had a chance to run, and the warm-up may have missed a race there.
-    if (!self->search.accessed_at && decision->point.address - self->stack_base >= RTK_STACK_SPAN)
-        self->search.accessed_at = self->steps;
-    return self->search.accessed_at == self->steps || rtk_access_is_racy(decision);
+    bool is_off_stack = decision->point.address - self->stack_base >= RTK_STACK_SPAN;
+    if (!self->search.accessed_at && is_off_stack) self->search.accessed_at = self->steps;
+    return self->search.accessed_at == self->steps || rtk_access_is_racy(decision) ||
+           (is_off_stack && is_on_rare_path(decision));
 }
 
 uint32_t rtk_sites_at(const rtk_decision *decision) {

@@ -15,6 +15,16 @@ bool rtk_access_is_racy(const rtk_decision *decision);
 bool rtk_sites_access_matters(const rtk_decision *decision);
 uint64_t rtk_sites_next_stop(const rtk_thread *thread);
 
+// For this run, the accesses that matter are all those between these of its steps, and no others.
+void rtk_sites_go_blind(uint64_t first_step, uint64_t end_step);
+
+// In a search that has lessons, an access also matters if no lesson has come to its site: it lies
+// on a rare path, whose races can't be known yet. These are for before the first run, for each
+// access of a lesson, and for that lesson's end.
+void rtk_sites_open(void);
+void rtk_sites_note_access(const rtk_decision *decision);
+void rtk_sites_learn(void);
+
 static inline bool rtk_sites_matter(const rtk_decision *decision) {
     if (decision->point.kind == RTK_POINT_ACCESS) return rtk_sites_access_matters(decision);
     decision->self->search.accessed_at = 0;

@@ -2,6 +2,7 @@
 // holding between two operations that other threads can see, since its work is half done there.
 #include "subject/search/warm_up.h"
 
+#include "common/base/hash.h"
 #include "subject/base/map.h"
 #include "subject/base/memory.h"
 #include "subject/detect/racy.h"
@@ -10,7 +11,7 @@
 #include "subject/sched/threads.h"
 #include "subject/search/sites.h"
 
-enum { MANY_THREADS = -1, MOST_TOUCHES_KEPT = 32 };
+enum { MANY_THREADS = -1, MOST_TOUCHES_KEPT = 32, MOST_LATE_SITES = 32 };
 enum { BEFORE_A_RACE = 4, AT_A_RACE = 6, AT_A_NAMED_POINT = 7 };
 
 typedef struct touch {
@@ -24,25 +25,41 @@ rtk_warm_up_profile *rtk_learned;
 static struct {
     const rtk_strategy *inner;
     rtk_map touches; // By address.
+    rtk_map looks;   // By address and thread: whether the last operation was one.
     uint64_t decisions;
     uint32_t *own, *parents; // By thread.
+    rtk_learned_site *late;  // Those that a lesson has added to the warm-up's.
+    uint32_t late_count;
 } observed;
 
 void rtk_warm_up_reserve(void) {
     rtk_learned = rtk_memory_shared(sizeof *rtk_learned);
 }
 
-// NULL once the table is full.
-static rtk_learned_site *learn(uint32_t site) {
+// The site's place in the table, which holds 0 if it is new.
+static uint16_t *link_to(uint32_t site) {
     rtk_warm_up_profile *all = rtk_learned;
     for (uint32_t i = site >> 1;; i++) {
         uint16_t *link = &all->table[i % (RTK_MAX_LEARNED_SITES * 2)];
-        if (*link && all->sites[*link - 1].site != site) continue;
-        if (!*link && all->count == RTK_MAX_LEARNED_SITES) return NULL;
-        if (!*link) *link = (uint16_t)++all->count;
-        all->sites[*link - 1].site = site;
-        return &all->sites[*link - 1];
+        if (!*link || all->sites[*link - 1].site == site) return link;
     }
+}
+
+// NULL once the table is full.
+static rtk_learned_site *learn(uint32_t site) {
+    rtk_warm_up_profile *all = rtk_learned;
+    uint16_t *link = link_to(site);
+    if (!*link && all->count == RTK_MAX_LEARNED_SITES) return NULL;
+    if (!*link) *link = (uint16_t)++all->count;
+    all->sites[*link - 1].site = site;
+    return &all->sites[*link - 1];
+}
+
+// Whether another thread is alive just now depends on the schedule; that there was one doesn't.
+static bool can_be_held(const rtk_decision *decision) {
+    return decision->can_stay && rtk_threads_started() > 1 &&
+           (decision->point.kind != RTK_POINT_UNLOCK || rtk_has_tried_lock ||
+            rtk_learned->tries_locks);
 }
 
 static void note_touch(rtk_learned_site *site, uint32_t thread, uintptr_t address) {
@@ -73,6 +90,12 @@ static void visit(rtk_learned_site *site, const rtk_decision *decision) {
     if (point->kind == RTK_POINT_NAMED) add_evidence(site, AT_A_NAMED_POINT);
     if (point->kind == RTK_POINT_ACCESS && rtk_access_is_racy(decision))
         add_evidence(site, AT_A_RACE);
+    if (point->address) {
+        uint64_t *has_looked =
+            rtk_map_at(&observed.looks, rtk_hash_pair(point->address, self->id) | 1);
+        site->follows_look |= *has_looked;
+        *has_looked = point->effect != RTK_EFFECT_WRITE;
+    }
     if (point->effect < RTK_EFFECT_READ || !point->address) return;
     site->writes |= point->effect != RTK_EFFECT_READ;
     if (!site->previous) site->previous = self->search.last_touch;
@@ -93,12 +116,7 @@ static rtk_thread *observe(const rtk_decision *decision) {
         observed.parents[self->id] = self->life.parent;
     }
     uint32_t site = rtk_sites_at(decision);
-    // Whether another thread is alive just now depends on the schedule; that there was one doesn't.
-    rtk_learned_site *known = decision->can_stay && rtk_threads_started() > 1 &&
-                                      (decision->point.kind != RTK_POINT_UNLOCK ||
-                                       rtk_has_tried_lock || rtk_learned->tries_locks)
-                                  ? learn(site)
-                                  : NULL;
+    rtk_learned_site *known = can_be_held(decision) ? learn(site) : NULL;
     if (known) visit(known, decision);
     return rtk_strategy_pick(observed.inner, decision);
 }
@@ -123,11 +141,12 @@ static void sum_up(void) {
         if (observed.own[id] > all->decisions[id]) all->decisions[id] = observed.own[id];
         if (id) observed.own[observed.parents[id]] += observed.own[id];
     }
-    all->suspect_count = 0;
+    all->suspect_count = all->sequel_count = 0;
     for (uint32_t i = 0; i < all->count; i++) {
         all->sites[i].score = score_of(&all->sites[i]);
-        if (all->sites[i].score >= RTK_SUSPECT_SCORE)
-            all->suspects[all->suspect_count++] = (uint16_t)i;
+        if (all->sites[i].score < RTK_SUSPECT_SCORE) continue;
+        all->suspects[all->suspect_count++] = (uint16_t)i;
+        if (all->sites[i].follows_look) all->sequels[all->sequel_count++] = (uint16_t)i;
     }
 }
 
@@ -142,4 +161,29 @@ const rtk_strategy *rtk_warm_up_observe(const rtk_strategy *inner) {
     observer.pick = observe;
     observer.hears_all = true;
     return &observer;
+}
+
+void rtk_warm_up_note_late(const rtk_decision *decision) {
+    const rtk_point *point = &decision->point;
+    uint32_t site = rtk_sites_at(decision);
+    if (observed.late_count == MOST_LATE_SITES || *link_to(site) || !can_be_held(decision) ||
+        (point->kind == RTK_POINT_ACCESS && !rtk_access_is_racy(decision)))
+        return;
+    for (uint32_t i = 0; i < observed.late_count; i++)
+        if (observed.late[i].site == site) return;
+    if (!observed.late) observed.late = rtk_take(MOST_LATE_SITES * sizeof *observed.late);
+    // A path that the warm-up missed has had little testing, so what it shares is suspect.
+    bool is_suspect = point->address || point->kind == RTK_POINT_NAMED;
+    observed.late[observed.late_count++] = (rtk_learned_site){
+        site, rtk_learned->runs, decision->self->id, .score = is_suspect ? RTK_SUSPECT_SCORE : 0};
+}
+
+void rtk_warm_up_learn_late(void) {
+    rtk_warm_up_profile *all = rtk_learned;
+    for (uint32_t i = 0; i < observed.late_count; i++) {
+        rtk_learned_site *site = learn(observed.late[i].site);
+        if (!site) return;
+        *site = observed.late[i];
+        if (site->score) all->suspects[all->suspect_count++] = (uint16_t)(site - all->sites);
+    }
 }

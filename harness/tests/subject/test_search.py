@@ -119,7 +119,7 @@ def test_a_large_random_number_is_not_covered(retake):
     assert (report["verdict"], report["exhaustive"]) == ("ok", False)
 
 
-@pytest.mark.parametrize("strategy", ["mix", "random", "hold", "pct", "pos", "walk"])
+@pytest.mark.parametrize("strategy", ["mix", "random", "hold", "pair", "pct", "pos", "walk"])
 def test_each_strategy_finds_a_window_and_shrinks_it_to_one_switch(retake, strategy):
     report = retake.json("explore", "--strategy", strategy, "--", bench_program(retake, "reorder"))
     (finding,) = report["findings"]
@@ -150,11 +150,14 @@ def mine(retake, *flags):
 @pytest.mark.parametrize("flags", [[], ["-DUNPACED"], ["-DUNLOCKED"]], ids=str)
 def test_a_long_run_that_any_switch_changes_shrinks_to_a_switch_or_two(retake, flags):
     search = ["--ignore", "data-race", "--", mine(retake, *flags)]
+    # With no lock, two miners may also both take the last load.
+    kinds = ["use-after-free", *["double-free"] * ("-DUNLOCKED" in flags)]
     assert retake.json("explore", "--no-shrink", *search)["findings"][0]["preemptions"] > 20
     for seed in range(1, 4):
         report = retake.json("explore", "--seed", seed, *search)
         (finding,) = report["findings"]
-        assert (finding["kind"], finding["sites"][-1]["role"]) == ("use-after-free", "switch")
+        assert finding["kind"] in kinds
+        assert finding["sites"][-1]["role"] == "switch"
         assert finding["preemptions"] <= 2
     again = retake.json("explore", "--seed", seed, "--backend", "fork", *search)
     assert again["trace_hash"] == report["trace_hash"]

@@ -33,7 +33,8 @@ typedef struct standing {
 
 static struct {
     uint32_t depth, first_new;
-    bool reduces, woke_spuriously, failed_a_swap, is_pruned;
+    bool reduces, failed_a_swap, is_pruned;
+    bool has_had[RTK_RARE_OUTCOMES];
     rtk_dpor_node *latest; // The latest choice of thread.
     standing *threads;
     uint64_t waiting, started, changes, now_ns; // As the open transition began.
@@ -273,15 +274,12 @@ static uint64_t choose(rtk_thread *self, uint64_t count) {
     return node->chosen;
 }
 
-// A run may have one spurious wake-up. With no limit the tree would be endless.
 static bool rare_outcome(rtk_thread *self, rtk_rare_outcome which) {
-    if (which == RTK_RARE_FAILED_SPAWN || which == RTK_RARE_LATE_INTERRUPT ||
-        which == RTK_RARE_INTERRUPT_NOW || which == RTK_RARE_INTERRUPT_IN_LOOP)
-        return choose(self, 2);
-    if (which != RTK_RARE_SPURIOUS_WAKE || rtk_schedules->is_plain) return false;
-    rtk_depend((uintptr_t)&walk, walk.woke_spuriously ? RTK_EFFECT_READ : RTK_EFFECT_WRITE);
-    if (walk.woke_spuriously) return false;
-    return walk.woke_spuriously = choose(self, 2);
+    if (rtk_rare_rules[which].covered == RTK_RARE_ALWAYS) return choose(self, 2);
+    if (rtk_rare_rules[which].covered == RTK_RARE_NEVER || rtk_schedules->is_plain) return false;
+    bool *has_had = &walk.has_had[which];
+    rtk_depend((uintptr_t)has_had, *has_had ? RTK_EFFECT_READ : RTK_EFFECT_WRITE);
+    return !*has_had && (*has_had = choose(self, 2));
 }
 
 // A run may have one swap that fails by chance. That needs no dependence between the swaps: each

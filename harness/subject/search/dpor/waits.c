@@ -156,7 +156,7 @@ void rtk_waits_note_weak_outcome(const rtk_thread *self, uint32_t outcome) {
 // exchange must not end the transition.
 bool rtk_waits_pass_over(const rtk_decision *decision) {
     const rtk_point *point = &decision->point;
-    if (point->kind != RTK_POINT_YIELD || !point->pc || waits.has_passed_yield ||
+    if (point->kind != RTK_POINT_YIELD || rtk_point_is_exit(point) || waits.has_passed_yield ||
         rtk_effects.changes != waits.changes || rtk_run.scripted)
         return false;
     uint32_t count;

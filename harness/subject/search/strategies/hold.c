@@ -1,8 +1,6 @@
 // hold.c: picks a site or two for each run, and parks every thread that comes to one while the
 // others run on. It draws over sites and not over steps, so its odds don't fall as components
 // multiply.
-#include "common/base/random.h"
-#include "subject/detect/racy.h"
 #include "subject/run/elapsed.h"
 #include "subject/sched/queues.h"
 #include "subject/sched/threads.h"
@@ -27,24 +25,12 @@ static struct {
     int64_t lead;   // The thread that is hurried to the first trap, or -1.
     uint64_t steps; // The longest that a hold lasts.
     bool lets_time_pass;
+    bool is_once;        // Only the first thread to come is held.
     bool may_be_holding; // The scheduler too may end a hold.
     uint64_t
         // How many more decisions may have a thread held or hurried, so that the run still ends.
         budget;
 } hold;
-
-static uint32_t common_divisor(uint32_t a, uint32_t b) {
-    return b ? common_divisor(b, a % b) : a;
-}
-
-// Draws without replacement: each `count` turns in a row give every index once.
-static uint32_t shuffled(uint64_t turn, uint32_t count) {
-    rtk_random round = {rtk_hash_pair(rtk_run.request->seed, turn / count)};
-    uint64_t start = rtk_random_below(&round, count);
-    uint32_t stride = (uint32_t)rtk_random_below(&round, count) + 1;
-    while (common_divisor(stride, count) != 1) stride++;
-    return (uint32_t)((start + turn % count * stride) % count);
-}
 
 // For the warm-up: the site of highest score that hasn't been held yet, or NULL.
 static const rtk_learned_site *highest_scoring(void) {
@@ -72,7 +58,7 @@ static const rtk_learned_site *next_in_turn(bool *is_first_round) {
         *is_first_round = false;
         return &all->sites[rtk_below(all->count)];
     }
-    uint32_t index = shuffled(turn, count);
+    uint32_t index = rtk_shuffled(turn, count);
     const rtk_learned_site *site = &all->sites[among_suspects ? all->suspects[index] : index];
     *is_first_round = turn < count && !site->was_held;
     return site;
@@ -83,29 +69,44 @@ static trap trap_at(const rtk_learned_site *site, bool from_first_visit) {
     return (trap){site->site, from_first_visit || rtk_below(2) ? 0 : rtk_below(visits + 1)};
 }
 
-static void begin(void) {
-    const rtk_warm_up_profile *all = rtk_learned;
+static void begin_with_no_trap(void) {
     rtk_random_begin();
     hold.rank = rtk_below(6) ? rtk_random_rank : rtk_pos_rank;
     hold.lead = -1;
+}
+
+static void set_trap(const rtk_learned_site *site, bool plain) {
+    hold.traps[0] = trap_at(site, plain);
+    if (plain || rtk_below(2)) hold.lead = site->visitor;
+    hold.steps = hold.budget = rtk_learned->canonical_steps * 2 + 2000;
+    uint64_t affordable = rtk_run.request->max_steps / DECISIONS_COST_AT_MOST + 2000;
+    if (hold.budget > affordable) hold.budget = affordable;
+    hold.lets_time_pass = plain || rtk_below(4);
+}
+
+void rtk_hold_begin_once(const rtk_learned_site *site, bool plain) {
+    begin_with_no_trap();
+    hold.is_once = true;
+    if (site) set_trap(site, plain);
+}
+
+static void begin(void) {
+    const rtk_warm_up_profile *all = rtk_learned;
+    begin_with_no_trap();
     if (!all->count || !all->runs) return;
 
     bool plain = true;
-    const rtk_learned_site *site = rtk_racy.learning ? highest_scoring() : NULL;
+    const rtk_learned_site *site = rtk_run.number <= RTK_WARM_UP_RUNS ? highest_scoring() : NULL;
     if (!site) site = next_in_turn(&plain);
-    hold.traps[0] = trap_at(site, plain);
-    if (!plain && rtk_below(2)) {
+    set_trap(site, plain);
+    if (plain) return;
+    if (rtk_below(2)) {
         bool suspect = all->suspect_count && rtk_below(2);
         uint64_t second =
             suspect ? all->suspects[rtk_below(all->suspect_count)] : rtk_below(all->count);
         hold.traps[1] = trap_at(&all->sites[second], false);
     }
-    if (plain || rtk_below(2)) hold.lead = site->visitor;
-    hold.budget = all->canonical_steps * 2 + 2000;
-    hold.steps = plain || rtk_below(2) ? hold.budget : (uint64_t)4 << rtk_below(10);
-    uint64_t affordable = rtk_run.request->max_steps / DECISIONS_COST_AT_MOST + 2000;
-    if (hold.budget > affordable) hold.budget = affordable;
-    hold.lets_time_pass = plain || rtk_below(4);
+    if (rtk_below(2)) hold.steps = (uint64_t)4 << rtk_below(10);
 }
 
 static bool is_caught(uint32_t site) {
@@ -158,13 +159,14 @@ static rtk_thread *hurry(const rtk_decision *decision) {
     return (lead == self ? decision->can_stay : lead->state == RTK_THREAD_READY) ? lead : NULL;
 }
 
-static rtk_thread *pick(const rtk_decision *decision) {
+rtk_thread *rtk_hold_pick(const rtk_decision *decision) {
     rtk_thread *self = decision->self;
     if (!rtk_sites_matter(decision)) return self;
     uint32_t site = rtk_sites_at(decision);
     if (hold.budget && decision->can_stay && is_caught(site) && rtk_threads_live() > 1) {
         self->sched.held_until = rtk_elapsed.steps + hold.steps;
         hold.may_be_holding = true;
+        if (hold.is_once) hold.traps[0].site = 0;
         hold.lead = -1;
     }
     if (!is_holding(self)) {
@@ -183,4 +185,4 @@ static rtk_thread *pick(const rtk_decision *decision) {
     return next ? next : release_any(self);
 }
 
-const rtk_strategy rtk_strategy_hold = {.begin = begin, .pick = pick, RTK_BY_CHANCE};
+const rtk_strategy rtk_strategy_hold = {.begin = begin, .pick = rtk_hold_pick, RTK_BY_CHANCE};

@@ -1,12 +1,13 @@
 // plan.c: finds the request's strategy in the table, and gives each run its own from that. A
 // strategy that learns starts with a canonical run, and is watched by warm_up.h for the first few
-// runs.
+// runs. The default goes on learning, from its lessons.
 #include "subject/search/strategies/plan.h"
 
 #include <string.h>
 
 #include "subject/base/assert.h"
 #include "subject/run/run.h"
+#include "subject/search/strategies/lessons.h"
 #include "subject/search/strategies/pin.h"
 #include "subject/search/strategies/portable.h"
 #include "subject/search/strategies/strategies.h"
@@ -27,17 +28,15 @@ RTK_STRATEGIES(FITS)
 
 rtk_strategy_state rtk_strategy_run;
 
-// The strategy for this turn, from 0. It also works out how many earlier turns that strategy had.
-static const rtk_strategy *rotate(const row *plan, uint64_t turn) {
-    const rtk_strategy *named = plan->strategy;
-    const rtk_strategy *const *rotation = named->rotation ? named->rotation : &named;
-    size_t length = named->rotation ? named->rotation_length : 1;
-    uint64_t rounds = turn / length, place = turn % length;
-    const rtk_strategy *strategy = rotation[place];
+static const rtk_strategy *plan_learner(const rtk_strategy *named) {
+    uint64_t number = rtk_run.number;
+    if (number > RTK_WARM_UP_RUNS) rtk_strategy_run.earlier_runs = number - RTK_WARM_UP_RUNS - 1;
+    const rtk_strategy *strategy = number == 1       ? &rtk_strategy_canonical
+                                   : named->delegate ? named->delegate()
+                                                     : named;
     RTK_ASSERT(strategy->pick);
-    for (size_t i = 0; i < length; i++)
-        if (rotation[i] == strategy) rtk_strategy_run.earlier_runs += rounds + (i < place);
-    return strategy;
+    if (number <= RTK_WARM_UP_RUNS) strategy = rtk_warm_up_observe(strategy);
+    return number == rtk_lesson_due() ? rtk_lesson_observe(strategy) : strategy;
 }
 
 const rtk_strategy *rtk_plan_run(void) {
@@ -46,14 +45,10 @@ const rtk_strategy *rtk_plan_run(void) {
     const rtk_strategy *portable = rtk_portable_strategy();
     if (portable) return portable;
     const rtk_request *request = rtk_run.request;
-    uint64_t number = rtk_run.number;
     for (const row *plan = rows; plan < rows + sizeof rows / sizeof *rows; plan++) {
         if (strncmp(plan->name, request->strategy, sizeof request->strategy) != 0) continue;
-        if (request->pin) return rtk_pin_from(rotate(plan, 0));
-        if (!plan->learns) return rotate(plan, number - 1);
-        if (number > RTK_WARM_UP_RUNS) return rotate(plan, number - RTK_WARM_UP_RUNS - 1);
-        return rtk_warm_up_observe(number == 1 ? &rtk_strategy_canonical
-                                               : rotate(plan, number - 2));
+        if (request->pin) return rtk_pin_from(plan->strategy);
+        return plan->learns ? plan_learner(plan->strategy) : plan->strategy;
     }
     rtk_die("no strategy is named", request->strategy);
 }

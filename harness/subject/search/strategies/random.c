@@ -4,6 +4,7 @@
 #include "subject/search/sites.h"
 #include "subject/search/strategies/crowd.h"
 #include "subject/search/strategies/strategies.h"
+#include "subject/search/warm_up.h"
 
 static uint64_t steps_between_switches; // On average. 0: by priority, until a turn is over.
 
@@ -39,3 +40,15 @@ static rtk_thread *pick(const rtk_decision *decision) {
 }
 
 const rtk_strategy rtk_strategy_random = {.begin = rtk_random_begin, .pick = pick, RTK_BY_CHANCE};
+
+// Past races, the others switch only at the accesses that they know of. This one takes a stretch of
+// the run and switches at any, so that no window is out of the search's reach.
+static void begin_blind(void) {
+    enum { STRETCH = 512 };
+    rtk_random_begin();
+    uint64_t steps = rtk_learned->canonical_steps;
+    uint64_t first = steps > STRETCH ? rtk_below(steps) : 0;
+    rtk_sites_go_blind(first, first + STRETCH);
+}
+
+const rtk_strategy rtk_strategy_blind = {.begin = begin_blind, .pick = pick, RTK_BY_CHANCE};

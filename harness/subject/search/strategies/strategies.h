@@ -18,6 +18,8 @@ extern rtk_strategy_state rtk_strategy_run;
 // One for each row of common/strategies.h: rtk_strategy_random, rtk_strategy_hold and so on.
 #define RTK_DECLARE_STRATEGY(name, ...) extern const rtk_strategy rtk_strategy_##name;
 RTK_STRATEGIES(RTK_DECLARE_STRATEGY)
+// These run only as parts of `mix`.
+extern const rtk_strategy rtk_strategy_vary, rtk_strategy_blind;
 
 static inline uint64_t rtk_below(uint64_t bound) {
     return rtk_random_below(&rtk_strategy_run.random, bound);
@@ -48,6 +50,8 @@ enum { RTK_RUNS_BEFORE_REUSE = 64 };
 typedef rtk_thread *rtk_ranker(const rtk_decision *decision, bool self_can_stay);
 
 void rtk_chance_begin(void);
+// Draws without replacement: each `count` turns in a row give every index once.
+uint32_t rtk_shuffled(uint64_t turn, uint32_t count);
 // What `rank` says, or now and then a sleeper. NULL if only held threads and sleepers could go on.
 rtk_thread *rtk_chance_runner(const rtk_decision *decision, rtk_ranker *rank);
 // The same, but never NULL.
@@ -61,6 +65,8 @@ bool rtk_chance_rare_outcome(rtk_thread *self, rtk_rare_outcome which);
 
 // From weak_chance.c. rtk_chance_begin calls the first.
 void rtk_weak_chance_begin(void);
+// Makes memory weak in this run, whatever that has drawn.
+void rtk_weak_chance_insist(void);
 uint32_t rtk_weak_chance_outcome(rtk_thread *self, uint64_t outcomes);
 
 #define RTK_BY_CHANCE                                               \
@@ -70,5 +76,11 @@ uint32_t rtk_weak_chance_outcome(rtk_thread *self, uint64_t outcomes);
 // For `hold`, which runs the threads that it doesn't hold in one of these ways.
 void rtk_random_begin(void);
 rtk_ranker rtk_random_rank, rtk_pos_rank;
+
+// For `pair`, which is `hold` until its thread goes on. Only the first thread to come to the site
+// is held, and if `plain` at its first visit. The site may be NULL.
+struct rtk_learned_site;
+void rtk_hold_begin_once(const struct rtk_learned_site *site, bool plain);
+rtk_thread *rtk_hold_pick(const rtk_decision *decision);
 
 #endif

@@ -22,10 +22,14 @@ static uint64_t below(uint64_t bound) {
 // bug mostly needs one load to be stale and an earlier one not, for which even odds are best. Long
 // odds serve a bug that needs many loads to be fresh.
 void rtk_weak_chance_begin(void) {
-    static const uint64_t odds[] = {2, 2, 3, 10};
     weak.random.state = rtk_hash_pair(rtk_run.seed, RTK_CHOICE_WEAK);
-    rtk_stops.at_atomics = rtk_run.request->memory_model == RTK_MEMORY_C11 && below(2);
-    if (!rtk_stops.at_atomics) return;
+    rtk_stops.at_atomics = false;
+    if (rtk_run.request->memory_model == RTK_MEMORY_C11 && below(2)) rtk_weak_chance_insist();
+}
+
+void rtk_weak_chance_insist(void) {
+    static const uint64_t odds[] = {2, 2, 3, 10};
+    rtk_stops.at_atomics = true;
     weak.odds = odds[below(sizeof odds / sizeof *odds)];
     weak.outcomes = STALE_LOADS | (below(3) ? 0 : OVERTAKEN_WRITES) |
                     (below(3) ? 0 : RTK_WEAK_BIT(RTK_WEAK_FAILED_SWAP));

@@ -1,5 +1,6 @@
 // search.c: the campaign that looks for findings. Run N depends only on the seed, N and what the
-// warm-up taught, so jobs and shards can each take their own share of the numbers.
+// warm-up and the lessons before it taught. Every job and shard makes those, so each can take its
+// own share of the other numbers.
 #include <string.h>
 #include <time.h>
 
@@ -9,6 +10,8 @@
 #include "subject/run/run.h"
 #include "subject/search/campaign.h"
 #include "subject/search/dpor/tree.h"
+#include "subject/search/strategies/lessons.h"
+#include "subject/search/strategies/mix.h"
 #include "subject/search/strategies/plan.h"
 #include "subject/search/strategies/setups.h"
 #include "subject/search/unset/examine.h"
@@ -28,7 +31,11 @@ enum {
 typedef struct tally {
     uint64_t longest_whole_run; // Of the warm-up, which every job shares.
     uint64_t wasted;            // By runs that met a limit.
+    // A lesson's limit must follow from the lessons alone.
+    bool has_limited_run, has_limited_lesson;
     bool has_whole_run, is_hopeless;
+    bool is_foreign;         // The run at hand is a lesson that another job, or search, reports.
+    uint64_t limited_runs;   // As that began.
     rtk_finish early_finish; // RTK_UNFINISHED unless the search has ended in one of the other ways.
 } tally;
 
@@ -42,6 +49,7 @@ static void open_search(void) {
     rtk_sample_open();
     is_exhaustive = strcmp(rtk_run.request->strategy, RTK_STRATEGY_EXHAUSTIVE) == 0;
     if (is_exhaustive) rtk_tree_open(rtk_run.request->preemption_limit);
+    if (strcmp(rtk_run.request->strategy, RTK_STRATEGY_MIX) == 0) rtk_lessons_open();
     rtk_only_schedule_open(rtk_run.request->stop_if_only_one && !is_exhaustive &&
                            !rtk_run.request->from_frame);
 }
@@ -62,15 +70,36 @@ static void count_whole_run(const rtk_search_state *search) {
         costs->longest_whole_run = search->cost;
 }
 
-static void count_limited_run(rtk_search_state *search) {
+static void count_limited_run(const rtk_search_state *search) {
     costs->wasted += search->cost;
     // An exhaustive search has no budget of runs, and an endless run has endless neighbours.
     if (is_exhaustive
             ? search->cost >= rtk_run.request->max_steps || costs->wasted >= HOPELESS_COST
             : !costs->has_whole_run && !rtk_run.request->time_ns && costs->wasted >= HOPELESS_COST)
         costs->is_hopeless = true;
-    if (costs->longest_whole_run && search->number > RTK_WARM_UP_RUNS)
-        search->step_limit = costs->longest_whole_run * LIMIT_IN_LONGEST_RUNS + LOWEST_LIMIT;
+    costs->has_limited_run |= search->number > RTK_WARM_UP_RUNS;
+}
+
+static void close_lesson(rtk_search_state *search) {
+    costs->has_limited_lesson |=
+        search->ending == RTK_ENDED_BY_LIMIT && search->number > RTK_WARM_UP_RUNS;
+    rtk_lesson_close();
+    if (!costs->is_foreign) return;
+    search->is_silent = search->gave_up = false;
+    search->limited_runs = costs->limited_runs;
+}
+
+// Takes up the run with the given number, or a lesson that comes before it.
+static void take_up(rtk_search_state *search, uint64_t own) {
+    uint64_t lesson = rtk_lesson_due();
+    search->is_silent = costs->is_foreign = lesson && lesson < own;
+    costs->limited_runs = search->limited_runs;
+    search->number = costs->is_foreign ? lesson : own;
+    search->found = false;
+    bool is_cut = search->number == lesson ? costs->has_limited_lesson : costs->has_limited_run;
+    search->step_limit = is_cut && costs->longest_whole_run
+                             ? costs->longest_whole_run * LIMIT_IN_LONGEST_RUNS + LOWEST_LIMIT
+                             : 0;
 }
 
 // Only the first run's output can show that its tests were skipped, and the host reads that.
@@ -124,13 +153,13 @@ static bool next(void) {
     rtk_progress *progress = &rtk_run.stream->progress;
     rtk_time_left time = time_left();
     if (rtk_sample_goes_on(time)) return true;
-    if (search->number && has_its_answer()) return false;
+    if (search->number && search->number == rtk_lesson_due()) close_lesson(search);
+    if (search->number && !costs->is_foreign && has_its_answer()) return false;
     if (search->number && time != RTK_TIME_IS_LEFT) return false;
     uint64_t number = number_after(search->number), last = progress->last_run;
     if ((request->runs && number > request->runs) || (last && number > last)) return false;
-    search->number = number;
-    search->found = false;
-    atomic_store_explicit(&progress->runs, number, memory_order_relaxed);
+    take_up(search, number);
+    atomic_store_explicit(&progress->runs, search->number, memory_order_relaxed);
     return true;
 }
 
@@ -155,7 +184,8 @@ static const rtk_strategy *plan_setup(uint64_t key) {
 static bool can_repeat(void) {
     const rtk_search_state *search = rtk_run.search;
     return !is_exhaustive && !rtk_examination_is_under_way() && search->number > RTK_WARM_UP_RUNS &&
-           search->ending != RTK_ENDED_BY_LIMIT;
+           search->ending != RTK_ENDED_BY_LIMIT &&
+           (!rtk_lesson_due() || rtk_mix_is_blind(search->number));
 }
 
 static void close_search(void) {
