@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterable
 
+import accesses
 import finding
 import learning
 import live
@@ -31,6 +32,10 @@ WITH_TARGETS: list[Benchmark] = [
     learning.spins,
     finding.programs,
     speed.sanitizer,
+    accesses.textures,
+    accesses.physics,
+    accesses.terrain,
+    accesses.heap,
     speed.recording,
     speed.runtime,
     speed.scaling,

@@ -12,6 +12,7 @@
 enum {
     QUARANTINE_BYTES = 64 << 20,
     SIZE_CLASSES = 136,
+    LONG_TABLE = 1 << 14,
     LARGEST_GAP = 2048,
     // The heap starts this far in, so that no pair of small 32-bit integers looks like a pointer
     // into it.
@@ -47,6 +48,16 @@ static void mark(uintptr_t address, size_t size, rtk_unit_state state) {
     memset(rtk_unit_state_of(address), state, (size + RTK_HEAP_UNIT - 1) / RTK_HEAP_UNIT);
 }
 
+// A table that grew by doubling would leave as much again behind it, which is more than a small
+// block takes. So a long one moves to the end of the shadow's region, which the shadow doesn't use.
+static void make_room_for_row(void) {
+    if (heap.count < LONG_TABLE) return RTK_RESERVE(heap.blocks, heap.capacity, heap.count);
+    if (heap.count == LONG_TABLE)
+        heap.blocks = memcpy((void *)(RTK_SHADOW + RTK_SHADOW_SIZE - RTK_GB(64)), heap.blocks,
+                             LONG_TABLE * sizeof *heap.blocks);
+    rtk_memory_charge(sizeof *heap.blocks);
+}
+
 static rtk_heap_block *carve(unsigned class, size_t alignment) {
     // One unused unit separates each block from the one before. Its last 4 bytes hold the block's
     // index, as a hint for rtk_heap_block_before.
@@ -58,7 +69,7 @@ static rtk_heap_block *carve(unsigned class, size_t alignment) {
     if (end > RTK_HEAP_SIZE)
         rtk_run_meet_limit(0, "the heap is full at %lu GB", RTK_HEAP_SIZE >> 30);
     heap.used = end;
-    RTK_RESERVE(heap.blocks, heap.capacity, heap.count);
+    make_room_for_row();
     ((uint32_t *)(RTK_HEAP + offset))[-1] = heap.count;
     heap.blocks[heap.count] = (rtk_heap_block){.address = RTK_HEAP + offset, .size_class = class};
     heap.last_carved = heap.count + 1;
@@ -66,7 +77,7 @@ static rtk_heap_block *carve(unsigned class, size_t alignment) {
 }
 
 rtk_heap_block *rtk_heap_add_record(void) {
-    RTK_RESERVE(heap.blocks, heap.capacity, heap.count);
+    make_room_for_row();
     heap.blocks[heap.count] = (rtk_heap_block){.next = heap.last_carved};
     return &heap.blocks[heap.count++];
 }
