@@ -31,6 +31,8 @@ static struct {
     rtk_map saved_bytes; // What poisoned blocks held, by their address.
 } heap = {.used = FIRST_OFFSET};
 
+void (*rtk_heap_on_change)(uint32_t index);
+
 // Sizes go up by a unit at first, and then in four steps for each doubling.
 static unsigned size_class(size_t size) {
     size_t last_unit = size ? (size - 1) / RTK_HEAP_UNIT : 0;
@@ -90,6 +92,7 @@ static rtk_heap_block *reuse(unsigned class, size_t alignment) {
     RTK_ASSERT(block->freed && block->size_class == class);
     if (block->address & (alignment - 1)) return NULL;
     heap.spares[class] = block->next;
+    if (rtk_heap_on_change) rtk_heap_on_change((uint32_t)(block - heap.blocks));
     drop_saved_bytes(block);
     mark(block->address, block->size, RTK_UNIT_NO_BLOCK);
     *block = (rtk_heap_block){.address = block->address,
@@ -125,6 +128,7 @@ static void retire_oldest(void) {
 void rtk_heap_release(rtk_heap_block *block) {
     RTK_ASSERT(!block->freed);
     block->freed = true;
+    if (rtk_heap_on_change) rtk_heap_on_change((uint32_t)(block - heap.blocks));
     mark(block->address, block->size, RTK_UNIT_FREED);
     uintptr_t end = block->address + block->size;
     if (end % RTK_HEAP_UNIT) *(uint16_t *)rtk_mark_at(end & -RTK_HEAP_UNIT) = 0;

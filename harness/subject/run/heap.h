@@ -67,6 +67,8 @@ rtk_heap_block *rtk_heap_allocate(size_t size, size_t alignment) __attribute__((
 // Frees the block. It waits in a quarantine before its memory is reused, so that a late use is
 // seen.
 void rtk_heap_release(rtk_heap_block *block);
+// If not NULL, it is told of each row of the table whose block is freed, or serves again.
+extern void (*rtk_heap_on_change)(uint32_t index);
 // Fills a freed block with pointers that fault, since a library reads it with no hook to stop it.
 void rtk_heap_poison(const rtk_heap_block *block, bool can_be_undone);
 // Gives a freed block its bytes back, if they were kept.

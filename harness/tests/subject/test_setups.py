@@ -24,7 +24,7 @@ def count_setups(retake, case, *options):
 
 @pytest.mark.parametrize("backend", BACK_ENDS)
 @pytest.mark.parametrize(
-    "case", ["memory", "large_heap", "mapping", "unmapping", "reading", "signals"]
+    "case", ["memory", "large_heap", "mapping", "unmapping", "reading", "signals", "relinking"]
 )
 def test_runs_share_a_set_up_and_each_finds_it_as_it_was(retake, case, backend):
     report, setups = count_setups(retake, case, "--runs", 100, "--backend", backend)
@@ -82,6 +82,15 @@ def test_a_finding_comes_in_the_same_run_as_with_no_snapshot_and_replays(retake,
     assert len({report["first_failing_run"] for report in reports}) == 1
     first = reports[0]
     assert retake.json("replay", first["recording"], "--run", first["run"]).kinds == [kind]
+
+
+@pytest.mark.parametrize("case", ["cut_off", "holder_freed", "ring", "new_one_lost"])
+def test_a_leak_among_the_set_ups_blocks_shows_in_the_run_that_a_full_check_sees_it_in(retake, case):
+    # A fork doesn't know which pages it has written, and so reads the whole heap.
+    options = ["--runs", 200, "--seed", 3, "--jobs", 1, "--no-shrink", "--backend"]
+    short, full = (explore(retake, case, *options, backend) for backend in BACK_ENDS)
+    assert short.kinds == full.kinds == ["leak"]
+    assert short["first_failing_run"] == full["first_failing_run"] > 20
 
 
 def test_every_back_end_reports_the_same_steps(retake):

@@ -12,6 +12,7 @@
 #include "subject/base/marks.h"
 #include "subject/base/system.h"
 #include "subject/detect/allocator_state.h"
+#include "subject/detect/ownership/forest.h"
 #include "subject/detect/ownership/stale.h"
 #include "subject/run/fake_stack.h"
 #include "subject/run/inner_blocks.h"
@@ -25,8 +26,11 @@ static struct {
     uint32_t count;
     uint32_t missing; // The program's blocks that aren't marked yet.
     bool *marks;
-    size_t stride; // Between the words that are looked at.
-    uint32_t *pending;
+    size_t stride;               // Between the words that are looked at.
+    bool is_short, grows_forest; // See forest.h.
+    struct {
+        uintptr_t start, end;
+    } * pending;
     uint32_t pending_count, pending_capacity;
 } survey;
 
@@ -49,13 +53,23 @@ void rtk_reach_add_root(uintptr_t address) {
     added_roots.items[added_roots.count++] = address;
 }
 
-static void mark(const rtk_heap_block *block) {
+static void read_later(uintptr_t start, uintptr_t end) {
+    RTK_RESERVE(survey.pending, survey.pending_capacity, survey.pending_count);
+    survey.pending[survey.pending_count].start = start;
+    survey.pending[survey.pending_count++].end = end;
+}
+
+static void mark(const rtk_heap_block *block, uintptr_t slot) {
     uint32_t index = (uint32_t)(block - survey.blocks);
+    if (survey.is_short) {
+        survey.missing -= rtk_forest_reach(index, read_later);
+        return;
+    }
     if (survey.marks[index]) return;
     survey.marks[index] = true;
     survey.missing -= block->by_program;
-    RTK_RESERVE(survey.pending, survey.pending_capacity, survey.pending_count);
-    survey.pending[survey.pending_count++] = index;
+    if (survey.grows_forest) rtk_forest_add(index, slot);
+    read_later(block->address, block->address + block->size);
 }
 
 // The program's own allocator hands out parts of globals, mappings and other blocks. Such a part
@@ -72,13 +86,13 @@ static void visit_layers(uintptr_t word, uintptr_t slot) {
         slot && rtk_allocator_has_state_at(word) && !rtk_allocator_wrote(slot)
             ? rtk_live_block_behind(word)
             : NULL;
-    if (behind) mark(behind);
+    if (behind) mark(behind, slot);
     for (rtk_heap_layer layer = 0; layer < RTK_LAYER_COUNT; layer++) {
         const rtk_heap_block *block =
             layer ? rtk_inner_last_in(layer, word, 1) : rtk_heap_own_block_before(word);
         if (!block || block->freed || word - block->address > block->size) continue;
         // An allocator that lists its live blocks would otherwise keep them all.
-        if (!layer || !block->by_program || !slot || !rtk_allocator_wrote(slot)) mark(block);
+        if (!layer || !block->by_program || !slot || !rtk_allocator_wrote(slot)) mark(block, slot);
     }
 }
 
@@ -88,7 +102,7 @@ static void visit(uintptr_t word, uintptr_t slot) {
     if (rtk_has_inner_blocks && (block || rtk_allocator_has_state_at(word)))
         visit_layers(rtk_untagged(word), slot);
     else if (block)
-        mark(block);
+        mark(block, slot);
 }
 
 // Most words are no pointers into the heap, and this tells so at once.
@@ -107,8 +121,8 @@ static void visit_words(uintptr_t start, uintptr_t end) {
 
 static void mark_pending(void) {
     while (survey.pending_count) {
-        const rtk_heap_block *block = &survey.blocks[survey.pending[--survey.pending_count]];
-        visit_words(block->address, block->address + block->size);
+        uint32_t last = --survey.pending_count;
+        visit_words(survey.pending[last].start, survey.pending[last].end);
     }
 }
 
@@ -218,17 +232,33 @@ static void mark_unaligned(const rtk_thread *const *threads) {
     }
 }
 
+static bool passes_short_check(const rtk_thread *const *threads) {
+    survey.is_short = rtk_forest_begin_check(&survey.missing);
+    if (!survey.is_short) return false;
+    if (survey.missing) mark_from_roots(threads, sizeof(void *));
+    survey.is_short = false;
+    return !survey.missing;
+}
+
+static void check_in_full(const rtk_thread *const *threads) {
+    survey.missing = 0;
+    for (uint32_t i = 0; i < survey.count; i++)
+        survey.missing += survey.blocks[i].by_program && !survey.blocks[i].freed;
+    survey.grows_forest = rtk_forest_begin_growing();
+    if (survey.missing) {
+        survey.marks = rtk_take(survey.count);
+        mark_from_roots(threads, sizeof(void *));
+    }
+    if (survey.grows_forest && !survey.missing) rtk_forest_finish_growing();
+    survey.grows_forest = false;
+    if (survey.missing) mark_unaligned(threads);
+}
+
 const bool *rtk_reach_survey(const rtk_thread *const *threads) {
     for (size_t i = 0; holders[i]; i++) holders[i]();
     survey.blocks = rtk_heap_blocks(&survey.count);
-    for (uint32_t i = 0; i < survey.count; i++)
-        survey.missing += survey.blocks[i].by_program && !survey.blocks[i].freed;
-    if (!survey.missing) return NULL;
-
-    survey.marks = rtk_take(survey.count);
     rtk_thread *self = rtk_leave_control();
-    mark_from_roots(threads, sizeof(void *));
-    if (survey.missing) mark_unaligned(threads);
+    if (!passes_short_check(threads)) check_in_full(threads);
     rtk_self = self;
     return survey.missing ? survey.marks : NULL;
 }

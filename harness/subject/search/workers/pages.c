@@ -169,6 +169,10 @@ rtk_opening rtk_pages_open(uintptr_t address, size_t size) {
     return result;
 }
 
+void rtk_pages_each_open(void (*visit)(uintptr_t page)) {
+    for (uint32_t i = 0; i < kept->open_count; i++) visit(kept->open[i]->address);
+}
+
 void rtk_pages_keep_word(uintptr_t address) {
     const page *it = page_at(address & -RTK_PAGE);
     if (it && it->copy)

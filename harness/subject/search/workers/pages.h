@@ -30,6 +30,8 @@ typedef enum rtk_opening {
 
 // Lets this memory be written, and restores it from now on.
 rtk_opening rtk_pages_open(uintptr_t address, size_t size);
+// `visit` may open more.
+void rtk_pages_each_open(void (*visit)(uintptr_t page));
 // Has the word restored to what it holds now.
 void rtk_pages_keep_word(uintptr_t address);
 void rtk_pages_restore(void);

@@ -7,6 +7,7 @@
 #include "subject/base/assert.h"
 #include "subject/base/maps.h"
 #include "subject/base/system.h"
+#include "subject/detect/ownership/forest.h"
 #include "subject/detect/shadow.h"
 #include "subject/run/fake_stack.h"
 #include "subject/sched/backend.h"
@@ -53,6 +54,11 @@ bool rtk_reset_expect_write(uintptr_t address, size_t size) {
     rtk_opening opening = rtk_pages_open(address, size);
     if (opening == RTK_TOO_MANY_PAGES) rtk_reset_distrust();
     return opening != RTK_NONE_WAS_PROTECTED;
+}
+
+static bool each_written_page(void (*visit)(uintptr_t page)) {
+    if (rtk_reset_is_trusted()) rtk_pages_each_open(visit);
+    return rtk_reset_is_trusted();
 }
 
 static void track(const rtk_mapping *mapping) {
@@ -111,6 +117,7 @@ bool rtk_reset_arm(uintptr_t floor, const rtk_thread *thread, uintptr_t stack_po
     if (thread) {
         // The leak check looks for pointers in each writable mapping.
         rtk_maps_freeze();
+        rtk_forest_open(each_written_page);
         rtk_before_discard = rtk_reset_expect_write;
     }
     protect_all_but_rseq();

@@ -241,6 +241,75 @@ static void dropped(void) {
     if (is_rare()) sink = NULL;
 }
 
+typedef struct link {
+    struct link *next, *extra;
+    char room[200];
+} link_t;
+
+enum { LINKS = 300 };
+static link_t *volatile chain;
+
+static link_t *link_at(unsigned place) {
+    link_t *at = chain;
+    while (place--) at = at->next;
+    return at;
+}
+
+// Each run rearranges the set-up's blocks in its own way, and loses none.
+static void relinking(void) {
+    for (int i = 0; i < LINKS; i++) {
+        link_t *fresh = calloc(1, sizeof *fresh);
+        fresh->next = chain;
+        chain = fresh;
+    }
+    play();
+    for (int i = 0; i < 3; i++) {
+        link_t *before = link_at(draw() % (LINKS / 2)), *taken = before->next;
+        before->next = taken->next;
+        if (draw() % 2) {
+            free(taken->extra);
+            free(taken);
+            continue;
+        }
+        taken->next = chain;
+        chain = taken;
+        if (!taken->extra) taken->extra = calloc(1, sizeof *taken);
+    }
+}
+
+// In a late run, each of these loses something deep in the chain.
+static bool is_late(void) {
+    return draw() % 60 == 7;
+}
+
+static void cut_off(void) {
+    relinking();
+    if (is_late()) link_at(200)->next = NULL;
+}
+
+static void holder_freed(void) {
+    relinking();
+    link_t *before = link_at(200), *holder = before->next;
+    if (!is_late()) return;
+    before->next = NULL;
+    free(holder);
+}
+
+// The piece that is cut off points to itself, from a page that the run has written.
+static void ring(void) {
+    relinking();
+    link_t *before = link_at(200), *later = link_at(250);
+    if (!is_late()) return;
+    later->extra = before->next;
+    before->next = NULL;
+}
+
+static void new_one_lost(void) {
+    relinking();
+    link_at(200)->extra = calloc(1, sizeof(link_t));
+    if (is_late()) link_at(200)->extra = NULL;
+}
+
 #define CASE(name) \
     if (strcmp(argv[1], #name) == 0) return name(), 0
 
@@ -268,5 +337,10 @@ int main(int argc, char **argv) {
     CASE(freed_in_setup);
     CASE(unset_in_setup);
     CASE(dropped);
+    CASE(relinking);
+    CASE(cut_off);
+    CASE(holder_freed);
+    CASE(ring);
+    CASE(new_one_lost);
     return 2;
 }
