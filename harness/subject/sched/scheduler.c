@@ -86,6 +86,7 @@ void rtk_scheduler_take_over(const rtk_strategy *strategy, rtk_thread *self) {
     // A replay counts from the start, so this run must too.
     rtk_limit_count_from((rtk_work){0});
     if (strategy->begin) strategy->begin();
+    if (rtk_run.is_watched) self->stop_at = 0;
     if (rtk_run.accesses_are_steps) rtk_plan_next_stop(self);
 }
 

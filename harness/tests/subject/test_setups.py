@@ -85,12 +85,21 @@ def test_a_finding_comes_in_the_same_run_as_with_no_snapshot_and_replays(retake,
 
 
 @pytest.mark.parametrize("case", ["cut_off", "holder_freed", "ring", "new_one_lost"])
-def test_a_leak_among_the_set_ups_blocks_shows_in_the_run_that_a_full_check_sees_it_in(retake, case):
+def test_a_leak_among_the_set_ups_blocks_shows_in_the_run_that_a_full_check_sees_it_in(
+    retake, case
+):
     # A fork doesn't know which pages it has written, and so reads the whole heap.
     options = ["--runs", 200, "--seed", 3, "--jobs", 1, "--no-shrink", "--backend"]
     short, full = (explore(retake, case, *options, backend) for backend in BACK_ENDS)
     assert short.kinds == full.kinds == ["leak"]
     assert short["first_failing_run"] == full["first_failing_run"] > 20
+
+
+@pytest.mark.parametrize("case", ["unset_heap", "unset_local", "unset_copy"])
+def test_a_rerun_from_the_snapshot_varies_what_the_set_up_left_unset(retake, case):
+    report = explore(retake, case, "--runs", 5000, "--seed", 1, "--jobs", 1, "--no-shrink")
+    assert report.kinds == ["uninitialized-read"]
+    assert report["first_failing_run"] in {2**power for power in range(5, 13)}
 
 
 def test_every_back_end_reports_the_same_steps(retake):

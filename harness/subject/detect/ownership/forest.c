@@ -2,6 +2,7 @@
 // which tells at once whether one block lies below another.
 #include "subject/detect/ownership/forest.h"
 
+#include "subject/base/assert.h"
 #include "subject/base/memory.h"
 #include "subject/run/inner_blocks.h"
 
@@ -242,6 +243,7 @@ static void note_doubtful(uintptr_t page) {
 }
 
 void rtk_forest_finish_growing(void) {
+    RTK_ASSERT(kept->nodes);
     uint32_t numbered = 0;
     // For now a number counts from the parent's.
     for (uint32_t i = kept->member_count; i-- > 0;) {

@@ -132,6 +132,7 @@ static void mark_from(uintptr_t start, uintptr_t end) {
 }
 
 static void mark_from_globals(uintptr_t start, uintptr_t end) {
+    RTK_ASSERT(start > sizeof start);
     if (survey.stride == 1) return mark_from(start, end);
     uintptr_t *word = (uintptr_t *)((start + sizeof start - 1) & ~(sizeof start - 1));
     for (uintptr_t *last = (uintptr_t *)end - 1; word <= last && survey.missing; word++) {
@@ -160,11 +161,17 @@ static void mark_from_segment(uintptr_t start, uintptr_t end) {
 
 static int mark_from_module(struct dl_phdr_info *module, size_t size, void *unused) {
     (void)size, (void)unused;
-    for (const ElfW(Phdr) *at = module->dlpi_phdr; at < module->dlpi_phdr + module->dlpi_phnum;
-         at++)
-        if (at->p_type == PT_LOAD && (at->p_flags & PF_W))
-            mark_from_segment(module->dlpi_addr + at->p_vaddr,
-                              module->dlpi_addr + at->p_vaddr + at->p_memsz);
+    const ElfW(Phdr) *first = module->dlpi_phdr, *last = first + module->dlpi_phnum - 1;
+    // The executable's tables that are read-only once it is loaded start a writable segment.
+    uintptr_t fixed_start = 0, fixed_end = 0;
+    for (const ElfW(Phdr) *at = first; at <= last; at++)
+        if (at->p_type == PT_GNU_RELRO) fixed_end = (fixed_start = at->p_vaddr) + at->p_memsz;
+    for (const ElfW(Phdr) *at = first; at <= last; at++) {
+        if (at->p_type != PT_LOAD || !(at->p_flags & PF_W)) continue;
+        bool skips = at->p_vaddr == fixed_start && !module->dlpi_addr;
+        uintptr_t start = skips ? fixed_end : at->p_vaddr, end = at->p_vaddr + at->p_memsz;
+        if (start < end) mark_from_segment(module->dlpi_addr + start, module->dlpi_addr + end);
+    }
     return !survey.missing;
 }
 

@@ -121,6 +121,10 @@ uint64_t rtk_setups_key(uint64_t number) {
     return may_vary ? 0 : key_of(0, 0);
 }
 
+bool rtk_setups_is_plain(uint64_t number) {
+    return !it->drew_date && rtk_setups_key(number) == key_of(0, 0);
+}
+
 static rtk_thread *pick(const rtk_decision *decision) {
     return decision->canonical;
 }

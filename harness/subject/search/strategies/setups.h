@@ -31,6 +31,8 @@ uint64_t rtk_setups_time_ns(void);
 
 // For the search's run of this number. 0: it shares nothing, and has its strategy from the start.
 uint64_t rtk_setups_key(uint64_t number);
+// Whether that run shares a set-up in which no choice is made.
+bool rtk_setups_is_plain(uint64_t number);
 // In the run's own process, just before it: the strategy for the set-up with that key.
 const rtk_strategy *rtk_setups_plan(uint64_t key);
 

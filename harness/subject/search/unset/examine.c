@@ -6,6 +6,7 @@
 #include "subject/base/memory.h"
 #include "subject/detect/unset/watch.h"
 #include "subject/search/strategies/strategies.h"
+#include "subject/search/unset/setup_bytes.h"
 
 enum {
     MOST_CHOICES = 1 << 22,
@@ -91,6 +92,7 @@ bool rtk_examination_open(void) {
         request->from_frame)
         return false;
     it = rtk_memory_shared(sizeof *it);
+    rtk_setup_bytes_open();
     return true;
 }
 
@@ -101,6 +103,10 @@ void rtk_examination_take(const rtk_choice *choices, uint32_t count) {
 
 bool rtk_examination_is_under_way(void) {
     return it && it->phase != IDLE;
+}
+
+bool rtk_examination_shares_setup(void) {
+    return it->task.may_share_setup && rtk_setup_bytes_are_known();
 }
 
 // The next rerun varies these bytes, and goes no further than the parting that is known.
@@ -234,7 +240,12 @@ static bool weigh_rerun(void) {
         it->kind = search->kind;
         return it->phase == AIMING ? vary(FOCUSING, it->from, it->to)
                                    : vary(VARYING, 0, UINT64_MAX);
-    case VARYING: return has_parted() ? vary(CHECKING, 0, 0) : go_on_varying();
+    case VARYING:
+        if (!has_parted()) return go_on_varying();
+        if (!rtk_examination_shares_setup()) return vary(CHECKING, 0, 0);
+        // The story must count its ticks and bytes from `main`, as its replay will.
+        it->task.may_share_setup = false;
+        return start_over();
     case CHECKING: return go_on_checking();
     case RAISING:
         if (!has_parted()) it->low = it->rerun.fill.to;
@@ -275,6 +286,11 @@ void rtk_examination_abandon(void) {
 }
 
 const rtk_strategy *rtk_examination_plan(void) {
+    uint8_t fill = it->phase == REFERENCE ? RTK_HEAP_PATTERN : it->rerun.fill.byte;
+    if (rtk_examination_shares_setup()) rtk_setup_bytes_write(fill);
+    if (it->task.notes_setup && it->phase == REFERENCE) rtk_setup_bytes_note_reference();
+    if (it->task.notes_setup && it->phase == VARYING && it->variation < USUAL_VARIATIONS)
+        rtk_setup_bytes_note_fill(fill);
     if (it->phase == REHEARSING || it->phase == TELLING)
         rtk_watch_story(&it->story, &it->outcome);
     else

@@ -35,11 +35,16 @@ typedef struct rtk_examination_task {
     uint64_t cost;    // Of the schedule's run. No rerun takes much more.
     bool is_thorough; // Also tries the small numbers that a program may compare with.
     bool learns;      // What it learns of suppressed findings holds for later examinations.
+    bool notes_setup; // Its reruns learn what the set-up leaves unset (setup_bytes.h).
+    // It may use that: the reruns start from the snapshot, until one parts.
+    bool may_share_setup;
 } rtk_examination_task;
 
 // Sets up the first rerun of the schedule that was taken.
 void rtk_examination_begin(rtk_examination_task task);
 bool rtk_examination_is_under_way(void);
+// Whether the rerun has the set-up of the examined run, and is planned only as that ends.
+bool rtk_examination_shares_setup(void);
 // Weighs the rerun that has ended. False if there is no next; the search's state is then as it was
 // at the beginning, but for what TELLING did.
 bool rtk_examination_next(void);

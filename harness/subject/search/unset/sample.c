@@ -3,6 +3,7 @@
 
 #include "subject/base/format.h"
 #include "subject/detect/suspects.h"
+#include "subject/search/strategies/setups.h"
 #include "subject/search/unset/examine.h"
 
 enum {
@@ -81,6 +82,8 @@ bool rtk_sample_goes_on(rtk_time_left time) {
         .cost = is_cut ? COST_OF_A_LIMITED_RUN : search->cost,
         .is_thorough = it->has_suspect || search->number == 1,
         .learns = search->number <= RTK_WARM_UP_RUNS,
+        .notes_setup = search->number == 1 && rtk_setups_is_plain(2),
+        .may_share_setup = it->is_routine && rtk_setups_is_plain(search->number),
     });
     return true;
 }

@@ -163,9 +163,9 @@ static bool next(void) {
     return true;
 }
 
-// A rerun fills all fresh memory, and that includes the set-up's.
 static uint64_t setup_key(void) {
-    return rtk_examination_is_under_way() ? 0 : rtk_setups_key(rtk_run.search->number);
+    if (rtk_examination_is_under_way() && !rtk_examination_shares_setup()) return 0;
+    return rtk_setups_key(rtk_run.search->number);
 }
 
 static const rtk_strategy *plan(void) {

@@ -235,6 +235,32 @@ static void unset_in_setup(void) {
     if (is_rare() && *(int *)sink) puts("set");
 }
 
+// The first run reads the same unset bytes, to no effect, so later reads of them aren't suspect.
+// They are in the set-up's heap, in its stack, or copied from there to a global.
+static void decide_by(const volatile int *field) {
+    play();
+    int value = *field; // NOLINT(clang-analyzer-core.uninitialized.Assign)
+    if (order != 0x0f && value) puts("set");
+}
+
+static void unset_heap(void) {
+    decide_by(sink = malloc(sizeof(int)));
+}
+
+static void unset_local(void) {
+    int fields[2];
+    fields[0] = 1;
+    decide_by(fields + 1);
+}
+
+static void unset_copy(void) {
+    static struct pair { int set, unset; } global;
+    struct pair local;
+    local.set = 1;
+    memcpy(&global, &local, sizeof local);
+    decide_by(&global.unset);
+}
+
 static void dropped(void) {
     sink = malloc(1);
     play();
@@ -337,6 +363,9 @@ int main(int argc, char **argv) {
     CASE(freed_in_setup);
     CASE(unset_in_setup);
     CASE(dropped);
+    CASE(unset_heap);
+    CASE(unset_local);
+    CASE(unset_copy);
     CASE(relinking);
     CASE(cut_off);
     CASE(holder_freed);
