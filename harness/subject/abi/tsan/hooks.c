@@ -35,21 +35,17 @@ static inline __attribute__((always_inline)) void on_access(const void *address,
             on_access(address, size, access, RTK_CALLER);                                    \
     }
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is being declared.
-#define ALIAS(name, size, target) \
-    void __tsan_##name##size(void *) __attribute__((alias("__tsan_" #target #size)));
-
-#define HOOKS(size)                            \
-    HOOK(read, size, RTK_READ)                 \
-    HOOK(write, size, RTK_WRITE)               \
-    VOLATILE_HOOK(read, size, RTK_READ)        \
-    VOLATILE_HOOK(write, size, RTK_WRITE)      \
-    ALIAS(read_write, size, write)             \
-    ALIAS(unaligned_read, size, read)          \
-    ALIAS(unaligned_write, size, write)        \
-    ALIAS(unaligned_read_write, size, write)   \
-    ALIAS(unaligned_volatile_read, size, read) \
-    ALIAS(unaligned_volatile_write, size, write)
+#define HOOKS(size)                               \
+    HOOK(read, size, RTK_READ)                    \
+    HOOK(write, size, RTK_WRITE)                  \
+    VOLATILE_HOOK(read, size, RTK_READ)           \
+    VOLATILE_HOOK(write, size, RTK_WRITE)         \
+    HOOK(read_write, size, RTK_WRITE)             \
+    HOOK(unaligned_read, size, RTK_READ)          \
+    HOOK(unaligned_write, size, RTK_WRITE)        \
+    HOOK(unaligned_read_write, size, RTK_WRITE)   \
+    HOOK(unaligned_volatile_read, size, RTK_READ) \
+    HOOK(unaligned_volatile_write, size, RTK_WRITE)
 
 HOOKS(1)
 HOOKS(2)
