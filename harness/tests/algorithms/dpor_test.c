@@ -101,11 +101,12 @@ Test(dpor, the_deepest_branch_goes_first_and_the_explored_thread_joins_the_sleep
     const rtk_dpor_node *first = make(A, X, RTK_EFFECT_WRITE),
                         *second = make(B, X, RTK_EFFECT_WRITE);
     make(C, X, RTK_EFFECT_WRITE);
-    uint64_t writes = second->footprint.writes;
+    uint64_t writes = second->footprint.writes[0];
     cr_assert(rtk_tree_advance());
     cr_expect(rtk_schedules->depth == 2 && second->chosen == C);
     cr_assert_eq(second->sleep_count, 1);
-    cr_expect(second->sleep_set[0].thread == B && second->sleep_set[0].footprint.writes == writes);
+    cr_expect(second->sleep_set[0].thread == B &&
+              second->sleep_set[0].footprint.writes[0] == writes);
     cr_assert(rtk_tree_advance());
     cr_expect(rtk_schedules->depth == 1 && first->chosen == B);
     cr_expect_not(rtk_tree_advance());
