@@ -49,12 +49,11 @@ void rtk_x_ask(const rtk_x_request *request, rtk_x_question *out) {
     out->topic = *topic;
     rtk_topic_turn(out->topic);
 
-    // The padding round a name holds whatever was in Xlib's buffer.
-    bool has_name =
-        request->opcode == RTK_X_INTERN_ATOM || request->opcode == RTK_X_QUERY_EXTENSION;
-    rtk_bytes body = has_name ? rtk_x_asked_name(request) : rtk_x_part(request, 4, SIZE_MAX);
+    rtk_bytes body = rtk_x_asked_part(request);
     size_t room = sizeof out->bytes - 4, size = body.size < room ? body.size : room;
-    memcpy(out->bytes, &(uint32_t){request->detail}, 4);
+    // In most core requests the detail is padding too, and an extension's has chosen the topic.
+    bool has_detail = request->opcode == RTK_X_INTERN_ATOM || request->opcode == RTK_X_GET_IMAGE;
+    memcpy(out->bytes, &(uint32_t){has_detail ? request->detail : 0}, 4);
     memcpy(out->bytes + 4, body.bytes, size);
     out->size = 4 + size;
 }

@@ -53,6 +53,22 @@ const rtk_x_core_request *rtk_x_core_request_of(uint8_t opcode) {
     return opcode < RTK_X_FIRST_EXTENSION ? &core_requests[opcode] : NULL;
 }
 
+rtk_bytes rtk_x_asked_part(const rtk_x_request *request) {
+    enum { LIST_FONTS = 49, LIST_FONTS_WITH_INFO, ALLOC_NAMED_COLOR = 85, LOOKUP_COLOR = 92 };
+    enum { GET_KEYBOARD_MAPPING = 101 };
+    switch (request->opcode) {
+    case RTK_X_INTERN_ATOM:
+    case RTK_X_QUERY_EXTENSION: return rtk_x_asked_name(request);
+    case LIST_FONTS:
+    case LIST_FONTS_WITH_INFO: return rtk_x_part(request, 4, 4u + rtk_x_half(request, 6));
+    case RTK_X_ALLOC_COLOR: return rtk_x_part(request, 8, 6);
+    case ALLOC_NAMED_COLOR:
+    case LOOKUP_COLOR: return rtk_x_part(request, 12, rtk_x_half(request, 8));
+    case GET_KEYBOARD_MAPPING: return rtk_x_part(request, 4, 2);
+    default: return rtk_x_part(request, 4, SIZE_MAX);
+    }
+}
+
 rtk_bytes rtk_x_blank_reply(const rtk_x_request *request) {
     static rtk_map atoms; // By their names' digests.
     static uint8_t reply[RTK_X_PACKET];

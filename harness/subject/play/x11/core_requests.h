@@ -21,6 +21,9 @@ typedef struct rtk_x_core_request {
 
 // NULL for an extension's.
 const rtk_x_core_request *rtk_x_core_request_of(uint8_t opcode);
+// What tells a request from others of its kind. Padding holds whatever was in Xlib's buffer, so it
+// is left out wherever only the very same question will do.
+rtk_bytes rtk_x_asked_part(const rtk_x_request *request);
 // Zeros, but for a new atom or a colour. It is valid until the next call.
 rtk_bytes rtk_x_blank_reply(const rtk_x_request *request);
 

@@ -104,6 +104,11 @@ int main(int count, char **words) {
         XInternAtom(display, "A_NEW_ATOM", False);
         for (int i = 0; i < 100; i++) XSync(display, False);
     }
+    // These have padding, which holds the bytes of earlier requests.
+    XColor colour;
+    XInternAtom(display, strcmp(change, "more") == 0 ? "ONE_NAME" : "SOME_OTHER_NAME", False);
+    XFree(XGetKeyboardMapping(display, 8, 10, &first));
+    XAllocNamedColor(display, DefaultColormap(display, 0), "red", &colour, &colour);
     window = XCreateSimpleWindow(display, root, 0, 0, WIDTH, HEIGHT, 0, 0, 0);
     XSelectInput(display, window, KeyPressMask | ButtonPressMask | ExposureMask);
     prepare();
