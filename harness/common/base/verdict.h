@@ -33,7 +33,8 @@ typedef enum rtk_aftermath {
     ROW(BAD_FREE, "bad-free", RTK_ENDS_UNLESS_IGNORED, false)                     \
     ROW(UNINITIALIZED_READ, "uninitialized-read", RTK_ENDS_UNLESS_IGNORED, false) \
     ROW(OUT_OF_BOUNDS, "out-of-bounds", RTK_ENDS_UNLESS_IGNORED, false)           \
-    ROW(LOCK_MISUSE, "lock-misuse", RTK_ENDS_UNLESS_IGNORED, false)
+    ROW(LOCK_MISUSE, "lock-misuse", RTK_ENDS_UNLESS_IGNORED, false)               \
+    ROW(DESYNC, "desync", RTK_ENDS_UNLESS_IGNORED, false)
 
 #define RTK_KIND_ENUMERATOR(NAME, ...) RTK_##NAME,
 #define RTK_KIND_NAME(NAME, name, ...) name,

@@ -86,7 +86,9 @@ typedef enum rtk_choice_kind {
     // The switches of a portable schedule, which has no other kind (subject/sched/portable.h).
     RTK_CHOICE_AT_SYNC = 5,
     RTK_CHOICE_BETWEEN_SYNCS = 6,
-    RTK_LAST_CHOICE_KIND = RTK_CHOICE_BETWEEN_SYNCS,
+    // A part of what a search for a desync has varied (variation.h). These come first.
+    RTK_CHOICE_VARIED = 7,
+    RTK_LAST_CHOICE_KIND = RTK_CHOICE_VARIED,
 } rtk_choice_kind;
 
 // A point at which a run departed from the canonical schedule. Threads count from 0, in the order

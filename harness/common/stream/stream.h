@@ -138,6 +138,8 @@ typedef struct rtk_request {
     uint64_t first_run; // SEARCH: after the warm-up, leave out the runs before this one.
     // For `exhaustive`: one more than the most preemptions that a run may have. 0: no bound.
     uint32_t preemption_limit;
+    uint8_t causes;         // SEARCH: the RTK_CAUSE_BIT of each to vary, in search of a desync.
+    uint8_t needs_state;    // With those: a program with no state to compare is inconclusive.
     uint64_t sought;        // SHRINK: a finding's key.
     char why[RTK_MAX_NAME]; // ONCE: send WHY records about the object of this name, before the END.
 

@@ -170,9 +170,10 @@ static void judge_between(rtk_bisect_goal *it, bool recheck, rtk_commit_test *st
     rtk_tester_canonical(it->tester, seen);
     step->canonical = seen->doubt ? NULL : seen->recording;
     if (is_found(it, step, seen, NULL)) return;
-    rtk_tester_replay(it->tester, &it->known, seen);
+    // A desync takes two runs of one build, so to replay one of them would prove nothing.
+    if (it->known.kind != RTK_DESYNC) rtk_tester_replay(it->tester, &it->known, seen);
     if (is_found(it, step, seen, "in the known schedule")) return;
-    step->replayed = seen->doubt ? NULL : seen->recording;
+    step->replayed = seen->doubt || it->known.kind == RTK_DESYNC ? NULL : seen->recording;
     rtk_verdict hiding = RTK_OK;
     bool is_bad = search(it, step, &effort, seen, &hiding);
     free(effort.muted.items);

@@ -144,7 +144,7 @@ const rtk_command rtk_command_bisect = {
     .most_operands = 1,
     .options = RTK_OPT(GOOD) | RTK_OPT(BAD) | RTK_OPT(BUILD) | RTK_OPT(CARRY) | RTK_OPT(PATCH) |
                RTK_OPT(GOLDEN) | (RTK_OPTS_TARGET & ~RTK_OPT(ENGINE)) | RTK_OPTS_RUNNING |
-               RTK_OPT(RUNS) | RTK_OPT(TIME) | RTK_OPT(STRATEGY) | RTK_OPT(JOBS) | RTK_OPTS_FROM |
-               RTK_OPT(ONLY),
+               RTK_OPT(RUNS) | RTK_OPT(TIME) | RTK_OPT(STRATEGY) | RTK_OPT(VARY) | RTK_OPT(JOBS) |
+               RTK_OPTS_FROM | RTK_OPT(ONLY),
     .run = bisect,
 };

@@ -259,7 +259,7 @@ const rtk_command rtk_command_check = {
     .most_operands = SIZE_MAX,
     .options = RTK_OPT(VARIANT) | RTK_OPT(GOLDENS) | RTK_OPT(UPDATE) | RTK_OPT(JOBS) |
                RTK_OPT(RUNS) | RTK_OPT(SHARD) | RTK_OPT(JUNIT) | RTK_OPT(NO_SHRINK) |
-               RTK_OPTS_RUNNING | RTK_OPT(WRITE_SUPPRESSIONS) | RTK_OPT(PLAYER) | RTK_OPT(GOLDEN) |
-               RTK_OPT(ONLY) | RTK_OPT(ENV) | RTK_OPTS_FROM | RTK_TAKES_PROGRAM,
+               RTK_OPT(VARY) | RTK_OPTS_RUNNING | RTK_OPT(WRITE_SUPPRESSIONS) | RTK_OPT(PLAYER) |
+               RTK_OPT(GOLDEN) | RTK_OPT(ONLY) | RTK_OPT(ENV) | RTK_OPTS_FROM | RTK_TAKES_PROGRAM,
     .run = check,
 };

@@ -22,8 +22,12 @@ static rtk_budget budget_for(const rtk_options *options, const rtk_config *confi
 }
 
 static void describe_search(const rtk_options *options, const rtk_outcome *outcome, rtk_text *out) {
-    rtk_text_puts(out, outcome->verdict == RTK_OK ? "no finding in " : "after ");
-    rtk_put_count(out, outcome->runs, outcome->claim.is_only_schedule ? "run" : "schedule");
+    const rtk_plan *plan = &options->spec.plan;
+    rtk_text_puts(out, outcome->verdict != RTK_OK ? "after "
+                       : plan->seeks_only_desync  ? "no desync in "
+                                                  : "no finding in ");
+    rtk_put_count(out, outcome->runs,
+                  outcome->claim.is_only_schedule || plan->causes ? "run" : "schedule");
     if (outcome->claim.is_only_schedule) rtk_text_puts(out, " of the only schedule,");
     rtk_text_printf(out, " from seed %" PRIu64, outcome->seed);
     if (options->spec.frame) rtk_text_printf(out, " and frame %" PRIu64, options->spec.frame);
@@ -89,6 +93,8 @@ static bool check_from(const rtk_options *options, rtk_error *error) {
     if (!options->spec.recorded)
         return !options->spec.frame ||
                rtk_fail(error, NULL, RTK_NOWHERE, "--frame needs --from FILE.db");
+    if (options->spec.frame && options->spec.plan.causes)
+        return rtk_fail(error, NULL, RTK_NOWHERE, "--frame can't be used with --vary");
     const rtk_play *play = &options->spec.recorded->play;
     if (options->exhaustive && (play->is_play || options->spec.frame))
         return rtk_fail(error, NULL, RTK_NOWHERE, "--exhaustive can't be used with %s",

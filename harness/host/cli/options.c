@@ -121,6 +121,22 @@ static bool read_kinds(const option *it, const char *value, rtk_options *out, rt
     return ok;
 }
 
+static bool read_causes(const option *it, const char *value, rtk_options *out, rtk_error *error) {
+    const char *names[RTK_CAUSE_COUNT + 1] = {"all"};
+    for (rtk_cause cause = RTK_CAUSE_SCHEDULE; cause < RTK_CAUSE_COUNT; cause++)
+        names[cause] = rtk_cause_name(cause);
+    char *copy = rtk_strdup(value), *rest = copy;
+    bool ok = true;
+    for (const char *name; ok && (name = strsep(&rest, ",")) != NULL;) {
+        size_t index = 0;
+        while (names[index] && strcasecmp(names[index], name) != 0) index++;
+        ok = names[index] || refuse_name(it, name, names, error);
+        out->spec.plan.causes |= index ? RTK_CAUSE_BIT(index) : RTK_ALL_CAUSES;
+    }
+    free(copy);
+    return ok;
+}
+
 static bool read_number(const option *it, bool (*parse)(const char *, uint64_t *),
                         const char *value, rtk_options *out, rtk_error *error) {
     uint64_t *number = field_of(it, out);
@@ -236,6 +252,8 @@ static option options[RTK_OPT_COUNT] = {
                             "search for this long, such as 30s or 5m", 1),
     [RTK_OPT_STRATEGY] = OPTION("--strategy", "NAME", read_choice, spec.plan.strategy,
                                 strategy_help, .choices = offered_strategies),
+    [RTK_OPT_VARY] = OPTION("--vary", "CAUSE,...", read_causes, spec.plan.causes,
+                            "seek a desync by schedule, address, clock, uninitialized or all"),
     [RTK_OPT_EXHAUSTIVE] = OPTION("--exhaustive", NULL, read_flag, exhaustive,
                                   "try every schedule that can make a difference"),
     [RTK_OPT_PREEMPTIONS] =

@@ -45,6 +45,7 @@ typedef enum rtk_option {
     RTK_OPT_RUNS,
     RTK_OPT_TIME,
     RTK_OPT_STRATEGY,
+    RTK_OPT_VARY,
     RTK_OPT_EXHAUSTIVE,
     RTK_OPT_PREEMPTIONS,
     RTK_OPT_KEEP_GOING,

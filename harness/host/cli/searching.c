@@ -5,6 +5,8 @@ bool rtk_check_search_usage(const rtk_options *options, rtk_error *error) {
     if (!options->exhaustive)
         return !(options->given & RTK_OPT(PREEMPTIONS)) ||
                rtk_fail(error, NULL, RTK_NOWHERE, "--preemptions needs --exhaustive");
+    if (options->spec.plan.causes)
+        return rtk_fail(error, NULL, RTK_NOWHERE, "--exhaustive can't be used with --vary");
     if (options->spec.plan.no_spurious_wakes)
         return rtk_fail(error, NULL, RTK_NOWHERE,
                         "--exhaustive can't be used with --spurious-wakes off");

@@ -7,7 +7,7 @@
 #define RTK_OPTS_SEARCHING                                                                \
     (RTK_OPTS_RUNNING | RTK_OPT(WRITE_SUPPRESSIONS) | RTK_OPT(RUNS) | RTK_OPT(TIME) |     \
      RTK_OPT(STRATEGY) | RTK_OPT(KEEP_GOING) | RTK_OPT(EVERY_RUN) | RTK_OPT(EXHAUSTIVE) | \
-     RTK_OPT(PREEMPTIONS) | RTK_OPT(JOBS) | RTK_OPT(SHARD) | RTK_OPT(NO_SHRINK))
+     RTK_OPT(PREEMPTIONS) | RTK_OPT(JOBS) | RTK_OPT(SHARD) | RTK_OPT(NO_SHRINK) | RTK_OPT(VARY))
 
 // Refuses options that contradict each other.
 bool rtk_check_search_usage(const rtk_options *options, rtk_error *error);

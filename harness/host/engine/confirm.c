@@ -1,6 +1,7 @@
 // confirm.c: keeps the promise that no finding is flaky.
 #include "host/engine/confirm.h"
 
+#include "host/engine/desync.h"
 #include "host/engine/pictures.h"
 #include "host/names/names.h"
 #include "host/report/collect.h"
@@ -114,10 +115,29 @@ bool rtk_run_and_confirm(const rtk_subject *subject, bool changes_files, const c
     return rtk_end_recording(once.recorder, out, error) && can_record;
 }
 
+// Returns the run's id, or 0. A recording that can't be written shows as the varied run is
+// recorded.
+static int64_t record_reference(const rtk_subject *subject, const rtk_run_result *varied,
+                                const char *recording) {
+    rtk_choices choices = rtk_reference_choices(varied);
+    rtk_once_task once = {.follow = &choices};
+    rtk_run_result run;
+    rtk_error unused;
+    run_recorded(subject, &once, recording, NULL, &run, &unused);
+    int64_t id = rtk_end_recording(once.recorder, &run, &unused) ? run.id : 0;
+    rtk_run_free(&run);
+    free(choices.items);
+    return id;
+}
+
 bool rtk_confirm(const rtk_subject *subject, const rtk_run_result *seen, const char *recording,
                  rtk_run_result *out, rtk_error *error) {
+    // It goes first, so that the newest run is the one with the finding.
+    int64_t reference_id =
+        recording && seen->verdict == RTK_DESYNC ? record_reference(subject, seen, recording) : 0;
     rtk_once_task once = {.follow = &seen->choices};
     bool can_record = run_recorded(subject, &once, recording, NULL, out, error);
+    out->reference_id = reference_id;
     out->schedule = seen->schedule;
     out->budget = seen->budget;
     // A search doesn't report a finding twice, so a run that it calls inconclusive may really have

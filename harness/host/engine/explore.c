@@ -7,6 +7,7 @@
 
 #include "common/strategies.h"
 #include "host/engine/confirm.h"
+#include "host/engine/desync.h"
 #include "host/engine/fallback.h"
 #include "host/engine/mute.h"
 #include "host/engine/shrink.h"
@@ -146,7 +147,7 @@ bool rtk_explore(rtk_subject *subject, const rtk_explore_task *task, rtk_explora
     *out = (rtk_exploration){0};
     rtk_search *search = &out->search;
     uint64_t start_ns = uv_hrtime();
-    rtk_search_muting(subject, &task->budget, search);
+    rtk_search_and_vary(subject, &task->budget, search);
     if (task->reviewer) {
         task->reviewer->searched(task->reviewer->context, search);
         for (size_t i = 0; i < search->reported.count && !rtk_interrupted; i++)

@@ -31,7 +31,8 @@ static bool add_story(const rtk_subject *subject, rtk_choices *choices) {
 bool rtk_shrink(const rtk_subject *subject, const rtk_run_result *seen, const rtk_finding *sought,
                 rtk_run_result *out) {
     rtk_choices simpler;
-    if (seen->reason || !has_schedule(&seen->choices) ||
+    // The search has cut a desync down already, since only it has the reference.
+    if (sought->kind == RTK_DESYNC || seen->reason || !has_schedule(&seen->choices) ||
         !rtk_supervise_shrink(subject, &seen->choices, sought->key, &simpler))
         return false;
     if (sought->kind == RTK_UNINITIALIZED_READ && !add_story(subject, &simpler)) return false;

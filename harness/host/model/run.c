@@ -27,8 +27,13 @@ void rtk_run_make_inconclusive(rtk_run_result *run, const char *format, ...) {
 
 bool rtk_site_is_at_fault(const rtk_finding *finding, const rtk_site *site) {
     if (rtk_site_is_of_schedule(site) || rtk_site_is_hint(site)) return false;
+    if (finding->kind == RTK_DESYNC) return strcmp(site->role, RTK_ROLE_PARTS) == 0;
     return rtk_kind_is_retention(finding->kind) ||
            (strcmp(site->role, "made") != 0 && strcmp(site->role, "started") != 0);
+}
+
+rtk_cause rtk_run_cause(const rtk_run_result *run) {
+    return rtk_choices_cause(run->choices.items, run->choices.count);
 }
 
 bool rtk_site_is_hint(const rtk_site *site) {

@@ -8,6 +8,7 @@
 #include "common/base/verdict.h"
 #include "common/scenario/scenario.h"
 #include "common/stream/records.h"
+#include "common/stream/variation.h"
 #include "host/model/play.h"
 #include "host/model/scene.h"
 #include "host/model/settings.h"
@@ -52,6 +53,8 @@ typedef struct rtk_plan {
     // A search makes the choices of `prefix`, if any, until `from_frame` begins. Borrowed.
     const rtk_choices *prefix;
     uint32_t from_frame;
+    uint32_t causes; // RTK_CAUSE_BIT of each that a search varies, for a desync. Never recorded.
+    bool seeks_only_desync;
 } rtk_plan;
 
 static inline bool rtk_plan_has_rules(const rtk_plan *plan) {
@@ -135,7 +138,8 @@ typedef struct rtk_build {
 
 // Zero is empty.
 typedef struct rtk_run_result {
-    int64_t id; // In its recording, or 0.
+    int64_t id;           // In its recording, or 0.
+    int64_t reference_id; // For a desync, the id of the other run, or 0. Never recorded.
     rtk_target target;
     rtk_plan plan;
     uint64_t schedule, budget; // Its number in a search, and that search's most runs; or 0.
@@ -183,6 +187,8 @@ bool rtk_site_is_hint(const rtk_site *site);
 // Whether it has a part in the fault. To have made the memory or started the thread is none, unless
 // the fault is that the object is kept too long.
 bool rtk_site_is_at_fault(const rtk_finding *finding, const rtk_site *site);
+// What the run varied, in a search for a desync.
+rtk_cause rtk_run_cause(const rtk_run_result *run);
 // Matches on kind and key.
 bool rtk_run_has_finding(const rtk_run_result *run, const rtk_finding *finding);
 // The first finding of `seen` that `again` lacks, or NULL.

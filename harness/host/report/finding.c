@@ -39,12 +39,15 @@ static bool is_worth_telling(const rtk_run_result *run, uint32_t frame) {
 static void put_heading(const rtk_run_result *run, const rtk_finding *finding, bool colour,
                         rtk_text *out) {
     rtk_put_toned(out, colour, RTK_TONE_BAD, rtk_verdict_name(finding->kind));
+    if (finding->kind == RTK_DESYNC)
+        rtk_text_printf(out, " (%s)", rtk_cause_name(rtk_run_cause(run)));
     rtk_text_puts(out, ": ");
     rtk_put_printable(out, finding->message);
     bool framed = is_worth_telling(run, finding->frame);
     if (framed) rtk_text_printf(out, " (frame %" PRIu32, finding->frame);
     if (run->schedule) {
-        rtk_text_printf(out, "%sschedule %" PRIu64, framed ? ", " : " (", run->schedule);
+        rtk_text_printf(out, "%s%s %" PRIu64, framed ? ", " : " (",
+                        rtk_run_cause(run) ? "run" : "schedule", run->schedule);
         if (run->budget) rtk_text_printf(out, " of %" PRIu64, run->budget);
     }
     rtk_text_puts(out, framed || run->schedule ? ")\n" : "\n");
@@ -278,8 +281,16 @@ bool rtk_finding_format_once(const rtk_run_result *run, const rtk_finding *findi
     return true;
 }
 
+static void hint_reference(const char *recording, const rtk_run_result *run, rtk_text *out) {
+    if (!recording || !run->reference_id) return;
+    rtk_text_puts(out, "  the run that it differs from: ");
+    rtk_replay_command(recording, &(rtk_run_result){.id = run->reference_id}, out);
+    rtk_text_puts(out, "\n");
+}
+
 void rtk_finding_hint_why(const char *recording, const rtk_run_result *run,
                           const rtk_finding *finding, rtk_text *out) {
+    if (finding->kind == RTK_DESYNC) return hint_reference(recording, run, out);
     if (!rtk_kind_is_retention(finding->kind)) return;
     // A thread or a list is no object, and a name with a leading dash would be read as an option.
     bool is_object = finding->site_count && strcmp(finding->sites[0].role, "made") == 0;
@@ -346,6 +357,10 @@ void rtk_finding_json(rtk_json *json, const char *recording, const rtk_run_resul
                       const rtk_finding *finding) {
     rtk_json_begin_object(json, NULL);
     rtk_json_string(json, "kind", rtk_verdict_name(finding->kind));
+    if (finding->kind == RTK_DESYNC) {
+        rtk_json_string(json, "cause", rtk_cause_name(rtk_run_cause(run)));
+        rtk_json_optional_number(json, "reference_run", (uint64_t)run->reference_id, 0);
+    }
     rtk_json_string(json, "object", finding->object);
     rtk_json_string(json, "message", finding->message);
     rtk_json_optional_number(json, "frame", finding->frame, RTK_FRAME_UNKNOWN);

@@ -127,6 +127,9 @@ static void write_objects(rtk_recorder *recorder) {
 }
 
 static void write_choices(rtk_database *db, const rtk_run_result *run, size_t *written) {
+    // An older retake would take this kind of choice for damage.
+    if (run->choices.count && run->choices.items->kind == RTK_CHOICE_VARIED)
+        rtk_database_need_version(db, RTK_PICTURE_VERSION);
     rtk_batch batch = {
         .db = db, .table = "choices", .run = run->id, .columns = 4, .written = *written};
     while (*written < run->choices.count) {

@@ -101,7 +101,8 @@ void rtk_suite_test_try(rtk_suite_test *test, const rtk_budget *budget) {
     bool is_over = search->reason.size || search->only_one ||
                    search->coverage != RTK_COVERED_SOME ||
                    (budget->time_ns && test->result.spent_ns >= budget->time_ns);
-    if (!reported && is_over) return settle_as_searched(test, budget);
+    bool has_more = test->subject.plan.causes && !search->reason.size;
+    if (!reported && is_over && !has_more) return settle_as_searched(test, budget);
     rtk_search_free(search);
     *search = (rtk_search){0};
 }

@@ -46,7 +46,7 @@ static bool was_finished(const rtk_search_job *job, const rtk_service *served) {
         return false;
     if (served->finished == RTK_FINISHED_ONLY_SCHEDULE) return job->budget.stop_if_only_one;
     if (served->finished == RTK_FINISHED_AS_ASKED)
-        return job->budget.stop_if_several || served->skipped;
+        return job->budget.stop_if_several || job->budget.causes || served->skipped;
     if (served->finished == RTK_FINISHED_AT_LIMITS) return rtk_first_limited(&job->result.reported);
     return served->finished == RTK_FINISHED &&
            (job->budget.time_ns || is_exhaustive(job) || has_reached(job, job->budget.runs) ||
@@ -65,6 +65,8 @@ static rtk_request request_for(const rtk_search_job *job) {
     request.stop_if_several = budget->stop_if_several;
     request.asks_after_first_run = !job->subject.target.scenario;
     request.preemption_limit = budget->preemption_limit;
+    request.causes = (uint8_t)budget->causes;
+    request.needs_state = job->subject.plan.seeks_only_desync;
     request.shares = job->shares > 1 ? job->shares : 0;
     request.share = job->share;
     return request;

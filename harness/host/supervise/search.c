@@ -22,8 +22,10 @@ static int ascending(const void *a, const void *b) {
 }
 
 // A run that is examined for unset memory may have a second report, which comes after its own.
+// And run 1 of a search for a desync may have one for each cause.
 static uint64_t rank_of(const rtk_run_result *run) {
-    return run->schedule * 2 + (run->verdict == RTK_UNINITIALIZED_READ);
+    return (run->schedule * RTK_CAUSE_COUNT + rtk_run_cause(run)) * 2 +
+           (run->verdict == RTK_UNINITIALIZED_READ);
 }
 
 static int by_number(const void *a, const void *b) {

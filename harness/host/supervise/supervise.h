@@ -66,6 +66,7 @@ typedef struct rtk_budget {
     bool start_solo;           // Take more than one only once the search proves long.
     uint64_t shard, shards;    // Leave out the other shards' runs. The first counts from 0.
     uint32_t preemption_limit; // As in a request.
+    uint32_t causes;           // As in a request.
 } rtk_budget;
 
 typedef struct rtk_search {

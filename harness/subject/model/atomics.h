@@ -9,6 +9,7 @@
 #define RTK_MODEL_ATOMICS_H
 
 #include "subject/detect/access.h"
+#include "subject/detect/desync/flow.h"
 #include "subject/detect/exempt.h"
 #include "subject/detect/happens_before.h"
 #include "subject/detect/returns.h"
@@ -95,6 +96,8 @@ RTK_INLINED void rtk_atomic_loaded(rtk_atomic it, int order) {
     rtk_note_atomic(it.at, it.size, RTK_EFFECT_READ);
     rtk_order_load(self, (const void *)it.cell, rtk_atomic_acquires(order));
     rtk_access_check(self, (uintptr_t)it.at, it.size, RTK_ATOMIC_READ, it.pc);
+    if (RTK_UNLIKELY(rtk_flow_is_on))
+        rtk_flow_note_access(self, (uintptr_t)it.at, it.size, false, it.pc);
     if (it.size >= sizeof(void *) && RTK_UNLIKELY(rtk_run.detailed))
         rtk_reuses_note_read(self, it.at, it.cell, it.size);
 }
@@ -105,6 +108,8 @@ RTK_INLINED void rtk_atomic_written(rtk_thread *self, rtk_atomic it, bool change
     rtk_note_atomic(it.at, it.size, RTK_EFFECT_WRITE);
     rtk_effects.changes += changed;
     rtk_access_check(self, (uintptr_t)it.at, it.size, RTK_ATOMIC_WRITE, it.pc);
+    if (RTK_UNLIKELY(rtk_flow_is_on))
+        rtk_flow_note_access(self, (uintptr_t)it.at, it.size, true, it.pc);
 }
 
 // Whether this place in the code has not stored to the atomic lately. Such a store counts as a

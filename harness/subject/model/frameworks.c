@@ -50,9 +50,9 @@ static caller_kind kind_of(const char *symbol) {
     if (!is_googles) return FRAMEWORK;
     // People keep their own tests and helpers in `testing` too, so here each function is named.
     if (starts(names, "7testing8internal") && strstr(names, "ExecDeathTest")) return DEATH_TEST;
-    static const char *const timekeepers[] = {"15GetTimeInMillisE", "21GetRandomSeedFromFlagE",
-                                              "12UnitTestImpl",     "7testing8TestInfo",
-                                              "7testing9TestSuite", "7testing8TestCase"};
+    static const char *const timekeepers[] = {
+        "15GetTimeInMillisE", "21GetRandomSeedFromFlagE", "12UnitTestImpl", "7testing8TestInfo",
+        "7testing9TestSuite", "7testing8TestCase",        "ResultPrinter"};
     for (size_t i = 0; i < sizeof timekeepers / sizeof *timekeepers; i++)
         if (strstr(names, timekeepers[i])) return FRAMEWORK;
     return OTHER;

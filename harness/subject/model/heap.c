@@ -15,6 +15,7 @@
 #include "subject/model/library_access.h"
 #include "subject/model/outside_heap.h"
 #include "subject/model/user_fibers/stacks.h"
+#include "subject/model/varied.h"
 #include "subject/run/callers.h"
 #include "subject/run/effects.h"
 #include "subject/run/inner_blocks.h"
@@ -43,6 +44,7 @@ static void *refuse(void) {
 static void *take(rtk_thread *self, size_t size, size_t alignment, int fill, uintptr_t pc) {
     if (size >= RTK_IMPOSSIBLE_SIZE || alignment > RTK_GB(1)) return refuse();
     rtk_portable_heap_call(self, pc);
+    if (RTK_UNLIKELY(rtk_varied.cause == RTK_CAUSE_ADDRESS)) rtk_varied_place_block(self, pc);
     rtk_heap_block *block = rtk_heap_allocate(size, alignment);
     block->made_at = rtk_moment_of(self, pc);
     block->by_program = !rtk_run.scripted && !self->in_allocator && rtk_is_instrumented(self, pc);

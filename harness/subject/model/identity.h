@@ -9,10 +9,10 @@
 #include <limits.h>
 #include <sys/types.h>
 
-#include "subject/run/thread.h"
+#include "subject/run/variation.h"
 
 // Above any id that Linux gives out, so an untranslated one can reach no other process.
-enum { RTK_PROCESS_ID = 4200000 };
+#define RTK_PROCESS_ID (4200000 + rtk_varied_ids)
 
 // Main's id is the process's.
 static inline pid_t rtk_identity_of(const rtk_thread *thread) {

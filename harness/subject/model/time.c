@@ -5,6 +5,7 @@
 
 #include "subject/model/entropy.h"
 #include "subject/model/frameworks.h"
+#include "subject/model/varied.h"
 #include "subject/model/waits.h"
 #include "subject/run/elapsed.h"
 #include "subject/sched/play_listener.h"
@@ -43,7 +44,8 @@ uint64_t rtk_deadline_at(clockid_t clock, const struct timespec *time) {
     if (ns == RTK_NEVER) return RTK_NEVER;
     if (is_wall(clock)) rtk_setup_note_date_use();
     rtk_run.search->had_choice |= is_wall(clock);
-    return ns > origin_ns(clock) ? ns - origin_ns(clock) : 0;
+    uint64_t start_ns = origin_ns(clock) + rtk_lead.origin_ns + rtk_lead.work_ns;
+    return ns > start_ns ? ns - start_ns : 0;
 }
 
 uint64_t rtk_deadline_after(const struct timespec *span) {
@@ -61,7 +63,8 @@ struct timespec rtk_time_on(rtk_thread *self, clockid_t clock, uintptr_t pc) {
     if (is_wall(clock) && rtk_setup_minds_date() && !rtk_framework_made_call(pc))
         rtk_setup_note_date_use();
     if (is_wall(clock)) rtk_entropy_note_use(pc);
-    ns = counts_work ? read_ns : ns + origin_ns(clock);
+    if (RTK_UNLIKELY(rtk_is_compared)) rtk_varied_read_clock(self, pc);
+    ns = (counts_work ? read_ns : ns + origin_ns(clock) + rtk_lead.origin_ns) + rtk_lead.work_ns;
     return (struct timespec){(time_t)(ns / SECOND_NS), (long)(ns % SECOND_NS)};
 }
 

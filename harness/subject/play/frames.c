@@ -3,6 +3,7 @@
 
 #include "subject/base/digest.h"
 #include "subject/model/events.h"
+#include "subject/model/output.h"
 #include "subject/model/platform.h"
 #include "subject/play/file_reads.h"
 #include "subject/play/pixels.h"
@@ -40,6 +41,7 @@ static uint64_t picture_hash(void) {
 
 static void close_frame(const rtk_thread *self) {
     log_state(self);
+    if (frames.picture && rtk_output_is_compared()) rtk_output_compare_picture(frames.picture);
     if (rtk_run.is_play) {
         rtk_realtime_catch_up(RTK_SOURCE("frame clock"), 0);
         rtk_scheduler_renew_limit();

@@ -2,7 +2,7 @@
 #ifndef RTK_PLAY_FRAMES_H
 #define RTK_PLAY_FRAMES_H
 
-#include "subject/run/run.h"
+#include "subject/run/variation.h"
 
 void rtk_frames_begin(rtk_thread *self);
 void rtk_frames_end(rtk_thread *self, uintptr_t pc);
@@ -17,7 +17,7 @@ void rtk_frames_shown(rtk_thread *self, uintptr_t pc);
 void rtk_frames_add_state(const void *memory, size_t size);
 // Whether anything reads this run's picture hashes. If not, nothing need be hashed.
 static inline bool rtk_frames_hash_pictures(void) {
-    return rtk_run.request->sends_frames;
+    return rtk_run.request->sends_frames || rtk_is_compared;
 }
 
 // Adds to the hash of the frame under way. The bytes must hold no address and no padding, and

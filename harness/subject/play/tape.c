@@ -8,6 +8,7 @@
 #include "subject/base/map.h"
 #include "subject/base/memory.h"
 #include "subject/base/system.h"
+#include "subject/model/output.h"
 #include "subject/run/elapsed.h"
 
 struct rtk_source {
@@ -86,6 +87,8 @@ const rtk_tape_entry *rtk_tape_after(const rtk_source *source, const rtk_tape_en
 
 void rtk_tape_skip(rtk_source *source) {
     source->taken = rtk_tape_peek(source);
+    if (source->taken && rtk_output_is_compared() && !strstr(source->name, "clock"))
+        rtk_output_note_input();
     if (source->taken) source->next += rtk_tape_footprint(source->taken->size);
 }
 

@@ -14,6 +14,7 @@
 #include "subject/run/rare_causes.h"
 #include "subject/run/scene.h"
 #include "subject/run/site.h"
+#include "subject/run/variation.h"
 
 rtk_decisive_switch rtk_decisive;
 
@@ -91,11 +92,16 @@ void rtk_finding_transmit(rtk_record_type type, const rtk_finding_record *findin
 static void add_causes(rtk_finding_record *finding) {
     const rtk_rare_site *rare[RTK_MOST_RARE_SITES];
     uint32_t count = rtk_rare_causes_list(rare);
-    uint32_t room = RTK_MAX_SITES - count - (rtk_decisive.from.thread != 0);
+    bool is_varied = rtk_varied.cause > RTK_CAUSE_SCHEDULE && finding->kind != RTK_DESYNC;
+    uint32_t room = RTK_MAX_SITES - count - (rtk_decisive.from.thread != 0) - is_varied;
     if (finding->site_count > room) finding->site_count = room;
     for (uint32_t i = 0; i < count; i++)
         rtk_finding_add_site(finding, rare[i]->role, &rare[i]->moment, rare[i]->note);
     rtk_finding_add_site(finding, "switch", &rtk_decisive.from, rtk_name_text(rtk_decisive.to));
+    if (!is_varied) return;
+    char hint[RTK_MAX_NAME];
+    rtk_format(hint, sizeof hint, "in this run %s", rtk_variation_words());
+    rtk_finding_add_line(finding, "hint", 0, hint);
 }
 
 // False if the host answers that a suppression names it.

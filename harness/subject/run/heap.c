@@ -6,6 +6,7 @@
 #include "subject/base/assert.h"
 #include "subject/base/map.h"
 #include "subject/base/marks.h"
+#include "subject/run/heap_moves.h"
 #include "subject/run/inner_blocks.h"
 #include "subject/run/run.h"
 
@@ -14,9 +15,7 @@ enum {
     SIZE_CLASSES = 136,
     LONG_TABLE = 1 << 14,
     LARGEST_GAP = 2048,
-    // The heap starts this far in, so that no pair of small 32-bit integers looks like a pointer
-    // into it.
-    FIRST_OFFSET = 0x3b600000,
+    FIRST_OFFSET = RTK_HEAP_FIRST_OFFSET,
 };
 
 static struct {
@@ -72,8 +71,10 @@ static rtk_heap_block *carve(unsigned class, size_t alignment) {
         rtk_run_meet_limit(0, "the heap is full at %lu GB", RTK_HEAP_SIZE >> 30);
     heap.used = end;
     make_room_for_row();
-    ((uint32_t *)(RTK_HEAP + offset))[-1] = heap.count;
-    heap.blocks[heap.count] = (rtk_heap_block){.address = RTK_HEAP + offset, .size_class = class};
+    uintptr_t address = RTK_HEAP + offset;
+    if (rtk_heap_move) address = rtk_heap_moves_place(heap.count, address, end - offset, alignment);
+    ((uint32_t *)address)[-1] = heap.count;
+    heap.blocks[heap.count] = (rtk_heap_block){.address = address, .size_class = class};
     heap.last_carved = heap.count + 1;
     return &heap.blocks[heap.count++];
 }
@@ -186,10 +187,16 @@ rtk_heap_block *rtk_heap_poisoner(uint64_t word) {
                : NULL;
 }
 
+static void wipe(uintptr_t address, size_t size) {
+    rtk_memory_wipe(address, size);
+    rtk_memory_wipe((uintptr_t)rtk_unit_state_of(address), size / RTK_HEAP_UNIT);
+}
+
 void rtk_heap_wipe(void) {
-    size_t size = heap.used - FIRST_OFFSET;
-    rtk_memory_wipe(RTK_HEAP + FIRST_OFFSET, size);
-    rtk_memory_wipe((uintptr_t)rtk_unit_state_of(RTK_HEAP + FIRST_OFFSET), size / RTK_HEAP_UNIT);
+    wipe(RTK_HEAP + FIRST_OFFSET, heap.used - FIRST_OFFSET);
+    size_t size;
+    uintptr_t moved = rtk_heap_moves_extent(&size);
+    if (size) wipe(moved, size);
 }
 
 void rtk_heap_reuse_at_once(void) {
@@ -212,8 +219,16 @@ static rtk_heap_block *carved_up_to(uint32_t index) {
     return block->next ? &heap.blocks[block->next - 1] : NULL;
 }
 
+static uintptr_t home_of(const rtk_heap_block *block) {
+    bool is_moved = block->address < RTK_HEAP + FIRST_OFFSET;
+    return is_moved ? rtk_heap_moves_home(block->address) : block->address;
+}
+
 rtk_heap_block *rtk_heap_own_block_before(uintptr_t address) {
-    if (!rtk_heap_owns(address) || !heap.count || address < RTK_HEAP + FIRST_OFFSET) return NULL;
+    if (!rtk_heap_owns(address) || !heap.count) return NULL;
+    uint32_t row;
+    if (address < RTK_HEAP + FIRST_OFFSET)
+        return rtk_heap_moves_find(address, &row) ? &heap.blocks[row] : NULL;
     uint32_t hint = ((const uint32_t *)(address & ~(uintptr_t)(RTK_HEAP_UNIT - 1)))[-1];
     if (hint < heap.count && heap.blocks[hint].address == address && !heap.blocks[hint].layer)
         return &heap.blocks[hint];
@@ -222,7 +237,7 @@ rtk_heap_block *rtk_heap_own_block_before(uintptr_t address) {
     while (high - low > 1) {
         uint32_t middle = low + (high - low) / 2;
         const rtk_heap_block *block = carved_up_to(middle);
-        *(!block || block->address <= address ? &low : &high) = middle;
+        *(!block || home_of(block) <= address ? &low : &high) = middle;
     }
     rtk_heap_block *block = carved_up_to(low);
     return block && block->address <= address ? block : NULL;

@@ -38,6 +38,26 @@ uint32_t rtk_thread_table_extend(void) {
     return table.count++;
 }
 
+void rtk_thread_table_shuffle(uint64_t random) {
+    enum { CANDIDATES = 6 };
+    uint32_t link = table.first_vacant, previous = 0;
+    for (uint64_t left = random % CANDIDATES;; left--) {
+        if (!link) {
+            if (table.count >= RTK_MAX_LIVE_THREADS) return;
+            link = rtk_thread_table_extend() + 1;
+            table.rows[link - 1].vacant = true;
+            *(previous ? &table.rows[previous - 1].next_vacant : &table.first_vacant) = link;
+        }
+        if (!left) break;
+        previous = link;
+        link = table.rows[link - 1].next_vacant;
+    }
+    if (!previous) return;
+    table.rows[previous - 1].next_vacant = table.rows[link - 1].next_vacant;
+    table.rows[link - 1].next_vacant = table.first_vacant;
+    table.first_vacant = link;
+}
+
 rtk_thread *rtk_thread_table_occupy(uint32_t index) {
     RTK_ASSERT(index < table.count);
     uint32_t id = table.started++;

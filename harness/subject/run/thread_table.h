@@ -31,6 +31,8 @@ typedef struct rtk_last_epoch {
 
 // Takes the row that was vacated last, and says how its last thread ended. False if none is vacant.
 bool rtk_thread_table_reuse(uint32_t *index, rtk_last_epoch *last);
+// Has the next thread take one of several vacant rows by chance, and so get another handle.
+void rtk_thread_table_shuffle(uint64_t random);
 // Adds a row, and returns its index.
 uint32_t rtk_thread_table_extend(void);
 // Gives a row from either of those to the next id. The caller fills in the thread.

@@ -4,6 +4,7 @@
 #include "subject/base/assert.h"
 #include "subject/run/effects.h"
 #include "subject/run/elapsed.h"
+#include "subject/run/variation.h"
 #include "subject/run/wakes.h"
 #include "subject/sched/interrupts.h"
 #include "subject/sched/play_listener.h"
@@ -73,6 +74,8 @@ uint64_t rtk_choose(rtk_thread *self, uint64_t count) {
 
 static bool is_drawn(rtk_thread *self, rtk_rare_outcome which) {
     const rtk_rare_rule *rule = &rtk_rare_rules[which];
+    // These would vary more than the schedule: addresses, or what the program is able to do.
+    if (rtk_is_compared && (rule->is_one_off || which == RTK_RARE_FAILED_SPAWN)) return false;
     if (!rule->is_one_off) rtk_setup_end();
     if (rtk_setup.on_end) rtk_setup.one_offs++;
     if (rtk_setup.on_end && rule->comes_late) rtk_setup.reuse_one_off = rtk_setup.one_offs;
@@ -130,6 +133,8 @@ uint64_t rtk_draw_in_passing(rtk_thread *self, uint64_t bound) {
     rtk_effects.changes++;
     uint64_t value =
         bound ? rtk_random_below(&rtk_program_random, bound) : rtk_random_next(&rtk_program_random);
+    if (rtk_is_compared && !rtk_run.is_play)
+        value = rtk_variation_draw(self, bound, bound == RTK_START_TIMES);
     if (rtk_strategy_in_use->draw) value = rtk_strategy_in_use->draw(self, bound, value);
     RTK_ASSERT(!bound || value < bound);
     rtk_run_log_choice(self, RTK_CHOICE_DRAW, value);

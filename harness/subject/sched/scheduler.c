@@ -3,6 +3,7 @@
 #include "subject/sched/scheduler.h"
 
 #include "subject/base/assert.h"
+#include "subject/detect/desync/states.h"
 #include "subject/detect/ownership/growth.h"
 #include "subject/run/effects.h"
 #include "subject/run/elapsed.h"
@@ -106,6 +107,7 @@ void rtk_scheduler_end(void) {
     if (rtk_run.doubt && !rtk_run.has_finding) rtk_run_meet_limit(0, "%s", rtk_run.doubt);
     rtk_growth_require_ended(rtk_threads_list());
     rtk_current_play.program_ends();
+    if (rtk_is_compared) rtk_states_end();
     if (rtk_strategy_in_use->end) rtk_strategy_in_use->end();
     rtk_run_end(RTK_ENDED_NORMALLY, RTK_OK);
 }

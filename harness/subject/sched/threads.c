@@ -9,6 +9,7 @@
 #include "subject/run/effects.h"
 #include "subject/run/fake_stack.h"
 #include "subject/run/site.h"
+#include "subject/run/variation.h"
 #include "subject/sched/backend.h"
 #include "subject/sched/queues.h"
 #include "subject/sched/scheduler.h"
@@ -66,6 +67,8 @@ void rtk_threads_run_main(rtk_thread_body *body) {
 rtk_thread *rtk_thread_start(rtk_thread *self, rtk_thread_body *body, uintptr_t pc) {
     rtk_setup_end();
     const char *name = self->name_for_children ? self->name_for_children : "thread";
+    if (rtk_varied.cause == RTK_CAUSE_ADDRESS && rtk_variation_covers(self, 1, pc))
+        rtk_thread_table_shuffle(rtk_variation_random());
     rtk_thread *thread = create(self, name, body);
     thread->started = rtk_moment_of(self, pc);
     thread->life.spawned_by_script = rtk_run.scripted && self->call_depth == self->call_floor;

@@ -18,10 +18,12 @@
 #define SEEN rtk_identity_seen
 
 pid_t getpid(void) {
+    rtk_variation_note_id(rtk_self, RTK_CALLER);
     return rtk_self ? RTK_PROCESS_ID : (pid_t)RTK_SYSCALL(SYS_getpid);
 }
 
 pid_t gettid(void) {
+    rtk_variation_note_id(rtk_self, RTK_CALLER);
     return rtk_self ? rtk_identity_of(rtk_self) : (pid_t)RTK_SYSCALL(SYS_gettid);
 }
 

@@ -22,6 +22,17 @@ enum { USUAL_BUFFER = 4096 };
 #define SHOWS_BYTE(...) \
     (stream == stdout || stream == stderr ? SHOWS_CHAR() : SHOWS_BYTES(&(char){(char)byte}, 1))
 
+// Each of those has a form that gives the very bytes that are printed, for a run that is compared.
+#define COMPARES(to, bytes, size) \
+    rtk_output_compare(rtk_stream_descriptor(to), bytes, size, RTK_CALLER)
+#define AS_SHOWS_BYTES COMPARES
+#define AS_SHOWS_TEXT(to, text, size) COMPARES(to, text, (size) - sizeof *(text))
+#define AS_SHOWS_LETTER(to, ...) COMPARES(to, &letter, letter < 0x80 ? 1 : sizeof letter)
+#define AS_SHOWS_CHAR(to, ...) COMPARES(to, &(char){(char)byte}, 1)
+#define AS_SHOWS_BYTE AS_SHOWS_CHAR
+#define SHOWS_LINE SHOWS_TEXT
+#define AS_SHOWS_LINE(to, text, size) (AS_SHOWS_TEXT(to, text, size), COMPARES(to, "\n", 1))
+
 // `to` is the stream, and the call reads `size` bytes of `bytes`.
 // NOLINTBEGIN(bugprone-macro-parentheses): `parameters` and `arguments` bring their own.
 #define WRITES(type, name, use, parameters, arguments, to, bytes, size, shows)      \
@@ -31,6 +42,7 @@ enum { USUAL_BUFFER = 4096 };
         if (length) rtk_on_call_range(bytes, length, RTK_READ, RTK_CALLER);         \
         if (rtk_output_is_watched()) shows(bytes, size);                            \
         RTK_ON_STREAM(to, (use) | (length >= USUAL_BUFFER ? RTK_SKIPS_BUFFER : 0)); \
+        if (rtk_output_is_compared()) AS_##shows(to, bytes, size);                  \
         return RTK_REAL(name) arguments;                                            \
     }
 // NOLINTEND(bugprone-macro-parentheses)
@@ -59,7 +71,7 @@ WRITES_TEXT(fputs_unlocked, UNLOCKED)
 WRITES_ITEMS(fwrite, LOCKED)
 WRITES_ITEMS(fwrite_unlocked, UNLOCKED)
 WRITES(int, putchar, LOCKED, (int byte), (byte), stdout, NULL, 0, SHOWS_CHAR)
-WRITES(int, puts, LOCKED, (const char *text), (text), stdout, text, strlen(text) + 1, SHOWS_TEXT)
+WRITES(int, puts, LOCKED, (const char *text), (text), stdout, text, strlen(text) + 1, SHOWS_LINE)
 WRITES(int, fputws, LOCKED | RTK_IS_WIDE, (const wchar_t *text, FILE *stream), (text, stream),
        stream, text, (wcslen(text) + 1) * sizeof *text, SHOWS_TEXT)
 // An inlined putc_unlocked calls this when the buffer is full.
@@ -77,6 +89,8 @@ static int print(FILE *stream, int level, const char *format, va_list arguments,
     rtk_output_format(format, arguments, pc);
     RTK_HOLDS_STREAM(rtk_self ? rtk_stream_enter(rtk_self, stream, LOCKED, pc)
                               : (rtk_stream_call){0});
+    if (rtk_output_is_compared())
+        rtk_output_compare_format(rtk_stream_descriptor(stream), format, arguments, pc);
     return RTK_REAL(__vfprintf_chk)(stream, level, format, arguments);
 }
 

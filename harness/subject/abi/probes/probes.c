@@ -24,6 +24,7 @@ void rtk_probe_state(const void *memory, size_t size) {
     rtk_on_range(memory, size, RTK_READ, RTK_CALLER);
     rtk_output_bytes(memory, size, RTK_CALLER);
     rtk_frames_add_state(memory, size);
+    if (rtk_output_is_compared()) rtk_output_compare_state(memory, size, RTK_CALLER);
 }
 
 void rtk_probe_new(const void *object, const char *kind, const char *name) {

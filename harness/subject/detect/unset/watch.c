@@ -2,6 +2,7 @@
 // story.
 #include "subject/detect/unset/watch.h"
 
+#include "subject/detect/desync/flow.h"
 #include "subject/detect/unset/frames.h"
 #include "subject/run/site.h"
 
@@ -27,9 +28,19 @@ void rtk_watch_story(const rtk_story *story, rtk_story_outcome *outcome) {
     rtk_story_follow(story, outcome);
 }
 
+void rtk_watch_variation(void) {
+    // Zero, then large, positive and odd, then true, then -1; and after those any byte.
+    static const uint8_t usual[] = {0, RTK_STAINED_FILL, 1, 0xff};
+    rtk_run.is_watched = true;
+    if (rtk_varied.cause != RTK_CAUSE_UNINITIALIZED) return;
+    uint8_t byte = rtk_varied.way < sizeof usual ? usual[rtk_varied.way] : (uint8_t)rtk_varied.seed;
+    fill = (rtk_fill){.from = rtk_varied.from, .to = rtk_varied.to, .byte = byte};
+}
+
 static void number(const rtk_thread *self, rtk_fresh *fresh, uintptr_t pc) {
     size_t whole = fresh->size;
     rtk_fill_number(fresh);
+    if (rtk_varied.cause == RTK_CAUSE_UNINITIALIZED) rtk_variation_covers(self, fresh->size, pc);
     if (!rerun) {
         rtk_story_note_fresh(self, &(rtk_fresh){fresh->address, whole, fresh->site, 0}, pc);
     } else if (rerun->culprit - 1 - fresh->number < fresh->size) {
@@ -82,6 +93,7 @@ static void note_access(const rtk_thread *self, uintptr_t address, size_t size, 
 
 void rtk_watch_note_access(const rtk_thread *self, uintptr_t address, size_t size, bool writes,
                            uintptr_t pc) {
+    if (rtk_flow_is_on) rtk_flow_note_access(self, address, size, writes, pc);
     note_access(self, address, size, writes, pc, rtk_place_in_code(self, pc));
 }
 

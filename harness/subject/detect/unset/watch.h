@@ -24,9 +24,11 @@ typedef struct rtk_rerun {
     rtk_trail trail;
 } rtk_rerun;
 
-// One of these two, before the run's first step.
+// One of these three, before the run's first step.
 void rtk_watch_rerun(rtk_rerun *rerun);
 void rtk_watch_story(const rtk_story *story, rtk_story_outcome *outcome);
+// For a search for a desync, with the fill that the run's variation asks for.
+void rtk_watch_variation(void);
 
 void rtk_watch_note_block(const rtk_thread *self, uintptr_t address, size_t size, uintptr_t pc);
 // A fake frame (run/fake_stack.h), or an alloca. gcc asks for the first before the entry hook.

@@ -225,6 +225,9 @@ long rtk_descriptors_send(const rtk_io *call, rtk_transfer_form form, const stru
     if (!error) access_parts(call, message, SIZE_MAX, RTK_READ);
     for (size_t i = 0; !error && rtk_output_is_watched() && i < message->msg_iovlen; i++)
         rtk_output_bytes(message->msg_iov[i].iov_base, message->msg_iov[i].iov_len, call->pc);
+    for (size_t i = 0; !error && rtk_output_is_compared() && i < message->msg_iovlen; i++)
+        rtk_output_compare(call->descriptor, message->msg_iov[i].iov_base,
+                           message->msg_iov[i].iov_len, call->pc);
     rtk_description *it = rtk_description_enter_transfer(call, true);
     if (it) {
         long result = error ? error : send_own(call, it, form, message, flags);

@@ -1,4 +1,5 @@
 // follow.c: makes the choices that the host gives, and is canonical between them.
+#include "subject/detect/desync/flow.h"
 #include "subject/detect/unset/watch.h"
 #include "subject/run/elapsed.h"
 #include "subject/run/finding.h"
@@ -19,10 +20,21 @@ void rtk_follow_these(const rtk_choice *first, size_t count) {
     for (size_t i = 0; i < count; i++) choices.are_weak |= first[i].kind == RTK_CHOICE_WEAK;
 }
 
+void rtk_follow_variation(const rtk_variation *variation) {
+    rtk_variation_begin(variation);
+    if (variation->is_watched) rtk_watch_variation();
+    if (variation->state) rtk_flow_follow_story();
+}
+
 static void follow_request(void) {
     rtk_span span = rtk_run.request->choices;
     const rtk_choice *given = (const rtk_choice *)((const char *)rtk_run.stream + span.offset);
     size_t count = span.size / sizeof *given;
+    rtk_variation variation;
+    size_t varied = rtk_variation_read(given, count, &variation);
+    if (varied && rtk_run.request->mode == RTK_MODE_ONCE) rtk_follow_variation(&variation);
+    given += varied;
+    count -= varied;
     rtk_story story;
     rtk_follow_these(given, rtk_story_read(given, count, &story));
     if (choices.end < given + count && rtk_run.request->mode == RTK_MODE_ONCE)

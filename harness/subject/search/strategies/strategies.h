@@ -5,6 +5,7 @@
 #include "common/base/random.h"
 #include "common/scenario/schedule.h"
 #include "common/strategies.h"
+#include "common/stream/variation.h"
 #include "subject/sched/strategy.h"
 
 typedef struct rtk_strategy_state {
@@ -41,6 +42,9 @@ bool rtk_pinned_has_begun(void);
 bool rtk_follow_has_more(void);
 // Has rtk_strategy_follow make these choices, and not the request's. They are borrowed for the run.
 void rtk_follow_these(const rtk_choice *first, size_t count);
+// Before the run's first step, under any strategy: makes it one that a search for a desync
+// compares.
+void rtk_follow_variation(const rtk_variation *variation);
 
 // From chance.c, for the strategies that leave a run to chance. Held threads are passed over.
 

@@ -5,6 +5,7 @@
 
 #include "subject/base/memory.h"
 #include "subject/detect/unset/watch.h"
+#include "subject/search/saved_state.h"
 #include "subject/search/strategies/strategies.h"
 #include "subject/search/unset/setup_bytes.h"
 
@@ -51,24 +52,10 @@ static const struct {
 };
 enum { USUAL_VARIATIONS = 2, VARIATIONS = sizeof variations / sizeof *variations };
 
-// What a rerun changes of the search's state.
-typedef struct saved_state {
-    bool found, gave_up, had_choice;
-    uint32_t ending, kind;
-    uint64_t steps, syscalls, cost, signature, limited_runs, step_limit;
-} saved_state;
-
-#define COPY_STATE(to, from)                                                                    \
-    ((to)->found = (from)->found, (to)->gave_up = (from)->gave_up,                              \
-     (to)->had_choice = (from)->had_choice, (to)->ending = (from)->ending,                      \
-     (to)->kind = (from)->kind, (to)->steps = (from)->steps, (to)->syscalls = (from)->syscalls, \
-     (to)->cost = (from)->cost, (to)->signature = (from)->signature,                            \
-     (to)->limited_runs = (from)->limited_runs, (to)->step_limit = (from)->step_limit)
-
 typedef struct examination {
     phase phase;
     rtk_examination_task task;
-    saved_state before;
+    rtk_saved_state before;
     uint32_t variation, checks;
     uint32_t ending, kind; // Of the reference.
     // To vary the bytes from `from` up to `to` makes a rerun part. From 0 up to `low`, it doesn't.
@@ -134,7 +121,7 @@ void rtk_examination_begin(rtk_examination_task task) {
     rtk_search_state *search = rtk_run.search;
     it->task = task;
     it->spared_count = it->first_spared = it->learnt_count;
-    COPY_STATE(&it->before, search);
+    rtk_state_save(&it->before);
     search->step_limit = task.cost * 2 + SPARE_COST;
     search->is_silent = true;
     start_over();
@@ -280,7 +267,7 @@ bool rtk_examination_has_parted(void) {
 }
 
 void rtk_examination_abandon(void) {
-    COPY_STATE(rtk_run.search, &it->before);
+    rtk_state_restore(&it->before);
     rtk_run.search->is_silent = false;
     it->phase = IDLE;
 }

@@ -9,6 +9,7 @@
 #include "subject/base/system.h"
 #include "subject/run/run.h"
 #include "subject/search/campaign.h"
+#include "subject/search/desync/seek.h"
 #include "subject/search/dpor/tree.h"
 #include "subject/search/strategies/lessons.h"
 #include "subject/search/strategies/mix.h"
@@ -40,13 +41,14 @@ typedef struct tally {
 } tally;
 
 static uint64_t start_ns;
-static bool is_exhaustive;
+static bool is_exhaustive, seeks_desync;
 static tally *costs;
 
 static void open_search(void) {
     costs = rtk_memory_shared(sizeof *costs);
     start_ns = rtk_real_now_ns();
-    rtk_sample_open();
+    seeks_desync = rtk_run.request->causes != 0;
+    (seeks_desync ? rtk_seek_open : rtk_sample_open)();
     is_exhaustive = strcmp(rtk_run.request->strategy, RTK_STRATEGY_EXHAUSTIVE) == 0;
     if (is_exhaustive) rtk_tree_open(rtk_run.request->preemption_limit);
     if (strcmp(rtk_run.request->strategy, RTK_STRATEGY_MIX) == 0) rtk_lessons_open();
@@ -132,7 +134,8 @@ static bool has_its_answer(void) {
     if (rtk_only_schedule_is_covered())
         costs->early_finish = RTK_FINISHED_ONLY_SCHEDULE;
     else if ((search->number == 1 && !host_wants_more()) ||
-             (request->stop_if_several && !search->only.is_possible))
+             (request->stop_if_several && !search->only.is_possible) ||
+             (seeks_desync && rtk_seek_is_over()))
         costs->early_finish = RTK_FINISHED_AS_ASKED;
     return costs->early_finish != RTK_UNFINISHED;
 }
@@ -152,7 +155,8 @@ static bool next(void) {
     rtk_search_state *search = rtk_run.search;
     rtk_progress *progress = &rtk_run.stream->progress;
     rtk_time_left time = time_left();
-    if (rtk_sample_goes_on(time)) return true;
+    if (seeks_desync ? rtk_seek_goes_on(time == RTK_TIME_IS_LEFT) : rtk_sample_goes_on(time))
+        return true;
     if (search->number && search->number == rtk_lesson_due()) close_lesson(search);
     if (search->number && !costs->is_foreign && has_its_answer()) return false;
     if (search->number && time != RTK_TIME_IS_LEFT) return false;
@@ -169,6 +173,7 @@ static uint64_t setup_key(void) {
 }
 
 static const rtk_strategy *plan(void) {
+    if (seeks_desync) return rtk_seek_plan();
     rtk_only_schedule_begin_run(rtk_examination_is_under_way());
     if (rtk_examination_is_under_way()) return rtk_examination_plan();
     rtk_sample_begin_run();
@@ -183,8 +188,8 @@ static const rtk_strategy *plan_setup(uint64_t key) {
 
 static bool can_repeat(void) {
     const rtk_search_state *search = rtk_run.search;
-    return !is_exhaustive && !rtk_examination_is_under_way() && search->number > RTK_WARM_UP_RUNS &&
-           search->ending != RTK_ENDED_BY_LIMIT &&
+    return !is_exhaustive && !seeks_desync && !rtk_examination_is_under_way() &&
+           search->number > RTK_WARM_UP_RUNS && search->ending != RTK_ENDED_BY_LIMIT &&
            (!rtk_lesson_due() || rtk_mix_is_blind(search->number));
 }
 
