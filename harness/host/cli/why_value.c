@@ -25,6 +25,8 @@ static void print_text(const inquiry *it) {
         rtk_put_printable(&text, it->doubt ? it->doubt : it->loaded.changed.bytes);
         rtk_text_puts(&text, "\n");
     }
+    if (!it->was_watched && !rtk_interrupted)
+        rtk_text_puts(&text, "  hint: `replay --gdb` can still `watch` it, going forwards\n");
     rtk_print(stdout, &text);
 }
 
@@ -50,8 +52,10 @@ static const char *doubt_about(const rtk_options *options, const inquiry *it) {
         return run->reason;
     if (it->loaded.changed.size)
         return options->spec.program.count ? NULL : it->loaded.changed.bytes;
+    // A replay finds an unset read only if each step towards it is the recorded one.
+    bool is_proven = run->verdict == RTK_UNINITIALIZED_READ;
     if (!stored->play.is_play && !stored->target.scenario && stored->verdict != RTK_INCONCLUSIVE &&
-        run->steps != stored->steps)
+        !is_proven && run->steps != stored->steps)
         return "the run took other steps than the recorded one, so some input has changed";
     return NULL;
 }

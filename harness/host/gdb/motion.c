@@ -100,6 +100,11 @@ void rtk_gdb_move(rtk_gdb_target *target, bool is_backwards, bool is_step, uint6
     rtk_gdb_undo_changes(target);
     if (!target->threads.count)
         return rtk_gdb_stop(target, (rtk_arrival){.kind = RTK_ARRIVED_LOST});
+    // While a condition fails, gdb makes one short move after another.
+    if (target->link.has_interrupt) {
+        target->link.has_interrupt = false;
+        return rtk_gdb_stop(target, (rtk_arrival){.kind = RTK_ARRIVED_INTERRUPTED});
+    }
     rtk_move move = {&target->traps, &target->threads.items[rtk_gdb_thread_index(target, thread)],
                      is_step && is_locked, &target->output};
     // A frame may begin in any thread, so the jump waits until gdb has left its breakpoint.

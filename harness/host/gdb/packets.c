@@ -28,7 +28,10 @@ static void write_all(const rtk_gdb_link *link, const char *bytes, size_t size) 
 
 bool rtk_gdb_receive(rtk_gdb_link *link, rtk_text *packet) {
     int byte = 0;
-    while (byte != '$' && byte >= 0) byte = next_byte(link);
+    while (byte != '$' && byte >= 0) {
+        byte = next_byte(link);
+        link->has_interrupt |= byte == CTRL_C;
+    }
     packet->size = 0;
     rtk_text_puts(packet, "");
     while ((byte = next_byte(link)) >= 0 && byte != '#' && packet->size <= RTK_LARGEST_PACKET)

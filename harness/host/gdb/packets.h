@@ -15,6 +15,7 @@ typedef struct rtk_gdb_link {
     bool is_unacknowledged; // gdb has agreed to do without '+'.
     char waiting[4096];
     size_t start, end;
+    bool has_interrupt; // A Ctrl-C came between two moves, and is meant for the next.
 } rtk_gdb_link;
 
 // Replaces the text with the next packet's. False once gdb has gone.

@@ -15,9 +15,28 @@
 
 // Follows the script of supervise/gdb.h.
 static const char commands[] =
+    "import itertools\n"
     "def retake_on_stop(event):\n"
-    "    if retake_is_own(gdb.newest_frame()):\n"
-    "        retake_go_up()\n"
+    "    if retake_is_own(gdb.newest_frame()) and not retake_go_up():\n"
+    // Or else `break 12` would mean a line of retake's.
+    "        try:\n"
+    "            gdb.execute('list main', False, True)\n"
+    "        except gdb.error:\n"
+    "            pass\n"
+    // Without retake's frames on top of a stack, `bt 1` tells where the program is.
+    "class RetakeHideFrames:\n"
+    "    name, priority, enabled = 'retake', 100, True\n"
+    "    def hides(self, frame):\n"
+    "        return retake_is_own(frame) or frame.type() == gdb.SIGTRAMP_FRAME\n"
+    "    def filter(self, frames):\n"
+    "        frames, top = iter(frames), []\n"
+    "        for frame in itertools.islice(frames, 64):\n"
+    "            top.append(frame)\n"
+    "            if retake_is_users(frame.inferior_frame()):\n"
+    "                top = [it for it in top if not self.hides(it.inferior_frame())]\n"
+    "                break\n"
+    "        return itertools.chain(top, frames)\n"
+    "gdb.frame_filters['retake'] = RetakeHideFrames()\n"
     "gdb.events.stop.connect(retake_on_stop)\n"
     "class RetakeGoToFrame(gdb.Command):\n"
     "    'goto-frame N: go to the start of the game\\'s frame N, earlier or later.'\n"
@@ -28,7 +47,9 @@ static const char commands[] =
     "            raise gdb.GdbError('goto-frame takes the number of a frame.')\n"
     "        gdb.execute('continue')\n"
     "RetakeGoToFrame('goto-frame', gdb.COMMAND_RUNNING)\n"
-    "retake_go_up()\n";
+    "retake_on_stop(None)\n"
+    "if not retake_is_own(gdb.newest_frame()):\n"
+    "    retake_go_up()\n";
 
 static int spawn_gdb(const rtk_subject *subject, const char *socket_path, pid_t *out) {
     rtk_text connect = {0}, search = {0}, script = {0};

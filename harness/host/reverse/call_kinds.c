@@ -59,7 +59,7 @@ const char *rtk_call_obstacle(rtk_tracee *tracee, const rtk_system_call *call) {
         return "uses a library that starts a thread outside retake's control";
     if (call->number == SYS_shmat || (call->number == SYS_mmap && call->arguments[3] & MAP_SHARED &&
                                       call->arguments[2] & PROT_WRITE))
-        return "shares memory with a file or another process";
+        return "shares memory with a file or another process, or forks";
     if (call->number == SYS_execve || call->number == SYS_execveat)
         return "replaces itself with another";
     return NULL;

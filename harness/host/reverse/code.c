@@ -28,6 +28,7 @@ struct rtk_code_map {
     rtk_tracee *tracee;
     const rtk_cpu *cpu;
     size_t depth;
+    uint64_t back;
     rtk_code_place place;
 };
 
@@ -173,17 +174,18 @@ static bool add_caller(rtk_code_map *map, uint64_t address) {
 static int take_frame(Dwfl_Frame *frame, void *context) {
     rtk_code_map *map = context;
     Dwarf_Addr pc = 0;
-    bool is_done =
-        map->depth++ == MOST_CALLERS || !dwfl_frame_pc(frame, &pc, NULL) || add_caller(map, pc);
-    return is_done ? DWARF_CB_ABORT : DWARF_CB_OK;
+    if (map->depth++ == MOST_CALLERS || !dwfl_frame_pc(frame, &pc, NULL)) return DWARF_CB_ABORT;
+    if (!add_caller(map, pc)) return DWARF_CB_OK;
+    map->back = pc;
+    return DWARF_CB_ABORT;
 }
 
 rtk_code_place rtk_place_of_last_instruction(rtk_code_map *map, rtk_tracee *tracee,
-                                             const rtk_cpu *cpu) {
+                                             const rtk_cpu *cpu, uint64_t *back) {
     static const Dwfl_Thread_Callbacks callbacks = {.next_thread = next_thread,
                                                     .memory_read = read_word,
                                                     .set_initial_registers = give_registers};
-    map->depth = 0;
+    map->depth = map->back = *back = 0;
     map->place = (rtk_code_place){0};
     if (add_caller(map, cpu->pc)) return map->place;
     if (!map->can_unwind)
@@ -191,5 +193,6 @@ rtk_code_place rtk_place_of_last_instruction(rtk_code_map *map, rtk_tracee *trac
     map->tracee = tracee;
     map->cpu = cpu;
     dwfl_getthread_frames(map->session, ONLY_THREAD, take_frame, map);
+    *back = map->back;
     return map->place;
 }

@@ -25,8 +25,9 @@ typedef struct rtk_function {
 // NULL for retake's own code, and for that of a library which `retake cc` didn't build.
 const rtk_function *rtk_function_at(rtk_code_map *map, uint64_t address);
 // The user's innermost line on the running thread's stack, just after an instruction. Its strings
-// last as long as the map.
+// last as long as the map. If that line has called a library, `*back` is where the call returns to.
+// Otherwise it is 0.
 rtk_code_place rtk_place_of_last_instruction(rtk_code_map *map, rtk_tracee *tracee,
-                                             const rtk_cpu *cpu);
+                                             const rtk_cpu *cpu, uint64_t *back);
 
 #endif

@@ -3,7 +3,9 @@
 
 #include <assert.h>
 
-enum { TICKS_BETWEEN_LOOKS = 1 << 16, MOST_THREADS = 1 << 12 };
+enum { MOST_THREADS = 1 << 12 };
+// For a Ctrl-C. While pages are guarded, every access may trap.
+enum { TICKS_BETWEEN_LOOKS = 1 << 16, TICKS_BETWEEN_GUARDED_LOOKS = 1 << 8 };
 
 static const rtk_traps no_traps;
 
@@ -105,7 +107,10 @@ rtk_halt rtk_cursor_run(rtk_cursor *cursor, uint64_t tick) {
     for (;;) {
         if (cursor->is_interrupted && cursor->is_interrupted(cursor->context))
             return RTK_HALT_INTERRUPTED;
-        uint64_t look = (cursor->ticker.ticks / TICKS_BETWEEN_LOOKS + 1) * TICKS_BETWEEN_LOOKS;
+        uint64_t stride = cursor->is_interrupted && cursor->copy.traps.guards_pages
+                              ? TICKS_BETWEEN_GUARDED_LOOKS
+                              : TICKS_BETWEEN_LOOKS;
+        uint64_t look = (cursor->ticker.ticks / stride + 1) * stride;
         rtk_halt how = run(cursor, look < tick ? look : tick);
         if (how != RTK_HALT_PAUSED || cursor->ticker.ticks == tick) return how;
     }

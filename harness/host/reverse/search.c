@@ -102,10 +102,12 @@ static rtk_halt find_span(const search *it, uint64_t *from, uint64_t *to) {
         }
         if (done == sent) break;
         scout *latest = &scouts[done % count];
-        while (!latest->halt) attend_a_scout(it, scouts, count);
+        while (!latest->halt) {
+            attend_a_scout(it, scouts, count);
+            if (cursor->is_interrupted && cursor->is_interrupted(cursor->context))
+                latest->halt = RTK_HALT_INTERRUPTED;
+        }
         how = latest->halt;
-        if (cursor->is_interrupted && cursor->is_interrupted(cursor->context))
-            how = RTK_HALT_INTERRUPTED;
         // The first hit's tick is as far back as a closer look needs to start.
         *from = how == RTK_HALT_MOVED ? rtk_tracee_ticker(&latest->copy.tracee).ticks : 0;
         *to = latest->to;

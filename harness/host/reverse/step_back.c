@@ -114,7 +114,9 @@ static void add_first_functions(walk *it, const rtk_known_thread *thread) {
     bool is_entering = own && copy->cpu.pc == own->start;
     if (own && !is_entering) add_function_at(it, copy->cpu.pc);
     if (is_entering) add_function_at(it, rtk_tracee_return_address(&copy->tracee, &copy->cpu) - 1);
-    if (!it->functions.count && (thread->view.depth || !own))
+    // Before a thread's first call, that function would be of the last thread on its stack. But the
+    // main thread has one outermost call after another: constructors, `main` and destructors.
+    if (!it->functions.count && (thread->view.depth || !own || thread->view.id == 0))
         add_function_at(it, thread->view.function);
 }
 

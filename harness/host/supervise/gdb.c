@@ -34,7 +34,8 @@ static const char helpers[] =
     "        frame.select()\n"
     "        gdb.execute('frame')\n"
     "    else:\n"
-    "        print('This thread is in none of your source; try `thread apply all bt`.')\n";
+    "        print('This thread is in none of your source; try `thread apply all bt`.')\n"
+    "    return frame\n";
 
 static const char at_each_stop[] =
     // The harness's handlers make findings of these.

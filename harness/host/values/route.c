@@ -116,6 +116,11 @@ bool rtk_route_find(rtk_code_map *code, rtk_program *program, const rtk_expressi
             return false;
         pass_reference(&it);
     }
+    rtk_value_part held;
+    rtk_type element = {0};
+    if (find_held(&it, out->value, 0, &held)) element = rtk_type_of(program, &held.type.entry);
+    if (rtk_tag_is_class(out->value.type.tag))
+        out->container = rtk_container_of(&out->value, &element);
     if (out->value.size && out->value.size <= RTK_LARGEST_VALUE) return true;
     if (out->value.size)
         rtk_fail(error, RTK_IN_EXPRESSION(1), "it has %" PRIu64 " bytes, and the limit is %d",

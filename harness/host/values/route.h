@@ -2,7 +2,7 @@
 #ifndef RTK_VALUES_ROUTE_H
 #define RTK_VALUES_ROUTE_H
 
-#include "host/values/parts.h"
+#include "host/values/containers.h"
 #include "host/values/variables.h"
 
 enum { RTK_LARGEST_VALUE = 16 << 10 };
@@ -13,6 +13,7 @@ typedef struct rtk_route {
     uint64_t start;
     RTK_ARRAY(uint64_t) links;
     rtk_value_part value;
+    rtk_container container;
 } rtk_route;
 
 // Whatever this returns, the caller frees the items of the links.

@@ -55,14 +55,27 @@ void rtk_list_scalars(rtk_program *program, const rtk_value_part *value, rtk_sca
     out->count = count;
 }
 
-static void put_string(rtk_text *out, const uint8_t *bytes, size_t size) {
-    while (size && !bytes[size - 1]) size--;
+void rtk_put_string(rtk_text *out, const uint8_t *bytes, size_t size) {
     rtk_text_puts(out, "\"");
     for (const uint8_t *at = bytes; at < bytes + size; at++) {
         if (*at == '"' || *at == '\\') rtk_text_puts(out, "\\");
         rtk_text_printf(out, *at < ' ' || *at > '~' ? "\\%03o" : "%c", *at);
     }
     rtk_text_puts(out, "\"");
+}
+
+// How many bytes come before those that still have the filling of a new heap block.
+static size_t written_size(const uint8_t *bytes, size_t size) {
+    enum { FILLING = 0xbe }; // As in subject/run/heap.h.
+    while (size && bytes[size - 1] == FILLING) size--;
+    return size;
+}
+
+static void put_characters(rtk_text *out, const uint8_t *bytes, size_t size) {
+    size_t written = written_size(bytes, size);
+    if (written && !bytes[written - 1]) size = written;
+    while (size && !bytes[size - 1]) size--;
+    rtk_put_string(out, bytes, size);
 }
 
 // With the fewest digits that stand for no other number.
@@ -102,7 +115,10 @@ void rtk_put_scalar(rtk_text *out, rtk_program *program, const rtk_scalar *scala
     bool is_enum = part.type.tag == DW_TAG_enumeration_type;
     rtk_type base = is_enum ? rtk_type_of(program, &part.type.entry) : part.type;
     uint64_t encoding = base.entry.addr ? rtk_entry_number(&base.entry, DW_AT_encoding, 0) : 0;
-    if (part.type.tag == DW_TAG_array_type) return put_string(out, bytes, part.size);
+    // A smaller value might well be the program's own.
+    if (part.size >= sizeof(uint32_t) && !written_size(bytes, part.size))
+        return rtk_text_puts(out, "unset");
+    if (part.type.tag == DW_TAG_array_type) return put_characters(out, bytes, part.size);
     if (encoding == DW_ATE_float && part.size >= sizeof(float))
         return put_real(out, bytes, part.size);
     if (!part.bits && part.size > sizeof(uint64_t)) {

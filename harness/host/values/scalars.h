@@ -16,5 +16,7 @@ void rtk_list_scalars(rtk_program *program, const rtk_value_part *value, rtk_sca
 // `bytes` are the whole value's.
 void rtk_put_scalar(rtk_text *out, rtk_program *program, const rtk_scalar *scalar,
                     const uint8_t *bytes);
+// In quotes, with C's escapes.
+void rtk_put_string(rtk_text *out, const uint8_t *bytes, size_t size);
 
 #endif

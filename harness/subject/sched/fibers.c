@@ -28,7 +28,7 @@ void rtk_fibers_on_shortage(void (*listener)(void)) {
 static struct {
     donor *donors;
     uint32_t count;
-    uint32_t modules; // How many were loaded as the images were taken.
+    uint32_t modules, modules_with_tls; // How many were loaded as the first image was taken.
 } donated;
 
 static struct { uintptr_t context, thread_pointer; } home;
@@ -37,6 +37,27 @@ static uint32_t count_modules(void) {
     uint32_t count = 0;
     for (const struct link_map *module = _r_debug.r_map; module; module = module->l_next) count++;
     return count;
+}
+
+static int add_if_has_tls(struct dl_phdr_info *module, size_t size, void *count) {
+    (void)size;
+    *(uint32_t *)count += module->dlpi_tls_modid != 0;
+    return 0;
+}
+
+static uint32_t count_modules_with_tls(void) {
+    uint32_t count = 0;
+    dl_iterate_phdr(add_if_has_tls, &count);
+    return count;
+}
+
+// An image can't renew the TLS of a library that the program has loaded since its start. A search
+// loses only speed by going over to real threads, but a single run would be given up. That needn't
+// be if the library has no TLS, or if the donor has just been made.
+static bool can_lend(bool is_new_donor) {
+    if (count_modules() == donated.modules) return true;
+    if (rtk_run.request->mode != RTK_MODE_ONCE) return false;
+    return is_new_donor || count_modules_with_tls() == donated.modules_with_tls;
 }
 
 static void park(void *argument, uintptr_t top, uintptr_t kept) {
@@ -60,6 +81,7 @@ bool rtk_fibers_prepare(uint32_t count) {
     if (!donated.donors) {
         donated.donors = rtk_memory_kept(RTK_MAX_STACKS * sizeof(donor));
         donated.modules = count_modules();
+        donated.modules_with_tls = count_modules_with_tls();
     }
     for (; donated.count < count; donated.count++) {
         donor *fresh = &donated.donors[donated.count];
@@ -81,9 +103,9 @@ static void add_donor(uint32_t index) {
 
 static void create(rtk_thread *thread) {
     uint32_t index = thread->stack_index;
-    if (index >= donated.count) add_donor(index);
-    // A library that was loaded after the donors' images were taken has TLS that they lack.
-    if (count_modules() != donated.modules)
+    bool is_new_donor = index >= donated.count;
+    if (is_new_donor) add_donor(index);
+    if (!can_lend(is_new_donor))
         rtk_run_ask_for_threads("loads a library and then starts a thread");
     const donor *from = &donated.donors[index];
     memcpy((void *)from->kept, from->image, image_size(index));

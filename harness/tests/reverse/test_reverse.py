@@ -109,6 +109,13 @@ def test_each_thread_has_its_stack_and_its_own_variables(retake):
     assert sorted(values_in(said)) == ["0", "1", "2"]
 
 
+def test_stacks_and_line_numbers_are_the_programs_even_within_retake(retake):
+    record_dungeon(retake)
+    said = debug(retake, f"bt 1\nreverse-continue\nbreak {LINES['mining']}\ncontinue\nline")
+    assert re.findall(r"#\d+ .*?(\w+) \(", said) == ["main", "main"]
+    assert lines_in(said) == ["mining"]
+
+
 def test_a_frame_can_be_gone_to_from_either_side(retake):
     record_dungeon(retake)
     commands = [f"goto-frame {it}\nprint world.frame\nmonitor frame" for it in (30, 2, 40, 41)]
@@ -149,6 +156,12 @@ def test_a_crash_can_be_stepped_back_from_through_a_plugin(retake):
     retake("run", "--db", "a.db", "--", retake.build(source, flags=["-O0"]))
     said = debug(retake, "line\nwatch -l *slot\nreverse-continue\nbt 1\nreverse-continue\nbt 1")
     assert re.findall(r"#0 .* at (\S+)\n", said)[-2:] == ["plugin.c:3", "test.c:6"]
+
+
+def test_a_clean_run_can_be_stepped_back_from_its_end(retake):
+    source = "int gold;\nint main(void) {\n    gold = 1;\n    gold = 2;\n}"
+    retake("run", "--db", "a.db", "--", retake.build(source, flags=["-O0"]))
+    assert "1" in values_in(debug(retake, "reverse-step\nprint gold\n" * 8))
 
 
 def test_a_run_that_cant_be_copied_is_debugged_forwards(retake):

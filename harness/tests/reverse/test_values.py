@@ -41,6 +41,18 @@ def test_each_change_has_its_frame_line_and_values(retake, compiler, level):
         "world->enemies[1].name": [(6, "name", '""', r'"orc \"1\""')],
         "Bank::total": [(10, "bank", "5", "1")],
         "'values.cpp'::right::count": [(10, "bank", "0", "1")],
+        "title": [
+            (11, "short", '""', '"inn"'),
+            (12, "long", '"inn"', '"inn of the seven winds"'),
+            (13, "letter", '"inn of the seven winds"', '"Inn of the seven winds"'),
+        ],
+        "world->enemies": [(14, "grow", "2 elements", "3 elements")],
+        "loot[1]": [
+            (15, "new", None, "unset"),
+            (16, "loot", "unset", "5"),
+            (17, "delete", "5", "freed"),
+        ],
+        "level": [(18, "twice", "0", "4"), (18, "twice", "4", "0")],
         "next_id::last": [(6, "id", "0", "1")],
     }
     assert {
@@ -79,8 +91,8 @@ def test_a_long_history_folds_but_keeps_the_odd_write(retake):
 def test_a_bad_expression_is_refused_with_its_place(retake):
     record(retake)
     causes = {
-        "glod": "--value:1:1: error: the program has no global named 'glod'\n  hint: did you mean 'gold'",
-        "world->targte": "--value:1:8: error: World has no field 'targte'\n  hint: did you mean 'target'",
+        "glod": ":1:1: error: the program has no global named 'glod'\n  hint: did you mean 'gold'",
+        "world->targte": ":1:8: error: World has no field 'targte'\n  hint: did you mean 'target'",
         "world->grid[3]": "--value:1:13: error: the array has 3 elements",
         "gold[0]": "this is no pointer or array",
         "count": "2 variables are named 'count'",
@@ -115,3 +127,54 @@ def test_the_history_of_another_run_is_inconclusive(retake):
     done = retake("why", "a.db", "--value", "count")
     assert done.returncode == 3
     assert "some input has changed" in done.stdout
+
+
+def test_a_run_that_ends_between_two_decisions_is_still_the_recorded_one(retake):
+    source = """
+        #include <pthread.h>
+        #include <stdio.h>
+        #include <stdlib.h>
+        int gold;
+        pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+        int main(int count, char **words) {
+            int *purse = malloc(8);
+            gold = count > 1 ? purse[1] : 7;
+            if (gold) puts("rich");
+            while (count == 1) pthread_mutex_lock(&lock);
+            free(purse);
+        }"""
+    game = retake.build(source, flags=["-O0"])
+    for words, verdict, last in [([], "deadlock", "7"), (["x"], "uninitialized-read", "unset")]:
+        path = f"{verdict}.db"
+        assert retake.json("explore", "--db", path, "--", game, *words)["verdict"] == verdict
+        report = retake.json("why", path, "--value", "gold")
+        assert (report["reason"], report["changes"][-1]["new"]) == (None, last)
+
+
+@pytest.mark.parametrize(
+    ("storage", "rounds", "values"),
+    [("", 2, ["6", "7", "8"]), ("_Thread_local", 1, ["6", "0", "6"]), ("_Thread_local", 2, [])],
+)
+def test_a_plugin_may_be_loaded_before_a_thread_starts(retake, storage, rounds, values):
+    """But a fiber's second thread would find the first one's values in the plugin's TLS."""
+    plugin = f"""
+        {storage} int own = 5;
+        void *work(void *gold) {{ *(int *)gold = ++own; return 0; }}"""
+    retake.build(plugin, flags=["-O0", "-shared", "-fPIC"], name="plugin")
+    source = f"""
+        #include <dlfcn.h>
+        #include <pthread.h>
+        int gold;
+        int main(void) {{
+            void *(*work)(void *) = dlsym(dlopen("./plugin", RTLD_NOW), "work");
+            work(&gold);
+            if ({rounds} == 1) gold = 0;
+            for (int i = 0; i < {rounds}; i++) {{
+                pthread_t thread;
+                pthread_create(&thread, 0, work, &gold);
+                pthread_join(thread, 0);
+            }}
+        }}"""
+    retake("run", "--db", "a.db", "--", retake.build(source, flags=["-O0"]))
+    report = retake.json("why", "a.db", "--value", "gold")
+    assert (report["replayed"], [it["new"] for it in report["changes"]]) == (bool(values), values)

@@ -21,6 +21,7 @@ static rtk_thread_view *views;
 static const rtk_strategy *wrapped;
 // As of the last decision that any replay would have made. Steps are added up only at decisions.
 static uint64_t usual_steps;
+static uint64_t steps_at_last_pick;
 
 static noreturn void answer(uint64_t value) {
     rtk_the_ticker.answer = value;
@@ -68,10 +69,12 @@ static void fork_the_run(void) {
 
 static void tick_at_end(void) {
     rtk_tick_with_news(&rtk_the_ticker.has_ended);
-    rtk_elapsed.steps = usual_steps;
+    // A finding such as a deadlock comes between the count and its decision.
+    if (rtk_elapsed.steps == steps_at_last_pick) rtk_elapsed.steps = usual_steps;
 }
 
 void rtk_reversible_begin(void) {
+    // NOLINTNEXTLINE(readability-redundant-declaration): the other one is within a function too.
     extern const char __start_retake_text[], __stop_retake_text[];
     fork_the_run();
     views = rtk_memory_kept(RTK_MAX_LIVE_THREADS * sizeof *views);
@@ -108,9 +111,13 @@ static uint64_t wanted_stop(const rtk_thread *thread) {
 
 static rtk_thread *pick(const rtk_decision *decision) {
     const rtk_thread *self = decision->self;
-    if (decision->point.kind != RTK_POINT_ACCESS || self->steps >= self->sched.checkpoint ||
-        self->steps >= wanted_stop(self))
+    // A thread that is followed closely also stops where nothing has planned it.
+    bool is_unplanned =
+        (rtk_run.is_watched || self->fiber.exit_trap) && self->steps < self->fiber.planned_stop;
+    if (decision->point.kind != RTK_POINT_ACCESS || is_unplanned ||
+        self->steps >= self->sched.checkpoint || self->steps >= wanted_stop(self))
         usual_steps = rtk_elapsed.steps;
+    steps_at_last_pick = rtk_elapsed.steps;
     rtk_tick();
     rtk_thread *next = rtk_strategy_pick(wrapped, decision);
     rtk_the_ticker.switches += next != self;

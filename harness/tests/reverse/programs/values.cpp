@@ -5,6 +5,7 @@
 #include <cstring>
 #include <memory>
 #include <retake/probe.h>
+#include <string>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -34,6 +35,8 @@ struct World {
 
 std::unique_ptr<World> world;
 std::atomic<int> jobs;
+std::string title;
+int *loot, level;
 int gold, idle, huge[8192];
 thread_local int own;
 
@@ -56,7 +59,8 @@ __attribute__((noinline)) static int next_id() {
 
 int main() {
     world = std::make_unique<World>(); // make
-    world->enemies.resize(2);          // fill
+    world->enemies.reserve(3);
+    world->enemies.resize(2); // fill
     Enemy &first = world->enemies[0], &second = world->enemies[1];
     for (int frame = 1; frame <= 300; frame++) {
         rtk_probe_frame_begin();
@@ -81,6 +85,15 @@ int main() {
         if (frame == 8 && sscanf("12", "%hd", &world->grid[2][1]) != 1) return 1;   // scan
         if (frame == 9) std::swap(world->wind[1], *std::make_unique<double>(-1.5)); // swap
         if (frame == 10) Bank::total = right::count = ++own;                        // bank
+        if (frame == 11) title = "inn";                                             // short
+        if (frame == 12) title += " of the seven winds";                            // long
+        if (frame == 13) title[0] = 'I';                                            // letter
+        if (frame == 14) world->enemies.push_back(Enemy());                         // grow
+        if (frame == 15) loot = new int[2];                                         // new
+        if (frame == 16) loot[1] = 5;                                               // loot
+        if (frame == 17) delete[] loot;                                             // delete
+        for (int i = 0; frame == 18 && i < 2; i++)
+            (void)sscanf(i ? "0" : "4", "%d", &level); // twice
         rtk_probe_frame_end();
     }
     return huge[left::count] + idle;
