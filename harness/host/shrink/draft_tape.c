@@ -32,6 +32,11 @@ typedef struct writer {
     rtk_text bytes;   // Of the entry at hand.
 } writer;
 
+// Those that are given to rtk_realtime_catch_up.
+static bool is_clock(const char *name) {
+    return !strcmp(name, "clock") || !strcmp(name, "frame clock") || !strcmp(name, "X clock");
+}
+
 static void map_frames(writer *it) {
     const rtk_draft *draft = it->draft;
     const uint64_t *ended_ns = draft->original->ended_ns;
@@ -140,9 +145,7 @@ void rtk_draft_tape(const rtk_draft *draft, rtk_play *out) {
     it.sources = rtk_alloc((play->sources.count + 1) * sizeof *it.sources);
     for (size_t i = 0; i < play->sources.count; i++) {
         const char *name = play->sources.items[i];
-        it.sources[i] =
-            (source){name, rtk_input_source_named(name),
-                     .is_clock = !strcmp(name, "clock") || !strcmp(name, "frame clock")};
+        it.sources[i] = (source){name, rtk_input_source_named(name), .is_clock = is_clock(name)};
     }
     for (size_t i = 0, next = 0; i < play->inputs.count; i++) {
         bool is_action = next < actions->count && actions->items[next].input == i;

@@ -169,6 +169,25 @@ def test_a_glfw_game_replays_with_no_display(retake: Retake, screen: str, api: s
         assert len(places_of(0x0000FF, retake.folder / "shots/000002.png")) == 200 * 200
 
 
+def test_shrinking_takes_a_wait_for_events_out_with_its_frame(retake: Retake, screen: str) -> None:
+    play = Play(retake, screen, "--", game(retake, "glfw.c"), "glx")
+    play.wait_for("frame 2 ")
+    for letter in "axbc":
+        play.send("sleep", 0.2, "key", letter)
+        play.wait_for(f"key {letter}")
+    play.send("sleep", 0.2, "key", "z")
+    assert play.end() == 1, play.output
+    small = retake.json("shrink", "play.db", "--db", "small.db")
+    presses = [it["text"] for it in small["actions"] if it["text"].startswith("press")]
+    assert presses == ["press X", "press Z"], small
+    last_clock = "SELECT bytes FROM inputs WHERE source = 'X clock' ORDER BY seq DESC LIMIT 1"
+    before, after = (
+        int.from_bytes(retake.query(db, last_clock)[0][0], "little")
+        for db in ("play.db", "small.db")
+    )
+    assert after < before - 200_000_000
+
+
 def test_an_sfml_game_replays_with_no_display(retake: Retake, screen: str) -> None:
     play = Play(retake, screen, "--", game(retake, "sfml.cpp"))
     play.wait_for("frame 2 ")
