@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from conftest import Retake
 
 TO_FILE = 'pcm.!default { type file; slave.pcm { type null }; file "heard"; format "raw" }'
+WITH_X = ["-Wl,--no-as-needed", "-lxcb"]
 
 
 @pytest.fixture
@@ -79,7 +80,7 @@ def test_a_gamepad_that_comes_and_goes_replays_with_none(retake: Retake) -> None
     mock = ["cc", "-shared", "-fPIC", "-D_GNU_SOURCE", PROGRAMS / "pad_mock.c", "-o", "libudev.so"]
     subprocess.run(mock, cwd=retake.folder, check=True)
     source = (PROGRAMS / "pad.c").read_text(encoding="utf-8")
-    game = retake.build(source, flags=["-L.", "-ludev", "-Wl,-rpath,$ORIGIN"])
+    game = retake.build(source, flags=["-L.", "-ludev", "-Wl,-rpath,$ORIGIN", *WITH_X])
     folder = retake.folder / "input"
     folder.mkdir()
     (folder / "event0").touch()
@@ -110,3 +111,28 @@ def test_a_gamepad_that_comes_and_goes_replays_with_none(retake: Retake) -> None
         assert "gone" in replay["output"]
         assert play.output.startswith(replay["output"])
     assert retake.json("run", "--", game)["output"] == ""
+
+
+def test_only_a_game_has_libraries_kept_from_it(retake: Retake) -> None:
+    source = r"""
+        #include <dlfcn.h>
+        #include <libudev.h>
+        #include <stdio.h>
+        int main(void) {
+            const char *names[] = {"./libusb-1.0.so.0", "./libpulse.so.0", "./libdbus-1.so.3"};
+            for (int i = 0; i < 3; i++) printf("%d ", dlopen(names[i], RTLD_NOW) != NULL);
+            const char *(*name_of)(void *) =
+                dlsym(dlopen("libudev.so.1", RTLD_NOW), "udev_device_get_devnode");
+            const char *name = name_of(NULL), *linked = udev_device_get_devnode(NULL);
+            printf("%s,%s", name ? name : "", linked ? linked : "");
+        }"""
+    mock = retake.write('const char *udev_device_get_devnode(void *it) { return "pad"; }', "mock.c")
+    subprocess.run(["cc", "-shared", "-fPIC", mock, "-o", "a.so"], cwd=retake.folder, check=True)
+    for name in ("libusb-1.0.so.0", "libpulse.so.0", "libdbus-1.so.3", "libudev.so.1"):
+        shutil.copy(retake.folder / "a.so", retake.folder / name)
+    flags = ["-L.", "-l:libudev.so.1", "-Wl,-rpath,$ORIGIN"]
+    tool = retake.build(source, flags=flags)
+    assert retake.json("run", "--", tool)["output"] == "1 1 1 pad,pad"
+    assert retake.json("explore", "--runs", 3, "--", tool)["verdict"] == "ok"
+    game = retake.build(source, flags=[*flags, *WITH_X], name="game")
+    assert retake.json("run", "--", game)["output"] == "0 0 0 ,"

@@ -6,6 +6,7 @@
 #include "subject/base/format.h"
 #include "subject/base/map.h"
 #include "subject/play/device/library.h"
+#include "subject/play/devices.h"
 
 enum { MOST_FILES = 64, FILE_NAME_SIZE = 48 };
 
@@ -140,10 +141,16 @@ static int close_file(void) {
     return 0;
 }
 
+static bool is_left_alone(const rtk_device_library *library) {
+    if (library == &rtk_library_udev) return library->stands_aside();
+    return library->is_hidden && !rtk_devices_are_for_game();
+}
+
 // Each of these chooses the function that its stand-in jumps to.
 
 __attribute__((used)) static void *rtk_choose_dlopen(const char *path) {
-    return rtk_self && path && rtk_library_in_file(path) ? (void *)open_file : real_open;
+    const rtk_device_library *library = rtk_self && path ? rtk_library_in_file(path) : NULL;
+    return library && !is_left_alone(library) ? (void *)open_file : real_open;
 }
 
 __attribute__((used)) static void *rtk_choose_dlsym(void *handle, const char *name) {

@@ -1,9 +1,10 @@
-// udev.c: libudev, by which SDL3 and SFML find gamepads. Outside a play it finds none. Raw HID and
-// USB are kept from the game, which then takes each pad as the kernel presents it in /dev/input.
+// udev.c: libudev, by which SDL3 and SFML find gamepads. With no play a game finds none. Raw HID
+// and USB are kept from it, so that it takes each pad as the kernel presents it in /dev/input.
 #include <string.h>
 
 #include "subject/base/map.h"
 #include "subject/play/device/library.h"
+#include "subject/play/devices.h"
 #include "subject/play/pads/pads.h"
 
 static const rtk_device_row rows[] = {
@@ -54,6 +55,14 @@ static bool is_live(void) {
     return rtk_run.is_live;
 }
 
+// The first answer stands, since the real library's objects and our handles mustn't meet.
+static bool is_no_game(void) {
+    static bool is_known, answer;
+    if (!is_known) answer = !rtk_devices_are_for_game();
+    is_known = true;
+    return answer;
+}
+
 const rtk_device_library rtk_library_udev = {
     .files = RTK_LIST("libudev.so.1"),
     .prefixes = RTK_LIST("udev_"),
@@ -65,6 +74,7 @@ const rtk_device_library rtk_library_udev = {
         {"udev_monitor_unref", .serve = release_monitor},
         {0}})),
     .is_real = is_live,
+    .stands_aside = is_no_game,
 };
 
 // SDL3 also reads files through io_uring if it can, and otherwise on threads of its own.

@@ -1,8 +1,19 @@
 // other_layers.c: what a platform layer may use beside X and GL, and how retake keeps it to those.
+#include <link.h>
 #include <string.h>
 
 #include "subject/play/device/library.h"
+#include "subject/play/devices.h"
+#include "subject/play/sdl3/environment.h"
 #include "subject/play/x11/connection.h"
+
+bool rtk_devices_are_for_game(void) {
+    if (rtk_run.is_play || rtk_sdl3_is_linked_in()) return true;
+    for (const struct link_map *module = _r_debug.r_map; module; module = module->l_next)
+        if (strstr(module->l_name, "/libxcb.so") || strstr(module->l_name, "/libSDL3.so"))
+            return true;
+    return false;
+}
 
 // A GL driver needs several of these, and so has loaded them only in a live game. Under control,
 // the game's own dlopen of one would then allocate less than in a replay.
