@@ -76,6 +76,13 @@ bool rtk_action_of_button(rtk_action *out, bool is_down, uint32_t button, int x,
 
 typedef RTK_ARRAY(uint64_t) controls;
 
+static void make_repeat(rtk_action *action) {
+    char name[RTK_ACTION_WORDS];
+    memcpy(name, action->words, sizeof name);
+    rtk_action_say(action, action->device, RTK_ACTION_REPEAT, action->control, "%s (a repeat)",
+                   name);
+}
+
 // Not every layer marks the presses that a held key makes.
 static void note_repeat(controls *held, rtk_action *action) {
     if (action->kind != RTK_ACTION_PRESS && action->kind != RTK_ACTION_RELEASE) return;
@@ -87,11 +94,18 @@ static void note_repeat(controls *held, rtk_action *action) {
     } else if (at == held->count) {
         RTK_PUSH(held, control);
     } else {
-        char name[RTK_ACTION_WORDS];
-        memcpy(name, action->words, sizeof name);
-        rtk_action_say(action, action->device, RTK_ACTION_REPEAT, action->control, "%s (a repeat)",
-                       name);
+        make_repeat(action);
     }
+}
+
+static void join_halves(rtk_action *before, rtk_action *action) {
+    action->is_second_half =
+        action->stamp && action->stamp == before->stamp && action->device == RTK_INPUT_KEYBOARD &&
+        before->device == RTK_INPUT_KEYBOARD && action->control == before->control &&
+        action->kind == RTK_ACTION_PRESS && before->kind == RTK_ACTION_RELEASE;
+    if (!action->is_second_half) return;
+    make_repeat(before);
+    make_repeat(action);
 }
 
 static void add_events(const rtk_play *play, const rtk_input_source *const *sources,
@@ -104,6 +118,7 @@ static void add_events(const rtk_play *play, const rtk_input_source *const *sour
         if (!source || !source->describe || !source->describe(input->bytes, input->size, &action))
             continue;
         note_repeat(&held, &action);
+        if (out->count) join_halves(&out->items[out->count - 1], &action);
         RTK_PUSH(out, action);
     }
     free(held.items);

@@ -39,6 +39,10 @@ typedef struct rtk_action {
     rtk_action_kind kind;
     rtk_input_device device;
     uint32_t control; // Which key, button or axis. A release has the same as its press.
+    // Unless a game asks otherwise, X sends a repeat as a release and a press with the same stamp.
+    // Both are then of the kind REPEAT, and the press is the second half.
+    uint32_t stamp; // 0 if the layer gives none.
+    bool is_second_half;
     // Such as "press Ctrl+S". It may hold any bytes that the player typed.
     char words[RTK_ACTION_WORDS];
 } rtk_action;

@@ -51,6 +51,7 @@ static bool describe_event(const char *bytes, size_t size, rtk_action *out) {
                           AT(int16_t, 26)};
     bool is_generic = event.type == GENERIC;
     // Its places have 16 bits of fraction.
+    if (!is_generic) out->stamp = AT(uint32_t, 4);
     if (is_generic)
         event = (device_event){AT(uint16_t, 8), AT(uint32_t, 16), AT(uint32_t, 72), AT(int16_t, 42),
                                AT(int16_t, 46)};

@@ -28,6 +28,7 @@ static void group_actions(rtk_original *it) {
             it->gestures[i] = it->gestures[i - 1];
         if (action->kind != RTK_ACTION_REPEAT && action->kind != RTK_ACTION_RELEASE) continue;
         size_t press = it->gestures[i] = press_of(actions, i, held.items, held.count);
+        if (action->is_second_half) it->pairs[i] = i - 1;
         if (action->kind == RTK_ACTION_REPEAT) continue;
         it->pairs[i] = press;
         for (size_t h = 0; h < held.count; h++)

@@ -188,6 +188,22 @@ def test_shrinking_takes_a_wait_for_events_out_with_its_frame(retake: Retake, sc
     assert after < before - 200_000_000
 
 
+def test_a_held_keys_repeats_are_no_presses(retake: Retake, screen: str) -> None:
+    play = Play(retake, screen, "--", game(retake, "xlib.c"), "put")
+    play.wait_for("frame 1")
+    play.send("key", "a", "key", "a", "key", "q")
+    assert play.end() == 0, play.output
+    # This server repeats no key. One that does gives a release and the next press the same stamp.
+    sql = "SELECT seq, bytes FROM inputs WHERE source = 'X event' ORDER BY seq"
+    keys = [(seq, it) for seq, it in retake.query("play.db", sql) if it[16] in {2, 3}]
+    (_, release), (seq, press) = keys[1:3]
+    repeat = press[:20] + release[20:24] + press[24:]
+    retake.query("play.db", "UPDATE inputs SET bytes = ? WHERE seq = ?", repeat, seq)
+    page = retake("show", "play.db", "--format", "html").stdout
+    assert (page.count('"press A"'), page.count('"release A"')) == (1, 1)
+    assert page.count('"press A (a repeat)"') == 1
+
+
 def test_an_sfml_game_replays_with_no_display(retake: Retake, screen: str) -> None:
     play = Play(retake, screen, "--", game(retake, "sfml.cpp"))
     play.wait_for("frame 2 ")
