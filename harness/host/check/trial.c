@@ -153,6 +153,11 @@ static bool weigh_found(void *context, const rtk_run_result *seen) {
 // It takes the whole budget even once `expect` is met: the next run might have some other finding.
 static void search(trial *it) {
     const rtk_check_task *task = it->setup->task;
+    // A search of one schedule would only play it all again, and three times more for unset memory.
+    if (task->spec->recorded && !task->runs && rtk_tally_all_met(&it->tally)) {
+        it->result.runs = 1;
+        return;
+    }
     rtk_explore_task exploring = {
         .budget = {.runs = task->runs ? task->runs : it->test->config.runs,
                    .keep_going = true,
