@@ -2,12 +2,11 @@
 // DOUBLE-BUFFER and Present. A hash has an object's digest in place of its ID, and no padding.
 #include "subject/play/x11/drawing.h"
 
-#include <sys/shm.h>
-
 #include "subject/base/digest.h"
 #include "subject/base/system.h"
 #include "subject/play/frames.h"
 #include "subject/play/x11/canvas.h"
+#include "subject/play/x11/segments.h"
 
 enum {
     FOREGROUND = 1 << 2,
@@ -221,11 +220,7 @@ static void follow_core(stroke *it) {
 
 static void attach_segment(const rtk_x_request *request) {
     rtk_x_object *segment = rtk_x_object_make(rtk_x_word(request, 4));
-    struct shmid_ds status;
-    int key = (int)rtk_x_word(request, 8);
-    if (RTK_SYSCALL(SYS_shmctl, key, IPC_STAT, &status) < 0) return;
-    long address = RTK_SYSCALL(SYS_shmat, key, NULL, SHM_RDONLY);
-    if (address > 0) segment->shared = (rtk_bytes){(const void *)address, status.shm_segsz};
+    segment->shared = rtk_x_segment_attach((int)rtk_x_word(request, 8));
 }
 
 // Empty unless the segment holds all of it.
@@ -261,7 +256,8 @@ static void follow_shared_memory(stroke *it) {
     if (request->detail == ATTACH) attach_segment(request);
     // A pixmap keeps its segment attached, and marks that by a width.
     if (request->detail == DETACH && segment && segment->shared.bytes && !segment->width) {
-        RTK_SYSCALL(SYS_shmdt, segment->shared.bytes);
+        const void *memory = segment->shared.bytes;
+        if (!rtk_x_segment_release(memory)) RTK_SYSCALL(SYS_shmdt, memory);
         rtk_x_object_free(rtk_x_word(request, 4));
     }
     if (request->detail == PUT_IMAGE) put_shared_image(it);
