@@ -68,7 +68,10 @@ static void print_run(const rtk_options *options, const rtk_recorded_subject *lo
 static void print_play(const rtk_options *options, const rtk_recorded_subject *loaded,
                        const rtk_replayed *replayed, const char *pictures) {
     const rtk_run_result *run = &replayed->run;
-    bool is_recorded = options->spec.db || !options->spec.inputs_only;
+    bool is_portable = rtk_choices_are_portable(run->choices.items, run->choices.count);
+    // The play's own `replay` command would run the light build, which misses what this one found.
+    bool is_other_run = options->spec.inputs_only || (is_portable && loaded->changed.size);
+    bool is_recorded = options->spec.db || !is_other_run;
     const char *recording = options->spec.db ? options->spec.db : options->spec.operands.items[0];
     rtk_outcome outcome = rtk_outcome_of(run, is_recorded ? recording : NULL);
     outcome.findings_were_shown = options->spec.gdb && !options->spec.inputs_only;
@@ -76,8 +79,7 @@ static void print_play(const rtk_options *options, const rtk_recorded_subject *l
     outcome.pictures = pictures;
     if (!options->spec.inputs_only || options->json) outcome.changed = loaded->changed.bytes;
     // Such a play is meant for another build, and the note says if the two part.
-    if (!options->json && rtk_choices_are_portable(run->choices.items, run->choices.count))
-        outcome.changed = NULL;
+    if (!options->json && is_portable) outcome.changed = NULL;
     outcome.note = replayed->note.bytes;
     outcome.departed_frame = replayed->frame;
     outcome.changed_files = replayed->files;

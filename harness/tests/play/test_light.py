@@ -96,7 +96,7 @@ def test_a_race_that_makes_the_builds_part_is_named(retake):
 def test_a_checked_replay_finds_what_the_light_build_survived(retake):
     assert record(retake, light(retake), "stale")["verdict"] == "ok"
     replay = retake.json("replay", "play.db", "--", checked(retake))
-    assert (replay["verdict"], replay["note"]) == ("use-after-free", None)
+    assert (replay["verdict"], replay["note"], replay["replay"]) == ("use-after-free", None, None)
     assert replay["findings"][0]["sites"][-1]["line"] == line_of("stale")
 
 
@@ -132,6 +132,7 @@ def test_no_search_or_golden_passes_on_a_light_build(retake):
         assert (report["verdict"], report.status) == ("inconclusive", 3)
         assert "without --retake-light" in report["reason"]
     assert retake("check", "--from", "play.db", "--golden", "g", "--update").returncode == 3
+    assert "without --retake-light" in retake("why", "play.db", "--value", "progress").stdout
 
 
 @pytest.mark.parametrize("compiler", OTHER)

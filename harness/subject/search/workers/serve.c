@@ -49,6 +49,8 @@ bool rtk_serve_attach(void) {
         // A tick switches threads inside a signal's handler, and free atomics order nothing.
         request.backend = RTK_BACKEND_THREADS;
         request.ignored |= RTK_VERDICT_BIT(RTK_DATA_RACE);
+        // A fork can't copy real threads, so such a run is refused as it begins.
+        if (request.is_reversible) request.is_reversible = request.may_be_light = false;
     }
     rtk_run.stream = stream;
     rtk_run.request = &request;
