@@ -67,6 +67,8 @@ def test_each_picture_of_an_xlib_game_is_a_frame_with_a_hash(
     retake("replay", "play.db", "--pictures", "shots", "--frame", 4, "--frames", 4)
     red = places_of(0xFF0000, retake.folder / "shots/000004.png")
     assert red == {(x, y) for x in range(30) for y in range(290, 300)}
+    if how == "shm":  # Shared memory mustn't rule out going backwards.
+        assert "1 -> 2" in retake("why", "play.db", "--value", "keys").stdout
 
 
 def test_a_rebuilt_game_gets_the_input_or_learns_what_the_play_lacks(
@@ -115,7 +117,7 @@ def test_with_no_play_a_game_gets_a_display_of_retakes_own(retake: Retake) -> No
 def test_with_no_play_a_gl_game_needs_no_display(
     retake: Retake, source: str, word: str, shown: str
 ) -> None:
-    words = ["--frames", 3, "--", game(retake, source), word, "alone"]
+    words = ["--frames", 2, "--", game(retake, source), word, "alone"]
     once = retake.json("run", *words)
     assert (once["verdict"], shown in once["output"]) == ("ok", True), once
     assert retake.json("explore", "--runs", 5, *words)["verdict"] == "ok"
@@ -165,8 +167,13 @@ def test_a_glfw_game_replays_with_no_display(retake: Retake, screen: str, api: s
     assert inputs(done.stdout) == inputs(play.output)
     assert "picture" in done.stdout
     if api == "glx":
-        retake("replay", "play.db", "--pictures", "shots", "--frame", 2, "--frames", 2)
-        assert len(places_of(0x0000FF, retake.folder / "shots/000002.png")) == 200 * 200
+        retake("replay", "play.db", "--pictures", "shots", "--frames", 1)
+        assert len(places_of(0x0000FF, retake.folder / "shots/000001.png")) == 200 * 200
+
+
+def test_the_swap_with_which_glfw_makes_a_window_is_no_frame(retake: Retake, screen: str) -> None:
+    play = Play(retake, screen, "--", game(retake, "glfw.c"), "glx", "nothing")
+    assert (play.end(), "showed no frame" in play.output) == (3, True), play.output
 
 
 def test_shrinking_takes_a_wait_for_events_out_with_its_frame(retake: Retake, screen: str) -> None:
@@ -189,19 +196,15 @@ def test_shrinking_takes_a_wait_for_events_out_with_its_frame(retake: Retake, sc
 
 
 def test_a_held_keys_repeats_are_no_presses(retake: Retake, screen: str) -> None:
-    play = Play(retake, screen, "--", game(retake, "xlib.c"), "put")
+    play = Play(retake, screen, "--", game(retake, "xlib.c"), "put", "repeat")
     play.wait_for("frame 1")
-    play.send("key", "a", "key", "a", "key", "q")
+    play.send("keydown", "a")
+    play.wait_for("key a 3")
+    play.send("keyup", "a", "key", "q")
     assert play.end() == 0, play.output
-    # This server repeats no key. One that does gives a release and the next press the same stamp.
-    sql = "SELECT seq, bytes FROM inputs WHERE source = 'X event' ORDER BY seq"
-    keys = [(seq, it) for seq, it in retake.query("play.db", sql) if it[16] in {2, 3}]
-    (_, release), (seq, press) = keys[1:3]
-    repeat = press[:20] + release[20:24] + press[24:]
-    retake.query("play.db", "UPDATE inputs SET bytes = ? WHERE seq = ?", repeat, seq)
     page = retake("show", "play.db", "--format", "html").stdout
     assert (page.count('"press A"'), page.count('"release A"')) == (1, 1)
-    assert page.count('"press A (a repeat)"') == 1
+    assert page.count('"press A (a repeat)"') >= 2
 
 
 def test_an_sfml_game_replays_with_no_display(retake: Retake, screen: str) -> None:

@@ -40,7 +40,18 @@ void rtk_x_gl_made_current(rtk_device_call *call, rtk_x_current current) {
     if (context) rtk_gl_set_window(current.draw, width, height);
 }
 
+// GLFW swaps once as it makes a window, before it shows that. A game whose window stays hidden
+// still has its own frames.
+static bool is_part_of_setting_up(void) {
+    static bool has_swapped;
+    rtk_x_windows windows = rtk_x_windows_so_far();
+    bool is_first = !has_swapped;
+    has_swapped = true;
+    return is_first && windows.made && !windows.shown;
+}
+
 void rtk_x_gl_swap(rtk_device_call *call) {
+    if (is_part_of_setting_up()) return rtk_x_gl_serve(call);
     int width, height;
     rtk_x_gl_find_size(call->words[1], &width, &height);
     if (call->words[1] == rtk_x_gl_current.draw) rtk_gl_hand_over(call, width, height);

@@ -71,6 +71,10 @@ static void *load(void *unused) {
 static void apply_change(void) {
     char held[32];
     int count, order;
+    if (strcmp(change, "repeat") == 0) {
+        XAutoRepeatOn(display);
+        XSelectInput(display, window, KeyPressMask | KeyReleaseMask | ExposureMask);
+    }
     if (strcmp(change, "keymap") == 0) XQueryKeymap(display, held);
     if (strcmp(change, "image") == 0) XGetImage(display, back, 0, 0, 1, 1, AllPlanes, ZPixmap);
     if (strcmp(change, "extension") == 0) XShapeGetRectangles(display, window, 0, &count, &order);
