@@ -35,7 +35,12 @@ static const char commands[] =
     "            if retake_is_users(frame.inferior_frame()):\n"
     "                top = [it for it in top if not self.hides(it.inferior_frame())]\n"
     "                break\n"
-    "        return itertools.chain(top, frames)\n"
+    "        return map(self.rename, itertools.chain(top, frames))\n"
+    // Under a filter, gdb would add the parameters' types to a C++ function's name.
+    "    def rename(self, frame):\n"
+    "        if frame.inferior_frame().function():\n"
+    "            frame.function = frame.inferior_frame().name\n"
+    "        return frame\n"
     "gdb.frame_filters['retake'] = RetakeHideFrames()\n"
     "gdb.events.stop.connect(retake_on_stop)\n"
     "class RetakeGoToFrame(gdb.Command):\n"
