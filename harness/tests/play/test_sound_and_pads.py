@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from conftest import Retake
 
 TO_FILE = 'pcm.!default { type file; slave.pcm { type null }; file "heard"; format "raw" }'
-WITH_X = ["-Wl,--no-as-needed", "-lxcb"]
 
 
 @pytest.fixture
@@ -80,7 +79,7 @@ def test_a_gamepad_that_comes_and_goes_replays_with_none(retake: Retake) -> None
     mock = ["cc", "-shared", "-fPIC", "-D_GNU_SOURCE", PROGRAMS / "pad_mock.c", "-o", "libudev.so"]
     subprocess.run(mock, cwd=retake.folder, check=True)
     source = (PROGRAMS / "pad.c").read_text(encoding="utf-8")
-    game = retake.build(source, flags=["-L.", "-ludev", "-Wl,-rpath,$ORIGIN", *WITH_X])
+    game = retake.build(source, flags=["-L.", "-ludev", "-Wl,-rpath,$ORIGIN", "-lxcb"])
     folder = retake.folder / "input"
     folder.mkdir()
     (folder / "event0").touch()
@@ -110,7 +109,7 @@ def test_a_gamepad_that_comes_and_goes_replays_with_none(retake: Retake) -> None
         assert replay["verdict"] == "ok", replay
         assert "gone" in replay["output"]
         assert play.output.startswith(replay["output"])
-    assert retake.json("run", "--", game)["output"] == ""
+    assert retake.json("run", "--", game, "with a display")["output"] == ""
 
 
 def test_only_a_game_has_libraries_kept_from_it(retake: Retake) -> None:
@@ -118,7 +117,12 @@ def test_only_a_game_has_libraries_kept_from_it(retake: Retake) -> None:
         #include <dlfcn.h>
         #include <libudev.h>
         #include <stdio.h>
-        int main(void) {
+        #include <xcb/xcb.h>
+        int main(int count, char **words) {
+            void *gl = dlopen("libGL.so.1", RTLD_NOW), *place;
+            if (!dlvsym(gl, "glClear", "1")) return 1;
+            if (count > 2) return dlinfo(gl, RTLD_DI_LINKMAP, &place);
+            if (count > 1) xcb_disconnect(xcb_connect(NULL, NULL));
             const char *names[] = {"./libusb-1.0.so.0", "./libpulse.so.0", "./libdbus-1.so.3"};
             for (int i = 0; i < 3; i++) printf("%d ", dlopen(names[i], RTLD_NOW) != NULL);
             const char *(*name_of)(void *) =
@@ -130,9 +134,9 @@ def test_only_a_game_has_libraries_kept_from_it(retake: Retake) -> None:
     subprocess.run(["cc", "-shared", "-fPIC", mock, "-o", "a.so"], cwd=retake.folder, check=True)
     for name in ("libusb-1.0.so.0", "libpulse.so.0", "libdbus-1.so.3", "libudev.so.1"):
         shutil.copy(retake.folder / "a.so", retake.folder / name)
-    flags = ["-L.", "-l:libudev.so.1", "-Wl,-rpath,$ORIGIN"]
+    flags = ["-L.", "-l:libudev.so.1", "-Wl,-rpath,$ORIGIN", "-lxcb", "-D_GNU_SOURCE"]
     tool = retake.build(source, flags=flags)
     assert retake.json("run", "--", tool)["output"] == "1 1 1 pad,pad"
     assert retake.json("explore", "--runs", 3, "--", tool)["verdict"] == "ok"
-    game = retake.build(source, flags=[*flags, *WITH_X], name="game")
-    assert retake.json("run", "--", game)["output"] == "0 0 0 ,"
+    assert retake.json("run", "--", tool, "game")["output"] == "0 0 0 ,"
+    assert "dlinfo on libGL.so.1" in retake.json("run", "--", tool, "game", "asks")["reason"]

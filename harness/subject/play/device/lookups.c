@@ -1,4 +1,4 @@
-// lookups.c: stands in for dlopen, dlsym and dlclose where they concern a device's library.
+// lookups.c: stands in for dlopen and its kin where they concern a device's library.
 #include <dlfcn.h>
 #include <string.h>
 
@@ -18,7 +18,7 @@ typedef struct opened {
 } opened;
 
 RTK_APART static opened files[MOST_FILES];
-static void *real_open, *real_find, *real_close;
+static void *real_open, *real_find, *real_close, *real_find_version, *real_describe;
 
 static bool is_ours(const void *handle) {
     return (uintptr_t)handle - (uintptr_t)files < sizeof files;
@@ -141,6 +141,11 @@ static int close_file(void) {
     return 0;
 }
 
+static int describe_file(const opened *file, int request, void *out) {
+    if (!rtk_self) return file->real ? dlinfo(file->real, request, out) : -1;
+    rtk_run_give_up("the program calls dlinfo on %s, which retake stands in for", file->name);
+}
+
 static bool is_left_alone(const rtk_device_library *library) {
     if (library == &rtk_library_udev) return library->stands_aside();
     return library->is_hidden && !rtk_devices_are_for_game();
@@ -168,6 +173,14 @@ __attribute__((used)) static void *rtk_choose_dlclose(void *handle) {
     return is_ours(handle) ? (void *)close_file : real_close;
 }
 
+__attribute__((used)) static void *rtk_choose_dlvsym(void *handle) {
+    return is_ours(handle) ? (void *)find_in_file : real_find_version;
+}
+
+__attribute__((used)) static void *rtk_choose_dlinfo(void *handle) {
+    return is_ours(handle) ? (void *)describe_file : real_describe;
+}
+
 // What the loader does depends on which module called it, so the return address must be the
 // caller's. C can't promise such a jump.
 // clang-format off
@@ -176,20 +189,22 @@ __attribute__((used)) static void *rtk_choose_dlclose(void *handle) {
     "endbr64\n"                                                 \
     "subq $24, %rsp\n.cfi_adjust_cfa_offset 24\n"               \
     "movq %rdi, (%rsp)\nmovq %rsi, 8(%rsp)\n"                   \
+    "movq %rdx, 16(%rsp)\n"                                     \
     "call rtk_choose_" name "\n"                                \
+    "movq 16(%rsp), %rdx\n"                                     \
     "movq (%rsp), %rdi\nmovq 8(%rsp), %rsi\n"                   \
     "addq $24, %rsp\n.cfi_adjust_cfa_offset -24\n"              \
     "jmp *%rax\n"
 #else
 #define JUMP_AS_CHOSEN(name)                                    \
     "hint #34\n"                                                \
-    "stp x29, x30, [sp, -32]!\n.cfi_adjust_cfa_offset 32\n"     \
+    "stp x29, x30, [sp, -48]!\n.cfi_adjust_cfa_offset 48\n"     \
     ".cfi_rel_offset x29, 0\n.cfi_rel_offset x30, 8\n"          \
-    "stp x0, x1, [sp, 16]\n"                                    \
+    "stp x0, x1, [sp, 16]\nstr x2, [sp, 32]\n"                  \
     "bl rtk_choose_" name "\n"                                  \
     "mov x16, x0\n"                                             \
-    "ldp x0, x1, [sp, 16]\n"                                    \
-    "ldp x29, x30, [sp], 32\n.cfi_adjust_cfa_offset -32\n"      \
+    "ldp x0, x1, [sp, 16]\nldr x2, [sp, 32]\n"                  \
+    "ldp x29, x30, [sp], 48\n.cfi_adjust_cfa_offset -48\n"      \
     ".cfi_restore x29\n.cfi_restore x30\n"                      \
     "br x16\n"
 #endif
@@ -203,14 +218,20 @@ __attribute__((used)) static void *rtk_choose_dlclose(void *handle) {
 STAND_IN(dlopen);
 STAND_IN(dlsym);
 STAND_IN(dlclose);
+STAND_IN(dlvsym);
+STAND_IN(dlinfo);
 
 long rtk_lookups_stand_in(const char *name) {
     if (!real_find) { // retake's own calls go through the program's imports too.
         real_open = dlsym(RTLD_NEXT, "dlopen");
         real_close = dlsym(RTLD_NEXT, "dlclose");
+        real_find_version = dlsym(RTLD_NEXT, "dlvsym");
+        real_describe = dlsym(RTLD_NEXT, "dlinfo");
         real_find = dlsym(RTLD_NEXT, "dlsym");
     }
     if (strcmp(name, "dlopen") == 0) return (long)rtk_stand_in_dlopen;
     if (strcmp(name, "dlsym") == 0) return (long)rtk_stand_in_dlsym;
+    if (strcmp(name, "dlvsym") == 0) return (long)rtk_stand_in_dlvsym;
+    if (strcmp(name, "dlinfo") == 0) return (long)rtk_stand_in_dlinfo;
     return strcmp(name, "dlclose") == 0 ? (long)rtk_stand_in_dlclose : 0;
 }

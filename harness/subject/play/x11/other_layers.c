@@ -8,10 +8,9 @@
 #include "subject/play/x11/connection.h"
 
 bool rtk_devices_are_for_game(void) {
-    if (rtk_run.is_play || rtk_sdl3_is_linked_in()) return true;
+    if (rtk_run.is_play || rtk_x_newest_connection() || rtk_sdl3_is_linked_in()) return true;
     for (const struct link_map *module = _r_debug.r_map; module; module = module->l_next)
-        if (strstr(module->l_name, "/libxcb.so") || strstr(module->l_name, "/libSDL3.so"))
-            return true;
+        if (strstr(module->l_name, "/libSDL3.so")) return true;
     return false;
 }
 

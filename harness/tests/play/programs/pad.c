@@ -11,6 +11,7 @@
 #include <sys/inotify.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xcb/xcb.h>
 
 static void list_by_udev(struct udev *udev) {
     struct udev_enumerate *found = udev_enumerate_new(udev);
@@ -42,7 +43,8 @@ static void read_until_gone(int pad) {
     printf("gone: %m\n");
 }
 
-int main(void) {
+int main(int count, char **words) {
+    if (count > 1 && words[1]) xcb_disconnect(xcb_connect(NULL, NULL));
     rtk_probe_frame_begin();
     struct udev *udev = udev_new();
     struct udev_monitor *monitor = udev_monitor_new_from_netlink(udev, "udev");
