@@ -122,6 +122,39 @@ def test_a_loop_that_a_library_counts_is_no_spin(retake, spinners):
     assert outcomes == {"2 1 2 1", "1 1 2 1", "1 2 2 1"}
 
 
+def search_hidden_progress(retake, *words, options=(), runs=60):
+    program = retake.build_once("cc", "-O1", SOURCE.with_name("hidden_progress.c"), name="hidden")
+    options = ["--exhaustive", "--runs", runs, "--no-shrink", *options]
+    return retake.json("explore", *options, "--", program, *words)
+
+
+@pytest.mark.parametrize("place", ["global", "heap", "stack", "mapping", "tls"])
+def test_a_library_loop_that_outlasts_the_long_trial_is_not_covered(retake, place):
+    report = search_hidden_progress(retake, place, 1000000, "alone")
+    assert (report["verdict"], report["coverage"]) == ("ok", "some")
+
+
+def test_a_search_that_ends_with_rounds_untried_says_so(retake):
+    options = ["--preemptions", 0]
+    report = search_hidden_progress(retake, "global", 1000, "alone", options=options, runs=5000)
+    assert (report["verdict"], report["coverage"]) == ("ok", "some")
+    assert report["runs"] < 5000
+
+
+@pytest.mark.parametrize(
+    ("shape", "options"), [("beside-a-sleeper", []), ("alone", ["--preemptions", 1])], ids=str
+)
+def test_a_spin_that_is_not_halted_needs_the_proof_too(retake, shape, options):
+    report = search_hidden_progress(retake, "global", 10, shape, options=options)
+    assert report["verdict"] == "assertion"
+
+
+@pytest.mark.parametrize("backend", ["fibers", "threads"])
+def test_a_spin_through_a_library_that_changes_nothing_is_covered(retake, backend):
+    report = search_hidden_progress(retake, "heap", 0, "alone", options=["--backend", backend])
+    assert (report["verdict"], report["exhaustive"]) == ("ok", True)
+
+
 @pytest.mark.parametrize("model", ["c11", "sc"])
 @pytest.mark.parametrize("script", ["T0", "X0z0", "Y0z0", "D0z0", "C0z0"])
 def test_three_threads_at_a_spinlock_take_few_runs(retake, spinners, script, model):

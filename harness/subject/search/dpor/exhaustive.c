@@ -73,7 +73,7 @@ static void look_for_spin(const rtk_thread *self, standing *it, const rtk_point 
     it->spins = false;
     if (!rtk_run.accesses_are_steps || point->kind == RTK_POINT_STOP ||
         point->kind == RTK_POINT_UNLOCK || self->call_depth == self->call_floor ||
-        (walk.reduces && rtk_waits_rule_out_spin(self, point->pc)))
+        rtk_waits_rule_out_spin(self, point->pc))
         return;
     if (it->changes != rtk_effects.changes)
         *it = (standing){it->gate, it->lock, .changes = rtk_effects.changes};
@@ -239,9 +239,15 @@ static rtk_thread *pick(const rtk_decision *decision) {
     it->gate = point->gate;
     it->lock = point->effect == RTK_EFFECT_LOCK ? point->address : 0;
     look_for_spin(self, it, point);
+    if (it->spins && !rtk_waits_confirm_spin(self, point->pc)) return rtk_waits_pick(decision);
     rtk_footprint made = end_transition();
 
     uint64_t sleepers = wakeable(decision), enabled = runners(decision) | sleepers;
+    // The scheduler parks a loop by its registers alone, and then no branch can let it go on first.
+    // A scenario's own loop has nothing to hide.
+    if (enabled && self->state == RTK_THREAD_SPINNING && self->call_depth > self->call_floor &&
+        !rtk_schedules->is_still[rtk_site_hash(self, point->pc)])
+        rtk_schedules->missed_rounds = true;
     if (!enabled && rtk_waits_halted()) {
         race_for_awaited_locks();
         rtk_waits_leave_tree();
@@ -306,8 +312,8 @@ static uint64_t draw(rtk_thread *self, uint64_t bound, uint64_t seeded) {
 
 // The end of a run stops every thread, so each that could have moved must also get to go first.
 static void finish(void) {
-    if (!walk.reduces || rtk_threads_started() > RTK_TREE_THREADS) return;
     if (rtk_waits_have_left_tree()) return rtk_waits_end_run();
+    if (!walk.reduces || rtk_threads_started() > RTK_TREE_THREADS) return;
     if (!walk.is_pruned) {
         rtk_transition_touch(0, rtk_threads_live() > 1 || rtk_run.search->found ? RTK_EFFECT_UNKNOWN
                                                                                 : RTK_EFFECT_NONE);
@@ -325,12 +331,12 @@ static void begin(void) {
     rtk_stops.at_atomics =
         rtk_run.request->memory_model == RTK_MEMORY_C11 && !rtk_schedules->is_plain;
     rtk_racy.learning = rtk_stops.at_accesses = rtk_looks_past_races();
+    rtk_run_on_end(finish);
     if (!walk.reduces) return;
     rtk_effects.depend = rtk_transition_touch;
     rtk_effects.depend_on_bytes = rtk_transition_touch_bytes;
     rtk_effects.after_atomic = rtk_transition_touch_atomic;
     rtk_effects.depends_on_accesses = rtk_looks_past_races();
-    rtk_run_on_end(finish);
 }
 
 const rtk_strategy rtk_strategy_exhaustive = {

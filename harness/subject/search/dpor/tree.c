@@ -14,7 +14,8 @@ void rtk_tree_open(uint32_t preemption_limit) {
     tree->preemption_limit = preemption_limit;
     tree->racy_count = rtk_racy_count();
     tree->runs = 0;
-    tree->was_bounded = tree->missed_draws = tree->must_repeat = tree->must_restart = false;
+    tree->was_bounded = tree->missed_draws = tree->missed_rounds = false;
+    tree->must_repeat = tree->must_restart = false;
 }
 
 static bool advance(rtk_dpor_node *node) {
@@ -49,6 +50,7 @@ bool rtk_tree_advance(void) {
 }
 
 rtk_coverage rtk_tree_coverage(void) {
+    if (rtk_schedules->missed_rounds) return RTK_COVERED_SOME;
     if (rtk_schedules->missed_draws)
         return rtk_schedules->was_bounded ? RTK_COVERED_SOME : RTK_COVERED_BUT_DRAWS;
     return rtk_schedules->was_bounded ? RTK_COVERED_TO_BOUND : RTK_COVERED_ALL;

@@ -39,11 +39,13 @@ typedef struct rtk_tree {
     uint32_t preemption_limit;
     uint32_t racy_count; // rtk_racy_count, as the search began.
     bool was_bounded, missed_draws;
-    bool is_plain; // For shrinking: no run has a spurious wake-up or a weak outcome.
+    bool missed_rounds; // The scheduler has parked a loop that may have had more to do.
+    bool is_plain;      // For shrinking: no run has a spurious wake-up or a weak outcome.
     // What a run asks for in place of the next branch, once it has learnt something of a loop.
     bool must_repeat, must_restart;
     uint64_t runs;                     // Since the latest start from the root.
     uint8_t loops[1 << RTK_SITE_BITS]; // What waits.c knows of each site.
+    bool is_still[1 << RTK_SITE_BITS]; // A loop there has been shown to change no memory at all.
     rtk_dpor_node nodes[RTK_TREE_DEPTH];
 } rtk_tree;
 

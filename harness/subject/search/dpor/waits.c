@@ -9,11 +9,16 @@
 #include "subject/sched/interrupts.h"
 #include "subject/sched/queues.h"
 #include "subject/sched/threads.h"
+#include "subject/search/dpor/hidden_state.h"
 #include "subject/search/dpor/transitions.h"
 
 enum {
     MOST_MARKS = 64,
     LONG_TRIAL_COST = 50000, // In the units of --max-steps.
+    // A round comes to its site at most MOST_MARKS times, so a proof of that many spans a round.
+    MOST_DECISIONS_IN_A_PROOF = MOST_MARKS * 256,
+    // A real thread that has ended may still be changing libc's memory, but not for long.
+    TRIES_AT_A_PROOF = 3,
     // The branches that a search makes before it knows a wait are many, and lie near the root. So a
     // search that has made fewer runs than this starts again.
     YOUNG_RUNS = 256,
@@ -27,7 +32,7 @@ enum {
     PLAIN,
     LOOP,        // A thread has come back to it with nothing changed, so it is worth a fingerprint.
     WAIT,        // It has passed the long trial.
-    WORK,        // It has failed the long trial.
+    WORK,        // It has failed the long trial, or the proof.
     UNSEEN_WAIT, // It has failed a short one.
 };
 
@@ -56,6 +61,10 @@ static struct {
     uint64_t untried;  // The halted threads that have yet to begin their short trial.
     rtk_thread *tried; // The thread that is on trial.
     uint64_t long_trial_ends_at, decisions_away, decisions_outside;
+    struct {
+        uint64_t print; // Of the hidden state, as this try began.
+        uint32_t tries, visits, decisions;
+    } proof;
 } waits;
 
 static waiter *waiter_of(const rtk_thread *thread) {
@@ -141,6 +150,10 @@ static void begin_long_trial(rtk_thread *self) {
         rtk_elapsed.cost + (affordable < LONG_TRIAL_COST ? affordable : LONG_TRIAL_COST);
 }
 
+static void try_proof(uint64_t print) {
+    waits.proof = (__typeof__(waits.proof)){print, .tries = waits.proof.tries + 1};
+}
+
 void rtk_waits_begin_transition(void) {
     waits.changes = rtk_effects.changes;
     waits.has_passed_yield = false;
@@ -198,6 +211,16 @@ bool rtk_waits_rule_out_spin(const rtk_thread *self, uintptr_t pc) {
     return (waits.halted >> self->id & 1) || rtk_schedules->loops[rtk_site_hash(self, pc)] == WORK;
 }
 
+bool rtk_waits_confirm_spin(rtk_thread *self, uintptr_t pc) {
+    uint32_t site = rtk_site_hash(self, pc);
+    if (rtk_schedules->is_still[site]) return true;
+    waiter_of(self)->site = site;
+    waits.has_left_tree = true;
+    waits.tried = self;
+    try_proof(rtk_hidden_state_print(self));
+    return false;
+}
+
 void rtk_waits_leave_tree(void) {
     waits.has_left_tree = true;
     for (uint64_t left = waits.halted; left; left &= left - 1) {
@@ -212,24 +235,43 @@ bool rtk_waits_have_left_tree(void) {
 
 static void fail_trial(void) {
     rtk_schedules->loops[waiter_of(waits.tried)->site] =
-        waits.long_trial_ends_at ? WORK : UNSEEN_WAIT;
+        waits.long_trial_ends_at || waits.proof.tries ? WORK : UNSEEN_WAIT;
     rtk_schedules->must_restart = true;
     waits.tried = NULL;
     waits.untried = 0;
 }
 
-static noreturn void pass_long_trial(void) {
-    rtk_schedules->loops[waiter_of(waits.tried)->site] = WAIT;
-    rtk_schedules->must_repeat = true;
-    rtk_schedules->must_restart = rtk_schedules->runs < YOUNG_RUNS;
+static noreturn void pass_proof(void) {
+    uint32_t site = waiter_of(waits.tried)->site;
+    rtk_schedules->is_still[site] = rtk_schedules->must_repeat = true;
+    if (waits.long_trial_ends_at) {
+        rtk_schedules->loops[site] = WAIT;
+        rtk_schedules->must_restart = rtk_schedules->runs < YOUNG_RUNS;
+    }
     waits.tried = NULL;
     rtk_run_end(RTK_ENDED_NORMALLY, RTK_OK);
+}
+
+static void judge_proof(bool is_back, bool has_stopped) {
+    waits.proof.visits += is_back;
+    if (!has_stopped && waits.proof.visits < MOST_MARKS &&
+        ++waits.proof.decisions < MOST_DECISIONS_IN_A_PROOF)
+        return;
+    uint64_t print = rtk_hidden_state_print(waits.tried);
+    // After a loop has ended by itself, what follows may well be still.
+    bool goes_round = is_back && !has_stopped;
+    if (print && print == waits.proof.print && (goes_round || waits.proof.tries == 1)) pass_proof();
+    if (goes_round && waits.proof.tries < TRIES_AT_A_PROOF)
+        try_proof(print);
+    else
+        fail_trial();
 }
 
 // For each decision of the thread on trial, after the one at which the trial began.
 static void judge_trial(const rtk_decision *decision) {
     waiter *it = waiter_of(waits.tried);
     bool is_back = rtk_site_hash(waits.tried, decision->point.pc) == it->site;
+    if (waits.proof.tries) return judge_proof(is_back, decision->point.kind == RTK_POINT_STOP);
     waits.decisions_away = is_back ? 0 : waits.decisions_away + 1;
     if (!stays_quiet(it) || decision->point.kind == RTK_POINT_STOP ||
         waits.decisions_away > MOST_MARKS)
@@ -237,7 +279,7 @@ static void judge_trial(const rtk_decision *decision) {
     else if (is_back && !waits.long_trial_ends_at)
         waits.tried = NULL;
     else if (is_back && rtk_elapsed.cost >= waits.long_trial_ends_at)
-        pass_long_trial();
+        try_proof(rtk_hidden_state_print(waits.tried));
 }
 
 rtk_thread *rtk_waits_pick(const rtk_decision *decision) {

@@ -13,12 +13,14 @@
 // A library's own state has no hooks, and may make a round seem idle. Two *trials* guard against
 // that. In each the thread runs alone, with nothing that it has read changed, and must stay put:
 //
-// - A long one, before any thread is halted at a site. A loop that ends by itself, such as one over
+// - A long one, before any thread is halted at a site. Its last rounds are the *proof*: all memory
+//   must be the same after them as before (hidden_state.h). A loop that fails, such as one over
 //   strtok, is work, and all of its rounds are explored.
 // - A short one as a run leaves the tree. A loop that ends now was waiting for something unseen.
 //
 // That second kind, and any spin beside a sleeper or a signal, is left to exhaustive.c, which
-// disables the thread until the next change and makes it conflict with everything.
+// disables the thread until the next change and makes it conflict with everything. It too needs
+// the proof first.
 #ifndef RTK_SEARCH_DPOR_WAITS_H
 #define RTK_SEARCH_DPOR_WAITS_H
 
@@ -36,6 +38,9 @@ uint32_t rtk_waits_arrive(const rtk_decision *decision, const rtk_dpor_node *rep
 uint64_t rtk_waits_halted(void);
 // Whether the thread is halted already, or is in a loop that is known to be work.
 bool rtk_waits_rule_out_spin(const rtk_thread *self, uintptr_t pc);
+// For a thread that seems to spin, and isn't halted. False if its site has yet to have the proof,
+// for which the run has now left the tree.
+bool rtk_waits_confirm_spin(rtk_thread *self, uintptr_t pc);
 
 // For when only halted threads could go on. rtk_waits_arrive may leave the tree too, for a trial.
 void rtk_waits_leave_tree(void);
