@@ -81,7 +81,9 @@ int rtk_rwlock_lock(rtk_thread *self, pthread_rwlock_t *lock, bool write, clocki
 
 int rtk_rwlock_try(rtk_thread *self, pthread_rwlock_t *lock, bool write, uintptr_t pc) {
     rtk_sync_step(self, lock, pc);
-    return try_take(self, lock, write, pc) ? 0 : EBUSY;
+    if (try_take(self, lock, write, pc)) return 0;
+    rtk_sync_note_refusal(lock);
+    return EBUSY;
 }
 
 int rtk_rwlock_unlock(rtk_thread *self, pthread_rwlock_t *lock, uintptr_t pc) {

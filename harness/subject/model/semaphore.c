@@ -36,7 +36,10 @@ int rtk_semaphore_wait(rtk_thread *self, sem_t *semaphore, clockid_t clock,
 
 int rtk_semaphore_try(rtk_thread *self, sem_t *semaphore, uintptr_t pc) {
     rtk_sync_step(self, semaphore, pc);
-    return rtk_sync_try(self, semaphore, decrement, pc) ? 0 : errno;
+    if (rtk_sync_try(self, semaphore, decrement, pc)) return 0;
+    int error = errno;
+    rtk_sync_note_refusal(semaphore);
+    return error;
 }
 
 int rtk_semaphore_post(rtk_thread *self, sem_t *semaphore, uintptr_t pc) {

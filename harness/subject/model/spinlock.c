@@ -34,7 +34,10 @@ int rtk_spinlock_lock(rtk_thread *self, pthread_spinlock_t *lock, uintptr_t pc) 
 
 int rtk_spinlock_try(rtk_thread *self, pthread_spinlock_t *lock, uintptr_t pc) {
     rtk_sync_step(self, lock, pc);
-    if (!rtk_sync_try(self, (void *)lock, try_in_libc, pc)) return EBUSY;
+    if (!rtk_sync_try(self, (void *)lock, try_in_libc, pc)) {
+        rtk_sync_note_refusal(lock);
+        return EBUSY;
+    }
     rtk_holds_add(self, (const void *)lock, true, pc);
     return 0;
 }

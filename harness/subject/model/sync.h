@@ -55,6 +55,12 @@ static inline bool rtk_sync_try(rtk_thread *self, void *object, rtk_sync_attempt
     return true;
 }
 
+// After a call that tried once and failed. It has only read the object, so a loop of such calls is
+// one wait to the exhaustive search.
+static inline void rtk_sync_note_refusal(const volatile void *object) {
+    rtk_note_atomic(object, 1, RTK_EFFECT_READ);
+}
+
 // Stages 1 to 4. `what` completes "waits for" in a report, and a NULL time is no deadline. False if
 // the deadline came first.
 static inline bool rtk_sync_take(rtk_thread *self, void *object, rtk_sync_attempt *attempt,

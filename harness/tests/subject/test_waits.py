@@ -162,6 +162,13 @@ def test_three_threads_at_a_spinlock_take_few_runs(retake, spinners, script, mod
     assert retake.json("explore", *options, "--", spinners(), "", *[script] * 3)["exhaustive"]
 
 
+@pytest.mark.parametrize("script", ["A0", "L0", "M0", "R0"])
+def test_a_loop_of_weak_exchanges_or_tries_ends_with_every_order(retake, spinners, script):
+    report, outcomes = search(retake, spinners(), [script] * 3)
+    assert (report["exhaustive"], len(outcomes)) == (True, 6)
+    assert report["runs"] <= 1000
+
+
 @pytest.mark.parametrize("options", [[], ["--ignore", "data-race"]], ids=str)
 def test_neighbouring_bytes_need_one_run(retake, spinners, options):
     scripts = ["w0r0z0w0", "w1r1z1w1"]

@@ -33,6 +33,17 @@ static bool advance(rtk_dpor_node *node) {
     return true;
 }
 
+// True if there were any.
+static bool withdraw_presumptions(rtk_tree *tree) {
+    bool found = false;
+    for (size_t site = 0; tree->has_presumed && site < sizeof tree->presumptions; site++) {
+        if (tree->presumptions[site] != RTK_PRESUMED) continue;
+        tree->presumptions[site] = RTK_NEVER_PRESUMED;
+        found = true;
+    }
+    return found;
+}
+
 bool rtk_tree_advance(void) {
     rtk_tree *tree = rtk_schedules;
     // A race may have made a new place to switch at, which earlier runs went past.
@@ -46,7 +57,10 @@ bool rtk_tree_advance(void) {
         return true;
     }
     while (tree->depth && !advance(&tree->nodes[tree->depth - 1])) tree->depth--;
-    return tree->depth != 0;
+    if (tree->depth) return true;
+    if (!withdraw_presumptions(tree)) return false;
+    rtk_tree_open(tree->preemption_limit);
+    return true;
 }
 
 rtk_coverage rtk_tree_coverage(void) {

@@ -33,6 +33,13 @@ typedef struct rtk_dpor_node {
     rtk_sleeping_transition sleep_set[RTK_SLEEP_SET_SIZE];
 } rtk_dpor_node;
 
+// Whether threads are halted at a site before it has had its trial (waits.h).
+typedef enum rtk_presumption {
+    RTK_NOT_PRESUMED,
+    RTK_PRESUMED,
+    RTK_NEVER_PRESUMED, // The search came to its end with no trial there, and started again.
+} rtk_presumption;
+
 typedef struct rtk_tree {
     uint32_t depth; // The nodes that the next run must follow.
     // One more than the preemptions that a run may have. 0: no bound, and DPOR instead.
@@ -46,6 +53,8 @@ typedef struct rtk_tree {
     uint64_t runs;                     // Since the latest start from the root.
     uint8_t loops[1 << RTK_SITE_BITS]; // What waits.c knows of each site.
     bool is_still[1 << RTK_SITE_BITS]; // A loop there has been shown to change no memory at all.
+    uint8_t presumptions[1 << RTK_SITE_BITS]; // An rtk_presumption for each site.
+    bool has_presumed;
     rtk_dpor_node nodes[RTK_TREE_DEPTH];
 } rtk_tree;
 

@@ -150,6 +150,20 @@ static void begin_long_trial(rtk_thread *self) {
         rtk_elapsed.cost + (affordable < LONG_TRIAL_COST ? affordable : LONG_TRIAL_COST);
 }
 
+// A round with a weak outcome can't be tried, and may be followed by any number like it. That would
+// keep a depth-first search from ever coming to a round that can.
+static bool presume(const waiter *it, uint32_t since) {
+    uint8_t *presumption = &rtk_schedules->presumptions[it->site];
+    if (it->weak_in < since || *presumption == RTK_NEVER_PRESUMED) return false;
+    *presumption = RTK_PRESUMED;
+    return rtk_schedules->has_presumed = true;
+}
+
+static void settle(uint32_t site, uint8_t loop) {
+    rtk_schedules->loops[site] = loop;
+    rtk_schedules->presumptions[site] = RTK_NOT_PRESUMED;
+}
+
 static void try_proof(uint64_t print) {
     waits.proof = (__typeof__(waits.proof)){print, .tries = waits.proof.tries + 1};
 }
@@ -195,7 +209,7 @@ uint32_t rtk_waits_arrive(const rtk_decision *decision, const rtk_dpor_node *rep
         since = replayed->idle_since;
     } else if (since && rtk_schedules->loops[it->site] == LOOP) {
         if (is_current(self, since)) begin_long_trial(self);
-        return 0;
+        if (waits.has_left_tree || !presume(it, since)) return 0;
     }
     if (!since) return 0;
     make_writes_reads();
@@ -234,8 +248,8 @@ bool rtk_waits_have_left_tree(void) {
 }
 
 static void fail_trial(void) {
-    rtk_schedules->loops[waiter_of(waits.tried)->site] =
-        waits.long_trial_ends_at || waits.proof.tries ? WORK : UNSEEN_WAIT;
+    settle(waiter_of(waits.tried)->site,
+           waits.long_trial_ends_at || waits.proof.tries ? WORK : UNSEEN_WAIT);
     rtk_schedules->must_restart = true;
     waits.tried = NULL;
     waits.untried = 0;
@@ -245,7 +259,7 @@ static noreturn void pass_proof(void) {
     uint32_t site = waiter_of(waits.tried)->site;
     rtk_schedules->is_still[site] = rtk_schedules->must_repeat = true;
     if (waits.long_trial_ends_at) {
-        rtk_schedules->loops[site] = WAIT;
+        settle(site, WAIT);
         rtk_schedules->must_restart = rtk_schedules->runs < YOUNG_RUNS;
     }
     waits.tried = NULL;

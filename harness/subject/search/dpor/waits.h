@@ -18,7 +18,10 @@
 //   strtok, is work, and all of its rounds are explored.
 // - A short one as a run leaves the tree. A loop that ends now was waiting for something unseen.
 //
-// That second kind, and any spin beside a sleeper or a signal, is left to exhaustive.c, which
+// After a round with a weak outcome, a thread is halted before its site's trial. If that trial
+// never comes, the search starts again without the presumption.
+//
+// The second kind, and any spin beside a sleeper or a signal, is left to exhaustive.c, which
 // disables the thread until the next change and makes it conflict with everything. It too needs
 // the proof first.
 #ifndef RTK_SEARCH_DPOR_WAITS_H

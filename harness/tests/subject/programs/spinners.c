@@ -3,6 +3,7 @@
 // Capitals spin.
 #include <pthread.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -16,6 +17,9 @@ static union {
 static atomic_int next_ticket, now_serving;
 static int guarded, entries;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_rwlock_t rwlock = PTHREAD_RWLOCK_INITIALIZER;
+static pthread_spinlock_t spinlock;
+static sem_t semaphore;
 
 typedef struct script {
     const char *text;
@@ -84,6 +88,22 @@ static void spin(script *self, char operation, atomic_uchar *cell) {
     case 'C':
         for (unsigned char old = 0; !atomic_compare_exchange_weak(cell, &old, 4);) old = 0;
         return;
+    case 'A':
+        while (atomic_exchange_explicit(cell, 4, memory_order_acquire)) continue;
+        see(self, entries++);
+        return atomic_store_explicit(cell, 0, memory_order_release);
+    case 'L':
+        while (pthread_spin_trylock(&spinlock)) continue;
+        see(self, entries++);
+        return (void)pthread_spin_unlock(&spinlock);
+    case 'M':
+        while (sem_trywait(&semaphore)) continue;
+        see(self, entries++);
+        return (void)sem_post(&semaphore);
+    case 'R':
+        while (pthread_rwlock_trywrlock(&rwlock)) continue;
+        see(self, entries++);
+        return (void)pthread_rwlock_unlock(&rwlock);
     case 'P':
         while (!(value = read_guarded())) continue;
         return see(self, value);
@@ -118,6 +138,8 @@ int main(int argc, char **argv) {
     script scripts[4] = {0};
     pthread_t threads[4];
     int count = argc - 2;
+    pthread_spin_init(&spinlock, PTHREAD_PROCESS_PRIVATE);
+    sem_init(&semaphore, 0, 1);
     for (int i = 0; i < count; i++) {
         scripts[i] = (script){argv[i + 2], i + 1, 0};
         pthread_create(&threads[i], NULL, run, &scripts[i]);
