@@ -113,10 +113,11 @@ bool rtk_cc_compiler_identify(const rtk_cc_compiler *compiler, const char *plugi
     read_macros(compiler, plugin, &macros);
     bool takes_plugins = strstr(rtk_text_string(&macros), gcc);
     if (!takes_plugins) read_macros(compiler, NULL, &macros);
-    const char *version = strstr(rtk_text_string(&macros), clang);
-    *kind = (rtk_cc_kind){version, takes_plugins,
-                          version ? strtoul(version + strlen(clang), NULL, 10) : 0};
-    bool known = kind->is_clang || strstr(rtk_text_string(&macros), gcc);
+    bool is_clang = strstr(rtk_text_string(&macros), clang);
+    const char *macro = is_clang ? clang : gcc, *line = strstr(rtk_text_string(&macros), macro);
+    bool known = line != NULL;
+    *kind =
+        (rtk_cc_kind){is_clang, takes_plugins, known ? strtoul(line + strlen(macro), NULL, 10) : 0};
     rtk_text_free(&macros);
     if (known) return true;
     rtk_fail(error, NULL, RTK_NOWHERE, "'%s' doesn't answer as gcc or clang does",

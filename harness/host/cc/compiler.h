@@ -14,8 +14,8 @@ typedef struct rtk_cc_compiler {
 
 typedef struct rtk_cc_kind {
     bool is_clang;
-    bool takes_plugins;          // A gcc may have been built without them.
-    unsigned long clang_version; // The major one.
+    bool takes_plugins;    // A gcc may have been built without them.
+    unsigned long version; // The major one.
 } rtk_cc_kind;
 
 // Fills in the last two fields, starting from `command` if it has words, and notes the choice in

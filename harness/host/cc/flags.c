@@ -74,6 +74,15 @@ static void keep_places_apart(builder *build, bool is_clang) {
                                  "-fno-code-hoisting -fno-tree-sink -fno-tree-cselim");
 }
 
+// An optimiser may load a variable on a path that never uses it, such as both fields for
+// `side ? it->a : it->b`. That load would get a hook, and race with the field's real owner.
+static void keep_loads_on_their_paths(builder *build, rtk_cc_kind kind) {
+    if (kind.is_clang)
+        return rtk_cc_split(build->out, "-Xclang -mllvm -Xclang -disable-licm-promotion");
+    rtk_cc_add(build->out, "-fno-hoist-adjacent-loads");
+    if (kind.version >= 12) rtk_cc_add(build->out, "-fno-move-loop-stores");
+}
+
 // AddressSanitizer's checks, for bounds and for locals that are gone, and
 // UndefinedBehaviorSanitizer's for an index. The driver would refuse the first beside
 // ThreadSanitizer, and link the libraries of both, so it isn't told. Each check can go on past its
@@ -132,7 +141,7 @@ static void keep_calls(builder *build, bool is_clang) {
 // loses its floating-point arguments. From version 18 a stride can be as long as the guard allows.
 // An older clang is better off with no probes.
 static void probe_large_frames(builder *build, rtk_cc_kind kind) {
-    if (kind.is_clang && kind.clang_version < 18) return;
+    if (kind.is_clang && kind.version < 18) return;
     rtk_cc_add(build->out, "-fstack-clash-protection");
     if (kind.is_clang) rtk_cc_add(build->out, "-mstack-probe-size=%d", 2 << 20);
 }
@@ -215,6 +224,7 @@ static void add_checked_code_generation(builder *build, const rtk_cc_job *job, r
     if (kind.is_clang && !job->compiles) return;
     add_code_generation(build, kind.is_clang, job->product != RTK_CC_COMPILED);
     keep_places_apart(build, kind.is_clang);
+    keep_loads_on_their_paths(build, kind);
     keep_calls(build, kind.is_clang);
     if (kind.is_clang)
         add_checks_of_clang(build, job);

@@ -60,3 +60,29 @@ def test_a_finding_in_one_of_two_alike_places_names_that_place(retake, compiler)
             site = retake.json("run", "--", program, which)["findings"][0]["sites"][-1]
             line = TWINS.splitlines()[site["line"] - 1]
             assert (site["function"], line[-4:]) == (function, f"// {which}")
+
+
+OWN_FIELDS = """
+#include <pthread.h>
+struct score { int home, away; } score;
+int rounds = 9;
+int of_side(const struct score *it, long side) { return side ? it->home : it->away; }
+static void *play(void *side) {
+    for (int i = 0; i < rounds; i++)
+        if (side) score.home++;
+        else score.away++;
+    return (void *)(long)of_side(&score, (long)side);
+}
+int main(void) {
+    pthread_t threads[2];
+    for (long i = 0; i < 2; i++) pthread_create(&threads[i], NULL, play, (void *)i);
+    for (long i = 0; i < 2; i++) pthread_join(threads[i], NULL);
+}
+"""
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_the_optimiser_loads_no_field_of_the_other_arm(retake, compiler):
+    sources = {"sides.c": OWN_FIELDS}
+    program = retake.build_once("cc", "-O2", "sides.c", compiler=compiler, sources=sources)
+    assert retake.json("run", "--", program)["verdict"] == "ok"
