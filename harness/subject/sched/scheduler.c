@@ -15,6 +15,7 @@
 #include "subject/run/user_fibers.h"
 #include "subject/sched/backend.h"
 #include "subject/sched/fairness.h"
+#include "subject/sched/hidden_state.h"
 #include "subject/sched/interrupts.h"
 #include "subject/sched/limit.h"
 #include "subject/sched/play_listener.h"
@@ -38,8 +39,11 @@ enum {
     ACCESSES_IN_A_POINT = 16, // Toward the limit of steps, and toward time.
     POINTS_A_YIELD_COSTS = 20,
     // The proof of a spin can't see a library's own state, so spinners get this many more tries
-    // before they are called a livelock.
+    // before they are called a livelock. If memory changes in the last few, they get as many again,
+    // but each round is slow, so not without end.
     ROUNDS_BEFORE_LIVELOCK = 20000,
+    WATCHED_ROUNDS = 1000,
+    MOST_REPRIEVES = 50,
     // A busy thread may be waiting for a sleeper in a way that we can't see. So after this many
     // points with no sleeper woken, far more than any frame takes, each point counts as time.
     BUSY_POINTS = 2000000,
@@ -57,6 +61,9 @@ static struct {
     uint64_t busy_points; // Since a sleeper last woke.
     uint64_t changes_spun_on, changes_polled_on;
     uint32_t idle_rounds;
+    // As the watched rounds began: the thread that ended a round, and memory as it saw that.
+    const rtk_thread *watcher;
+    uint64_t hidden_print;
     uint64_t idleness; // Counts yields and turns that changed nothing. Any other turn clears it.
 } scheduler;
 
@@ -352,7 +359,33 @@ static rtk_thread *ready_from_outside(void (*wait_until)(uint64_t), uint64_t dea
     return rtk_queue_first(RTK_THREAD_READY);
 }
 
-static rtk_thread *successor(void) {
+// For when only spinners are left. Counts a round, and says whether they may yet end by themselves.
+static bool spinners_get_a_round(const rtk_thread *self) {
+    uint32_t round = scheduler.idle_rounds++, place = round % ROUNDS_BEFORE_LIVELOCK;
+    // In a play, drivers' threads change memory all the time.
+    if (rtk_run.is_play) return round < ROUNDS_BEFORE_LIVELOCK;
+    if (place < ROUNDS_BEFORE_LIVELOCK - WATCHED_ROUNDS && round < ROUNDS_BEFORE_LIVELOCK)
+        scheduler.watcher = NULL;
+    if (place == ROUNDS_BEFORE_LIVELOCK - WATCHED_ROUNDS) {
+        scheduler.watcher = self;
+        scheduler.hidden_print = rtk_hidden_state_print(self);
+    }
+    // Spinners take turns at ending a round, and only one thread's prints can be compared.
+    if (self != scheduler.watcher || place >= ROUNDS_BEFORE_LIVELOCK - WATCHED_ROUNDS) return true;
+    if (rtk_hidden_state_print(self) == scheduler.hidden_print) {
+        scheduler.idle_rounds = round;
+        return false;
+    }
+    scheduler.watcher = NULL;
+    if (round > MOST_REPRIEVES * ROUNDS_BEFORE_LIVELOCK)
+        rtk_run_meet_limit(self->sched.wait.pc,
+                           "'%s' has gone round a loop %u times in which only a library changes "
+                           "memory, so it may be stuck",
+                           rtk_name_text(self->name), round);
+    return true;
+}
+
+static rtk_thread *successor(const rtk_thread *self) {
     if (!rtk_queue_first(RTK_THREAD_READY)) ready_pollers();
     rtk_thread *next = rtk_queue_first(RTK_THREAD_READY);
     if (RTK_UNLIKELY(rtk_interrupts.when_idle) && !next && rtk_first_sleeper())
@@ -360,8 +393,7 @@ static rtk_thread *successor(void) {
                                   rtk_first_sleeper()->sched.wait.deadline_ns);
     if (!next) next = rtk_first_sleeper();
     if (next) return next;
-    if (rtk_run.accesses_are_steps && scheduler.idle_rounds++ < ROUNDS_BEFORE_LIVELOCK)
-        ready_all_spinners();
+    if (rtk_run.accesses_are_steps && spinners_get_a_round(self)) ready_all_spinners();
     next = rtk_queue_first(RTK_THREAD_READY);
     if (!next) next = ready_from_outside(rtk_interrupts.when_stuck, RTK_NEVER);
     if (!next) rtk_stuck_report();
@@ -384,7 +416,7 @@ static void stop(rtk_thread *self, rtk_thread_state state) {
     rtk_decision_fill(
         &decision, self,
         (rtk_point){RTK_POINT_STOP, .effect = RTK_EFFECT_NONE, .pc = self->sched.wait.pc});
-    decision.canonical = successor();
+    decision.canonical = successor(self);
     decision.can_stay = false;
     decision.turn_is_over = true;
     uint64_t switches = scheduler.switches;

@@ -149,6 +149,12 @@ def test_a_spin_that_is_not_halted_needs_the_proof_too(retake, shape, options):
     assert report["verdict"] == "assertion"
 
 
+def test_a_long_library_loop_that_ends_is_no_livelock(retake):
+    program = retake.build_once("cc", "-O1", SOURCE.with_name("hidden_progress.c"), name="hidden")
+    assert retake.json("run", "--", program, "global", 50000, "uncancelled")["verdict"] == "ok"
+    assert retake.json("run", "--", program, "global", 0, "uncancelled")["verdict"] == "livelock"
+
+
 @pytest.mark.parametrize("backend", ["fibers", "threads"])
 def test_a_spin_through_a_library_that_changes_nothing_is_covered(retake, backend):
     report = search_hidden_progress(retake, "heap", 0, "alone", options=["--backend", backend])

@@ -6,10 +6,10 @@
 #include "subject/model/signals/pending.h"
 #include "subject/run/callers.h"
 #include "subject/run/elapsed.h"
+#include "subject/sched/hidden_state.h"
 #include "subject/sched/interrupts.h"
 #include "subject/sched/queues.h"
 #include "subject/sched/threads.h"
-#include "subject/search/dpor/hidden_state.h"
 #include "subject/search/dpor/transitions.h"
 
 enum {

@@ -14,8 +14,8 @@
 // that. In each the thread runs alone, with nothing that it has read changed, and must stay put:
 //
 // - A long one, before any thread is halted at a site. Its last rounds are the *proof*: all memory
-//   must be the same after them as before (hidden_state.h). A loop that fails, such as one over
-//   strtok, is work, and all of its rounds are explored.
+//   must be the same after them as before (sched/hidden_state.h). A loop that fails, such as one
+//   over strtok, is work, and all of its rounds are explored.
 // - A short one as a run leaves the tree. A loop that ends now was waiting for something unseen.
 //
 // After a round with a weak outcome, a thread is halted before its site's trial. If that trial

@@ -47,7 +47,9 @@ int main(int argc, char **argv) {
 
     void *(*bodies[])(void *) = {doze, cancel, work};
     pthread_t threads[3];
-    int first = strcmp(argv[3], "beside-a-sleeper") != 0;
+    int first = 1;
+    if (strcmp(argv[3], "beside-a-sleeper") == 0) first = 0;
+    if (strcmp(argv[3], "uncancelled") == 0) first = 2;
     for (int i = first; i < 3; i++) pthread_create(&threads[i], NULL, bodies[i], NULL);
     for (int i = first; i < 3; i++) pthread_join(threads[i], NULL);
 }

@@ -1,6 +1,6 @@
 // hidden_state.c: sums a hash of each word that isn't zero, so a page that has never been written
 // counts the same whether or not it is read.
-#include "subject/search/dpor/hidden_state.h"
+#include "subject/sched/hidden_state.h"
 
 #include <link.h>
 #include <sys/auxv.h>
@@ -27,11 +27,18 @@ static bool is_own(const char *at) {
            (at >= rtk_own_tables && at < rtk_own_tables_end);
 }
 
+// A fiber's stack may be any memory, and the harness's own calls run on it too.
+static bool is_on_running_fiber(uintptr_t address) {
+    const rtk_user_fiber *fiber = rtk_user_fiber_at(address);
+    return fiber && fiber->runner && !fiber->owner;
+}
+
 static void add_words(uintptr_t start, uintptr_t end, void *unused) {
     (void)unused;
     for (uintptr_t at = start - start % sizeof at; at < end; at += sizeof at) {
         uintptr_t word = *(const uintptr_t *)at;
-        if (word && !is_own((const char *)at)) sum += rtk_hash_pair(at, word);
+        if (word && !is_own((const char *)at) && !is_on_running_fiber(at))
+            sum += rtk_hash_pair(at, word);
         rtk_run_pulse(at);
     }
 }
@@ -93,6 +100,8 @@ static void add_all(void *self) {
 }
 
 uint64_t rtk_hidden_state_print(const rtk_thread *self) {
+    // The first walk changes libc's memory itself, as the functions that it calls are looked up.
+    if (!is_whole) rtk_callers_try(add_all, (void *)self);
     sum = 0;
     is_whole = false;
     rtk_callers_try(add_all, (void *)self);

@@ -1,6 +1,6 @@
 // hidden_state.h: shows whether a library, which has no hooks, has changed anything in memory.
-#ifndef RTK_SEARCH_DPOR_HIDDEN_STATE_H
-#define RTK_SEARCH_DPOR_HIDDEN_STATE_H
+#ifndef RTK_SCHED_HIDDEN_STATE_H
+#define RTK_SCHED_HIDDEN_STATE_H
 
 #include "subject/run/thread.h"
 
