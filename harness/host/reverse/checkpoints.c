@@ -24,7 +24,33 @@ static uint64_t bytes_in(pid_t process, const char *file, const char *label) {
     return bytes;
 }
 
-uint64_t rtk_checkpoints_measure(const rtk_checkpoints *checkpoints) {
+static uint64_t faults_of(pid_t process) {
+    enum { FIELDS_BEFORE = 8 }; // After the name, which may have spaces in it.
+    char path[64], line[1024] = "";
+    snprintf(path, sizeof path, "/proc/%d/stat", process);
+    FILE *file = fopen(path, "re");
+    const char *at = file && fgets(line, sizeof line, file) ? strrchr(line, ')') : NULL;
+    if (file) fclose(file);
+    for (int i = 0; at && i < FIELDS_BEFORE; i++) at = strchr(at + 1, ' ');
+    return at ? strtoull(at, NULL, 10) : 0;
+}
+
+// The most that one more fork of the process adds: its page tables, and the pages that the process
+// has copied or gained since it was last forked.
+static uint64_t growth_from(rtk_checkpoints *it, pid_t process) {
+    rtk_memory_use now = {process, faults_of(process), bytes_in(process, "status", "RssAnon:")};
+    rtk_memory_use last = it->last_forked;
+    if (last.process != process)
+        last = (rtk_memory_use){.resident_bytes = last.process ? now.resident_bytes : 0};
+    it->last_forked = now;
+    uint64_t gained =
+        now.resident_bytes > last.resident_bytes ? now.resident_bytes - last.resident_bytes : 0;
+    uint64_t pages = (now.faults - last.faults) * (uint64_t)getpagesize() + gained;
+    return (pages < now.resident_bytes ? pages : now.resident_bytes) +
+           bytes_in(process, "status", "VmPTE:");
+}
+
+static uint64_t measure(const rtk_checkpoints *checkpoints) {
     uint64_t bytes = 0;
     for (size_t i = 0; i < checkpoints->all.count; i++) {
         pid_t process = checkpoints->all.items[i].tracee.process;
@@ -63,15 +89,15 @@ static bool drop_one(rtk_checkpoints *it, bool is_lasting) {
     return true;
 }
 
-// `growth` is how much more they may come to hold, as the running process leaves pages to them.
-static void keep_to_budget(rtk_checkpoints *it, uint64_t growth) {
-    it->bytes_at_most += growth;
-    while (it->bytes_at_most > it->budget) {
-        it->bytes_at_most = rtk_checkpoints_measure(it) + growth;
-        if (it->bytes_at_most <= it->budget || it->all.count == 1) return;
+// It makes room for more than the next one, or it would have to measure again at once.
+static void keep_to_budget(rtk_checkpoints *it) {
+    if (it->bytes_at_most <= it->budget) return;
+    // The running process has a share in their pages, and will leave that to them.
+    uint64_t running_bytes = bytes_in(it->last_forked.process, "smaps_rollup", "Pss:");
+    while ((it->bytes_at_most = measure(it) + running_bytes) > it->budget / 4 * 3 &&
+           it->all.count > 1)
         for (size_t i = it->all.count / 8 + 1; i > 0; i--)
             if (!drop_one(it, count_of(it, true) > 4 * count_of(it, false))) drop_one(it, false);
-    }
 }
 
 // With a descriptor it would keep the program's pipes open, and with the original's process group
@@ -100,8 +126,8 @@ bool rtk_checkpoints_add(rtk_checkpoints *it, rtk_tracee *paused, rtk_checkpoint
     }
     if (count_of(it, model.is_lasting) > (model.is_lasting ? MOST_LASTING : MOST_PASSING))
         drop_one(it, model.is_lasting);
-    keep_to_budget(it, bytes_in(paused->process, "status", "RssAnon:") +
-                           bytes_in(paused->process, "status", "VmPTE:"));
+    it->bytes_at_most += growth_from(it, paused->process);
+    keep_to_budget(it);
     return true;
 }
 

@@ -22,11 +22,17 @@ typedef struct rtk_checkpoint {
     uint64_t last_use; // For a passing one.
 } rtk_checkpoint;
 
+typedef struct rtk_memory_use {
+    pid_t process;
+    uint64_t faults, resident_bytes;
+} rtk_memory_use;
+
 // Set `budget`, and zero the rest.
 typedef struct rtk_checkpoints {
     uint64_t budget;
     RTK_ARRAY(rtk_checkpoint) all; // By tick. The first stays, whatever it costs.
     uint64_t bytes_at_most, uses;
+    rtk_memory_use last_forked;
     pid_t group; // The process group of them all, and of their forks.
 } rtk_checkpoints;
 
@@ -35,8 +41,6 @@ typedef struct rtk_checkpoints {
 bool rtk_checkpoints_add(rtk_checkpoints *checkpoints, rtk_tracee *paused, rtk_checkpoint model);
 // The last at or before the tick, or else the first. It is valid until the next is added.
 rtk_checkpoint *rtk_checkpoint_before(rtk_checkpoints *checkpoints, uint64_t tick, bool must_last);
-// The memory that they hold now, with their page tables.
-uint64_t rtk_checkpoints_measure(const rtk_checkpoints *checkpoints);
 void rtk_checkpoints_free(rtk_checkpoints *checkpoints);
 
 #endif

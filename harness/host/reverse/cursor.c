@@ -116,6 +116,18 @@ rtk_halt rtk_cursor_run(rtk_cursor *cursor, uint64_t tick) {
     }
 }
 
+static bool leave_checkpoint_at(rtk_cursor *cursor, uint64_t tick) {
+    if (run(cursor, tick) != RTK_HALT_PAUSED) return false;
+    rtk_checkpoints_add(&cursor->history->checkpoints, &cursor->copy.tracee,
+                        (rtk_checkpoint){.position = cursor->copy.position});
+    return true;
+}
+
+bool rtk_cursor_leave_checkpoint(rtk_cursor *cursor) {
+    rtk_cursor_clear_traps(cursor);
+    return leave_checkpoint_at(cursor, cursor->ticker.ticks + 1);
+}
+
 // Whoever goes to a tick is likely to go to an earlier one next, and most likely a near one. So
 // this leaves checkpoints on the way, ever closer together.
 static bool reach_tick(rtk_cursor *cursor, uint64_t tick) {
@@ -134,9 +146,7 @@ static bool reach_tick(rtk_cursor *cursor, uint64_t tick) {
     }
     for (size_t i = 0; i < RTK_COUNT(distances); i++) {
         if (cursor->ticker.ticks + 2 * distances[i] > tick) continue;
-        if (run(cursor, tick - distances[i]) != RTK_HALT_PAUSED) return false;
-        rtk_checkpoints_add(checkpoints, &copy->tracee,
-                            (rtk_checkpoint){.position = copy->position});
+        if (!leave_checkpoint_at(cursor, tick - distances[i])) return false;
     }
     cursor->here = rtk_instant_at(tick);
     return cursor->ticker.ticks == tick || run(cursor, tick) == RTK_HALT_PAUSED;

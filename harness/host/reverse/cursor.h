@@ -67,6 +67,9 @@ bool rtk_cursor_arrive(rtk_cursor *cursor);
 bool rtk_cursor_retrace(rtk_cursor *cursor, rtk_instant instant, const rtk_traps *traps,
                         void (*take)(void *context, bool has_arrived), void *context);
 
+// Goes on to the next tick, and leaves a passing checkpoint there. It clears any traps.
+bool rtk_cursor_leave_checkpoint(rtk_cursor *cursor);
+
 // Arrives, and sets the traps in place of any others. They stay until the cursor goes elsewhere.
 bool rtk_cursor_set_traps(rtk_cursor *cursor, const rtk_traps *traps);
 void rtk_cursor_clear_traps(rtk_cursor *cursor);

@@ -14,7 +14,7 @@
 #define LEAST_PATIENCE_NS UINT64_C(10000000000)
 enum {
     SPACINGS_IN_A_RUN = 128,
-    RUN_FOR_EACH_UPKEEP = 10, // Checkpoints take at most a tenth of the time.
+    RUN_FOR_EACH_UPKEEP = 10, // Checkpoints take about a tenth of the time at most.
 };
 
 typedef struct tracing {
@@ -26,7 +26,8 @@ typedef struct tracing {
     rtk_tracee original;
     uint64_t stride; // The ticks between pauses.
     uint64_t resumed_ns;
-    uint64_t run_ns, upkeep_ns, due_ns; // The first leaves out the second.
+    uint64_t run_ns, due_ns; // Pauses don't count.
+    uint64_t last_cost_ns;
 } tracing;
 
 static void replay(void *context) {
@@ -36,19 +37,29 @@ static void replay(void *context) {
     it->has_replayed = true;
 }
 
+static uint64_t larger(uint64_t a, uint64_t b) {
+    return a > b ? a : b;
+}
+
 static bool add_checkpoint(tracing *it) {
     rtk_history *history = it->history;
-    uint64_t spacing_ns = it->run_ns / SPACINGS_IN_A_RUN;
-    it->due_ns = it->run_ns + (spacing_ns > LEAST_SPACING_NS ? spacing_ns : LEAST_SPACING_NS);
-    return rtk_checkpoints_add(&history->checkpoints, &it->original,
-                               (rtk_checkpoint){.position = rtk_journal_end(history->journal),
-                                                .is_lasting = true,
-                                                .time_ns = it->run_ns});
+    uint64_t start_ns = uv_hrtime();
+    bool ok = rtk_checkpoints_add(&history->checkpoints, &it->original,
+                                  (rtk_checkpoint){.position = rtk_journal_end(history->journal),
+                                                   .is_lasting = true,
+                                                   .time_ns = it->run_ns});
+    // Now and then one takes far longer, as their memory is measured. That must leave no gap.
+    uint64_t cost_ns = uv_hrtime() - start_ns;
+    uint64_t usual_ns = cost_ns < it->last_cost_ns ? cost_ns : it->last_cost_ns;
+    it->last_cost_ns = cost_ns;
+    it->due_ns = it->run_ns + larger(larger(LEAST_SPACING_NS, it->run_ns / SPACINGS_IN_A_RUN),
+                                     usual_ns * RUN_FOR_EACH_UPKEEP);
+    return ok;
 }
 
 static void on_pause(tracing *it) {
     rtk_history *history = it->history;
-    uint64_t paused_ns = uv_hrtime(), ran_ns = paused_ns - it->resumed_ns;
+    uint64_t ran_ns = uv_hrtime() - it->resumed_ns;
     it->run_ns += ran_ns;
     it->stride = ran_ns < PAUSE_EVERY_NS ? it->stride * 2 : it->stride / 2 + 1;
     rtk_ticker ticker = rtk_tracee_ticker(&it->original);
@@ -58,7 +69,7 @@ static void on_pause(tracing *it) {
         if (!add_checkpoint(it))
             rtk_text_printf(&history->obstacle, "the run can't be forked: %s", strerror(errno));
     } else if (history->checkpoints.budget != RTK_ONLY_FIRST_CHECKPOINT &&
-               it->run_ns >= it->due_ns && it->run_ns >= it->upkeep_ns * RUN_FOR_EACH_UPKEEP) {
+               it->run_ns >= it->due_ns) {
         add_checkpoint(it);
     }
     if (ticker.has_ended && !history->last_tick) {
@@ -69,7 +80,6 @@ static void on_pause(tracing *it) {
     if (it->stride > ticker.ticks) it->stride = ticker.ticks; // A finding's pause comes early.
     RTK_SET_IN_TICKER(&it->original, pause_at, ticker.ticks + it->stride);
     it->resumed_ns = uv_hrtime();
-    it->upkeep_ns += it->resumed_ns - paused_ns;
 }
 
 static bool has_paused(const rtk_tracee *original) {

@@ -168,19 +168,34 @@ rtk_arrival rtk_reverse_step(rtk_cursor *cursor, const rtk_move *move) {
     return finish(cursor, start, result);
 }
 
-static rtk_arrival run_into_frame(rtk_cursor *cursor, uint32_t frame) {
+static rtk_halt run_into_frame(rtk_cursor *cursor, uint32_t frame) {
     rtk_history *history = cursor->history;
-    const rtk_checkpoint *start =
-        history->checkpoints.all.items + history->checkpoints.all.count - 1;
-    while (start > history->checkpoints.all.items && start->frame >= frame) start--;
-    rtk_cursor_go(cursor, rtk_instant_at(start->tick));
     rtk_trap count = {RTK_TRAP_CHANGE, history->handover.landmarks.frame, sizeof frame};
-    if (!rtk_cursor_set_traps(cursor, &(rtk_traps){&count, 1, 0})) return arrival(RTK_ARRIVED_LOST);
-    while (rtk_tracee_frame(&cursor->copy.tracee) < frame) {
-        rtk_halt how = rtk_cursor_run(cursor, history->last_tick);
-        if (how != RTK_HALT_MOVED) return failure(how);
+    if (!rtk_cursor_set_traps(cursor, &(rtk_traps){&count, 1, 0})) return RTK_HALT_LOST;
+    rtk_halt how = RTK_HALT_MOVED;
+    while (how == RTK_HALT_MOVED && rtk_tracee_frame(&cursor->copy.tracee) < frame)
+        how = rtk_cursor_run(cursor, history->last_tick);
+    return how;
+}
+
+// The last checkpoint before the frame.
+static const rtk_checkpoint *go_towards_frame(rtk_cursor *cursor, uint32_t frame) {
+    const rtk_checkpoints *all = &cursor->history->checkpoints;
+    const rtk_checkpoint *start = all->all.items + all->all.count - 1;
+    while (start > all->all.items && start->frame >= frame) start--;
+    rtk_cursor_go(cursor, rtk_instant_at(start->tick));
+    return start;
+}
+
+static rtk_halt reach_frame(rtk_cursor *cursor, uint32_t frame) {
+    // A step back follows, which would otherwise come all this way again.
+    if (go_towards_frame(cursor, frame)->frame + 1 < frame) {
+        rtk_halt how = run_into_frame(cursor, frame - 1);
+        if (how != RTK_HALT_MOVED) return how;
+        if (!rtk_cursor_leave_checkpoint(cursor)) return RTK_HALT_LOST;
+        go_towards_frame(cursor, frame);
     }
-    return arrival(RTK_ARRIVED);
+    return run_into_frame(cursor, frame);
 }
 
 // The count of frames goes up within some call of the program's. This goes on to its return.
@@ -203,7 +218,8 @@ static void leave_call(rtk_cursor *cursor) {
 
 rtk_arrival rtk_go_to_frame(rtk_cursor *cursor, uint32_t frame) {
     rtk_instant start = cursor->here;
-    rtk_arrival result = run_into_frame(cursor, frame);
+    rtk_halt how = reach_frame(cursor, frame);
+    rtk_arrival result = how == RTK_HALT_MOVED ? arrival(RTK_ARRIVED) : failure(how);
     if (result.kind == RTK_ARRIVED)
         leave_call(cursor);
     else
