@@ -70,7 +70,8 @@ void rtk_breakpoint_lift(rtk_set_trap *it, rtk_tracee *tracee) {
 
 static void set_breakpoints(rtk_set_traps *set, rtk_tracee *tracee) {
     rtk_set_trap *all = set->code.items;
-    if (all) qsort(all, set->code.count, sizeof *all, by_address);
+    if (!all) return;
+    qsort(all, set->code.count, sizeof *all, by_address);
     size_t count = 0;
     for (size_t i = 0; i < set->code.count; i++) {
         if (count && all[count - 1].trap.address == all[i].trap.address) continue;

@@ -56,8 +56,8 @@ static uint32_t number_of(stop it) {
 // The object that the thread was given as it started, or else the one whose callback started it.
 static rtk_name owner_of(const rtk_thread *thread) {
     uintptr_t argument = (uintptr_t)thread->life.argument;
-    if (!thread->id || !rtk_object_count() || rtk_run.scripted) return thread->started.callee;
-    uint32_t object = argument ? rtk_object_around(argument) : 0;
+    if (!argument || !rtk_object_count() || rtk_run.scripted) return thread->started.callee;
+    uint32_t object = rtk_object_around(argument);
     // std::thread passes a small block, which holds the function's arguments or captures.
     const rtk_heap_block *closure = object ? NULL : rtk_heap_block_before(argument);
     if (closure && closure->address == argument && closure->size <= LARGEST_CLOSURE)

@@ -214,7 +214,7 @@ def test_two_updates_at_once_leave_one_whole_golden(retake: Retake) -> None:
 
 @pytest.mark.parametrize(
     ("at", "patch", "message"),
-    [(68, b"ELSE", "another program's"), (60, b"\0\0\0\3", "newer"), (9000, None, "truncated")],
+    [(68, b"ELSE", "another program's"), (60, b"\0\0\0\4", "newer"), (9000, None, "truncated")],
 )
 def test_every_reader_refuses_an_unsound_recording_and_keeps_its_output(
     retake: Retake, at: int, patch: bytes | None, message: str

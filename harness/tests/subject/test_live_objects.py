@@ -11,7 +11,7 @@ POND = LIBRARY / "frogfly/pond.scn"
 STORIES = {
     "frogfly/collision": ("assertion", "assert fly.eaten_from", "if caught && !ONE_HOLD"),
     "frogfly/drawing": ("data-race", "  pixel = self.y", "spawn flight"),
-    "frogfly/early-handle": ("assertion", "assert dead == 1", "spawn self.life"),
+    "frogfly/early-handle": ("assertion", "assert dead == 1", "fly = new Fly"),
     "frogfly/early-start": ("crash", "spawn self.life"),
     "frogfly/failed-start": ("crash", "join self.life"),
     "frogfly/join-self": ("deadlock", "join self.life"),
@@ -70,7 +70,7 @@ def test_a_hundred_flies_run_clean_and_replay_exactly(retake):
     runs = [retake.json("run", *crowd, "--seed", seed, "--db", f"{seed}.db") for seed in (1, 2)]
     assert runs[0]["trace_hash"] != runs[1]["trace_hash"]
     for run in runs:
-        assert len({thread for _, thread, _, _ in run.events()}) > 100
+        assert len(run.query("SELECT DISTINCT thread FROM turns")) > 100
         for backend in ("threads", "fibers"):
             again = retake.json("replay", run["recording"], "--backend", backend)
             assert (again["verdict"], again["trace_hash"]) == ("ok", run["trace_hash"])

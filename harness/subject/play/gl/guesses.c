@@ -4,21 +4,18 @@
 #include "subject/play/gl/call.h"
 
 // Libraries look for these, though all are part of the version that is claimed.
-#define EXTENSIONS(X)                                                                             \
-    X(ARB_multitexture)                                                                           \
-    X(ARB_shader_objects)                                                                         \
-    X(ARB_shading_language_100)                                                                   \
-    X(ARB_vertex_shader)                                                                          \
-    X(ARB_fragment_shader) X(ARB_vertex_buffer_object) X(ARB_pixel_buffer_object)                 \
-        X(ARB_vertex_array_object) X(ARB_framebuffer_object) X(ARB_copy_buffer)                   \
-            X(ARB_depth_texture) X(ARB_instanced_arrays) X(ARB_map_buffer_range)                  \
-                X(ARB_texture_float) X(ARB_texture_non_power_of_two) X(ARB_uniform_buffer_object) \
-                    X(EXT_blend_equation_separate) X(EXT_blend_func_separate) X(EXT_blend_minmax) \
-                        X(EXT_blend_subtract) X(EXT_framebuffer_blit)                             \
-                            X(EXT_framebuffer_multisample) X(EXT_framebuffer_object)              \
-                                X(EXT_packed_depth_stencil) X(EXT_texture_compression_s3tc)       \
-                                    X(EXT_texture_edge_clamp) X(EXT_texture_filter_anisotropic)   \
-                                        X(EXT_texture_sRGB) X(SGIS_texture_edge_clamp)
+// clang-format off
+#define EXTENSIONS(X) \
+    X(ARB_multitexture) X(ARB_shader_objects) X(ARB_shading_language_100) X(ARB_vertex_shader) \
+    X(ARB_fragment_shader) X(ARB_vertex_buffer_object) X(ARB_pixel_buffer_object) \
+    X(ARB_vertex_array_object) X(ARB_framebuffer_object) X(ARB_copy_buffer) X(ARB_depth_texture) \
+    X(ARB_instanced_arrays) X(ARB_map_buffer_range) X(ARB_texture_float) \
+    X(ARB_texture_non_power_of_two) X(ARB_uniform_buffer_object) X(EXT_blend_equation_separate) \
+    X(EXT_blend_func_separate) X(EXT_blend_minmax) X(EXT_blend_subtract) X(EXT_framebuffer_blit) \
+    X(EXT_framebuffer_multisample) X(EXT_framebuffer_object) X(EXT_packed_depth_stencil) \
+    X(EXT_texture_compression_s3tc) X(EXT_texture_edge_clamp) X(EXT_texture_filter_anisotropic) \
+    X(EXT_texture_sRGB) X(SGIS_texture_edge_clamp)
+// clang-format on
 #define LISTED(name) "GL_" #name,
 #define JOINED(name) "GL_" #name " "
 

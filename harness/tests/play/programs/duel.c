@@ -7,7 +7,7 @@
 
 int main(int argc, char **argv) {
     const char *way = argc > 1 ? argv[1] : "";
-    int is_paced = strcmp(way, "paced") == 0, hero = 0;
+    int is_paced = strcmp(way, "paced") == 0, glows = strcmp(way, "glow") == 0, hero = 0;
     SDL_Init(SDL_INIT_VIDEO);
     SDL_Window *window = SDL_CreateWindow("duel", 0, 0, 320, 240, 0);
     SDL_Surface *surface = SDL_GetWindowSurface(window);
@@ -22,7 +22,7 @@ int main(int argc, char **argv) {
             hero = (hero * 3 + 1) % 1000003;
             if (is_paced) rtk_probe_state(&hero, sizeof hero);
         }
-        Uint32 now = strcmp(way, "glow") == 0 ? SDL_GetTicks() : ticks * 5; // glow
+        Uint32 now = glows ? (Uint32)SDL_GetPerformanceCounter() : ticks * 5; // glow
         SDL_FillRect(surface, &(SDL_Rect){0, 0, 8, 8}, now + 1);
         SDL_UpdateWindowSurface(window);
         printf("frame %d\n", frame);
