@@ -23,12 +23,11 @@ void rtk_access_free(rtk_thread *thread, const rtk_heap_block *block, bool judge
 
 // For a plain access to near memory that the summary doesn't cover. Each kind and size has a
 // function of its own, so that both are constants there.
-#define RTK_ACCESS_SHAPES(X)                                                                  \
-    X(read, RTK_READ, 1)                                                                      \
-    X(read, RTK_READ, 2)                                                                      \
-    X(read, RTK_READ, 4)                                                                      \
-    X(read, RTK_READ, 8) X(write, RTK_WRITE, 1) X(write, RTK_WRITE, 2) X(write, RTK_WRITE, 4) \
-        X(write, RTK_WRITE, 8)
+// clang-format off
+#define RTK_ACCESS_SHAPES(X) \
+    X(read, RTK_READ, 1) X(read, RTK_READ, 2) X(read, RTK_READ, 4) X(read, RTK_READ, 8) \
+    X(write, RTK_WRITE, 1) X(write, RTK_WRITE, 2) X(write, RTK_WRITE, 4) X(write, RTK_WRITE, 8)
+// clang-format on
 #define RTK_DECLARE(verb, kind, bytes) \
     void rtk_access_##verb##bytes(rtk_thread *thread, uintptr_t address, uintptr_t pc);
 RTK_ACCESS_SHAPES(RTK_DECLARE)

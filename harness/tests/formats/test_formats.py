@@ -160,3 +160,12 @@ def test_a_light_builds_schedule_fits_a_new_build(retake: Retake) -> None:
     replay = retake.json("replay", "old.db", "--", program)
     assert (replay["verdict"], replay["frames"]) == ("ok", 3), replay["reason"]
     assert replay["output"] == retake.json("show", "old.db")["output"]
+
+
+def test_a_desync_keeps_its_cause_and_both_its_runs(retake: Retake) -> None:
+    shutil.copyfile(HERE / "3/desync.db", retake.folder / "old.db")
+    assert retake("merge", "new.db", "old.db").returncode == 0
+    (finding,) = retake.json("show", "new.db")["findings"]
+    assert (finding["kind"], finding["cause"]) == ("desync", "clock")
+    assert finding["sites"][0]["line"] == 6
+    assert retake.json("show", "new.db", "--run", 1)["verdict"] == "ok"
