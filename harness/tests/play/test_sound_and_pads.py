@@ -62,6 +62,7 @@ def test_openal_streams_the_same_in_a_replay(retake: Retake, sounds: str) -> Non
 
 @pytest.mark.parametrize("library", ["alsa", "openal"])
 def test_sound_takes_its_own_time_with_no_play(retake: Retake, sounds: str, library: str) -> None:
+    retake.env["NO_PLAY"] = "1"
     took_ms = int(retake.json("run", "--", sounds, library)["output"].split()[-2])
     assert 119 <= took_ms <= 126
     found = retake.json("explore", "--every-run", "--runs", 30, "--", sounds, library)
@@ -69,6 +70,7 @@ def test_sound_takes_its_own_time_with_no_play(retake: Retake, sounds: str, libr
 
 
 def test_a_mixer_races_with_a_game_that_takes_no_lock(retake: Retake, sounds: str) -> None:
+    retake.env["NO_PLAY"] = "1"
     found = retake.json("explore", "--", sounds, "alsa", "races")
     assert found["verdict"] == "data-race"
     lines = {site["line"] for site in found["findings"][0]["sites"]}

@@ -36,7 +36,8 @@ static void *mix(void *pcm) {
 }
 
 static void alsa(int races) {
-    assert(!dlopen("libpulse.so.0", RTLD_NOW) && dlerror());
+    // A sound server's library is hidden from a game, but not from any program that `run` starts.
+    if (!getenv("NO_PLAY")) assert(!dlopen("libpulse.so.0", RTLD_NOW) && dlerror());
     __typeof__(snd_pcm_open) *open_pcm = dlsym(dlopen("libasound.so.2", RTLD_NOW), "snd_pcm_open");
     snd_pcm_t *pcm;
     pass_frame();
